@@ -1,0 +1,32 @@
+"""Where caches live, and how files are written so that a reader never sees half of one."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from platformdirs import user_cache_path
+
+
+def cache_folder() -> Path:
+    """The folder for downloads and compiled knowledge: `EXPERT_ROUTER_CACHE`, or the user's cache."""
+    chosen = os.environ.get("EXPERT_ROUTER_CACHE")
+    return Path(chosen).expanduser() if chosen else user_cache_path("expert-router")
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """Open a private file that takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    partial = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
