@@ -1,0 +1,163 @@
+"""The staged case."""
+
+import re
+import unicodedata
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+Split = Literal["dev", "test"]
+Reference = str | tuple[str, ...]
+
+NOT_A_DIAGNOSIS = "not_a_diagnosis"
+"""Flag of a case whose question asks for something other than a diagnosis."""
+
+QUESTION = "question"
+"""Modality of evidence that is a question to answer rather than a fact about the patient."""
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _number_as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+def _comparable(text: str) -> str:
+    folded = unicodedata.normalize("NFC", text).casefold()
+    return " ".join(folded.replace("’", "'").replace("–", "-").split())
+
+
+_Label = Annotated[str, BeforeValidator(_number_as_text)]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, str_strip_whitespace=True
+    )
+
+    @classmethod
+    def _without_blanks(cls, data: object) -> object:
+        """Let a null or blank optional field take its default, as exports from tables need."""
+        if not isinstance(data, dict):
+            return data
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {key: value for key, value in data.items() if not (key in optional and _is_blank(value))}
+
+
+class Evidence(_Frozen):
+    """One piece of what is known about the patient."""
+
+    modality: str = "text"
+    """The kind of evidence, such as history, examination, laboratory or imaging."""
+    text: str = ""
+    """What was found. It may be empty beside an image."""
+    image: str | None = None
+    """Path or URL of a picture. It is sent to a model only when images are asked for."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, data: object) -> object:
+        return cls._without_blanks({"text": data} if data is None or isinstance(data, str) else data)
+
+    @field_validator("modality")
+    @classmethod
+    def _lower_case(cls, modality: str) -> str:
+        return modality.lower()
+
+    @field_validator("text")
+    @classmethod
+    def _plain_spaces(cls, text: str) -> str:
+        return text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
+
+
+class Stage(_Frozen):
+    """The evidence that arrives together."""
+
+    name: _Label
+    """What the stage is called in results."""
+    evidence: tuple[Evidence, ...] = ()
+    """Only what is new. An empty stage keeps its place and wakes nobody."""
+
+    @field_validator("evidence", mode="before")
+    @classmethod
+    def _as_list(cls, value: object) -> object:
+        return [value] if value is None or isinstance(value, str | dict | Evidence) else value
+
+    @field_validator("evidence")
+    @classmethod
+    def _drop_blank(cls, evidence: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
+        return tuple(item for item in evidence if item.text or item.image)
+
+
+def _named_stage(stage: object, number: int) -> object:
+    if stage is None or isinstance(stage, str | list | tuple):
+        stage = {"evidence": stage}
+    if isinstance(stage, dict) and _is_blank(stage.get("name")):
+        return {**stage, "name": f"stage {number}"}
+    return stage
+
+
+class Case(_Frozen):
+    """A patient's evidence in order of arrival, and optionally the right answer."""
+
+    id: _Label = Field(min_length=1)
+    """Unique within a run."""
+    stages: tuple[Stage, ...]
+    """The evidence, in order of arrival."""
+    reference: Reference | None = None
+    """The right diagnosis, or several accepted ones. Experts never see it."""
+    split: Split | None = None
+    """The half of its data set that the case belongs to."""
+    flags: tuple[str, ...] = ()
+    """Marks for cases that are reported apart."""
+    source: str | None = None
+    """Who wrote the case. Experts never see it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_for_blanks(cls, data: object) -> object:
+        return cls._without_blanks(data)
+
+    @field_validator("stages", mode="before")
+    @classmethod
+    def _name_stages(cls, stages: object) -> object:
+        if not isinstance(stages, list | tuple):
+            raise ValueError("should be a list of stages")
+        return [_named_stage(stage, number) for number, stage in enumerate(stages, 1)]
+
+    @field_validator("stages")
+    @classmethod
+    def _require_evidence(cls, stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
+        if not any(stage.evidence for stage in stages):
+            raise ValueError("the case has no evidence in any stage")
+        return stages
+
+    @field_validator("split", mode="before")
+    @classmethod
+    def _any_letter_case(cls, split: object) -> object:
+        return split.strip().lower() if isinstance(split, str) else split
+
+    @field_validator("reference", mode="before")
+    @classmethod
+    def _read_alternatives(cls, value: object) -> object:
+        names = value if isinstance(value, list | tuple) else [value]
+        if not all(name is None or isinstance(name, str) for name in names):
+            raise ValueError("should be text, or a list of accepted alternatives as text")
+        if isinstance(value, str):
+            return value
+        return tuple(name for name in names if not _is_blank(name)) or None
+
+    @property
+    def answer_stage(self) -> int | None:
+        """The first stage, counted from 1, whose text holds the reference word for word, or its plural."""
+        names = (self.reference,) if isinstance(self.reference, str) else self.reference
+        if not names:
+            return None
+        alternatives = "|".join(re.escape(_comparable(name)) for name in names)
+        answer = re.compile(rf"(?<!\w)(?:{alternatives})(?:e?s)?(?!\w)")
+        for number, stage in enumerate(self.stages, 1):
+            if any(answer.search(_comparable(item.text)) for item in stage.evidence):
+                return number
+        return None
