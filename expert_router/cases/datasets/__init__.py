@@ -1,0 +1,1 @@
+"""The public data sets, each cut into stages."""

@@ -1,0 +1,87 @@
+"""AgentClinic-MedQA: examination questions rewritten as a history, an examination and tests."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from expert_router.cases.downloads import PublicFile, fetch
+from expert_router.cases.json_records import read_records
+from expert_router.cases.model import Case, Evidence, Stage
+
+FILE = PublicFile(
+    folder="agentclinic",
+    name="agentclinic_medqa_extended.jsonl",
+    repository="SamuelSchmidgall/AgentClinic",
+    commit="b6570edefb940857a7c334350656b29f9d984f24",
+    path="agentclinic_medqa_extended.jsonl",
+    sha256="54a024eb2705c6c55d1988766adf4ab02ea7bbe2a28f843107b740032200f232",
+)
+
+_PATIENT_MODALITIES = {"Demographics": "demographics", "Symptoms": "symptoms"}
+_IMAGING = re.compile(
+    r"imaging|x.rays?\b|radiogra|\b(?:CT|MRI)\b|ultraso|sonogra|echocardio|mammogra|barium|doppler",
+    re.IGNORECASE,
+)
+# Keys that say nothing about the value under them.
+_FILLER_KEYS = {"Findings", "Result", "Results"}
+_PLAIN_WORD = re.compile(r"(?<![\w-])[A-Z][a-z]{2,}(?![\w-])")
+
+
+def read_medqa() -> list[Case]:
+    """Every case of the extended file, in order."""
+    return [stage_medqa(record, row) for row, (_, record) in enumerate(read_records(fetch(FILE)))]
+
+
+def stage_medqa(record: dict[str, Any], row: int) -> Case:
+    """Cut one record into history, examination and tests.
+
+    `Objective_for_Doctor` is left out: it was written with the whole case in view, and can name later
+    findings or the kind of diagnosis.
+    """
+    parts = record["OSCE_Examination"]
+    history = (
+        _evidence(_PATIENT_MODALITIES.get(key, "history"), key, value)
+        for key, value in parts["Patient_Actor"].items()
+    )
+    examination = (
+        _evidence("examination", key, value) for key, value in parts["Physical_Examination_Findings"].items()
+    )
+    tests = (
+        _evidence("imaging" if _IMAGING.search(key.replace("_", " ")) else "tests", key, value)
+        for key, value in parts["Test_Results"].items()
+    )
+    return Case(
+        id=f"medqa-{row}",
+        stages=(
+            Stage(name="history", evidence=tuple(history)),
+            Stage(name="examination", evidence=tuple(examination)),
+            Stage(name="tests", evidence=tuple(tests)),
+        ),
+        reference=parts["Correct_Diagnosis"],
+        split="test" if row % 2 else "dev",
+        source=f"AgentClinic-MedQA, github.com/{FILE.repository} (MIT)",
+    )
+
+
+def _evidence(modality: str, key: str, value: object) -> Evidence:
+    return Evidence(modality=modality, text="\n".join(_lines((key,), value)))
+
+
+def _lines(keys: tuple[str, ...], value: object) -> Iterator[str]:
+    """One line a finding, each under its whole path, so that no line depends on the one above."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _lines(keys if key in _FILLER_KEYS else (*keys, key), inner)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _lines(keys, item)
+    elif isinstance(value, bool):
+        yield f"{_label(keys)}: {'yes' if value else 'no'}"
+    elif value not in (None, "", "N/A"):
+        yield f"{_label(keys)}: {value}"
+
+
+def _label(keys: tuple[str, ...]) -> str:
+    # Abbreviations, symbols and hyphenated names (IgG, Na, Dix-Hallpike) keep their capitals.
+    label = ", ".join(keys).replace("_", " ")
+    return _PLAIN_WORD.sub(lambda word: word[0].lower() if word.start() else word[0], label)

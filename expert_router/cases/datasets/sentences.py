@@ -1,0 +1,32 @@
+"""Taking a model's Markdown apart into lines and sentences, and putting what is kept together again."""
+
+import re
+from collections.abc import Callable
+
+_MARKER = re.compile(r"^\s*(?:(?:-|\d\.)\s+)+")
+_INLINE_MARKER = re.compile(r" (?=- )|(?<=[:.]) (?=\d\. )")
+_SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=[.?!][”\"]))\s+(?=[A-Z])")
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences of one paragraph."""
+    return _SENTENCE_END.split(text.strip())
+
+
+def rewrite(text: str, edit: Callable[[str], str]) -> str:
+    """Pass each sentence through `edit`, which returns "" to drop it. List items come out one a line."""
+    text = text.replace("**", "")
+    # Many replies were flattened onto one line, lists and all.
+    marked = text.split("\n") if "\n" in text else _INLINE_MARKER.split(text)
+    items = (_MARKER.sub("", item) for item in marked)
+    edited = (" ".join(filter(None, map(edit, sentences(item)))) for item in items)
+    lines = [line for line in edited if line]
+    while lines and lines[-1].endswith(":"):
+        lines.pop()
+    return "\n".join(lines)
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital first letter, unless it starts with a word like pH or mRNA."""
+    text = text.strip()
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
