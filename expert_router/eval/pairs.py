@@ -1,0 +1,167 @@
+"""Pairs of a prediction and its reference, read from a table."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from expert_router.cases.model import Reference
+from expert_router.cases.tables import Column, Row, Table, listed, read_table, renamed
+from expert_router.errors import InputError
+
+ALTERNATIVES = "||"
+
+ID = Column("id", ("id", "pair_id", "item_id", "sample_id", "example_id", "uid"))
+CASE_ID = Column("case_id", ("case_id", "case_number", "case_no", "patient_id"))
+SPLIT = Column("split", ("split",))
+PREDICTION = Column(
+    "prediction",
+    (
+        *("prediction", "output", "response", "candidate", "pred", "predicted", "predictions", "hypothesis"),
+        *("model_output", "model_answer", "model_response", "model_diagnosis", "predicted_diagnosis"),
+        *("generated", "conclusion"),
+    ),
+    required=True,
+)
+REFERENCE = Column(
+    "reference",
+    (
+        *("reference", "ground_truth", "gold", "target", "ref", "references", "truth", "expected"),
+        *("gold_standard", "reference_diagnosis", "final_diagnosis", "correct_diagnosis", "true_diagnosis"),
+        "correct_answer",
+    ),
+    required=True,
+)
+PAIR_COLUMNS = (ID, CASE_ID, SPLIT, PREDICTION, REFERENCE)
+
+_OPENS_LIKE_A_LIST = re.compile(r"""\[\s*(?:["'\]{\[]|null\b)""")
+
+
+class Pair(BaseModel):
+    """A text to be scored, and what it is scored against."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    id: str
+    """Unique in its file. Without such a column: the case id if that is unique, or the row's number."""
+    prediction: str
+    """The text under test. It may be empty."""
+    reference: Reference
+    """The right answer, or several accepted alternatives."""
+    case_id: str | None = None
+    """The case that it belongs to, where one case has several pairs."""
+    split: str | None = None
+    """The part of the data that it belongs to, such as dev or test."""
+
+
+def read_pairs(
+    path: str | Path,
+    *,
+    split: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    worksheet: str | None = None,
+) -> list[Pair]:
+    """Read predictions and references from a CSV, TSV, xlsx, JSON or JSON Lines file.
+
+    Args:
+        path: The file.
+        split: Keep only the rows with this value in the `split` column.
+        columns: Headings that are not the usual ones, as in `{"prediction": "GPT answer"}`.
+        worksheet: Which sheet of a workbook, where several have the columns.
+
+    Raises:
+        InputError: The file is unreadable, an id is blank or repeated, or a reference is blank.
+    """
+    table = read_table(path, renamed(PAIR_COLUMNS, columns or {}), worksheet=worksheet)
+    return in_split(pairs_of(table), split, table.source)
+
+
+def pairs_of(table: Table) -> list[Pair]:
+    """A pair for each row of a table that was read with `PAIR_COLUMNS`."""
+    key = id_column(table)
+    ids = unique_ids(table, key) if key else [str(row.number) for row in table.rows]
+    return [
+        Pair(
+            id=name,
+            prediction=table.text(row, "prediction"),
+            reference=_reference(table.text(row, "reference"), row),
+            case_id=table.text(row, "case_id") or None,
+            split=table.text(row, "split") or None,
+        )
+        for name, row in zip(ids, table.rows, strict=True)
+    ]
+
+
+def id_column(table: Table) -> str | None:
+    """The key of the column that tells the table's rows apart, if it has one."""
+    if "id" in table.found:
+        return "id"
+    cases = {table.text(row, "case_id") for row in table.rows} - {""}
+    return "case_id" if len(cases) == len(table.rows) else None
+
+
+def unique_ids(table: Table, key: str) -> list[str]:
+    """The ids in a column, refusing blanks and repeats."""
+    first_rows: dict[str, Row] = {}
+    repeats = []
+    for row in table.rows:
+        if not (name := table.text(row, key)):
+            raise InputError(
+                f"{row.where}: the id is blank. Fill it in, or remove the row if it is a note or a total."
+            )
+        if first_rows.setdefault(name, row) is not row:
+            repeats.append((name, row))
+    if repeats:
+        name, row = repeats[0]
+        raise InputError(
+            f"{row.where}: duplicate id {name!r}, "
+            f"first used at {first_rows[name].where.rpartition(', ')[2]}. "
+            f"Each row needs an id of its own; repeated: {listed(dict(repeats))}."
+        )
+    return list(first_rows)
+
+
+def in_split(pairs: Sequence[Pair], split: str | None, source: str) -> list[Pair]:
+    """The pairs of one split, in any letter case; all of them if `split` is None."""
+    if split is None:
+        return list(pairs)
+    kept = [pair for pair in pairs if pair.split and pair.split.casefold() == split.casefold()]
+    if not kept:
+        known = sorted({pair.split for pair in pairs if pair.split})
+        has = f"Its splits are {listed(known)}." if known else "It has no split column, or an empty one."
+        raise InputError(f"{source} has no rows in the split {split!r}. {has}")
+    if unassigned := [pair.id for pair in pairs if not pair.split]:
+        warnings.warn(f"{source}: left out because their split is blank: {listed(unassigned)}.", stacklevel=3)
+    return kept
+
+
+def _reference(text: str, row: Row) -> Reference:
+    parts = _list_in(text, row)
+    if parts is None:
+        parts = text.split(ALTERNATIVES)
+    alternatives = tuple(dict.fromkeys(part.strip() for part in parts if part.strip()))
+    if not alternatives:
+        raise InputError(
+            f"{row.where}: the reference is blank, so there is nothing to score against. "
+            "Fill it in or remove the row."
+        )
+    return alternatives if len(alternatives) > 1 else alternatives[0]
+
+
+def _list_in(text: str, row: Row) -> list[str] | None:
+    """The items of a JSON list, or of a Python one, which is how a data frame writes it to CSV."""
+    if not (_OPENS_LIKE_A_LIST.match(text) or text.startswith('{"')):
+        return None
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            value = parse(text)
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            continue
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            return value
+        raise InputError(f"{row.where}: the reference must be text or a list of texts, not {text[:60]!r}.")
+    return None

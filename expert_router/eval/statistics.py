@@ -1,0 +1,145 @@
+"""Intervals and paired tests.
+
+A statistic is a function of a matrix of weights, with a row for each resample and a column for each
+item, so that thousands of resamples are a few array operations.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel, ConfigDict
+
+from expert_router.errors import InputError
+
+Floats = NDArray[np.float64]
+Statistic = Callable[[Floats], Floats]
+"""From weights of shape (resamples, items) to a value for each resample; NaN where it is undefined."""
+
+RESAMPLES = 2000
+_TAIL = 0.025
+_WEIGHTS_AT_ONCE = 200_000
+
+
+class Estimate(BaseModel):
+    """A figure with its uncertainty."""
+
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    value: float
+    """The figure on the data as they are."""
+    ci: tuple[float, float]
+    """The ends of its 95% confidence interval."""
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or ".3f"
+        return f"{self.value:{spec}} [{self.ci[0]:{spec}}, {self.ci[1]:{spec}}]"
+
+    def __str__(self) -> str:
+        return format(self)
+
+
+class Difference(Estimate):
+    """One figure less another, measured on the same items."""
+
+    p_value: float
+    """Two-sided, from the paired bootstrap, for the hypothesis that there is no difference."""
+
+
+def wilson(successes: int, total: int) -> Estimate:
+    """A proportion with Wilson's score interval, which stays honest at 0 and 1."""
+    if not 0 <= successes <= total or total == 0:
+        raise InputError(f"{successes} of {total} is not a proportion.")
+    z = NormalDist().inv_cdf(1 - _TAIL)
+    centre = (successes + z**2 / 2) / (total + z**2)
+    half = z * math.sqrt(successes * (total - successes) / total + z**2 / 4) / (total + z**2)
+    low = 0.0 if successes == 0 else centre - half
+    high = 1.0 if successes == total else centre + half
+    return Estimate(value=successes / total, ci=(low, high))
+
+
+def mean(values: ArrayLike) -> Statistic:
+    """The mean of a value for each item, as a statistic."""
+    column = np.asarray(values, dtype=np.float64)
+    return lambda weights: weights @ column / weights.sum(axis=1)
+
+
+class Bootstrap:
+    """A seeded percentile bootstrap that draws whole clusters. Every statistic sees the same draws.
+
+    Args:
+        clusters: The cluster of each item, such as its case; `range(n)` for independent items.
+    """
+
+    def __init__(self, clusters: Iterable[Hashable], *, seed: int = 0, resamples: int = RESAMPLES) -> None:
+        check_resampling(seed, resamples)
+        numbers: dict[Hashable, int] = {}
+        self._cluster = np.array([numbers.setdefault(name, len(numbers)) for name in clusters], dtype=np.intp)
+        if not numbers:
+            raise InputError("There is nothing to resample.")
+        self.clusters = len(numbers)
+        self._seed = seed
+        self._resamples = resamples
+        self._drawn: dict[Statistic, Floats] = {}
+
+    def estimate(self, statistic: Statistic) -> Estimate:
+        """The statistic and its interval. Resamples in which it is undefined do not count."""
+        return Estimate(value=self._value(statistic), ci=_interval(self._draws(statistic)))
+
+    def difference(self, first: Statistic, second: Statistic) -> Difference:
+        """The first statistic less the second, with the paired test of that difference."""
+        # Rounded so that two equal statistics do not differ by the noise of floating point.
+        gaps = np.round(self._draws(first) - self._draws(second), 12)
+        gaps = gaps[~np.isnan(gaps)]
+        rarer_side = min(int((gaps <= 0).sum()), int((gaps >= 0).sum()))
+        return Difference(
+            value=self._value(first) - self._value(second),
+            ci=_interval(gaps),
+            p_value=min(1.0, 2 * (rarer_side + 1) / (len(gaps) + 1)),
+        )
+
+    def is_defined(self, statistic: Statistic) -> bool:
+        """Whether the statistic has a value on the data as they are."""
+        return not math.isnan(self._value(statistic))
+
+    def undefined_share(self, statistic: Statistic) -> float:
+        """The share of resamples in which the statistic has no value."""
+        return float(np.isnan(self._draws(statistic)).mean())
+
+    def _value(self, statistic: Statistic) -> float:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return float(statistic(np.ones((1, len(self._cluster))))[0])
+
+    def _draws(self, statistic: Statistic) -> Floats:
+        if statistic not in self._drawn:
+            with np.errstate(invalid="ignore", divide="ignore"):
+                self._drawn[statistic] = np.concatenate([statistic(weights) for weights in self._weights()])
+        return self._drawn[statistic]
+
+    def _weights(self) -> Iterator[Floats]:
+        random = np.random.default_rng(self._seed)
+        step = max(1, _WEIGHTS_AT_ONCE // len(self._cluster))
+        for done in range(0, self._resamples, step):
+            rows = min(step, self._resamples - done)
+            picks = random.integers(self.clusters, size=(rows, self.clusters))
+            picks += np.arange(rows)[:, None] * self.clusters
+            counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
+            yield counts[:, self._cluster].astype(np.float64)
+
+
+def check_resampling(seed: int, resamples: int) -> None:
+    """Refuse settings that `Bootstrap` cannot use, for callers with costly work to do before it."""
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    if not 100 <= resamples <= 1_000_000:
+        raise InputError(f"The number of resamples must be from 100 to 1,000,000, not {resamples}.")
+
+
+def _interval(draws: Floats) -> tuple[float, float]:
+    defined = draws[~np.isnan(draws)]
+    if not len(defined):
+        raise InputError("The figure is undefined in every resample, so it has no interval.")
+    low, high = np.quantile(defined, [_TAIL, 1 - _TAIL])
+    return float(low), float(high)
