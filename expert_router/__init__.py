@@ -1,1 +1,45 @@
 """Sparse multi-stage expert routing for research on diagnostic reasoning. Not a medical device."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Type checkers read the imports. At run time each name is imported when it is first used.
+if TYPE_CHECKING:
+    from expert_router.api import ExpertRouter as ExpertRouter
+    from expert_router.cases import Case as Case
+    from expert_router.cases import Evidence as Evidence
+    from expert_router.cases import Stage as Stage
+    from expert_router.cases import load_cases as load_cases
+    from expert_router.errors import ExpertRouterError as ExpertRouterError
+    from expert_router.errors import InputError as InputError
+    from expert_router.errors import ModelError as ModelError
+    from expert_router.eval.agreement import correlate as correlate
+    from expert_router.eval.scoring import Score as Score
+    from expert_router.eval.scoring import Scorer as Scorer
+    from expert_router.eval.scoring import clinfescore as clinfescore
+    from expert_router.graph.results import Result as Result
+    from expert_router.graph.results import StageResult as StageResult
+    from expert_router.runs import Run as Run
+    from expert_router.runs import load_run as load_run
+
+_EXPORTS = {
+    "api": ["ExpertRouter"],
+    "cases": ["Case", "Evidence", "Stage", "load_cases"],
+    "errors": ["ExpertRouterError", "InputError", "ModelError"],
+    "eval.agreement": ["correlate"],
+    "eval.scoring": ["Score", "Scorer", "clinfescore"],
+    "graph.results": ["Result", "StageResult"],
+    "runs": ["Run", "load_run"],
+}
+_HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,51 @@
+"""One event loop on a thread of its own, so that blocking calls work anywhere, Jupyter included.
+
+Model clients and their limits belong to the loop they first ran on, so all of them run on this one.
+"""
+
+import asyncio
+import os
+import threading
+from collections.abc import Coroutine
+from functools import cache
+from typing import Any, TypeVar
+
+_Value = TypeVar("_Value")
+_starting = threading.Lock()
+
+
+@cache
+def _loop_of(_process: int) -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="expert-router", daemon=True).start()
+    return loop
+
+
+def _loop() -> asyncio.AbstractEventLoop:
+    # A forked child inherits the loop but not its thread.
+    with _starting:
+        return _loop_of(os.getpid())
+
+
+def wait_for(work: Coroutine[Any, Any, _Value]) -> _Value:
+    """Block until `work` is done. On Ctrl-C it is cancelled, and has tidied up before this returns."""
+    ended = threading.Event()
+
+    async def watched() -> _Value:
+        try:
+            return await work
+        finally:
+            ended.set()
+
+    future = asyncio.run_coroutine_threadsafe(watched(), _loop())
+    try:
+        return future.result()
+    except KeyboardInterrupt:
+        future.cancel()
+        ended.wait(10)
+        raise
+
+
+async def await_in_background(work: Coroutine[Any, Any, _Value]) -> _Value:
+    """Await `work` from any other loop."""
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop()))

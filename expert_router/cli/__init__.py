@@ -1,0 +1,32 @@
+"""The `expert-router` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from expert_router.cli.cases import cases
+from expert_router.cli.correlate import correlate
+from expert_router.cli.run import run
+from expert_router.cli.score import score
+from expert_router.cli.sheet import sheet
+from expert_router.cli.terminal import prepare_streams, say
+from expert_router.errors import ExpertRouterError, InputError
+
+app = typer.Typer(
+    help="Sparse expert routing and fact-based scoring for research on diagnosis. Not a medical device.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's own tracebacks can show local variables, which hold case text and keys.
+    pretty_exceptions_enable=False,
+)
+for command in (run, score, correlate, sheet, cases):
+    app.command()(command)
+
+
+def main() -> None:
+    prepare_streams()
+    try:
+        app()
+    except ExpertRouterError as error:
+        say(f"Error: {error}", "red")
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,1 @@
+"""ClinFEScore, accuracy, and agreement with clinicians. Nothing here needs the graph."""

@@ -1,0 +1,6 @@
+"""ClinFEScore: grading a clinical text against a reference by its facts."""
+
+from expert_router.eval.scoring.score import Fact, Match, Score, Unmatched
+from expert_router.eval.scoring.scorer import Scorer, clinfescore
+
+__all__ = ["Fact", "Match", "Score", "Scorer", "Unmatched", "clinfescore"]

@@ -1,0 +1,100 @@
+"""Which disease a phrase names, allowing for typos and added detail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from expert_router.eval.scoring.qualifiers import INCIDENTAL, opposition
+from expert_router.eval.scoring.wordlists import FUNCTION_WORDS, KIND_OF_THING
+from expert_router.knowledge.ontology import Ontology, is_abbreviation
+from expert_router.knowledge.words import loosen, split_words, word_key
+
+_UNTELLING = frozenset(map(loosen, KIND_OF_THING | INCIDENTAL | FUNCTION_WORDS))
+_LONGEST_NAME = 12
+
+
+@dataclass(frozen=True)
+class Naming:
+    """One name for a diagnosis."""
+
+    text: str
+    keys: tuple[str, ...]
+    concepts: tuple[int, ...]
+    """The concepts that it names, or that its longest known part does."""
+    rest: frozenset[str]
+    """The telling words outside that part."""
+
+    @property
+    def telling(self) -> frozenset[str]:
+        return telling_words(self.keys) or frozenset(self.keys)
+
+
+def telling_words(keys: Sequence[str]) -> frozenset[str]:
+    return frozenset(map(loosen, keys)) - _UNTELLING
+
+
+def slips_allowed(key: str) -> int:
+    return 0 if len(key) < 4 or not key.isalpha() else 1 if len(key) < 9 else 2
+
+
+@cache
+def _spellings(ontology: Ontology) -> tuple[list[str], frozenset[str]]:
+    """The words of diseases' names, and every word that is known to be spelt right."""
+    words = frozenset(" ".join(ontology.diseases.exact).split())
+    return sorted(words), words | frozenset(" ".join(ontology.findings.exact).split())
+
+
+def is_known(key: str, ontology: Ontology) -> bool:
+    return key in _spellings(ontology)[1]
+
+
+@lru_cache(maxsize=20_000)
+def _corrections(key: str, ontology: Ontology) -> list[str]:
+    if is_known(key, ontology) or not slips_allowed(key):
+        return []
+    near = process.extract(key, _spellings(ontology)[0], scorer=OSA.distance, score_cutoff=slips_allowed(key))
+    return [word for word, _, _ in near if not opposition([key], [word])]
+
+
+def _look_up(keys: list[str], ontology: Ontology) -> list[int]:
+    respelt = (
+        [*keys[:place], word, *keys[place + 1 :]]
+        for place, key in enumerate(keys)
+        for word in _corrections(key, ontology)
+    )
+    for spelling in (keys, *respelt):
+        if concepts := ontology.diseases.of_keys(spelling):
+            return concepts
+    # An eponym alone: "Wegener's" for a name that ends in "disease" or "syndrome".
+    bare = len(keys) <= 3 and not ontology.findings.of_keys(keys)
+    return ontology.diseases.of_keys([*keys, word_key("disease")]) if bare else []
+
+
+@lru_cache(maxsize=20_000)
+def naming(text: str, ontology: Ontology) -> Naming:
+    words = split_words(text)[: 2 * _LONGEST_NAME]
+    keys = [word.key for word in words]
+    for length in range(min(len(keys), _LONGEST_NAME), 0, -1):
+        # English puts the head of a name last.
+        for first in range(len(keys) - length, -1, -1):
+            part = slice(first, first + length)
+            written = text[words[first].start : words[part.stop - 1].end]
+            is_whole = length == len(keys)
+            if is_abbreviation(written):
+                concepts = ontology.diseases.abbreviations.get(written) or _look_up(keys[part], ontology)
+            elif is_whole:
+                concepts = _look_up(keys, ontology) or ontology.diseases.abbreviations.get(
+                    written.upper(), []
+                )
+            else:
+                concepts = ontology.diseases.of_keys(keys[part]) or (
+                    _look_up(keys[part], ontology) if length > 1 else []
+                )
+            if concepts and telling_words(keys[part]):
+                return Naming(
+                    text, tuple(keys), tuple(concepts), telling_words(keys[:first] + keys[part.stop :])
+                )
+    return Naming(text, tuple(keys), (), telling_words(keys))

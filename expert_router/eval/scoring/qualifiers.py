@@ -1,0 +1,122 @@
+"""The details that make a fact specific, and when two facts' details cannot both hold."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from expert_router.knowledge.ontology import Ontology
+from expert_router.knowledge.words import Word, key_set, loosen, word_key, word_keys
+
+Qualifiers = dict[str, frozenset[str]]
+
+_BY_WORD = {
+    "side": key_set("left right bilateral"),
+    "acuity": key_set("acute subacute chronic"),
+    "site": key_set(
+        "upper middle lower anterior posterior inferior superior medial lateral proximal distal "
+        "cervical thoracic lumbar sacral frontal parietal occipital temporal ascending descending"
+    ),
+}
+_NUMBER = re.compile(r"\d+[a-z]?\d*|[a-z]\d*|alpha|beta|gamma|delta")
+_SYMBOL = re.compile(r"\b[A-Z][A-Z0-9]{2,9}\b")
+INCIDENTAL = key_set("mild moderate severe sided side classic classical typical new onset early late likely")
+"""Said of a disease without making it another one."""
+_ONLY_QUALIFYING = INCIDENTAL.union(*_BY_WORD.values(), key_set("type stage grade class lobe form"))
+_OPPOSED_PREFIXES = [
+    ("hyper", "hypo"),
+    ("micro", "macro"),
+    ("brady", "tachy"),
+    ("intra", "extra"),
+    ("poly", "oligo"),
+]
+_OPPOSED_WORDS = [
+    frozenset(map(loosen, key_set(words)))
+    for words in [
+        "high low",
+        "large small",
+        "benign malignant",
+        "primary secondary tertiary",
+        "dominant recessive",
+        "congenital acquired",
+        "hereditary acquired",
+        "positive negative",
+        "normal abnormal",
+        "systolic diastolic",
+        "deletion duplication",
+        "acidosis alkalosis",
+        "stenosis regurgitation",
+        "viral bacterial fungal parasitic",
+        "male female",
+    ]
+]
+_CAUSED = re.compile(r"(.+?) caused ")
+_ORGANISM_ROOT = 7
+
+
+def only_qualifies(words: Sequence[Word]) -> bool:
+    """Whether words such as "left lower lobe" or "type 2" only add to a neighbouring phrase."""
+    keys = [word.key for word in words]
+    return not _ONLY_QUALIFYING.isdisjoint(keys) and all(
+        k in _ONLY_QUALIFYING or _NUMBER.fullmatch(k) for k in keys
+    )
+
+
+@cache
+def _organism_roots(ontology: Ontology) -> frozenset[str]:
+    """Mondo gives each infection a synonym of the form "<organism> caused <disease>"."""
+    named = {
+        key
+        for synonyms in ontology.synonyms[: ontology.disease_count]
+        for synonym in synonyms
+        if (cause := _CAUSED.match(synonym))
+        for key in word_keys(cause[1])
+        if len(key) > 3 and key.isalpha()
+    }
+    elsewhere = ~ontology.under(["MONDO:0005550", "MONDO:0021669", "HP:0032101"])[: ontology.disease_count]
+    ordinary = {key for disease in elsewhere.nonzero()[0] for key in word_keys(ontology.labels[disease])}
+    ordinary |= key_set("virus viruses bacteria fungi pneumonia influenza hepatitis encephalitis")
+    roots = {key[:_ORGANISM_ROOT] for key in named - ordinary}
+    return frozenset(roots - {key[:_ORGANISM_ROOT] for key in ordinary if not re.search("cocc|bacter", key)})
+
+
+def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Qualifiers:
+    keys = frozenset(keys)
+    genes = frozenset(symbol for symbol in _SYMBOL.findall(text) if symbol in ontology.genes)
+    initials = {word_key(letter) for letter in re.findall(r"\b([A-Z])\. ?[a-z]", text)}
+    found = {kind: keys & words for kind, words in _BY_WORD.items()} | {
+        "type": frozenset(key for key in keys - initials if _NUMBER.fullmatch(key)),
+        "organism": frozenset(key[:_ORGANISM_ROOT] for key in keys) & _organism_roots(ontology),
+        "gene": genes - ontology.diseases.abbreviations.keys() or genes,
+    }
+    return {kind: values for kind, values in found.items() if values}
+
+
+def differing(one: Qualifiers, other: Qualifiers) -> list[str]:
+    """The kinds of detail that both give, and give differently. More detail is no difference."""
+
+    def within(few: frozenset[str], many: frozenset[str]) -> bool:
+        return all(value in many or any(re.fullmatch(f"{value}[a-z]", m) for m in many) for value in few)
+
+    return [k for k in one if k in other and not within(one[k], other[k]) and not within(other[k], one[k])]
+
+
+def _denied(keys: Sequence[str]) -> set[str]:
+    """The words that "non" stands before."""
+    joined = {key[3:] for key in keys if key.startswith("non") and len(key) > 6}
+    return joined | {keys[place + 1] for place in range(len(keys) - 1) if keys[place] == "non"}
+
+
+def opposition(one: Sequence[str], other: Sequence[str]) -> str | None:
+    """How two lists of word keys say opposite things, if they do."""
+    for first, second in ((one, other), (other, one)):
+        if (_denied(first) - _denied(second)) & set(second):
+            return 'one says "non"'
+        only_first, only_second = (
+            {loosen(k) for k in a} - {loosen(k) for k in b} for a, b in ((first, second), (second, first))
+        )
+        for prefix, opposite in _OPPOSED_PREFIXES:
+            if any(k.startswith(prefix) and opposite + k[len(prefix) :] in only_second for k in only_first):
+                return f"{prefix}- against {opposite}-"
+        if any(words & only_first and words & only_second for words in _OPPOSED_WORDS):
+            return "they hold opposite words"
+    return None

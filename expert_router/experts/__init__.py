@@ -1,0 +1,1 @@
+"""The specialists: their profiles, the two kinds that ship, and their prompts."""

@@ -1,0 +1,13 @@
+field: obstetrics and gynecology
+attends_to: >-
+  pregnancy, the fetus, menstruation, fertility, pelvic pain, vaginal bleeding or discharge, the
+  breast and pelvic ultrasound
+branches:
+  - MONDO:0002263  # female reproductive system disorder
+  - MONDO:0700003  # obstetric disorder
+  - MONDO:0002657  # breast disorder
+  - MONDO:0005047  # infertility disorder
+systems:
+  - HP:0010460  # female genitalia
+  - HP:0000769  # breast
+  - HP:0001197  # pregnancy and birth

@@ -1,0 +1,64 @@
+"""The shapes in which models answer."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints
+
+
+def at_most(items: int) -> Any:
+    """Small models ramble until the token limit unless the schema stops them. A longer reply is still taken."""
+    return Field(json_schema_extra={"maxItems": items})
+
+
+def _short(characters: int) -> Any:
+    return Field(json_schema_extra={"maxLength": characters})
+
+
+def _without_percent_sign(value: object) -> object:
+    return float(value.rstrip("% ")) / 100 if isinstance(value, str) and value.endswith("%") else value
+
+
+_Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _short(100)]
+_EvidenceIds = Annotated[
+    list[
+        Annotated[str, BeforeValidator(lambda cited: f"E{cited}" if type(cited) is int else cited), _short(5)]
+    ],
+    at_most(4),
+]
+
+
+class CandidateReply(BaseModel):
+    name: _Name
+    probability: Annotated[float, BeforeValidator(_without_percent_sign), Field(allow_inf_nan=False)]
+
+
+class HypothesisReply(CandidateReply):
+    supporting: _EvidenceIds = []
+    opposing: _EvidenceIds = []
+
+
+class RuledOutReply(BaseModel):
+    name: _Name
+    reason: Annotated[str, _short(160)] = ""
+
+
+class OpinionReply(BaseModel):
+    reasoning: Annotated[str, _short(500)] = ""
+    hypotheses: Annotated[list[HypothesisReply], at_most(5), Field(min_length=1)]
+    ruled_out: Annotated[list[RuledOutReply], at_most(3)] = []
+    referrals: Annotated[list[Annotated[str, _short(40)]], at_most(2)] = []
+    tests: Annotated[list[Annotated[str, _short(80)]], at_most(3)] = []
+
+
+class ConclusionReply(BaseModel):
+    conclusion: Annotated[str, _short(600)]
+    diagnosis: _Name
+    differential: Annotated[list[CandidateReply], at_most(10)] = []
+
+
+def as_probabilities(candidates: Sequence[CandidateReply]) -> list[float]:
+    """Servers do not enforce number bounds: percentages are read as such, and an excess is scaled down."""
+    stated = [max(candidate.probability, 0.0) for candidate in candidates]
+    divisor = max(sum(stated), 100.0 if max(stated, default=0) > 1 else 1.0)
+    return [round(probability / divisor, 6) for probability in stated]

@@ -1,0 +1,78 @@
+"""Which expert's field a disease, a finding or a piece of text belongs to."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from expert_router.errors import InputError
+from expert_router.experts.profile import Profile
+from expert_router.knowledge.base import KnowledgeBase
+from expert_router.knowledge.index import Floats, stems
+from expert_router.knowledge.recognition import named_spans
+from expert_router.knowledge.words import split_words
+
+_PROFILE_SHARE = 0.3
+"""How much of a field's language is its profile's own words. The rest is its diseases' descriptions."""
+
+
+class Roster:
+    """Every vector here has one entry for each expert, in the order of `ids`."""
+
+    def __init__(self, profiles: Sequence[Profile], knowledge: KnowledgeBase) -> None:
+        self.profiles = list(profiles)
+        self.ids = [profile.id for profile in profiles]
+        self.knowledge = knowledge
+        ontology = knowledge.ontology
+        for profile in profiles:
+            if unknown := [
+                term for term in profile.branches + profile.systems if term not in ontology.numbers
+            ]:
+                raise InputError(
+                    f"The profile {profile.id!r} names {unknown[0]}, which is not in Mondo or HPO."
+                )
+        self._systems = np.array([ontology.under(profile.systems) for profile in profiles])
+        self.owners: NDArray[np.bool_] = np.array(
+            [ontology.under(profile.branches)[: ontology.disease_count] for profile in profiles]
+        )
+        """A row for each expert and a column for each disease."""
+        self._word_fields = self._fields_of_words()
+        self._adopt_orphans()
+
+    def _fields_of_words(self) -> Floats:
+        """For each word, how its uses divide among the fields."""
+        index = self.knowledge.index
+        described = index.descriptions @ self.owners.T.astype(np.float32)
+        own = index.vocabulary.weighted(stems(f"{p.field} {p.attends_to}") for p in self.profiles).T.toarray()
+        language = (1 - _PROFILE_SHARE) * described / np.maximum(described.sum(axis=0), 1e-9)
+        language += _PROFILE_SHARE * own / np.maximum(own.sum(axis=0), 1e-9)
+        return np.asarray(language / (language.sum(axis=1, keepdims=True) + 1e-4), dtype=np.float32)
+
+    def _adopt_orphans(self) -> None:
+        """A disease in nobody's branches goes to the field whose language describes it best."""
+        index = self.knowledge.index
+        orphans = np.flatnonzero(~self.owners.any(axis=0))
+        nearness = (index.descriptions + index.finding_words).T @ self._word_fields
+        self.owners[nearness[orphans].argmax(axis=1), orphans] = True
+
+    def nearness(self, roots: Iterable[str]) -> Floats:
+        """How the language of some stemmed words divides among the fields."""
+        words = self.knowledge.index.vocabulary.weighted([roots])
+        return _shares(words.data @ self._word_fields[words.indices])
+
+    def systems(self, findings: Sequence[int]) -> Floats:
+        """How the information in some findings divides among the fields' organ systems."""
+        return _shares(self._systems[:, findings] @ self.knowledge.index.information[findings])
+
+    def owners_of(self, diagnosis: str) -> NDArray[np.bool_]:
+        """The fields of a diagnosis in anyone's words."""
+        ontology = self.knowledge.ontology
+        inside = (found for found, _, _ in named_spans(diagnosis, split_words(diagnosis), ontology.diseases))
+        if diseases := ontology.link(diagnosis) or next(inside, []):
+            return np.asarray(self.owners[:, diseases].any(axis=1))
+        nearness = self.nearness(stems(diagnosis))
+        return np.asarray((nearness == nearness.max()) & (nearness > 0))
+
+
+def _shares(amounts: Floats) -> Floats:
+    return np.asarray(amounts / max(float(amounts.sum()), 1e-9), dtype=np.float32)

@@ -1,0 +1,1 @@
+"""The case state and the LangGraph machine that moves it on."""

@@ -1,0 +1,39 @@
+"""The choices that change a panel's answers."""
+
+from typing import Literal, Self
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from expert_router.errors import InputError
+from expert_router.records import Record
+
+Strategy = Literal["sparse", "dense", "single"]
+
+
+class Settings(Record):
+    """How the panel works. A run folder records these."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    model: str | None = None
+    """The experts' model. None means knowledge experts."""
+    api_base: str | None = None
+    """The address of the model's server, if it is not the provider's own."""
+    strategy: Strategy = "sparse"
+    """Who is consulted, and how."""
+    top_k: int = Field(default=3, ge=1)
+    """Experts a stage."""
+    memory: bool = True
+    """Experts keep notes from stage to stage."""
+    images: bool = False
+    """The evidence's images are sent to the model."""
+    stop_after: int | None = Field(default=None, ge=1)
+    """Conclude after this stage."""
+
+    @classmethod
+    def checked(cls, **values: object) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from error

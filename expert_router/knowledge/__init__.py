@@ -1,0 +1,1 @@
+"""Ontologies, recognition of concepts in text, disease ranking and the text encoder."""

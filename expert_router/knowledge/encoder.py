@@ -1,0 +1,79 @@
+"""Sentence embeddings."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from expert_router.errors import ModelError
+
+if TYPE_CHECKING:
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+Vectors = NDArray[np.float32]
+_Model = TypeVar("_Model", "SentenceTransformer", "CrossEncoder")
+
+
+@contextmanager
+def _no_progress_bars() -> Iterator[None]:
+    from transformers.utils import logging
+
+    shown = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if shown:
+            logging.enable_progress_bar()
+
+
+def load_pretrained(kind: type[_Model], name: str) -> _Model:
+    """A model by name or folder. The hub is asked only if no copy is on this machine."""
+    with _no_progress_bars():
+        try:
+            return kind(name, device="cpu", local_files_only=True)
+        except (OSError, ValueError):
+            pass
+        try:
+            return kind(name, device="cpu")
+        except (OSError, ValueError) as error:
+            raise ModelError(
+                f"Cannot load the model {name!r}. It must be a folder, or a name on huggingface.co, "
+                f"which is downloaded once. {str(error).splitlines()[0]}"
+            ) from error
+
+
+class Encoder:
+    """A sentence-transformers model, loaded when it is first needed."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _model(self) -> "SentenceTransformer":
+        from sentence_transformers import SentenceTransformer
+
+        return load_pretrained(SentenceTransformer, self.name)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector for each text."""
+        with self._lock:
+            if not texts:
+                return np.zeros((0, self._model.get_embedding_dimension() or 0), dtype=np.float32)
+            vectors = self._model.encode(
+                list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
+            )
+        return np.asarray(vectors, dtype=np.float32)
+
+
+@cache
+def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
+    """The one encoder of that name in this process."""
+    return Encoder(name)

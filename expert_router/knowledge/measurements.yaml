@@ -1,0 +1,43 @@
+# Common measurements, and the HPO finding that a value clearly outside the adult range stands for.
+# `ranges` maps a unit to [low, high]. The empty unit is used when the text gives none.
+- {names: "temperature|temp|fever of", low: Hypothermia, high: Fever, ranges: {c: [35, 37.9], f: [95, 100.3]}}
+- {names: "heart rate|pulse(?: rate)?|HR", low: Bradycardia, high: Tachycardia, ranges: {"": [50, 104]}, adults_only: true}
+- {names: "respiratory rate|respirations|RR", high: Tachypnea, ranges: {"": [0, 23]}, adults_only: true}
+- {names: "blood pressure|BP", low: Hypotension, high: Hypertension, ranges: {"": [90, 149]}, adults_only: true}
+- {names: "oxygen saturation|SpO2|SaO2|O2 saturation", low: Hypoxemia, ranges: {"": [92, 100]}}
+- {names: "BMI|body mass index", low: Decreased body weight, high: Obesity, ranges: {"": [17.5, 30]}, adults_only: true}
+- {names: "ejection fraction|LVEF", low: Reduced left ventricular ejection fraction, ranges: {"": [45, 100]}}
+- {names: "QTc(?: interval)?", high: Prolonged QT interval, ranges: {ms: [0, 470]}}
+- {names: "ha?emoglobin(?! A)|Hb|Hgb", low: Anemia, high: Polycythemia, ranges: {g/dl: [11, 18.5], g/l: [110, 185]}}
+- {names: "MCV|mean corpuscular volume", low: Microcytic anemia, high: Increased mean corpuscular volume, ranges: {"": [76, 101]}}
+- {names: "WBC|white (?:blood )?cells?|leu[kc]ocytes?", low: Leukopenia, high: Leukocytosis, ranges: {count: [3.5, 12.5]}}
+- {names: "platelets?|PLT", low: Thrombocytopenia, high: Thrombocytosis, ranges: {count: [130, 480]}}
+- {names: "eosinophils?", high: Eosinophilia, ranges: {"%": [0, 8]}}
+- {names: "reticulocytes?", high: Reticulocytosis, ranges: {"%": [0, 3]}}
+- {names: "ESR|sedimentation rate", high: Elevated erythrocyte sedimentation rate, ranges: {mm/h: [0, 30]}}
+- {names: "CRP|C-reactive protein", high: Elevated circulating C-reactive protein concentration, ranges: {mg/l: [0, 12], mg/dl: [0, 1.2]}}
+- {names: "sodium|Na", low: Hyponatremia, high: Hypernatremia, ranges: {mmol/l: [133, 148], meq/l: [133, 148]}}
+- {names: "potassium|K", low: Hypokalemia, high: Hyperkalemia, ranges: {mmol/l: [3.4, 5.4], meq/l: [3.4, 5.4]}}
+- {names: "bicarbonate|HCO3", low: Metabolic acidosis, high: Metabolic alkalosis, ranges: {mmol/l: [19, 32], meq/l: [19, 32]}}
+- {names: "(?<!ionized )(?<!ionised )calcium", low: Hypocalcemia, high: Hypercalcemia, ranges: {mg/dl: [8.2, 10.7], mmol/l: [2.05, 2.68]}}
+- {names: "phosphate|phosphorus", low: Hypophosphatemia, high: Hyperphosphatemia, ranges: {mg/dl: [2.3, 5.8], mmol/l: [0.75, 1.9]}}
+- {names: "magnesium", low: Hypomagnesemia, high: Hypermagnesemia, ranges: {mg/dl: [1.5, 2.8], mmol/l: [0.62, 1.15]}}
+- {names: "glucose|blood sugar", low: Hypoglycemia, high: Hyperglycemia, ranges: {mg/dl: [58, 180], mmol/l: [3.2, 10]}}
+- {names: "creatinine", high: Elevated circulating creatinine concentration, ranges: {mg/dl: [0, 1.4], umol/l: [0, 125]}}
+- {names: "BUN|urea(?: nitrogen)?", high: Increased blood urea nitrogen, ranges: {mg/dl: [0, 45], mmol/l: [0, 9]}}
+- {names: "uric acid|urate", low: Hypouricemia, high: Hyperuricemia, ranges: {mg/dl: [2, 7.5], umol/l: [120, 450]}}
+- {names: "albumin", low: Hypoalbuminemia, ranges: {g/dl: [3.2, 9], g/l: [32, 90]}}
+- {names: "bilirubin", high: Hyperbilirubinemia, ranges: {mg/dl: [0, 1.6], umol/l: [0, 27]}}
+- {names: "ALT|AST|SGPT|SGOT|(?:amino)?transaminases?|aminotransferases?", high: Elevated circulating hepatic transaminase concentration, ranges: {u/l: [0, 65]}}
+- {names: "ALP|alkaline phosphatase", high: Elevated circulating alkaline phosphatase concentration, ranges: {u/l: [0, 160]}, adults_only: true}
+- {names: "GGT|glutamyl ?trans(?:ferase|peptidase)", high: Elevated gamma-glutamyltransferase level, ranges: {u/l: [0, 90]}}
+- {names: "LDH|lactate dehydrogenase", high: Increased circulating lactate dehydrogenase concentration, ranges: {u/l: [0, 330]}}
+- {names: "CK|CPK|creatine (?:phospho)?kinase", high: Elevated circulating creatine kinase concentration, ranges: {u/l: [0, 330]}}
+- {names: "lactate(?! dehydrogenase)|lactic acid", high: Increased circulating lactate concentration, ranges: {mmol/l: [0, 2.6], mg/dl: [0, 24]}}
+- {names: "ammonia", high: Hyperammonemia, ranges: {umol/l: [0, 70], ug/dl: [0, 120]}}
+- {names: "ferritin", low: Decreased circulating ferritin concentration, high: Increased circulating ferritin concentration, ranges: {ng/ml: [12, 450], ug/l: [12, 450]}}
+- {names: "triglycerides?", high: Hypertriglyceridemia, ranges: {mg/dl: [0, 220], mmol/l: [0, 2.5]}}
+- {names: "cholesterol", high: Hypercholesterolemia, ranges: {mg/dl: [0, 250], mmol/l: [0, 6.5]}}
+- {names: "TSH|thyroid.stimulating hormone", low: Decreased thyroid-stimulating hormone level, high: Elevated circulating thyroid-stimulating hormone concentration, ranges: {mu/l: [0.3, 5.5], uu/ml: [0.3, 5.5]}}
+- {names: "PTH|parathyroid hormone", low: Decreased circulating parathyroid hormone level, high: Elevated circulating parathyroid hormone level, ranges: {pg/ml: [10, 75]}}
+- {names: "INR", high: Prolonged prothrombin time, ranges: {"": [0, 1.4]}}

@@ -1,0 +1,32 @@
+"""From features to a probability for every disease."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from expert_router.knowledge.features import Features
+from expert_router.knowledge.index import Floats
+
+
+@dataclass(frozen=True)
+class RankerWeights:
+    """A conditional logit over all diseases and one more outcome: none of them."""
+
+    features: dict[str, float]
+    none_of_them: float
+
+    def probabilities(self, features: Features) -> Floats:
+        scores = np.zeros_like(next(iter(features.values())), dtype=np.float32)
+        for name, weight in self.features.items():
+            scores += np.float32(weight) * features[name]
+        highest = max(float(scores.max()), self.none_of_them)
+        odds = np.exp(scores - np.float32(highest))
+        return np.asarray(odds / np.float32(odds.sum() + np.exp(self.none_of_them - highest)))
+
+
+@cache
+def shipped_weights() -> RankerWeights:
+    return RankerWeights(**json.loads(files(__package__).joinpath("weights.json").read_text("utf-8")))

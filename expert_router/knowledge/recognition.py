@@ -1,0 +1,133 @@
+"""Findings, diseases and genes in free text, each with what the text says about it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from expert_router.knowledge.context import Context, Span, Status
+from expert_router.knowledge.measurements import abnormal_measurements
+from expert_router.knowledge.ontology import Names, Ontology, is_abbreviation
+from expert_router.knowledge.words import Word, key_set, loosen, split_words
+
+Kind = Literal["finding", "disease", "abbreviation", "gene"]
+
+_LONGEST_NAME = 12
+_WIDEST_GAP = 3
+_BREAK = re.compile(r"[,;:()\n]|\.\s")
+_HARD_BREAK = re.compile(r"[;\n]|\w\w\.\s")
+_CLAUSE_BREAK = re.compile(r"[;\n]|[.,]\s|\b(?:but|with|without|no|not|normal)\b")
+_FILLER = key_set("circulating concentration level serum plasma count morphology activity was were is are")
+_JOINERS = key_set("and or with without")
+_SYMBOL = re.compile(r"(?<![\w-])[A-Z][A-Za-z0-9]{1,9}(?:-[A-Z0-9]{1,4})?(?!\w)")
+_GENETIC = re.compile(
+    r"mutat|variant|variation|zygous|\bgenes?\b|deletion|duplication|\b[cp]\.\s?\(?\w|exon|allele|repeat exp",
+    re.IGNORECASE,
+)
+_RESULT = re.compile(r"identif|reveal|show|detect|found|confirm|zygous|\b[cp]\.|positive|pathogenic|carr")
+
+
+@dataclass(frozen=True)
+class Mention:
+    kind: Kind
+    concepts: tuple[int, ...]
+    """For a gene, the diseases it causes."""
+    span: Span
+    status: Status
+    in_relative: bool
+
+
+def named_spans(text: str, words: Sequence[Word], names: Names) -> Iterator[tuple[list[int], int, int]]:
+    """Each run of words that is a name and lies inside no longer one: concepts, first word, end word."""
+    covered = 0
+    for first in range(len(words)):
+        keys: list[str] = []
+        longest = None
+        unbroken = True
+        for last in range(first, min(first + _LONGEST_NAME, len(words))):
+            if loosen(words[last].key) not in names.vocabulary:
+                break
+            if last > first:
+                if _HARD_BREAK.search(text, words[last - 1].end - 2, words[last].start):
+                    break
+                unbroken = unbroken and not _BREAK.search(text, words[last - 1].end, words[last].start)
+            keys.append(words[last].key)
+            reorderable = unbroken and _JOINERS.isdisjoint((keys[0], keys[-1]))
+            if concepts := names.of_keys(keys) if reorderable else names.exact.get(" ".join(keys)):
+                longest = (concepts, first, last + 1)
+        if longest and longest[2] > covered:
+            covered = longest[2]
+            yield longest
+
+
+class Recognizer:
+    def __init__(self, ontology: Ontology) -> None:
+        self._ontology = ontology
+
+    def read(self, text: str, age: float | None = None) -> tuple[list[Mention], Context]:
+        """Everything that `text` names, in order, and the reach of its cues."""
+        ontology, words = self._ontology, split_words(text)
+        tables: list[tuple[Kind, Names]] = [("finding", ontology.findings), ("disease", ontology.diseases)]
+        found = [
+            (kind, concepts, (words[first].start, words[end - 1].end))
+            for kind, names in tables
+            for concepts, first, end in named_spans(text, words, names)
+        ]
+        context = Context(text, [span for _, _, span in found])
+        found += self._symbols(text, context)
+        named = {concept for _, concepts, _ in found for concept in concepts}
+        found += [("finding", [c], span) for c, span in self._scattered(text, words) if c not in named]
+        found += [("finding", ontology.findings.of(n), span) for n, span in abnormal_measurements(text, age)]
+        mentions = [
+            Mention(kind, tuple(concepts), span, context.status(*span), context.in_relative(span[0]))
+            for kind, concepts, span in found
+        ]
+        return sorted(mentions, key=lambda mention: mention.span), context
+
+    def _symbols(self, text: str, context: Context) -> Iterator[tuple[Kind, list[int], Span]]:
+        """Gene symbols in sentences that report a variant, and abbreviated diseases elsewhere."""
+        for start, end in context.sentences:
+            is_genetic = _GENETIC.search(text, start, end)
+            for symbol in _SYMBOL.finditer(text, start, end):
+                gene = self._ontology.genes.get(symbol[0]) or self._ontology.genes.get(
+                    symbol[0].split("-")[0]
+                )
+                if is_genetic and gene:
+                    if _RESULT.search(text, start, end) or _GENETIC.search(
+                        text, symbol.end(), symbol.end() + 12
+                    ):
+                        yield "gene", gene, symbol.span()
+                elif is_abbreviation(symbol[0]) and symbol[0] in self._ontology.diseases.abbreviations:
+                    yield "abbreviation", self._ontology.diseases.abbreviations[symbol[0]], symbol.span()
+
+    @cached_property
+    def _bags(self) -> dict[str, list[tuple[frozenset[str], list[int]]]]:
+        """The telling words of each finding's names, filed under the rarest of them."""
+        loose = self._ontology.findings.loose
+        counts = Counter(key for bag in loose for key in bag.split())
+        filed = defaultdict(list)
+        for bag, concepts in loose.items():
+            if 2 <= len(keys := frozenset(bag.split()) - _FILLER) <= 5:
+                filed[min(keys, key=lambda key: (counts[key], key))].append((keys, concepts))
+        return dict(filed)
+
+    def _scattered(self, text: str, words: Sequence[Word]) -> Iterator[tuple[int, Span]]:
+        """Findings whose words stand near each other in one clause: "the liver was clearly enlarged"."""
+        breaks = iter([*(match.start() for match in _CLAUSE_BREAK.finditer(text)), len(text)])
+        clause_end, clauses = -1, list[list[Word]]()
+        for word in words:
+            while word.start >= clause_end:
+                clause_end = next(breaks)
+                clauses.append([])
+            if word.key not in _FILLER:
+                clauses[-1].append(word)
+        for clause in clauses:
+            places = {loosen(word.key): place for place, word in enumerate(clause)}
+            for key in places:
+                for keys, concepts in self._bags.get(key, ()):
+                    if keys <= places.keys():
+                        first, last = min(places[k] for k in keys), max(places[k] for k in keys)
+                        if last - first < len(keys) + _WIDEST_GAP:
+                            yield from ((c, (clause[first].start, clause[last].end)) for c in concepts)

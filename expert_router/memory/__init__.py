@@ -1,0 +1,1 @@
+"""What an expert says, and what it keeps of that from stage to stage."""

@@ -1,0 +1,52 @@
+"""A run's figures as tables for the terminal."""
+
+from rich import box
+from rich.console import Group
+from rich.table import Table
+
+from expert_router.report.text import plain
+from expert_router.runs.summary import Accuracy, Figures, Summary
+
+
+def _cells(accuracy: Accuracy | None) -> list[str]:
+    return [f"{share:.1%}" for _, share in accuracy] if accuracy else ["-"] * 3
+
+
+def _accuracy_table(groups: dict[str, Figures]) -> Table:
+    table = Table("accuracy by exact concept", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("top-1", "top-5", "top-10"):
+        table.add_column(heading, justify="right")
+    for name, figures in groups.items():
+        table.add_row(plain(f"{name} ({figures.cases})", "bold"))
+        for stage in figures.stages:
+            table.add_row(plain(f"  {stage.name} (fused)"), *_cells(stage.accuracy))
+        table.add_row("  conclusion", *_cells(figures.final))
+    return table
+
+
+def _score_table(groups: dict[str, Figures]) -> Table:
+    table = Table("ClinFEScore", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("mean F1", "correct", "partly", "not scored"):
+        table.add_column(heading, justify="right")
+    for name, f in groups.items():
+        table.add_row(
+            plain(name), f"{f.clinfescore:.3f}", f"{f.correct:.1%}", f"{f.partly:.1%}", str(f.not_scored)
+        )
+    return table
+
+
+def summary_tables(summary: Summary) -> Group:
+    totals = Table(box=box.SIMPLE, show_header=False, pad_edge=False)
+    totals.add_row("cases", str(summary.cases))
+    totals.add_row("failed", str(summary.failed))
+    if summary.expert_failures:
+        totals.add_row("experts that gave no opinion", str(summary.expert_failures))
+    totals.add_row("experts per stage", f"{summary.experts_per_stage:.1f}")
+    totals.add_row("distinct experts per case", f"{summary.distinct_experts:.1f}")
+    totals.add_row("model calls per case", f"{summary.calls_per_case:.1f}")
+    totals.add_row("tokens per case", f"{summary.tokens_per_case:,.0f}")
+    totals.add_row("cost", "unknown" if summary.usage.cost is None else f"${summary.usage.cost:,.4f}")
+    if summary.figures is None:
+        return Group(totals, plain("No case has a reference, so there is no accuracy to report."))
+    groups = {"cases with a reference": summary.figures, **summary.subsets}
+    return Group(_accuracy_table(groups), _score_table(groups), totals)

@@ -1,0 +1,50 @@
+"""One case for the terminal: who was consulted at each stage, why, and what the panel thought."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+
+from expert_router.graph.results import OK, Result, StageResult
+from expert_router.report.text import plain
+
+_LEADERS = 3
+
+
+def _stage(stage: StageResult) -> Iterator[RenderableType]:
+    if not stage.experts:
+        yield plain("nobody was consulted" if stage.evidence else "no new evidence", "dim")
+        return
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True, min_width=24)
+    for routing in stage.routing:
+        for expert in routing.experts:
+            table.add_row(plain(expert, "cyan"), plain(routing.reasons.get(expert, "")))
+    yield table
+    for failure in stage.failures:
+        yield plain(f"{failure.expert} gave no opinion: {failure.cause}", "red")
+    for name, reason in {out.name: out.reason for o in stage.opinions for out in o.ruled_out}.items():
+        yield plain(f"ruled out: {name}, {reason}" if reason else f"ruled out: {name}")
+    yield plain(
+        "leading: " + ", ".join(f"{c.name} {c.probability:.0%}" for c in stage.differential[:_LEADERS])
+    )
+
+
+def timeline(result: Result) -> Group:
+    parts: list[RenderableType] = [plain(result.case_id, "bold")]
+    for number, stage in enumerate(result.stages, 1):
+        parts += [
+            plain(f"  {number}. {stage.name}"),
+            Padding(Group(*_stage(stage)), (0, 0, 0, 5), expand=False),
+        ]
+    parts.append(
+        plain(f"  diagnosis: {result.diagnosis}", "bold")
+        if result.status == OK
+        else plain(f"  {result.status}", "red")
+    )
+    if reference := result.reference:
+        parts.append(
+            plain(f"  reference: {reference if isinstance(reference, str) else ' or '.join(reference)}")
+        )
+    return Group(*parts, "")

@@ -1,0 +1,1 @@
+"""Routers: who is consulted at each stage."""

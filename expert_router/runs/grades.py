@@ -1,0 +1,89 @@
+"""Each case's figures. They are kept beside the results, so that summaries and comparisons are cheap."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from expert_router.eval.accuracy import rank_of
+from expert_router.eval.scoring import Score, Scorer
+from expert_router.graph.results import OK, Result, StageResult
+from expert_router.knowledge.ontology import Ontology
+from expert_router.llm.usage import Usage
+from expert_router.records import Record
+
+_BATCH = 50
+
+
+class StageGrade(Record):
+    """How one stage of one case went."""
+
+    name: str
+    """The stage's name."""
+    experts: tuple[str, ...] | None
+    """Who was consulted. None if the stage was empty, or the strategy waited for more."""
+    answered: bool
+    """There was a differential after it."""
+    rank: int | None
+    """The reference's place in that differential by exact concept, if it is there."""
+
+
+class Grade(Record):
+    """How one case went."""
+
+    case_id: str
+    """The case's id."""
+    failed: bool
+    """It reached no conclusion."""
+    has_reference: bool
+    """It can be graded."""
+    flags: tuple[str, ...]
+    """As in its result."""
+    usage: Usage
+    """As in its result."""
+    expert_failures: int
+    """Consultations that gave no opinion."""
+    stages: tuple[StageGrade, ...]
+    """Each finished stage."""
+    rank: int | None
+    """The reference's place in the final differential by exact concept, if it is there."""
+    confidence: float | None
+    """The probability given to the diagnosis."""
+    score: Score | None
+    """The conclusion's ClinFEScore. None without a reference, or for a failed case."""
+
+
+def _counts_experts(stage: StageResult) -> bool:
+    return any(routing.experts or routing.standing for routing in stage.routing)
+
+
+def _grade(result: Result, score: Score | None, ontology: Ontology) -> Grade:
+    def rank(names: Iterable[str]) -> int | None:
+        return rank_of(result.reference, names, ontology) if result.reference else None
+
+    return Grade(
+        case_id=result.case_id,
+        failed=result.status != OK,
+        has_reference=bool(result.reference),
+        flags=result.flags,
+        usage=result.usage,
+        expert_failures=sum(len(stage.failures) for stage in result.stages),
+        stages=tuple(
+            StageGrade(
+                name=stage.name,
+                experts=stage.experts if _counts_experts(stage) else None,
+                answered=bool(stage.differential),
+                rank=rank(candidate.name for candidate in stage.differential),
+            )
+            for stage in result.stages
+        ),
+        rank=rank(candidate.name for candidate in result.differential),
+        confidence=result.differential[0].probability if result.differential else None,
+        score=score,
+    )
+
+
+def grade_all(results: Iterable[Result], scorer: Scorer, ontology: Ontology) -> Iterator[Grade]:
+    waiting = iter(results)
+    while batch := list(islice(waiting, _BATCH)):
+        gradable = {r.case_id: (r.conclusion, r.reference) for r in batch if r.reference and r.status == OK}
+        scores = dict(zip(gradable, scorer.score_all(gradable.values()), strict=True))
+        yield from (_grade(result, scores.get(result.case_id), ontology) for result in batch)

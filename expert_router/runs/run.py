@@ -1,0 +1,68 @@
+"""A run, as it is read back."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from expert_router.eval.scoring import Scorer
+from expert_router.eval.scoring.scorer import shared_scorer
+from expert_router.graph.results import Result
+from expert_router.knowledge.ontology import load_ontology
+from expert_router.knowledge.sources import Sources
+from expert_router.runs.folder import RunFolder, RunInfo
+from expert_router.runs.grades import Grade, grade_all
+from expert_router.runs.summary import Summary, summarize
+
+
+class Run:
+    """A run folder. Its parts are read when they are first asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self._folder = RunFolder(path)
+        self.path = path
+        """The folder."""
+        self.info: RunInfo = self._folder.info()
+        """Its settings and versions."""
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    @cached_property
+    def results(self) -> list[Result]:
+        """One for each finished case."""
+        return list(self._folder.results())
+
+    @cached_property
+    def grades(self) -> list[Grade]:
+        """Each case's rank and ClinFEScore. Those of an interrupted run are worked out now."""
+        if self._folder.summary_file.exists():
+            return list(self._folder.read_lines(self._folder.grades_file, Grade))
+        return self._graded(shared_scorer())
+
+    @cached_property
+    def summary(self) -> Summary:
+        """The figures that the command prints."""
+        if self._folder.summary_file.exists():
+            return self._folder.read(self._folder.summary_file, Summary)
+        return summarize(self.grades, shared_scorer().signature)
+
+    def rescore(self, scorer: Scorer | None = None) -> Summary:
+        """Grade the stored results again, without asking the panel anything, and store the figures."""
+        scorer = scorer or shared_scorer()
+        self.grades = self._graded(scorer)
+        self.summary = summarize(self.grades, scorer.signature)
+        self._folder.write_lines(self._folder.grades_file, self.grades)
+        self._folder.write(self._folder.summary_file, self.summary)
+        return self.summary
+
+    def _graded(self, scorer: Scorer) -> list[Grade]:
+        return list(grade_all(self._folder.results(), scorer, load_ontology(Sources.packaged())))
+
+
+def load_run(path: str | os.PathLike[str]) -> Run:
+    """Open a run folder.
+
+    Raises:
+        InputError: It is not a run folder, is damaged, or was written by a newer version.
+    """
+    return Run(Path(path).expanduser())

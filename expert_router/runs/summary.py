@@ -1,0 +1,139 @@
+"""The figures of a run. Failed cases stay in every denominator."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from expert_router.llm.usage import Usage
+from expert_router.records import Record
+from expert_router.runs.grades import Grade, StageGrade
+
+
+class Accuracy(Record):
+    """The share of cases whose reference is in the differential, by exact concept."""
+
+    top_1: float
+    """In first place."""
+    top_5: float
+    """In the first five."""
+    top_10: float
+    """In the first ten."""
+
+    @classmethod
+    def of(cls, ranks: Sequence[int | None]) -> "Accuracy":
+        return cls(
+            **{f"top_{k}": _mean([rank is not None and rank <= k for rank in ranks]) for k in (1, 5, 10)}
+        )
+
+
+class StageFigures(Record):
+    """The fused differential after one stage."""
+
+    name: str
+    """The stage's name, or its number if cases name it differently."""
+    accuracy: Accuracy | None
+    """None if the strategy gives no differential there."""
+
+
+class Figures(Record):
+    """How a set of cases with references was answered."""
+
+    cases: int
+    """The denominator."""
+    stages: tuple[StageFigures, ...]
+    """Stage by stage. A case with fewer stages carries its last differential forward."""
+    final: Accuracy
+    """The conclusion's differential."""
+    correct: float
+    """The share whose ClinFEScore verdict is "correct"."""
+    partly: float
+    """The share whose verdict is "partly"."""
+    not_scored: int
+    """Failed cases, and those whose judge gave no readable verdict."""
+    clinfescore: float
+    """The mean F1. A case that was not scored adds nothing to the sum."""
+
+
+class Summary(Record):
+    """The figures that a run prints. It is stored as summary.json."""
+
+    cases: int
+    """All cases."""
+    failed: int
+    """Those that reached no conclusion."""
+    expert_failures: int
+    """Consultations that gave no opinion, in stages that went on without them."""
+    figures: Figures | None
+    """For every case with a reference. None if none has one."""
+    subsets: dict[str, Figures]
+    """For each flag, the cases "with <flag>" and "without <flag>"."""
+    experts_per_stage: float
+    """The mean over stages that brought evidence."""
+    distinct_experts: float
+    """The mean number of different experts that a case saw."""
+    calls_per_case: float
+    """Model requests, the conclusion and any retries included."""
+    tokens_per_case: float
+    """Read and written."""
+    usage: Usage
+    """The run's total."""
+    score_signature: str
+    """The version and settings of ClinFEScore."""
+
+
+def _mean(values: Sequence[float]) -> float:
+    return round(fmean(values), 4) if values else 0.0
+
+
+def _stage_of(grade: Grade, number: int) -> StageGrade | None:
+    if number < len(grade.stages):
+        return grade.stages[number]
+    return None if grade.failed else grade.stages[-1]
+
+
+def _stage_figures(grades: Sequence[Grade], number: int) -> StageFigures:
+    names = {grade.stages[number].name for grade in grades if number < len(grade.stages)}
+    stages = [_stage_of(grade, number) for grade in grades]
+    is_answered = any(stage and stage.answered for stage in stages)
+    return StageFigures(
+        name=names.pop() if len(names) == 1 else f"stage {number + 1}",
+        accuracy=Accuracy.of([stage.rank if stage else None for stage in stages]) if is_answered else None,
+    )
+
+
+def _figures(grades: Sequence[Grade]) -> Figures:
+    verdicts = [grade.score.verdict if grade.score else "not scored" for grade in grades]
+    return Figures(
+        cases=len(grades),
+        stages=tuple(_stage_figures(grades, n) for n in range(max(len(grade.stages) for grade in grades))),
+        final=Accuracy.of([grade.rank for grade in grades]),
+        correct=_mean([verdict == "correct" for verdict in verdicts]),
+        partly=_mean([verdict == "partly" for verdict in verdicts]),
+        not_scored=verdicts.count("not scored"),
+        clinfescore=_mean([(grade.score.f1 or 0.0) if grade.score else 0.0 for grade in grades]),
+    )
+
+
+def summarize(grades: Sequence[Grade], score_signature: str) -> Summary:
+    graded = [grade for grade in grades if grade.has_reference]
+    subsets = {
+        f"{word} {flag}": [grade for grade in graded if (flag in grade.flags) == (word == "with")]
+        for flag in sorted({flag for grade in graded for flag in grade.flags})
+        for word in ("without", "with")
+    }
+    consulted = [[s.experts for s in grade.stages if s.experts is not None] for grade in grades]
+    usage = sum((grade.usage for grade in grades), Usage())
+    return Summary(
+        cases=len(grades),
+        failed=sum(grade.failed for grade in grades),
+        expert_failures=sum(grade.expert_failures for grade in grades),
+        figures=_figures(graded) if graded else None,
+        subsets={name: _figures(subset) for name, subset in subsets.items() if subset},
+        experts_per_stage=_mean([len(experts) for stages in consulted for experts in stages]),
+        distinct_experts=_mean([len(set().union(*stages)) for stages in consulted]),
+        calls_per_case=_mean([grade.usage.calls for grade in grades]),
+        tokens_per_case=_mean(
+            [grade.usage.prompt_tokens + grade.usage.completion_tokens for grade in grades]
+        ),
+        usage=usage,
+        score_signature=score_signature,
+    )
