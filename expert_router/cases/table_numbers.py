@@ -2,13 +2,20 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from expert_router.errors import InputError
 
-_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?\s?%?")
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?\s?%?")
 _COULD_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}\s?%?")
 _BLANKS = {"", "-", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "<na>", "null", "none", "\\n"}
+
+
+def _ascii(text: str) -> str:
+    """Full-width forms and the minus sign made plain. NFKC as a whole would turn `2²` into 22."""
+    narrow = re.sub("[\uff01-\uff5e]", lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return narrow.replace("−", "-")
 
 
 def is_blank(text: str) -> bool:
@@ -18,7 +25,7 @@ def is_blank(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     """Whether the text is a number in some convention."""
-    return bool(_NUMBER.fullmatch(text.replace("−", "-")))
+    return bool(_NUMBER.fullmatch(_ascii(text)))
 
 
 def read_numbers(cells: Sequence[tuple[str, str]]) -> list[float | None]:
@@ -29,7 +36,7 @@ def read_numbers(cells: Sequence[tuple[str, str]]) -> list[float | None]:
     Raises:
         InputError: A cell is not a number, or could be read as two different ones.
     """
-    filled = [(where, text.replace("−", "-")) for where, text in cells if not is_blank(text)]
+    filled = [(where, _ascii(text)) for where, text in cells if not is_blank(text)]
     for where, text in filled:
         if not is_number(text):
             raise InputError(f"{where}: {text[:60]!r} is not a number. Write it like 0.75 or 0,75.")

@@ -81,6 +81,7 @@ def _delimited(grid: Sequence[Sequence[Value]], delimiter: str) -> bytes:
 def _workbook(path: Path, grid: Sequence[Sequence[Value]], layout: Layout) -> bytes:
     from openpyxl import Workbook
     from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
     book = Workbook()
@@ -89,12 +90,13 @@ def _workbook(path: Path, grid: Sequence[Sequence[Value]], layout: Layout) -> by
     _fill(path, sheet, grid, [layout.widths.get(str(heading), 20) for heading in grid[0]])
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = sheet.dimensions
-    for cell in sheet[1]:
+    for position, cell in enumerate(sheet[1], 1):
         cell.font = Font(bold=True)
         if (choices := layout.choices.get(str(cell.value))) and len(grid) > 1:
             rule = DataValidation("list", f'"{",".join(choices)}"', allow_blank=True, showErrorMessage=True)
             rule.error = f"Choose one of: {', '.join(choices)}."
-            rule.add(f"{cell.column_letter}2:{cell.column_letter}{len(grid)}")
+            letter = get_column_letter(position)
+            rule.add(f"{letter}2:{letter}{len(grid)}")
             sheet.add_data_validation(rule)
     if layout.instructions:
         _fill(path, book.create_sheet("Instructions"), [[line] for line in layout.instructions], [110])

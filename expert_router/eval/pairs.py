@@ -7,11 +7,11 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
-
 from expert_router.cases.model import Reference
 from expert_router.cases.tables import Column, Row, Table, listed, read_table, renamed
 from expert_router.errors import InputError
+from expert_router.eval.scoring.scorer import MAX_CHARACTERS
+from expert_router.records import Record
 
 ALTERNATIVES = "||"
 
@@ -41,10 +41,8 @@ PAIR_COLUMNS = (ID, CASE_ID, SPLIT, PREDICTION, REFERENCE)
 _OPENS_LIKE_A_LIST = re.compile(r"""\[\s*(?:["'\]{\[]|null\b)""")
 
 
-class Pair(BaseModel):
+class Pair(Record):
     """A text to be scored, and what it is scored against."""
-
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
     id: str
     """Unique in its file. Without such a column: the case id if that is unique, or the row's number."""
@@ -82,12 +80,14 @@ def read_pairs(
 
 def pairs_of(table: Table) -> list[Pair]:
     """A pair for each row of a table that was read with `PAIR_COLUMNS`."""
+    if len(table.rows) > 1 and not any(table.text(row, "prediction") for row in table.rows):
+        warnings.warn(f"{table.source}: every prediction is blank. Is it the right column?", stacklevel=3)
     key = id_column(table)
     ids = unique_ids(table, key) if key else [str(row.number) for row in table.rows]
     return [
         Pair(
             id=name,
-            prediction=table.text(row, "prediction"),
+            prediction=_within_limit(table.text(row, "prediction"), row),
             reference=_reference(table.text(row, "reference"), row),
             case_id=table.text(row, "case_id") or None,
             split=table.text(row, "split") or None,
@@ -139,11 +139,21 @@ def in_split(pairs: Sequence[Pair], split: str | None, source: str) -> list[Pair
     return kept
 
 
+def _within_limit(text: str, row: Row) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"{row.where}: a text of {len(text):,} characters is over the limit of {MAX_CHARACTERS:,}."
+        )
+    return text
+
+
 def _reference(text: str, row: Row) -> Reference:
     parts = _list_in(text, row)
     if parts is None:
         parts = text.split(ALTERNATIVES)
-    alternatives = tuple(dict.fromkeys(part.strip() for part in parts if part.strip()))
+    alternatives = tuple(
+        dict.fromkeys(_within_limit(part.strip(), row) for part in parts if any(map(str.isalnum, part)))
+    )
     if not alternatives:
         raise InputError(
             f"{row.where}: the reference is blank, so there is nothing to score against. "

@@ -10,9 +10,9 @@ from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import BaseModel, ConfigDict
 
 from expert_router.errors import InputError
+from expert_router.records import Record
 
 Floats = NDArray[np.float64]
 Statistic = Callable[[Floats], Floats]
@@ -23,10 +23,8 @@ _TAIL = 0.025
 _WEIGHTS_AT_ONCE = 200_000
 
 
-class Estimate(BaseModel):
+class Estimate(Record):
     """A figure with its uncertainty."""
-
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
     value: float
     """The figure on the data as they are."""

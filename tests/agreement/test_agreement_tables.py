@@ -67,7 +67,8 @@ def workbook(**sheets):
         ("wrapped.json", f'{{"version": 1, "pairs": [{",".join(RECORDS)}]}}'),
         (
             "columns.json",
-            '{"id": ["007", "008"], "prediction": ["Gout, acute", "Ménière"], "reference": ["Gout", "Vertigo"]}',
+            '{"id": ["007", "008"], "prediction": ["Gout, acute", "Ménière"], '
+            '"reference": ["Gout", "Vertigo"]}',
         ),
     ],
 )
@@ -201,7 +202,7 @@ def test_a_workbook_that_unpacks_too_far_is_refused(tmp_path):
     [
         (["0,5", "1,250", "", "N/A"], [0.5, 1.25, None, None]),
         (["1.250", "−2", "1e-1", ".5"], [1.25, -2, 0.1, 0.5]),
-        (["0,125"], [0.125]),
+        (["0,125", "０．５"], [0.125, 0.5]),
         (["50%", "12,5 %"], [0.5, 0.125]),
         (["1,250", "3"], "could be a decimal or 1250"),
         (["1.250", "0,5"], "could be a decimal or 1250"),

@@ -1,0 +1,143 @@
+"""Agreement from texts: score each pair, then set the scores against the labels."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from expert_router.cases.table_numbers import read_numbers
+from expert_router.cases.tables import Column, Table, listed, read_table, renamed
+from expert_router.errors import InputError
+from expert_router.eval.agreement.baselines import NAMES, text_baselines
+from expert_router.eval.agreement.label_files import (
+    LabelFiles,
+    is_label_key,
+    label_columns,
+    labels_beside,
+    labels_in,
+    read_label_tables,
+)
+from expert_router.eval.agreement.labels import Labels, read_labels
+from expert_router.eval.agreement.results import Agreement
+from expert_router.eval.agreement.study import (
+    Item,
+    Measure,
+    Settings,
+    join,
+    measure_agreement,
+    require_variation,
+)
+from expert_router.eval.pairs import PAIR_COLUMNS, Pair, id_column, in_split, pairs_of
+from expert_router.eval.scoring import Scorer
+from expert_router.eval.scoring.scorer import shared_scorer
+from expert_router.eval.statistics import RESAMPLES
+
+
+def correlate_pairs(
+    pairs: str | Path,
+    labels: LabelFiles | None = None,
+    *,
+    scorer: Scorer | None = None,
+    measure: Measure = "f1",
+    split: str | None = None,
+    order: Sequence[str] | None = None,
+    compare: Sequence[str] = (),
+    baselines: bool = True,
+    columns: Mapping[str, str] | None = None,
+    worksheet: str | None = None,
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+) -> Agreement:
+    """Score the pairs of a file with ClinFEScore, and measure its agreement with their labels.
+
+    Args:
+        pairs: A table of predictions and references, and of labels unless `labels` is given.
+        labels: One or more tables of ids and labels. Each of several counts as a rater.
+        scorer: ClinFEScore with other settings than the default.
+        measure: Which of its figures to correlate.
+        split: Keep only the rows with this value in the `split` column.
+        order: Word labels from lowest to highest, if they are not on a well-known scale.
+        compare: Columns of `pairs` that hold other scores to test ClinFEScore against.
+        baselines: Whether to test it against token F1, ROUGE-L and cosine.
+        columns: Headings that are not the usual ones, as in `{"label": "Dr Okafor"}`.
+        worksheet: Which sheet of `pairs`, where several have the columns.
+        seed: The seed of the bootstrap.
+        resamples: How many resamples it draws.
+
+    Raises:
+        InputError: A file cannot be read, no id is shared, or the labels or scores are constant.
+    """
+    settings = Settings(measure, seed, resamples)
+    headings = columns or {}
+    compare = [compare] if isinstance(compare, str) else list(dict.fromkeys(compare))
+    if baselines and (taken := [name for name in compare if name in NAMES]):
+        raise InputError(
+            f"{listed(taken)} is also a built-in baseline. Rename the column, or turn those off."
+        )
+    wanted = [
+        *renamed(PAIR_COLUMNS, {key: name for key, name in headings.items() if not is_label_key(key)}),
+        *(Column(f"compared score {name}", (name,), required=True) for name in compare),
+        *(label_columns(headings) if labels is None else ()),
+    ]
+    table = read_table(pairs, wanted, worksheet=worksheet)
+    every = pairs_of(table)
+    chosen = in_split(every, split, table.source)
+    ids = [pair.id for pair in every]
+
+    if labels is None:
+        written = labels_beside(table, ids)
+    elif id_column(table) is None:
+        raise InputError(
+            f"{table.source} has no id column to join the labels by. Add one, "
+            'or name it with --column "id=HEADING".'
+        )
+    else:
+        written = labels_in(read_label_tables(labels, headings))
+    elsewhere = set(ids) - {pair.id for pair in chosen}
+    numbers = read_labels({name: cells for name, cells in written.items() if name not in elsewhere}, order)
+    compared = {
+        name: dict(zip(ids, _scores_in(table, f"compared score {name}"), strict=True)) for name in compare
+    }
+
+    labelled, left_out = join([pair.id for pair in chosen], numbers)
+    require_variation("labels", [numbers.value(name) for name in labelled], left_out, numbers.scale)
+    scorer = scorer or shared_scorer()
+    items = scored_items(chosen, numbers, scorer, measure, baselines=baselines, compared=compared)
+    return measure_agreement(items, numbers, left_out, settings, scorer.signature)
+
+
+def scored_items(
+    pairs: Sequence[Pair],
+    labels: Labels,
+    scorer: Scorer,
+    measure: Measure,
+    *,
+    baselines: bool,
+    compared: Mapping[str, Mapping[str, float | None]],
+) -> list[Item]:
+    """Score the pairs that have a label. The rest would cost time or money for nothing."""
+    pairs = [pair for pair in pairs if labels.votes(pair.id)]
+    scores = scorer.score_all([(pair.prediction, pair.reference) for pair in pairs])
+    simple = (
+        text_baselines([pair.prediction for pair in pairs], [pair.reference for pair in pairs])
+        if baselines
+        else {}
+    )
+    return [
+        Item(
+            id=pair.id,
+            score=getattr(score, measure),
+            case=pair.case_id,
+            baselines={
+                **{name: values[position] for name, values in simple.items()},
+                **{name: values[pair.id] for name, values in compared.items()},
+            },
+            prediction=pair.prediction,
+            reference=pair.reference,
+        )
+        for position, (pair, score) in enumerate(zip(pairs, scores, strict=True))
+    ]
+
+
+def _scores_in(table: Table, key: str) -> list[float | None]:
+    return read_numbers(
+        [(f"{row.where}, column {table.found[key]!r}", table.text(row, key)) for row in table.rows]
+    )
