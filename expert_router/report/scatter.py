@@ -109,9 +109,9 @@ def _name_worst(axes: "Axes", agreement: Agreement, across: Floats) -> None:
     axes.scatter(xs, ys, s=55, facecolors="none", edgecolors=_ORANGE, label="Worst disagreements", zorder=3)
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     line_height = (top - bottom) * 0.045
-    for inward in (1, -1):
-        # Names stand in a column towards the middle, a line apart, so that tied points stay legible.
-        side = [point for point in worst if (place[point.id] < (left + right) / 2) == (inward == 1)]
+    for third, inward in enumerate((1, 1, -1)):
+        # In each third of the plot names stand in a column, a line apart, so that tied points stay legible.
+        side = [point for point in worst if int(3 * (place[point.id] - left) / (right - left)) == third]
         if not side:
             continue
         column = inward * max(inward * place[point.id] for point in side) + inward * (right - left) * 0.07
@@ -129,5 +129,12 @@ def _name_worst(axes: "Axes", agreement: Agreement, across: Floats) -> None:
                 fontsize=8,
                 color=_ORANGE,
                 parse_math=False,
-                arrowprops={"arrowstyle": "-", "color": _ORANGE, "linewidth": 0.5, "shrinkB": 4},
+                arrowprops={
+                    "arrowstyle": "-",
+                    "color": _ORANGE,
+                    "linewidth": 0.5,
+                    "shrinkB": 4,
+                    "patchA": None,
+                    "relpos": (0 if inward == 1 else 1, 0.5),
+                },
             )

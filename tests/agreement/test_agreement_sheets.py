@@ -5,13 +5,13 @@ from openpyxl import load_workbook
 from scipy import stats
 from typer.testing import CliRunner
 
-from expert_router import InputError, Result, StageResult, clinfescore, load_run
+from expert_router import ExpertRouter, InputError, Result, StageResult, clinfescore, load_cases, load_run
 from expert_router.cases.table_writing import write_table
 from expert_router.cases.tables import read_table
 from expert_router.cli import app
 from expert_router.graph.settings import Settings
 from expert_router.runs.folder import RunFolder, RunInfo
-from expert_router.runs.grading import correlate_run, export_sheet
+from expert_router.runs.grading import correlate_run, export_sheet, score_run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -56,7 +56,7 @@ def run(tmp_path):
 def graded(run, path, grades=GRADES):
     """Export a sheet, then fill it in and sort it as a grader might."""
     export_sheet(run, path)
-    sheet = read_table(path)
+    sheet = read_table(path, worksheet="Grades")
     rows = [{**row.cells, "grade": grades.get(row.text("diagnosis"), "")} for row in sheet.rows]
     write_table(path, sheet.headings, sorted((list(row.values()) for row in rows), key=lambda row: row[2]))
     return path
@@ -153,3 +153,10 @@ def test_a_failed_case_is_not_scored_and_stays_in_the_totals(run):
     assert (lost["id"], lost["f1"], lost["verdict"], result.exit_code) == ("lost", None, "not scored", 1)
     assert "timed out" in lost["note"]
     assert "6 in all" in result.stderr
+
+
+def test_a_real_run_goes_round(tmp_path):
+    run = ExpertRouter().run(load_cases("examples")[:3], out=tmp_path / "run")
+    sheet = graded(run, tmp_path / "a.xlsx", {result.diagnosis: "correct" for result in run.results})
+    assert correlate_run(tmp_path / "run", sheet).accuracy.value == 1
+    assert list(score_run(run).values()) == [grade.score for grade in run.grades]
