@@ -13,23 +13,32 @@ if TYPE_CHECKING:
     from expert_router.errors import ExpertRouterError as ExpertRouterError
     from expert_router.errors import InputError as InputError
     from expert_router.errors import ModelError as ModelError
+    from expert_router.eval.agreement import Agreement as Agreement
     from expert_router.eval.agreement import correlate as correlate
+    from expert_router.eval.agreement import correlate_pairs as correlate_pairs
+    from expert_router.eval.agreement import text_baselines as text_baselines
     from expert_router.eval.scoring import Score as Score
     from expert_router.eval.scoring import Scorer as Scorer
     from expert_router.eval.scoring import clinfescore as clinfescore
     from expert_router.graph.results import Result as Result
     from expert_router.graph.results import StageResult as StageResult
+    from expert_router.report.scatter import plot_agreement as plot_agreement
     from expert_router.runs import Run as Run
     from expert_router.runs import load_run as load_run
+    from expert_router.runs.grading import correlate_run as correlate_run
+    from expert_router.runs.grading import export_sheet as export_sheet
+    from expert_router.runs.grading import score_run as score_run
 
 _EXPORTS = {
     "api": ["ExpertRouter"],
     "cases": ["Case", "Evidence", "Stage", "load_cases"],
     "errors": ["ExpertRouterError", "InputError", "ModelError"],
-    "eval.agreement": ["correlate"],
+    "eval.agreement": ["Agreement", "correlate", "correlate_pairs", "text_baselines"],
     "eval.scoring": ["Score", "Scorer", "clinfescore"],
     "graph.results": ["Result", "StageResult"],
+    "report.scatter": ["plot_agreement"],
     "runs": ["Run", "load_run"],
+    "runs.grading": ["correlate_run", "export_sheet", "score_run"],
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)

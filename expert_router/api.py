@@ -88,7 +88,7 @@ class ExpertRouter:
             load_profiles(Path(profiles) if profiles else None), load_knowledge(Sources.packaged())
         )
         self._panel = build_panel(
-            self.settings, self._roster, transport and ModelClient(transport, concurrency)
+            self.settings, self._roster, ModelClient(transport, concurrency) if transport else None
         )
 
     def _start(self, case: Case) -> CaseInProgress:

@@ -20,10 +20,10 @@ class KnowledgeExpert:
         self.profile = profile
         self._roster = roster
         self._ontology = roster.knowledge.ontology
+        is_specialist = profile.id in roster.ids
+        everything = np.ones(self._ontology.disease_count, dtype=bool)
         self._field: NDArray[np.bool_] = (
-            roster.owners[roster.ids.index(profile.id)]
-            if profile.id in roster.ids
-            else roster.owners.any(axis=0)
+            roster.owners[roster.ids.index(profile.id)] if is_specialist else everything
         )
 
     async def consult(self, brief: Brief) -> Opinion:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field, StringConstraints
 
 
 def at_most(items: int) -> Any:
-    """Small models ramble until the token limit unless the schema stops them. A longer reply is still taken."""
+    """Small models ramble to the token limit unless the schema stops them. A longer list is still taken."""
     return Field(json_schema_extra={"maxItems": items})
 
 

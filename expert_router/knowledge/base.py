@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from expert_router.cases.staging import NumberedEvidence, about_patient
 from expert_router.knowledge.context import Status
-from expert_router.knowledge.features import disease_features, log_likelihood_ratios, most_specific
+from expert_router.knowledge.features import HALLMARK, disease_features, log_likelihood_ratios, most_specific
 from expert_router.knowledge.index import DiseaseIndex, Floats, load_index
 from expert_router.knowledge.measurements import stated_age
 from expert_router.knowledge.ontology import load_ontology
@@ -20,7 +20,6 @@ from expert_router.knowledge.sources import Sources
 
 LEADS = 10
 _TELLING_LOG_RATIO = 0.5
-_EXPECTED_FREQUENCY = 0.5
 _CASES_IN_FLIGHT = 128
 
 
@@ -72,9 +71,7 @@ class Assessment:
             fitting = sorted(zip((-ratio[place] for ratio in ratios), present, strict=True))
             lacking = sorted(zip(-expected[:, place], absent, strict=True))
             named += [Clue(labels[f], reading.present[f]) for r, f in fitting if -r >= _TELLING_LOG_RATIO]
-            denied += [
-                Clue(f"no {labels[f]}", reading.absent[f]) for r, f in lacking if -r > _EXPECTED_FREQUENCY
-            ]
+            denied += [Clue(f"no {labels[f]}", reading.absent[f]) for r, f in lacking if -r > HALLMARK]
             clues.append((named, denied))
         return clues
 
@@ -86,7 +83,7 @@ class Assessment:
                 if mention.status == Status.PRESENT:
                     text = f"a variant in {words}" if mention.kind == "gene" else "named in the evidence"
                     named[text] = Clue(text, number, decisive=True)
-                elif mention.status == Status.ABSENT:
+                elif mention in self.reading.passages[number].excluded:
                     text = f"no variant in {words}" if mention.kind == "gene" else "excluded by the evidence"
                     denied[text] = Clue(text, number, decisive=True)
         return list(named.values()), list(denied.values())

@@ -25,7 +25,7 @@ def _cues(pattern: str) -> re.Pattern[str]:
 
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bSt)"
-    r"(?:(?<!\b[A-Z])\.|\.(?!\s+[a-z])|[!?])+[\"')*]*(?=\s|$)|[\n\r]+",
+    r"(?:(?<!\b[A-Z])\.|\.(?!\s+[a-z])|[!?])+[\"')*]*(?=\s|$)|(?<=[a-z]{3})\.(?=[A-Z][a-z])|[\n\r]+",
 )
 _BE = r"(?:(?:is|are|was|were|has|have|had|been|be|can|could|seems?|appears?|remains?|came back) )"
 _ADVERB = r"(?:(?:\w+ly|also|all|both|now|then|later|thus|therefore|much|far|very|considered|thought) )"
@@ -106,10 +106,11 @@ _VERB = (
 )
 _SUBJECT = r"(?:he|she|it|they|there|this|I|we|the|his|her|patient)"
 _CLAUSE_END = re.compile(
-    rf"""[;]|\s[-–—]\s|—|\b(?:but|however|although|though|except|apart\ from|aside\ from|other\ than|yet|whereas
-    |while|which|who|because|since|given|despite|so|therefore|thus|hence|suggesting|indicating|confirming
-    |making|leaving|instead(?!\ of)|positive\ for|(?:most|more)\ likely|(?:final|leading)\ diagnosis)\b
-    |(?:,|\band)\s+(?:{_VERB}|{_SUBJECT}|with|only|just|consistent|favou?ring)\b
+    rf"""[;]|\s[-–—]\s|—|\b(?:but|however|although|though|except|apart\ from|aside\ from|other\ than|yet
+    |whereas|while|which|who|because|since|given|despite|so|therefore|thus|hence|suggesting|indicating
+    |confirming|making|leaving|instead(?!\ of)|positive\ for
+    |(?:most|more)\ likely|(?:final|leading)\ diagnosis)\b
+    |(?:,|\band)\s+(?:{_VERB}|{_SUBJECT}|with|only|just|consistent|favou?ring|as(?!\ well))\b
     |,\s+and\s+(?=(?:\w+\s+){{1,4}}{_VERB}\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -118,6 +119,10 @@ _POINTS_TO = _cues(
 )
 _LIST_CLOSER = _cues(r"or|nor|and")
 _TAKES_A_LIST = re.compile(r"den|negative|differ|ddx|altern|other|also|less|rul|exclu", re.IGNORECASE)
+_DENIES_A_VERB = _cues(r"not|never|cannot|\w+n['’]t")
+_TAKES_AN_OBJECT = re.compile(
+    r" (?:\w+ )?(?:ha[vd]|show|reveal|report|experienc|associat|accompan|exhibit|use)"
+)
 _PLURAL = _cues(r"are|were|have|all|both")
 _RELATIVE = _cues(
     r"""
@@ -138,7 +143,7 @@ def sentences(text: str) -> list[Span]:
     """The spans of sentences and lines."""
     spans, start = [], 0
     for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
-        if any(character.isalnum() for character in text[start:end]):
+        if re.search(r"\w", text[start:end]):
             spans.append((start, end))
         start = end
     return spans
@@ -147,7 +152,7 @@ def sentences(text: str) -> list[Span]:
 def hide(text: str, spans: Iterable[Span]) -> str:
     characters = list(text)
     for start, end in spans:
-        characters[start:end] = ("_" if c.isalnum() or c == "," else c for c in text[start:end])
+        characters[start:end] = (c if c.isspace() or c in "()" else "_" for c in text[start:end])
     return "".join(characters)
 
 
@@ -161,6 +166,8 @@ def _reach_forward(sentence: str, cue: re.Match[str]) -> Span:
         end = min(end, (sentence + ")").find(")", cue.end()))
     comma = sentence.find(",", cue.end() + 1, end)
     is_list = _TAKES_A_LIST.match(cue[0]) or _LIST_CLOSER.search(sentence, comma, end)
+    if _DENIES_A_VERB.fullmatch(cue[0]) and not _TAKES_AN_OBJECT.match(sentence, cue.end()):
+        is_list = None
     return cue.end(), comma if comma >= 0 and not is_list else end
 
 
@@ -190,12 +197,12 @@ class Context:
     """The reach of every cue in a text. Words inside `names`, as in "migraine without aura", are no cues."""
 
     def __init__(self, text: str, names: Iterable[Span] = ()) -> None:
-        self.sentences = sentences(text)
+        hidden = hide(text, names)
+        self.sentences = sentences(hidden)
         self.cues: list[Span] = []
         self._starts = [start for start, _ in self.sentences]
         self._scopes: list[list[tuple[int, int, Status]]] = []
         self._family: list[Span | None] = []
-        hidden = hide(text, names)
         for start, end in self.sentences:
             self._read(hidden[start:end], start)
 

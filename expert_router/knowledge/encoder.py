@@ -1,5 +1,6 @@
 """Sentence embeddings."""
 
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from sentence_transformers import CrossEncoder, SentenceTransformer
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+_EVERYDAY_SHARE = 30
 
 Vectors = NDArray[np.float32]
 _Model = TypeVar("_Model", "SentenceTransformer", "CrossEncoder")
@@ -71,6 +74,17 @@ class Encoder:
                 list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
             )
         return np.asarray(vectors, dtype=np.float32)
+
+    def rarities(self, words: Sequence[str]) -> list[float]:
+        """From near 0 for everyday words to 1 for rare ones. A tokenizer numbers its pieces by frequency."""
+        with self._lock:
+            tokenizer = self._model.tokenizer
+            pieces = tokenizer(list(words), add_special_tokens=False)["input_ids"]
+            everyday = tokenizer.vocab_size / _EVERYDAY_SHARE
+        return [
+            math.log1p(ids[0] / everyday) / math.log1p(_EVERYDAY_SHARE) if len(ids) == 1 else 1.0
+            for ids in pieces
+        ]
 
 
 @cache

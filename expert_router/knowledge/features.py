@@ -1,6 +1,8 @@
 """What a reading says for or against every disease, as named columns of numbers."""
 
+from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,9 +13,17 @@ from expert_router.knowledge.reading import Reading
 
 Features = dict[str, Floats]
 
+_NEGLIGIBLE = 2.0
+"""Keeps the best of several worthless scores from looking good."""
 _EXPLAINED = 0.1
 """The odds that a reported finding comes from the disease rather than from anything else."""
 _BROADER_DISCOUNT = 0.35
+_CLEAR_LOG_RATIO = 0.7
+HALLMARK = 0.85
+"""A finding that more than this share of patients have."""
+_NEIGHBOURS = 30
+_FEW_WORDS = 4
+_KINDS = ("hereditary", "neoplastic", "infectious")
 _ADULT = 16
 
 
@@ -23,7 +33,11 @@ def _sum_rows(matrix: csr_array, rows: Iterable[int], weights: Floats | None = N
 
 
 def _of_best(scores: Floats) -> Floats:
-    return scores / max(float(scores.max()), 1e-6)
+    return scores / (float(scores.max()) + _NEGLIGIBLE)
+
+
+def _unit(vector: Floats) -> Floats:
+    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-6))
 
 
 def most_specific(index: DiseaseIndex, findings: Iterable[int]) -> list[int]:
@@ -48,95 +62,93 @@ def log_likelihood_ratios(index: DiseaseIndex, finding: int) -> Floats:
 
 def _findings(index: DiseaseIndex, reading: Reading) -> Features:
     present = most_specific(index, reading.present)
-    ratios = np.zeros(index.ontology.disease_count, np.float32)
-    strongest = ratios.copy()
+    times = Counter(mention.concepts[0] for _, mention in reading.mentions("finding"))
+    ratios, stressed, explained = np.zeros((3, index.ontology.disease_count), np.float32)
     for finding in present:
         ratio = log_likelihood_ratios(index, finding)
         ratios += ratio
-        np.maximum(strongest, ratio, out=strongest)
+        stressed += np.float32(np.log1p(times[finding])) * ratio
+        explained += ratio > _CLEAR_LOG_RATIO
     implied = sorted({broader for finding in present for broader in index.ontology.ancestors(finding)})
     information = index.information[implied]
-    length = max(float(np.linalg.norm(information)), 1.0)
-    cosine = _sum_rows(index.implied, implied, information**2) / (index.traits["implied_length"] + 8) / length
+    cosine = _sum_rows(index.implied, implied, information**2) / (index.traits["implied_length"] + 8)
     covered = _sum_rows(index.direct, implied, information) / (index.traits["direct_information"] + 10)
+    absent = index.implied[np.array(sorted(reading.absent), np.intp)]
     in_family = {m.concepts[0] for _, m in reading.mentions("finding") if m.in_relative and m.status}
     return {
         "likelihood": ratios / np.float32(np.sqrt(len(present) + 1)),
-        "likelihood_of_best": _of_best(ratios),
-        "strongest_finding": strongest,
-        "findings_cosine": cosine,
+        "likelihood_of_best": _of_best(stressed),
+        "findings_explained": np.log1p(explained),
+        "findings_cosine": _of_best(cosine),
         "findings_covered": np.sqrt(covered),
-        "findings_absent": np.log1p(
-            index.implied[np.array(sorted(reading.absent), np.intp)].power(2).sum(axis=0)
-        ),
+        # Authors deny what they looked for, and look for what fits: only a missing hallmark tells against.
+        "findings_looked_for": np.log1p((absent - absent * (absent > HALLMARK)).sum(axis=0)),
+        "hallmarks_absent": np.log1p((absent > HALLMARK).sum(axis=0)).astype(np.float32),
         "findings_in_family": np.log1p(_sum_rows(index.direct, sorted(in_family))),
+        "many_findings": np.float32(np.log1p(len(present)) / 5) * index.traits["findings"],
     }
 
 
 def _text(index: DiseaseIndex, reading: Reading) -> Features:
     sentences = [sentence for passage in reading.passages for sentence in passage.affirmed]
     sentences += [tuple(stems(index.ontology.labels[finding])) for finding in reading.present]
-    words = index.vocabulary.counts([[word for sentence in sentences for word in sentence]])
+    words = index.vocabulary.counts([chain.from_iterable(sentences)])
+    latest = index.vocabulary.counts([(w for p in reading.passages[-1:] for s in p.affirmed for w in s)])
     paired = index.pair_vocabulary.counts([[pair for sentence in sentences for pair in pairs(sentence)]])
     stress = np.sqrt(np.minimum(words.data, 4))
-    length = np.float32(np.sqrt(words.nnz + 20))
+    direction = _unit(stress * index.vocabulary.rarity[words.indices])
+    # A few stray words have a direction too, and it means little.
+    direction *= np.float32(words.nnz / (words.nnz + _FEW_WORDS))
+    topics = index.topics @ (_unit(direction @ index.word_topics[words.indices]) * np.linalg.norm(direction))
     described = _sum_rows(index.descriptions, words.indices, stress)
-    by_findings = _sum_rows(index.finding_words, words.indices, stress)
-    named = _sum_rows(index.name_shares, words.indices)
-    per_sentence = csr_array(index.vocabulary.counts(sentences).sign() @ index.name_shares)
-    named_at_once = np.zeros_like(named)
-    np.maximum.at(named_at_once, per_sentence.indices, per_sentence.data)
-
-    def best_name(values: Floats) -> Floats:
-        return np.maximum.reduceat(values, index.first_names)
-
+    named = _sum_rows(index.name_shares, words.indices) ** 2
+    nearest = np.argpartition(-topics, _NEIGHBOURS)[:_NEIGHBOURS]
     return {
-        "description": described / length,
-        "description_of_best": _of_best(described),
+        "topics": 5 * topics,
+        "portrait": 10 * _sum_rows(index.portraits, words.indices, direction),
+        "description": described / np.float32(np.sqrt(words.nnz + 20)),
         "description_covered": described / (index.traits["description_weight"] + 20),
-        "description_pairs": np.sqrt(_sum_rows(index.description_pairs, paired.indices)),
-        "family_description": _sum_rows(index.family_words, words.indices, stress) / length,
-        "finding_words": by_findings / length,
-        "finding_words_of_best": _of_best(by_findings),
-        "name_share": best_name(named**2),
-        "name_weight": best_name(named**2 * index.name_weights),
-        "name_share_in_sentence": best_name(named_at_once**3),
-    }
+        "description_of_latest": _of_best(_sum_rows(index.descriptions, latest.indices)),
+        "description_pairs": _of_best(np.sqrt(_sum_rows(index.description_pairs, paired.indices))),
+        "family_description": _of_best(_sum_rows(index.family_words, words.indices, stress)),
+        "finding_words": _of_best(_sum_rows(index.finding_words, words.indices, stress)),
+        "finding_definitions": _of_best(_sum_rows(index.finding_definitions, words.indices, stress)),
+        "name_share": np.maximum.reduceat(named, index.first_names),
+        "name_weight": _of_best(np.maximum.reduceat(named * index.name_weights, index.first_names)),
+    } | {f"as_{kind}_as_nearest": index.traits[kind] * index.traits[kind][nearest].mean() for kind in _KINDS}
 
 
 def _mentions(index: DiseaseIndex, reading: Reading) -> Features:
-    names = "named times_named concluded named_earlier named_last denied named_in_family abbreviated"
-    found = {
-        name: np.zeros(index.ontology.disease_count, np.float32)
-        for name in [*names.split(), "gene", "gene_share"]
-    }
-    for number, mention in reading.mentions("disease", "abbreviation", "gene"):
+    names = "named concluded named_earlier named_last named_otherwise excluded gene gene_share protein"
+    found = {name: np.zeros(index.ontology.disease_count, np.float32) for name in names.split()}
+    for number, mention in reading.mentions("disease", "abbreviation", "gene", "protein"):
         passage, diseases = reading.passages[number], list(mention.concepts)
-        if mention.kind == "gene":
-            if mention.status >= Status.POSSIBLE:
-                found["gene"][diseases] = 1
+        if not diseases:
+            continue
+        if mention in passage.excluded and mention.kind in ("disease", "gene"):
+            for name in ("named", "concluded", "named_last", "named_otherwise", "gene", "gene_share"):
+                found[name][diseases] = 0
+            found["excluded"][diseases] = 1
+        elif mention.kind in ("gene", "protein"):
+            found["protein"][diseases] = len(diseases) ** -0.5
+            if mention.kind == "gene" and mention.status >= Status.POSSIBLE:
+                found["gene"][diseases], found["excluded"][diseases] = 1, 0
                 found["gene_share"][diseases] = 1 / len(diseases)
-        elif mention.status < Status.POSSIBLE:
-            found["denied"][diseases] = mention.kind == "disease" and not mention.in_relative
-        elif mention.kind == "abbreviation":
-            found["abbreviated"][diseases] = (mention.span[1] - mention.span[0] > 2) / len(diseases)
-        elif mention.in_relative:
-            found["named_in_family"][diseases] = 1
+        elif mention.kind == "abbreviation" or mention.in_relative or mention.status < Status.POSSIBLE:
+            found["named_otherwise"][diseases] = (mention.span[1] - mention.span[0] > 2) / len(diseases)
         else:
-            found["named"][diseases] = 1
-            found["times_named"][diseases] += 1
+            found["named"][diseases], found["excluded"][diseases] = 1, 0
             found["concluded"][diseases] += mention in passage.concluding
             found["named_earlier"][diseases] += mention in passage.earlier
             found["named_last"][diseases] = number == len(reading.passages) - 1
-    for counted in ("times_named", "concluded", "named_earlier"):
-        found[counted] = np.log1p(found[counted])
     small_family = np.exp(-index.traits["subtypes"] / 2)
     telling = found["named"] * np.exp(-index.traits["is_a_sign"] / 3)
     return found | {
+        "concluded": np.log1p(found["concluded"]),
+        "named_earlier": np.log1p(found["named_earlier"]),
         "named_sign": found["named"] * index.traits["is_a_sign"],
         "named_group": found["named"] * index.traits["subtypes"],
         "parent_named": np.minimum(index.kinship @ (telling * small_family), 0.5),
-        "subtype_named": np.minimum(index.kinship.T @ telling, 0.5) * small_family,
         "gene_of_subtype": np.minimum(index.kinship.T @ found["gene"], 0.5) * small_family,
     }
 
@@ -151,8 +163,7 @@ def _patient(index: DiseaseIndex, reading: Reading) -> Features:
         "before_onset": np.maximum(years_early, 0),
         "long_after_onset": np.maximum(-years_early, 0),
         "young_hereditary": youth * traits["hereditary"],
-        "young_developmental": youth * traits["developmental"],
-        "young_neoplastic": youth * traits["neoplastic"],
+        "too_old": max(-youth, 0) * traits["of_the_young"],
         "other_sex": nothing if female is None else traits["male_only" if female else "female_only"],
         "x_linked_in_female": traits["x_recessive"] * bool(female),
         "recessive_in_related": traits["recessive"] * recessive,
@@ -167,7 +178,6 @@ _PRIORS = (
 
 def disease_features(index: DiseaseIndex, reading: Reading) -> Features:
     priors = {f"prior_{name}": index.traits[name] for name in _PRIORS.split()}
-    priors["prior_large_group"] = np.maximum(index.traits["subtypes"] - 3, 0)
     return (
         _findings(index, reading)
         | _text(index, reading)

@@ -18,6 +18,7 @@ class Term:
     name: str = ""
     definition: str = ""
     synonyms: list[str] = field(default_factory=list)
+    near_synonyms: list[str] = field(default_factory=list)
     parents: list[str] = field(default_factory=list)
 
 
@@ -51,7 +52,7 @@ def _version(text: str) -> str:
 
 
 def read_obo(path: Path) -> Release:
-    """The current terms of an OBO file, with their exact synonyms."""
+    """The current terms of an OBO file, with their synonyms."""
     header, *stanzas = path.read_text(encoding="utf-8-sig").split("\n[")
     terms = {}
     for stanza in stanzas:
@@ -68,8 +69,8 @@ def read_obo(path: Path) -> Release:
                 term.parents.append(value.split()[0])
             elif tag == "def" and (quoted := _QUOTED.match(value)):
                 term.definition = quoted[1].replace('\\"', '"')
-            elif tag == "synonym" and (quoted := _QUOTED.match(value)) and quoted[2] == "EXACT":
-                term.synonyms.append(quoted[1])
+            elif tag == "synonym" and (quoted := _QUOTED.match(value)):
+                (term.synonyms if quoted[2] == "EXACT" else term.near_synonyms).append(quoted[1])
         terms[term.id] = term
     if not terms:
         raise InputError(f"{path}: no [Term] stanza was found. An ontology in OBO format is expected.")
@@ -88,7 +89,7 @@ def read_mondo(path: Path) -> Release:
             entry["label"],
             entry.get("description", ""),
             entry.get("synonyms", []),
-            [ancestor for ancestor, distance in entry["ancestors"].items() if distance == 1],
+            parents=[ancestor for ancestor, distance in entry["ancestors"].items() if distance == 1],
         )
         for term_id, entry in packed.items()
         if not entry["deprecated"]

@@ -1,22 +1,28 @@
 """The matrices that diseases are ranked with."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from expert_router.knowledge import annotations as annotating
 from expert_router.knowledge.cache import Compiled, code_fingerprint, compiled
 from expert_router.knowledge.ontology import Ontology, is_abbreviation, ontology_fingerprint
 from expert_router.knowledge.recognition import named_spans
-from expert_router.knowledge.vocabulary import Vocabulary, scale_rows
+from expert_router.knowledge.vocabulary import Vocabulary, scale_rows, topic_basis, unit_rows
 from expert_router.knowledge.words import split_words, stem, word_keys
 
 Floats = NDArray[np.float32]
 
+_TOPICS = 300
+_FINDINGS_SHARE = 0.7
+_OF_THE_YOUNG = re.compile(
+    r"neonat|newborn|infan|congenital|at birth|fetal|childhood|juvenile|pediatric", re.I
+)
 _BRANCHES = {
     "hereditary": ["MONDO:0003847"],
     "neoplastic": ["MONDO:0045024"],
@@ -56,6 +62,12 @@ class DiseaseIndex:
         self.description_pairs: csr_array = parts["description_pairs"]
         self.finding_words: csr_array = parts["finding_words"]
         self.family_words: csr_array = parts["family_words"]
+        self.finding_definitions: csr_array = parts["finding_definitions"]
+        self.portraits: csr_array = parts["portraits"]
+        """Description and findings together, at unit length."""
+        self.word_topics: Floats = parts["word_topics"]
+        self.topics: Floats = parts["topics"]
+        """The portraits in a space where words that occur together are near. A row for each disease."""
         self.name_shares: csr_array = parts["name_shares"]
         """A column for each name of each disease: the share of the name that each word makes up."""
         self.name_weights: Floats = parts["name_weights"]
@@ -109,7 +121,9 @@ def _compile_text(ontology: Ontology, direct: csr_array) -> tuple[Compiled, dict
     paired = [sorted({p for run in [*names[d], definitions[d]] for p in pairs(run)}) for d in range(count)]
     pair_vocabulary = Vocabulary.fit(paired)
     descriptions = vocabulary.counts(documents[:count])
-    parents = csr_array(ontology.ancestry[:count, :count] == 2, dtype=np.float32)
+    parents = ontology.ancestry[:count, :count]
+    parents.data = (parents.data == 2).astype(np.float32)
+    parents.eliminate_zeros()
     every_name = vocabulary.weighted(name for of_disease in names[:count] for name in of_disease)
     name_weights = every_name.sum(axis=1)
     by_disease = {
@@ -119,8 +133,22 @@ def _compile_text(ontology: Ontology, direct: csr_array) -> tuple[Compiled, dict
         "family_words": vocabulary.bm25(csr_array(parents @ descriptions + descriptions)),
         "name_shares": scale_rows(every_name, 1 / np.maximum(name_weights, 1e-6)),
     }
+    by_disease["finding_definitions"] = vocabulary.bm25(
+        csr_array(direct.T @ vocabulary.counts(map(set, definitions)))
+    )
+    by_disease["portraits"] = unit_rows(
+        csr_array(
+            unit_rows(by_disease["descriptions"]) + _FINDINGS_SHARE * unit_rows(by_disease["finding_words"])
+        )
+    )
+    word_topics = topic_basis(
+        csr_array(vstack([by_disease["portraits"], vocabulary.unit_rows(documents[count:])])), _TOPICS
+    )
+    topics = by_disease["portraits"] @ word_topics
     parts: Compiled = {name: csr_array(matrix.T) for name, matrix in by_disease.items()}
     parts |= {
+        "word_topics": word_topics,
+        "topics": topics / np.maximum(np.linalg.norm(topics, axis=1, keepdims=True), 1e-6),
         "words": vocabulary.words,
         "word_rarity": vocabulary.rarity,
         "pairs": pair_vocabulary.words,
@@ -144,6 +172,12 @@ def _compile(ontology: Ontology) -> Compiled:
         **finding_traits,
         **text_traits,
         **{name: ontology.under(roots)[:count] for name, roots in _BRANCHES.items()},
+        "of_the_young": np.array(
+            [
+                bool(_OF_THE_YOUNG.search(f"{ontology.labels[d]} {ontology.definitions[d]}"))
+                for d in range(count)
+            ]
+        ),
         "popularity": _popularity(ontology),
         "subtypes": np.log(ontology.sizes[:count]),
         "synonyms": np.log1p([len(synonyms) for synonyms in ontology.synonyms[:count]]),
@@ -158,6 +192,6 @@ def load_index(ontology: Ontology) -> DiseaseIndex:
     """The index of `ontology`, compiled on first use."""
     made_from = [
         *ontology_fingerprint(ontology.sources),
-        code_fingerprint("annotations", "recognition", "index"),
+        code_fingerprint("vocabulary", "annotations", "recognition", "index"),
     ]
     return DiseaseIndex(ontology, compiled("disease-index", made_from, lambda: _compile(ontology)))

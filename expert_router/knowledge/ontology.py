@@ -13,7 +13,7 @@ from expert_router.knowledge.cache import Compiled, code_fingerprint, compiled
 from expert_router.knowledge.formats import Term, read_mondo, read_obo, read_rows
 from expert_router.knowledge.sources import Sources
 from expert_router.knowledge.vocabulary import Vocabulary
-from expert_router.knowledge.words import bag_key, key_set, loosen, name_key, word_keys
+from expert_router.knowledge.words import bag_key, key_set, loosen, name_key, stem, word_keys
 
 _HUMAN_DISEASE, _INJURY = "MONDO:0700096", "MONDO:0021178"
 _PHENOTYPIC_ABNORMALITY = "HP:0000118"
@@ -144,7 +144,9 @@ class Ontology:
 
 
 def _ancestry(parents: list[list[int]]) -> csr_array:
-    rows, columns, values = [], [], []
+    rows: list[int] = []
+    columns: list[int] = []
+    values: list[int] = []
     for concept in range(len(parents)):
         distances, generation = {concept: 1}, [concept]
         while generation:
@@ -159,11 +161,9 @@ def _ancestry(parents: list[list[int]]) -> csr_array:
 
 def _nearest_names(unknown: list[str], known: list[str]) -> Iterator[tuple[str, float]]:
     """For each unknown bag of words, the most alike known bag and their cosine."""
-    vocabulary = Vocabulary.fit(bag.split() for bag in known + unknown)
-    alike = (
-        vocabulary.unit_rows(bag.split() for bag in unknown)
-        @ vocabulary.unit_rows(bag.split() for bag in known).T
-    )
+    stemmed = [[[stem(key) for key in bag.split()] for bag in bags] for bags in (unknown, known)]
+    vocabulary = Vocabulary.fit(stemmed[0] + stemmed[1])
+    alike = vocabulary.unit_rows(stemmed[0]) @ vocabulary.unit_rows(stemmed[1]).T
     for nearest, cosine in zip(alike.argmax(axis=1), alike.max(axis=1).toarray(), strict=True):
         yield known[nearest], float(cosine)
 
@@ -175,7 +175,7 @@ def _marks(bag: str) -> set[str]:
 def _join_annotated(sources: Sources, diseases: list[Term]) -> dict[str, list[int]]:
     """Join HPO's diseases to Mondo by name, and append those that Mondo does not know to `diseases`."""
     names = Names(Names.tabulate(enumerate(diseases)))
-    listed = dict(row[:2] for row in read_rows(sources.hpo_annotations, "database_id", "disease_name"))
+    listed = {row[0]: row[1] for row in read_rows(sources.hpo_annotations, "database_id", "disease_name")}
     joined = {source_id: names.of(name) for source_id, name in listed.items()}
     unknown = {
         source_id: bag_key(word_keys(name))
@@ -202,6 +202,9 @@ def _compile(sources: Sources) -> Compiled:
     diseases = [*mondo.below(_HUMAN_DISEASE, _INJURY), mondo.terms[_INJURY]]
     annotated = _join_annotated(sources, diseases)
     findings = hpo.below(_PHENOTYPIC_ABNORMALITY)
+    exact = {name_key(name) for term in findings for name in [term.name, *term.synonyms]}
+    for term in findings:
+        term.synonyms += [name for name in term.near_synonyms if name_key(name) not in exact]
     terms = diseases + findings
     numbers = {term.id: number for number, term in enumerate(terms)}
     parents = [[numbers[parent] for parent in term.parents if parent in numbers] for term in terms]

@@ -11,13 +11,19 @@ from expert_router.knowledge.recognition import Kind, Mention, Recognizer
 from expert_router.knowledge.words import split_words, stem
 
 _CONCLUDING = re.compile(
-    r"diagnos|consistent with|compatible with|suggest|confirm|indicat|characteristic|typical|suspect|biops|histo[lp]",
+    r"diagnos|consistent with|compatible with|suggest|confirm|indicat"
+    r"|characteristic|typical|suspect|biops|histo[lp]",
     re.IGNORECASE,
 )
 _EARLIER = re.compile(
     r"(?<!day )(?<!week )(?<!month )(?<!year )history|previous|prior|known|ago\b", re.IGNORECASE
 )
 _RELATED_PARENTS = re.compile(r"(?<!non)(?<!non-)(?<!non )consanguin|first.cousin|homozygo", re.IGNORECASE)
+_EXCLUDING = re.compile(
+    r"\brul\w+ out|exclu|negative|no (?:\w+ )?(?:evidence|signs?|variant|mutation)"
+    r"|not (?:have|confirm|support)",
+    re.IGNORECASE,
+)
 _OPENING = 600
 
 
@@ -33,6 +39,8 @@ class Passage:
     """Mentions in sentences that draw a conclusion."""
     earlier: frozenset[Mention]
     """Mentions in sentences about the past."""
+    excluded: frozenset[Mention]
+    """Denied mentions in sentences that rule something out, rather than merely not report it."""
     suggests_recessive: bool
 
 
@@ -53,6 +61,7 @@ def read_passage(recognizer: Recognizer, text: str, age: float | None) -> Passag
         tuple(map(tuple, affirmed)),
         in_sentences(_CONCLUDING),
         in_sentences(_EARLIER),
+        frozenset(m for m in in_sentences(_EXCLUDING) if m.status == Status.ABSENT and not m.in_relative),
         any(context.status(*match.span()) > Status.ABSENT for match in _RELATED_PARENTS.finditer(text)),
     )
 

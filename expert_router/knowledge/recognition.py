@@ -10,9 +10,9 @@ from typing import Literal
 from expert_router.knowledge.context import Context, Span, Status
 from expert_router.knowledge.measurements import abnormal_measurements
 from expert_router.knowledge.ontology import Names, Ontology, is_abbreviation
-from expert_router.knowledge.words import Word, key_set, loosen, split_words
+from expert_router.knowledge.words import Word, key_set, loosen, split_words, stem
 
-Kind = Literal["finding", "disease", "abbreviation", "gene"]
+Kind = Literal["finding", "disease", "abbreviation", "gene", "protein"]
 
 _LONGEST_NAME = 12
 _WIDEST_GAP = 3
@@ -20,6 +20,8 @@ _BREAK = re.compile(r"[,;:()\n]|\.\s")
 _HARD_BREAK = re.compile(r"[;\n]|\w\w\.\s")
 _CLAUSE_BREAK = re.compile(r"[;\n]|[.,]\s|\b(?:but|with|without|no|not|normal)\b")
 _FILLER = key_set("circulating concentration level serum plasma count morphology activity was were is are")
+_HAS_ADJECTIVE = ("ia", "osis", "ism", "y")
+"""One-word findings that are also written as "anemic", "cyanotic" or "microcephalic"."""
 _JOINERS = key_set("and or with without")
 _SYMBOL = re.compile(r"(?<![\w-])[A-Z][A-Za-z0-9]{1,9}(?:-[A-Z0-9]{1,4})?(?!\w)")
 _GENETIC = re.compile(
@@ -33,7 +35,7 @@ _RESULT = re.compile(r"identif|reveal|show|detect|found|confirm|zygous|\b[cp]\.|
 class Mention:
     kind: Kind
     concepts: tuple[int, ...]
-    """For a gene, the diseases it causes."""
+    """For a gene, or a protein (a gene's symbol where no variant is reported), the diseases it causes."""
     span: Span
     status: Status
     in_relative: bool
@@ -99,17 +101,23 @@ class Recognizer:
                         text, symbol.end(), symbol.end() + 12
                     ):
                         yield "gene", gene, symbol.span()
-                elif is_abbreviation(symbol[0]) and symbol[0] in self._ontology.diseases.abbreviations:
+                    else:
+                        yield "protein", gene, symbol.span()
+                    continue
+                if gene:
+                    yield "protein", gene, symbol.span()
+                if is_abbreviation(symbol[0]) and symbol[0] in self._ontology.diseases.abbreviations:
                     yield "abbreviation", self._ontology.diseases.abbreviations[symbol[0]], symbol.span()
 
     @cached_property
     def _bags(self) -> dict[str, list[tuple[frozenset[str], list[int]]]]:
         """The telling words of each finding's names, filed under the rarest of them."""
         loose = self._ontology.findings.loose
-        counts = Counter(key for bag in loose for key in bag.split())
+        counts = Counter(stem(key) for bag in loose for key in bag.split())
         filed = defaultdict(list)
         for bag, concepts in loose.items():
-            if 2 <= len(keys := frozenset(bag.split()) - _FILLER) <= 5:
+            keys = frozenset(stem(key) for key in bag.split() if key not in _FILLER)
+            if 2 <= len(keys) <= 5 or (keys and bag.endswith(_HAS_ADJECTIVE) and " " not in bag):
                 filed[min(keys, key=lambda key: (counts[key], key))].append((keys, concepts))
         return dict(filed)
 
@@ -124,7 +132,7 @@ class Recognizer:
             if word.key not in _FILLER:
                 clauses[-1].append(word)
         for clause in clauses:
-            places = {loosen(word.key): place for place, word in enumerate(clause)}
+            places = {stem(word.key): place for place, word in enumerate(clause)}
             for key in places:
                 for keys, concepts in self._bags.get(key, ()):
                     if keys <= places.keys():

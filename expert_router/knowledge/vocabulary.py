@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import qr
 from scipy.sparse import csr_array, diags_array
 
 Bags = Iterable[Iterable[str]]
@@ -16,6 +17,18 @@ _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
 
 def scale_rows(matrix: csr_array, factors: NDArray[np.floating]) -> csr_array:
     return csr_array(diags_array(factors.astype(np.float32)) @ matrix)
+
+
+def unit_rows(matrix: csr_array) -> csr_array:
+    return scale_rows(matrix, 1 / np.maximum(np.sqrt(matrix.power(2).sum(axis=1)), 1e-9))
+
+
+def topic_basis(documents: csr_array, topics: int) -> NDArray[np.float32]:
+    """Latent semantic analysis by seeded subspace iteration: a row for each word, a column for each topic."""
+    basis = np.random.default_rng(0).standard_normal((documents.shape[1], topics), dtype=np.float32)
+    for _ in range(2):
+        basis = qr(documents.T @ (documents @ basis), mode="economic")[0]
+    return np.ascontiguousarray(basis, dtype=np.float32)
 
 
 class Vocabulary:
@@ -54,8 +67,7 @@ class Vocabulary:
 
     def unit_rows(self, bags: Bags) -> csr_array:
         """Rows whose products are cosines."""
-        matrix = self.weighted(bags)
-        return scale_rows(matrix, 1 / np.maximum(np.sqrt(matrix.power(2).sum(axis=1)), 1e-9))
+        return unit_rows(self.weighted(bags))
 
     def bm25(self, counts: csr_array) -> csr_array:
         """What each word of a query adds to each document's Okapi BM25 score."""

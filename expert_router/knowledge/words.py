@@ -130,6 +130,7 @@ _SAME_MEANING = """
 _LOOSE = {
     word_key(word): word_key(line.split()[0]) for line in _SAME_MEANING.splitlines() for word in line.split()
 }
+_LEARNED_ENDING = re.compile(r"(?<=[a-z]{4})(?:ia|osi|ot|os|ium|um|us|ar|ic|al|a|i|o)$")
 _UNSAID = key_set("type form")
 
 
@@ -175,4 +176,4 @@ def bag_key(keys: Iterable[str]) -> str:
 def stem(key: str) -> str:
     """A coarse root for retrieval. It joins words that a name must keep apart."""
     # A stemmer holds state, so threads cannot share one.
-    return str(Stemmer.Stemmer("english", 0).stemWord(loosen(key)))
+    return _LEARNED_ENDING.sub("", Stemmer.Stemmer("english", 0).stemWord(loosen(key)))

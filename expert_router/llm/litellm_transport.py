@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from functools import cache
 from typing import Any
 
@@ -20,6 +21,8 @@ def _litellm() -> Any:
     os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
     import litellm
 
+    # Its own types draw these from pydantic at the first call.
+    warnings.filterwarnings("ignore", r".* using the `ReadOnly` qualifier", UserWarning)
     litellm.suppress_debug_info = True
     return litellm
 

@@ -44,7 +44,7 @@ class Signals:
     def columns(self, picked: list[int]) -> dict[str, Column]:
         """Each signal's value for every expert, given those picked already."""
         beliefs = {"knowledge": self.knowledge, "differential": self.differential}
-        overlap = sum(belief.owned() - belief.owned(picked) for belief in beliefs.values())
+        overlap = np.sum([belief.owned() - belief.owned(picked) for belief in beliefs.values()], axis=0)
         return {name: belief.owned() for name, belief in beliefs.items()} | self.others | {"overlap": overlap}
 
 

@@ -16,9 +16,9 @@ Refiner = Callable[[Sequence[Statement], Sequence[Statement], Pairs], Pairs]
 
 _CREDIT_AS: dict[Role, float] = {"diagnosis": 1.0, "cause": 0.9, "complication": 0.6, "alternative": 0.3}
 """The share of its credit that the reference's diagnosis earns when it is named in another role."""
-_HEDGED = 0.9
-_DENIED_WEIGHT = 0.7
-_LENGTH_POWER = 0.7
+_HEDGED, _DOUBTED = 0.9, 0.15
+_DENIED_WEIGHT = 0.8
+_LENGTH_POWER = 0.5
 
 
 def has_diagnosis(statements: Sequence[Statement]) -> bool:
@@ -98,7 +98,8 @@ class Comparer:
             for column, other in enumerate(reference)
             if one.namings and not one.in_relative and other.role in ("diagnosis", "cause", "complication")
         }
-        return one_to_one({place: likeness for place, likeness in candidates.items() if likeness})
+        pairs = one_to_one({place: likeness for place, likeness in candidates.items() if likeness})
+        return _with_rival_causes(pairs, predicted, reference)
 
     def _pair_support(self, predicted: list[Statement], reference: list[Statement], paired: Pairs) -> Pairs:
         """Findings earn credit only as far as the diagnosis does: anyone can copy them from the case."""
@@ -106,22 +107,26 @@ class Comparer:
             pair.recall for (_, column), pair in paired.items() if reference[column].role == "diagnosis"
         ]
         gate = max(earned, default=0.0)
-        rows, columns = (
-            [
-                n
-                for n, s in enumerate(side)
-                if s.role != "diagnosis" and n not in {place[axis] for place in paired}
-            ]
-            for axis, side in enumerate((predicted, reference))
-        )
-        pairs = self._pair_findings([predicted[n] for n in rows], [reference[n] for n in columns])
         note = "" if gate == 1 else f", counted at {gate:.0%} like the diagnosis"
-        return {
-            (rows[row], columns[column]): replace(
-                pair, precision=pair.precision * gate, recall=pair.recall * gate, reason=pair.reason + note
+        support: Pairs = {}
+        for roles in (("alternative",), ("cause", "complication", "finding")):
+            rows, columns = (
+                [
+                    n
+                    for n, s in enumerate(side)
+                    if s.role in roles and n not in {place[axis] for place in paired}
+                ]
+                for axis, side in enumerate((predicted, reference))
             )
-            for (row, column), pair in pairs.items()
-        }
+            pairs = self._pair_findings([predicted[n] for n in rows], [reference[n] for n in columns])
+            for (row, column), pair in pairs.items():
+                support[rows[row], columns[column]] = replace(
+                    pair,
+                    precision=pair.precision * gate,
+                    recall=pair.recall * gate,
+                    reason=pair.reason + note,
+                )
+        return support
 
 
 def _in_role(likeness: Likeness, predicted: Statement, reference: Statement) -> Likeness | None:
@@ -132,12 +137,30 @@ def _in_role(likeness: Likeness, predicted: Statement, reference: Statement) -> 
     if likeness.relation == "contradiction" or reference.role != "diagnosis":
         return likeness
     share, reason = _CREDIT_AS.get(predicted.role, 0.0), f"named only as {predicted.role}"
-    if predicted.role == "diagnosis":
+    if predicted.status == Status.UNLIKELY:
+        share, reason = _DOUBTED, "called unlikely"
+    elif predicted.role == "diagnosis":
         if predicted.status >= reference.status or predicted.status != Status.POSSIBLE:
             return likeness
         share, reason = _HEDGED, "hedged"
     relation = "related" if share < _HEDGED else likeness.relation
     return Likeness.mutual(relation, likeness.recall * share, f"{likeness.reason}; {reason}")
+
+
+def _with_rival_causes(pairs: Pairs, predicted: list[Statement], reference: list[Statement]) -> Pairs:
+    """A diagnosis that each text puts down to a different cause is not the same diagnosis."""
+    causes = [{n for n, s in enumerate(side) if s.role == "cause"} for side in (predicted, reference)]
+    shared = any(
+        pair.recall and (row in causes[0] or column in causes[1]) for (row, column), pair in pairs.items()
+    )
+    if shared or not all(causes):
+        return pairs
+    return {
+        place: Likeness.mutual("conflict", min(pair.recall, OTHER_DETAIL), "another cause")
+        if pair.recall
+        else pair
+        for place, pair in pairs.items()
+    }
 
 
 def _recast(predicted: list[Statement], reference: list[Statement], pairs: Pairs) -> list[Statement]:

@@ -8,12 +8,24 @@ from itertools import product
 from rapidfuzz.distance import OSA
 
 from expert_router.eval.scoring.facts import Statement
-from expert_router.eval.scoring.naming import Naming, is_known, slips_allowed, telling_words
+from expert_router.eval.scoring.naming import (
+    Naming,
+    interchangeable_words,
+    is_known,
+    slips_allowed,
+    telling_words,
+)
 from expert_router.eval.scoring.pairing import Likeness
-from expert_router.eval.scoring.qualifiers import Qualifiers, differing, opposition, read_qualifiers
+from expert_router.eval.scoring.qualifiers import (
+    SIDE_OR_ACUITY,
+    Qualifiers,
+    differing,
+    opposition,
+    read_qualifiers,
+)
 from expert_router.eval.scoring.similarity import Similarity, ramp
 from expert_router.knowledge.ontology import Ontology, is_abbreviation
-from expert_router.knowledge.words import stem, word_keys
+from expert_router.knowledge.words import name_key, stem, word_keys
 
 SAME_WORDS, MORE_DETAIL, LESS_DETAIL = 0.95, 0.85, 0.75
 SUBTYPE, PARENT, SIBLING, OTHER_DETAIL = 0.8, 0.7, 0.3, 0.45
@@ -82,7 +94,7 @@ class DiagnosisMatcher:
         return [*name.keys, *keys], read_qualifiers(label, keys, self.ontology) | statement.qualifiers
 
     def _compare_names(self, predicted: Naming, reference: Naming) -> Likeness:
-        if predicted.keys == reference.keys:
+        if "".join(predicted.keys) == "".join(reference.keys):
             return Likeness.mutual("same", 1.0, "the same name")
         by_ontology = _best(
             self._compare_concepts(*concepts, predicted, reference)
@@ -117,6 +129,8 @@ class DiagnosisMatcher:
             self._unshared(reference.rest, predicted.telling),
         )
         if one == other:
+            if (own or wanted) and own | wanted <= SIDE_OR_ACUITY:
+                return Likeness.mutual("similar", _MOST_BY_EMBEDDING, "only one gives a side or an acuity")
             if own and wanted:
                 return Likeness.mutual(
                     "related", OTHER_DETAIL * self._narrowness(one), f"another kind of {labels[one]}"
@@ -134,6 +148,9 @@ class DiagnosisMatcher:
             return Likeness.mutual(
                 "related" if own else "parent", credit, f"the reference is a kind of {labels[one]}"
             )
+        for defined, name in ((one, reference), (other, predicted)):
+            if f" {' '.join(name.keys)} " in f" {name_key(self.ontology.definitions[defined])} ":
+                return Likeness.mutual("related", SIBLING, f"the definition of {labels[defined]} names it")
         shared = [c for c, distance in above_one.items() if distance + above_other.get(c, 9) <= 3]
         family = min(shared, key=self.ontology.sizes.__getitem__, default=None)
         if family is None or self.ontology.sizes[family] > _LARGEST_SIBLING_FAMILY:
@@ -147,6 +164,8 @@ class DiagnosisMatcher:
 
     def _same_word(self, one: str, other: str) -> bool:
         if stem(one) == stem(other) and one.endswith("itis") == other.endswith("itis"):
+            return True
+        if other in interchangeable_words(self.ontology).get(one, ()):
             return True
         is_slip = OSA.distance(one, other) <= min(slips_allowed(one), slips_allowed(other))
         both_real = is_known(one, self.ontology) and is_known(other, self.ontology)

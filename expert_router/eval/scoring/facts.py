@@ -11,7 +11,7 @@ from expert_router.eval.scoring.score import Fact, Role
 from expert_router.eval.scoring.wordlists import FRAMING_WORDS, NOTHING_FOUND
 from expert_router.knowledge.context import Span, Status
 from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.words import split_words, stem
+from expert_router.knowledge.words import split_words, stem, word_key
 
 _FRAMING_WEIGHT = 0.2
 _CLINICAL_WEIGHT = 1.5
@@ -52,7 +52,16 @@ class Statement:
     @property
     def reports_nothing(self) -> bool:
         """It is a bare "none" or "unremarkable"."""
-        return all(key in NOTHING_FOUND or key in FRAMING_WORDS for key in self.keys)
+        return all(key in NOTHING_FOUND or key in FRAMING_WORDS or key == "non" for key in self.keys)
+
+    def _as_written(self, key: str) -> str:
+        """The word behind a qualifier's key, which may be only a root."""
+        words = (
+            self.sentence[w.start : w.end].lower()
+            for w in split_words(self.sentence)
+            if w.key.startswith(key)
+        )
+        return next(words, key) if len(key) > 3 and key.islower() else key
 
     def as_fact(self, weight: float, ontology: Ontology) -> Fact:
         certainties = {Status.POSSIBLE: "possible", Status.UNLIKELY: "unlikely"}
@@ -64,7 +73,9 @@ class Statement:
                 "concept": None if self.concept is None else ontology.ids[self.concept],
                 "polarity": "absent" if self.is_denied else "present",
                 "certainty": certainties.get(self.status, "certain"),
-                "qualifiers": {kind: sorted(values) for kind, values in self.qualifiers.items()},
+                "qualifiers": {
+                    kind: sorted(map(self._as_written, values)) for kind, values in self.qualifiers.items()
+                },
                 "weight": round(weight, 4),
             }
         )
@@ -76,7 +87,11 @@ def _terms(phrase: Phrase, phrased: PhrasedText) -> tuple[Term, ...]:
     for key, start, end in phrase.words:
         concepts = frozenset(c for name in phrased.names_in((start, end), names) for c in name.concepts)
         weight = _CLINICAL_WEIGHT if concepts else _FRAMING_WEIGHT if key in FRAMING_WORDS else 1.0
-        terms.setdefault(stem(key), Term(phrased.text[start:end].lower(), stem(key), weight, concepts))
+        # Polarity is matched apart, so "nonsmoker" is about smoking.
+        written = phrased.text[start:end].lower().removeprefix("non" if len(key) > 6 else "")
+        if key != "non" or len(phrase.words) == 1:
+            root = stem(word_key(written))
+            terms.setdefault(root, Term(written, root, weight, concepts))
     for start, end in phrase.aliases:
         for word in split_words(phrased.text[start:end]):
             written = phrased.text[start + word.start : start + word.end].lower()
@@ -120,7 +135,8 @@ def extract(text: str, ontology: Ontology, *, must_diagnose: bool = False) -> li
     for phrase, own, role, name in zip(phrased.phrases, terms, roles.roles, roles.names, strict=True):
         named = phrased.names_in(phrase.span, phrased.findings + phrased.diseases)
         concept = max(named, key=lambda n: n.span[1] - n.span[0]).concepts[0] if named else None
-        span, keys, namings = phrase.span, tuple(word.key for word in phrase.words), ()
+        span, keys = phrase.span, tuple(word.key for word in phrase.words)
+        namings: tuple[Naming, ...] = ()
         if role != "finding" or (must_diagnose and phrase.status == Status.ABSENT):
             spelt = phrased.text[slice(*name)]
             for start, end in phrase.aliases:

@@ -11,41 +11,48 @@ from expert_router.eval.scoring.pairing import Likeness, Pairs
 from expert_router.eval.scoring.qualifiers import differing, opposition
 from expert_router.eval.scoring.similarity import Similarity
 from expert_router.eval.scoring.wordlists import NOTHING_FOUND
+from expert_router.knowledge.context import Status
 from expert_router.knowledge.ontology import Ontology
 
 Matrix = NDArray[np.float64]
 
-UNLIKE_WORDS, ALIKE_WORDS = 0.35, 0.8
+# These were chosen on the dev splits of MTS-Dialog and K-QA.
+_UNLIKE_WORDS, _ALIKE_WORDS = 0.3, 0.8
 """The cosines at which two words start to count as one, and fully do."""
-ELSEWHERE_IN_SENTENCE = 0.8
-"""The credit for a word that stands in the partner's sentence but not in the partner."""
-WEAKEST_MATCH = 0.15
+_ELSEWHERE_IN_SENTENCE, _ELSEWHERE_IN_TEXT = 0.9, 0.8
+"""The credit for a word that the partner lacks but its text has. Texts cut the same facts differently."""
+_WEAKEST_MATCH = 0.1
 _BROADER_CONCEPT = 0.8
-_CLEAR_OVERLAP = 0.45
+_CLEAR_OVERLAP, _MARGIN = 0.7, 0.15
+_SAME_SUBJECT = 0.5
+_OTHER_POLARITY = 0.7
 _OTHER_DETAIL = 0.4
 
 
 def _shares(
     likeness: Matrix, needs: Matrix, own: NDArray[np.bool_], near: NDArray[np.bool_]
 ) -> tuple[Matrix, Matrix]:
-    """For facts down and partners across: the share of the fact found in the partner, and in its sentence."""
+    """For facts down and partners across: the share of the fact found in the partner, and in its text."""
     in_partner, in_sentence = (
         np.stack([likeness[:, members].max(axis=1) for members in sets], axis=1) for sets in (own, near)
     )
-    return needs @ in_partner, needs @ np.maximum(in_partner, ELSEWHERE_IN_SENTENCE * in_sentence)
+    nearby = np.maximum(in_partner, _ELSEWHERE_IN_SENTENCE * in_sentence)
+    anywhere = np.maximum(nearby, _ELSEWHERE_IN_TEXT * likeness.max(axis=1, keepdims=True))
+    return needs @ in_partner, needs @ anywhere
 
 
 class _Terms:
     """The distinct terms of some facts, and which fact has which."""
 
-    def __init__(self, statements: Sequence[Statement]) -> None:
+    def __init__(self, statements: Sequence[Statement], similarity: Similarity) -> None:
         self.terms = list(dict.fromkeys(term for statement in statements for term in statement.surroundings))
         numbers = {term: number for number, term in enumerate(self.terms)}
         self.own, self.near = np.zeros((2, len(statements), len(numbers)), dtype=bool)
         for row, statement in enumerate(statements):
             self.own[row, [numbers[term] for term in statement.terms]] = True
             self.near[row, [numbers[term] for term in statement.surroundings]] = True
-        weights = self.own * np.array([term.weight for term in self.terms])
+        rarities = np.array(similarity.rarities([term.written for term in self.terms]))
+        weights = self.own * np.array([term.weight for term in self.terms]) * np.maximum(rarities, 0.1)
         self.needs = weights / weights.sum(axis=1, keepdims=True)
 
 
@@ -57,24 +64,35 @@ class FindingMatcher:
     def candidates(self, predicted: Sequence[Statement], reference: Sequence[Statement]) -> Pairs:
         if not predicted or not reference:
             return {}
-        ours, theirs = _Terms(predicted), _Terms(reference)
+        ours, theirs = _Terms(predicted, self.similarity), _Terms(reference, self.similarity)
         likeness = self._term_likeness(ours.terms, theirs.terms)
         direct_precision, precision = _shares(likeness, ours.needs, theirs.own, theirs.near)
-        direct_recall, recall = (m.T for m in _shares(likeness.T, theirs.needs, ours.own, ours.near))
-        overlap = (direct_precision + direct_recall) / 2
+        # A merely related word may bear out what is said, but hardly says what was wanted.
+        direct_recall, recall = (m.T for m in _shares(likeness.T**2, theirs.needs, ours.own, ours.near))
+        overlap, mutual = (direct_precision + direct_recall) / 2, np.minimum(direct_precision, direct_recall)
         pairs = {
             (row, column): _judge(
                 predicted[row],
                 reference[column],
-                *(float(m[row, column]) for m in (precision, recall, overlap)),
+                *(float(m[row, column]) for m in (precision, recall, mutual)),
             )
-            for row, column in np.argwhere((precision + recall) / 2 >= WEAKEST_MATCH).tolist()
+            for row, column in np.argwhere(overlap >= _WEAKEST_MATCH).tolist()
         }
-        return pairs | _both_empty(predicted, reference)
+        # A fact that is plainly contradicted must not collect credit from a vaguer partner instead.
+        at_odds = np.zeros(overlap.shape, dtype=bool)
+        for place, pair in pairs.items():
+            at_odds[place] = pair.relation == "conflict" or pair.affinity > 0
+        clear = at_odds | (
+            (direct_precision + _MARGIN >= (direct_precision * at_odds).max(axis=1, keepdims=True))
+            & (direct_recall + _MARGIN >= (direct_recall * at_odds).max(axis=0, keepdims=True))
+        )
+        return {place: pair for place, pair in pairs.items() if clear[place]} | _both_empty(
+            predicted, reference
+        )
 
     def _term_likeness(self, ours: list[Term], theirs: list[Term]) -> Matrix:
         cosines = self.similarity.cosines([term.written for term in ours], [term.written for term in theirs])
-        likeness = np.clip((cosines.astype(float) - UNLIKE_WORDS) / (ALIKE_WORDS - UNLIKE_WORDS), 0, 1)
+        likeness = np.clip((cosines.astype(float) - _UNLIKE_WORDS) / (_ALIKE_WORDS - _UNLIKE_WORDS), 0, 1)
         likeness[np.equal.outer([term.root for term in ours], [term.root for term in theirs])] = 1
         named = [
             [(n, t.concepts, self._with_parents(t)) for n, t in enumerate(terms) if t.concepts]
@@ -86,17 +104,21 @@ class FindingMatcher:
                     likeness[row, column] = 1
                 elif concepts & other_broader or other_concepts & broader:
                     likeness[row, column] = max(likeness[row, column], _BROADER_CONCEPT)
-        return likeness
+        return np.asarray(likeness)
 
     def _with_parents(self, term: Term) -> set[int]:
         return {parent for concept in term.concepts for parent in self.ontology.parents[concept]}
 
 
+def _is_doubted(statement: Statement) -> bool:
+    return statement.status <= Status.UNLIKELY
+
+
 def _is_negative(statement: Statement) -> bool:
     return (
-        statement.is_denied
+        _is_doubted(statement)
         or not NOTHING_FOUND.isdisjoint(statement.keys)
-        or statement.keys[0].startswith("non")
+        or any(key.startswith("non") for key in statement.keys)
     )
 
 
@@ -112,9 +134,12 @@ def _both_empty(predicted: Sequence[Statement], reference: Sequence[Statement]) 
 
 
 def _judge(one: Statement, other: Statement, precision: float, recall: float, overlap: float) -> Likeness:
-    if one.is_denied != other.is_denied and _is_negative(one) != _is_negative(other):
-        return Likeness.contradiction("one denies it", overlap if overlap >= _CLEAR_OVERLAP else 0.0)
-    if overlap >= _CLEAR_OVERLAP:
+    if _is_doubted(one) != _is_doubted(other) and _is_negative(one) != _is_negative(other):
+        if overlap >= _CLEAR_OVERLAP or (one.concept is not None and one.concept == other.concept):
+            return Likeness.contradiction("one denies it", max(overlap, _CLEAR_OVERLAP))
+        # In a long clause, a "not" seldom denies every word after it.
+        precision, recall = precision * _OTHER_POLARITY, recall * _OTHER_POLARITY
+    if overlap >= _SAME_SUBJECT:
         if opposed := opposition(one.keys, other.keys):
             return Likeness.contradiction(opposed, overlap)
         if kinds := differing(one.qualifiers, other.qualifiers):
@@ -122,4 +147,5 @@ def _judge(one: Statement, other: Statement, precision: float, recall: float, ov
             return Likeness("conflict", precision * _OTHER_DETAIL, recall * _OTHER_DETAIL, f"another {kind}")
     if min(precision, recall) > 0.999:
         return Likeness.mutual("same", 1.0, "the same words or concepts")
-    return Likeness("similar", precision, recall, f"it states {recall:.0%} of the reference's fact")
+    # People forgive added words more readily than missing ones.
+    return Likeness("similar", precision**0.5, recall, f"it states {recall:.0%} of the reference's fact")

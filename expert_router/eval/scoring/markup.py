@@ -3,9 +3,9 @@
 import re
 
 _NOT_PROSE = re.compile(
-    r"""\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z|</?[a-z]+\s?/?>|^```\w*
+    r"""\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z|</?[a-z]+\s?/?>|^```\w*|\x1b\[[\d;]*m
     |\(\s*(?:(?:probability|confidence|p)\W*)?(?:~?\d+(?:\.\d+)?\s?%|0\.\d+)(?:\s(?:probability|confidence))?\)
-    |\]\(https?://\S+\)|[*`\#\[\]{}"“”]|(?<![^\W_])_+|_+(?![^\W_])""",
+    |\((?:disease|disorder)\)|\]\(https?://\S+\)|[*`\#\[\]{}"“”]|(?<![^\W_])_+|_+(?![^\W_])""",
     re.DOTALL | re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
 _LIST_MARK = re.compile(
@@ -14,16 +14,17 @@ _LIST_MARK = re.compile(
 _CHATTER = re.compile(
     r"""(?:^|(?<=[.!?]\s))[^.!?\n]{0,200}?
     (?:\bas\ an\ AI\b|language\ model|not\ a\ (?:doctor|physician|substitute)|hope\ (?:this|that)\ helps
-    |let\ me\ know|happy\ to\ help|(?:great|interesting)\ (?:question|case)|medical\ advice)
+    |let\ me\ know|happy\ to\ help|(?:great|interesting)\ (?:question|case))
     [^.!?,:\n]*
     |^\s*(?:sure|certainly|of\ course|okay|ok|absolutely|well)\b[,.!]""",
     re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
 _NO_ANSWER = re.compile(
     r"""\W*(?:(?:the|final)\ )*(?:diagnosis|answer)?\W*(?:is|remains)?\W*
-    (?:unknown|unclear|uncertain|undetermined|unsure|not\ (?:sure|known)|n/?a|null|no\ (?:diagnosis|answer|idea)
-    |i\ (?:do\ not|don['’]t)\ know|(?:i\ )?(?:cannot|can['’]t|(?:am\ )?unable\ to)\ (?:be\ )?(?:determin|diagnos|say|tell)\w*
-    |insufficient\ (?:information|evidence|data))(?:\W*$|:\ the\ evidence)|\W*$""",
+    (?:unknown|unclear|uncertain|undetermined|unsure|not\ (?:sure|known)|n/?a|null
+    |no\ (?:diagnosis|answer|idea)|i\ (?:do\ not|don['’]t)\ know|insufficient\ (?:information|evidence|data)
+    |(?:i\ )?(?:cannot|can['’]t|(?:am\ )?unable\ to)\ (?:be\ )?(?:determin|diagnos|say|tell)\w*)
+    (?:\W*$|:\ the\ evidence)|\W*$""",
     re.VERBOSE | re.IGNORECASE,
 )
 

@@ -1,8 +1,10 @@
 """Which disease a phrase names, allowing for typos and added detail."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import permutations
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -14,6 +16,7 @@ from expert_router.knowledge.words import loosen, split_words, word_key
 
 _UNTELLING = frozenset(map(loosen, KIND_OF_THING | INCIDENTAL | FUNCTION_WORDS))
 _LONGEST_NAME = 12
+_WIDEST_SLOT = 12
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,37 @@ def is_known(key: str, ontology: Ontology) -> bool:
     return key in _spellings(ontology)[1]
 
 
+@cache
+def interchangeable_words(ontology: Ontology) -> dict[str, list[str]]:
+    """Words that often tell apart two names of one disease, and hardly ever two diseases."""
+    slots = defaultdict(list)
+    for bag, concepts in ontology.diseases.loose.items():
+        keys = bag.split()
+        for place, key in enumerate(keys if len(keys) > 1 else ()):
+            if key.isalpha() and len(key) > 3:
+                slots[" ".join(keys[:place] + keys[place + 1 :])].append((key, concepts[0]))
+    alike, apart = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    for fillers in slots.values():
+        if len(fillers) <= _WIDEST_SLOT:
+            for (one, concept), (other, other_concept) in permutations(fillers, 2):
+                (alike if concept == other_concept else apart)[one, other] += 1
+    words = defaultdict(list)
+    for (one, other), count in alike.most_common():
+        diseases = [ontology.diseases.of_keys([key]) for key in (one, other)]
+        is_distinct = all(diseases) and not any(
+            a[0] in ontology.ancestors(b[0]) for a, b in permutations(diseases)
+        )
+        is_vague = len(telling_words([one, other])) < 2
+        if count >= 4 + 6 * apart[one, other] and not (is_distinct or is_vague or opposition([one], [other])):
+            words[one].append(other)
+    return dict(words)
+
+
 @lru_cache(maxsize=20_000)
 def _corrections(key: str, ontology: Ontology) -> list[str]:
+    """The words that `key` may stand for: its synonyms or, if it is no known word, those it may misspell."""
     if is_known(key, ontology) or not slips_allowed(key):
-        return []
+        return interchangeable_words(ontology).get(loosen(key), [])
     near = process.extract(key, _spellings(ontology)[0], scorer=OSA.distance, score_cutoff=slips_allowed(key))
     return [word for word, _, _ in near if not opposition([key], [word])]
 
@@ -75,9 +105,9 @@ def _look_up(keys: list[str], ontology: Ontology) -> list[int]:
 
 @lru_cache(maxsize=20_000)
 def naming(text: str, ontology: Ontology) -> Naming:
-    words = split_words(text)[: 2 * _LONGEST_NAME]
+    words = split_words(text)[: 3 * _LONGEST_NAME]
     keys = [word.key for word in words]
-    for length in range(min(len(keys), _LONGEST_NAME), 0, -1):
+    for length in [len(keys), *range(min(len(keys) - 1, _LONGEST_NAME), 0, -1)] if keys else ():
         # English puts the head of a name last.
         for first in range(len(keys) - length, -1, -1):
             part = slice(first, first + length)
@@ -86,9 +116,9 @@ def naming(text: str, ontology: Ontology) -> Naming:
             if is_abbreviation(written):
                 concepts = ontology.diseases.abbreviations.get(written) or _look_up(keys[part], ontology)
             elif is_whole:
-                concepts = _look_up(keys, ontology) or ontology.diseases.abbreviations.get(
-                    written.upper(), []
-                )
+                in_lower_case = written.islower() and not is_known(keys[0], ontology)
+                initials = ontology.diseases.abbreviations.get(written.upper(), []) if in_lower_case else []
+                concepts = ontology.diseases.of_keys(keys) or initials or _look_up(keys, ontology)
             else:
                 concepts = ontology.diseases.of_keys(keys[part]) or (
                     _look_up(keys[part], ontology) if length > 1 else []

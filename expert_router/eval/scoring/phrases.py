@@ -9,17 +9,18 @@ from expert_router.eval.scoring.wordlists import FRAMING_WORDS, FUNCTION_WORDS, 
 from expert_router.knowledge.context import Context, Span, Status, hide
 from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.recognition import named_spans
-from expert_router.knowledge.words import Word, split_words
+from expert_router.knowledge.words import Word, key_set, split_words
 
 _SEPARATOR = re.compile(
     r"""[;:|•]|,(?!\d{3})|\s[-–+&]\s|—|(?<=[a-z]{3})\s?/\s?(?=[a-z]{3})|\([^()]*\)|[()]
-    |\b(?:and|or|but|plus|versus|vs|as\ well\ as|because|given|based\ on|although|whereas|which|who|that|including
-    |such\ as|rather\ than|instead\ of|not|without|due\ to|secondary\ to|(?:caused|induced|complicated|supported)\ by
-    |(?:associated\ )?with|in\ the\ (?:setting|context)\ of|leading\ to|resulting\ (?:in|from)|causing
-    |(?:presenting|manifesting)\ as|diagnos[ie]s|most\ (?:likely|probabl[ey])|suggest(?:s|ive)?|indicat(?:es?|ive)
-    |points?\ to|confirm(?:s|ing)?)\b""",
+    |\b(?:and|or|but|plus|versus|vs|as\ well\ as|because|given|based\ on|although|whereas|which|who|that
+    |including|such\ as|rather\ than|instead\ of|not|without|due\ to|secondary\ to
+    |(?:caused|induced|complicated|supported)\ by|(?:associated\ )?with|in\ the\ (?:setting|context)\ of
+    |leading\ to|resulting\ (?:in|from)|causing|(?:presenting|manifesting)\ as|diagnos[ie]s
+    |most\ (?:likely|probabl[ey])|suggest(?:s|ive)?|indicat(?:es?|ive)|points?\ to|confirm(?:s|ing)?)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_COPULAS = key_set("is are was were")
 _LONGEST_ALIAS = 8
 
 
@@ -49,13 +50,14 @@ class PhrasedText:
         self.original = original
         self.text = text = prose(original)
         words = split_words(text)
+        # "The heart is enlarged" names what "enlarged heart" does.
+        unlinked = [word for word in words if word.key not in _COPULAS]
         self.diseases, self.findings = (
-            [
-                Name(found, (words[a].start, words[b - 1].end))
-                for found, a, b in named_spans(text, words, names)
-            ]
-            for names in (ontology.diseases, ontology.findings)
+            [Name(found, (run[a].start, run[b - 1].end)) for found, a, b in named_spans(text, run, names)]
+            for names, run in ((ontology.diseases, words), (ontology.findings, unlinked))
         )
+        if words and (whole := ontology.diseases.of_keys([word.key for word in words])):
+            self.diseases = [Name(whole, (words[0].start, words[-1].end))]
         named = [name.span for name in self.diseases + self.findings]
         self.context = Context(text, named)
         self._unnamed = hide(text, named)
@@ -64,6 +66,8 @@ class PhrasedText:
         self.phrases: list[Phrase] = []
         for number, span in enumerate(self.context.sentences):
             self._cut(number, *span)
+        if words and not self.phrases:
+            self.phrases.append(Phrase(words, self.context.sentence_at(words[0].start)))
 
     def _is_named(self, word: Word) -> bool:
         return self._unnamed[word.start] == "_"
@@ -75,7 +79,7 @@ class PhrasedText:
             for position in range(start, end)
             if (word := self._word_at.get(position))
             and (self._uncued[position] != "_" or word.key in NOTHING_FOUND)
-            and (self._is_named(word) or word.key not in FUNCTION_WORDS)
+            and (word.key not in FUNCTION_WORDS or (self._is_named(word) and word.key not in _COPULAS))
             and self.text[word.start : word.end + 1] != "I "
         ]
         return kept if any(self._is_named(word) or word.key not in FRAMING_WORDS for word in kept) else []

@@ -22,6 +22,7 @@ _SYMBOL = re.compile(r"\b[A-Z][A-Z0-9]{2,9}\b")
 INCIDENTAL = key_set("mild moderate severe sided side classic classical typical new onset early late likely")
 """Said of a disease without making it another one."""
 _ONLY_QUALIFYING = INCIDENTAL.union(*_BY_WORD.values(), key_set("type stage grade class lobe form"))
+SIDE_OR_ACUITY = frozenset(map(loosen, _BY_WORD["side"] | _BY_WORD["acuity"]))
 _OPPOSED_PREFIXES = [
     ("hyper", "hypo"),
     ("micro", "macro"),
@@ -49,7 +50,8 @@ _OPPOSED_WORDS = [
         "male female",
     ]
 ]
-_CAUSED = re.compile(r"(.+?) caused ")
+_CAUSED = re.compile(r"(.+?) caused (?!by)")
+_MICROBIAL = re.compile(r"..(?:cocc(?:us|al)|bacter|bacill|mona[sl]?$|virus$|viral$|myces)")
 _ORGANISM_ROOT = 7
 
 
@@ -62,7 +64,7 @@ def only_qualifies(words: Sequence[Word]) -> bool:
 
 
 @cache
-def _organism_roots(ontology: Ontology) -> frozenset[str]:
+def _organisms(ontology: Ontology) -> frozenset[str]:
     """Mondo gives each infection a synonym of the form "<organism> caused <disease>"."""
     named = {
         key
@@ -72,11 +74,9 @@ def _organism_roots(ontology: Ontology) -> frozenset[str]:
         for key in word_keys(cause[1])
         if len(key) > 3 and key.isalpha()
     }
-    elsewhere = ~ontology.under(["MONDO:0005550", "MONDO:0021669", "HP:0032101"])[: ontology.disease_count]
+    elsewhere = ~ontology.under(["MONDO:0005550", "MONDO:0021669"])[: ontology.disease_count]
     ordinary = {key for disease in elsewhere.nonzero()[0] for key in word_keys(ontology.labels[disease])}
-    ordinary |= key_set("virus viruses bacteria fungi pneumonia influenza hepatitis encephalitis")
-    roots = {key[:_ORGANISM_ROOT] for key in named - ordinary}
-    return frozenset(roots - {key[:_ORGANISM_ROOT] for key in ordinary if not re.search("cocc|bacter", key)})
+    return frozenset(named - ordinary - key_set("virus bacteria fungi tick fever forest valley west western"))
 
 
 def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Qualifiers:
@@ -85,7 +85,9 @@ def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Quali
     initials = {word_key(letter) for letter in re.findall(r"\b([A-Z])\. ?[a-z]", text)}
     found = {kind: keys & words for kind, words in _BY_WORD.items()} | {
         "type": frozenset(key for key in keys - initials if _NUMBER.fullmatch(key)),
-        "organism": frozenset(key[:_ORGANISM_ROOT] for key in keys) & _organism_roots(ontology),
+        "organism": frozenset(
+            key[:_ORGANISM_ROOT] for key in keys if key in _organisms(ontology) or _MICROBIAL.search(key)
+        ),
         "gene": genes - ontology.diseases.abbreviations.keys() or genes,
     }
     return {kind: values for kind, values in found.items() if values}

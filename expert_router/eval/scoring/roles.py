@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 
 from expert_router.eval.scoring.markup import BULLET
-from expert_router.eval.scoring.naming import naming
+from expert_router.eval.scoring.naming import Naming, naming
 from expert_router.eval.scoring.phrases import Phrase, PhrasedText
 from expert_router.eval.scoring.score import Role
 from expert_router.eval.scoring.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
@@ -28,7 +28,9 @@ def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(text, re.IGNORECASE | re.VERBOSE)
 
 
-_LEAD_IN = r"(?:[^\w.]|\b(?:is|are|be|would|was|of|here|a|an|the|therefore|likely|probably|that|with|consistent)\b)*$"
+_LEAD_IN = (
+    r"(?:[^\w.]|\b(?:is|are|be|would|was|of|here|an?|the|therefore|likely|probably|with|consistent)\b)*$"
+)
 _FINAL = _pattern(rf"\b(?:final|definitive|revised|correct)\s+(?:diagnos[ie]s|answer){_LEAD_IN}")
 _DECLARED = _pattern(
     rf"""\b(?:diagnos[ie]s|dx|answer|(?:impression|assessment|conclusion)(?=\s*[:\n])
@@ -38,17 +40,20 @@ _SET_ASIDE = _pattern(
     r"\b(?:initial|previous|prior|earlier|past|referr\w+|admi\w+|other|secondary)\s+(?:\w+\s+)?(?:diagnos|impress)"
 )
 _DECLARED_AFTER = _pattern(
-    r"[\s,(]*(?:is|remains|seems|as)?\s*(?:the\s+|my\s+)?(?:most\ (?:likely|probable)|leading|final|best|diagnosis)\b(?!\s*(?:due|second|caus|from|diagnosis\s*(?::|is)))"
+    r"""[ ,(]*(?:is|remains|seems|as)?\s*(?:the\s+|my\s+)?
+    (?:most\ (?:likely|probable)|leading|final|best|diagnosis)\b
+    (?!\s*(?:due|second|caus|from|diagnosis\s*(?::|is)))"""
 )
 _IMPLIED = _pattern(
-    rf"""\b(?:consistent|compatible|diagnosed|diagnostic|suggest\w*|indicat\w+|points?\ to|confirm\w*|favou?r\w*
-    |suspect|typical|characteristic|represents?|suffer\w+\ from|this\ is|it\ is|it['’]s|case\ of|likely|probably)
-    {_LEAD_IN}"""
+    rf"""\b(?:consistent|compatible|diagnosed|diagnostic|suggest\w*|indicat\w+|points?\ to|confirm\w*
+    |favou?r\w*|suspect|typical|characteristic|represents?|suffers\ from|is\ suffering\ from|this\ is|case\ of
+    |likely|probably){_LEAD_IN}"""
 )
 _HAS = _pattern(rf"\b(?:patient|he|she|child|man|woman)\ has{_LEAD_IN}")
 _PAST = _pattern(r"\b(?:history|previous|prior|known|ago)\b")
 _VERB = _pattern(
-    r"\b(?:is|are|was|were|has|have|had|can|may|should|will|presents?|presented|denies|shows?|he|she|patient)\b"
+    r"\b(?:is|are|was|were|has|have|had|can|may|should|will|presents?|presented|denies|shows?|showed"
+    r"|does|do|gets|causes|requires|needs|includes|he|she|patient)\b"
 )
 _LISTED = _pattern(
     rf"(?:[\s,;/+&){BULLET}]|\b(?:and|or|plus|versus|vs\.?|as\ well\ as|an?|the|possibly)(?!\w))+"
@@ -61,7 +66,20 @@ _COMPLICATION = _pattern(r"complicated\ by|leading\ to|resulting\ in|causing|ing
 _DIFFERENTIAL = _pattern(
     r"differential|ddx|alternativ|other\ (?:poss|consid|diagn)|also\ consider|less\ likely"
 )
-_LONGEST_BARE_NAME = 9
+_BEFORE_A_NAME = _pattern(r"(?:\W|\b(?:an?|the|probabl[ey]|possibl[ey]|likely|suspected|presumed)\b)*")
+_HEADED = _pattern(r"(?:diagnos[ie]s|answer)\W*(?::|\n|is\b)")
+_END_OF_NAME = _pattern(
+    r";|\b(?:with|which|as|supported|due|secondary|given|based|because|explains|accounts)\b"
+)
+_DISEASE_WORD = _pattern(
+    r"""(?:itis|omas?|os[ei]s|iasis|pathy|a?emia|plasia|trophy|algia|disease|disorder|syndrome|deficiency
+    |infection|fracture|injury|poisoning|toxicity|tumou?r|cancer|cyst|ulcer|abscess|failure|eruption)\b"""
+)
+_LONGEST_BARE_NAME, _MOST_MODIFIERS = 9, 5
+
+
+def is_bare_name(text: str) -> bool:
+    return len(text.split()) <= _LONGEST_BARE_NAME and not _VERB.search(text)
 
 
 class Roles:
@@ -111,8 +129,11 @@ class Roles:
             + self._phrased.text[self._phrased.phrases[number].span[0] : self.names[number][0]]
         )
 
+    def _naming(self, number: int) -> Naming:
+        return naming(self._phrased.text[slice(*self.names[number])], self._ontology)
+
     def _concepts(self, number: int) -> tuple[int, ...]:
-        return naming(self._phrased.text[slice(*self.names[number])], self._ontology).concepts
+        return self._naming(number).concepts
 
     def _is_disease(self, number: int) -> bool:
         return bool(self._concepts(number))
@@ -142,7 +163,8 @@ class Roles:
             self._before[number].rpartition(".")[2]
             + self._phrased.text[self.names[number][0] : phrase.span[1]]
         )
-        return len(phrase.words) <= _LONGEST_BARE_NAME and not _VERB.search(stated)
+        is_short = len(phrase.words) <= _LONGEST_BARE_NAME or self._ontology.diseases.of(stated)
+        return bool(is_short) and not _VERB.search(stated)
 
     def _is_withdrawn(self, number: int) -> bool:
         phrases, concepts = self._phrased.phrases, self._concepts(number)
@@ -164,15 +186,21 @@ class Roles:
             return Claim.NONE
         if _FINAL.search(before):
             return Claim.FINAL
-        is_name = must_diagnose or self._is_disease(number) or ":" in before
+        if (
+            not must_diagnose
+            and not _HEADED.search(before)
+            and len(self._naming(number).rest) > _MOST_MODIFIERS
+        ):
+            return Claim.NONE
+        is_name = must_diagnose or self._is_disease(number) or _HEADED.search(before)
         after = phrased.text[max([self.names[number], *phrase.aliases])[1] :].lstrip(")")[:80]
         if not self._considered[number] and is_name:
             if (_DECLARED.search(before) and not _CAUSE.search(before)) or _DECLARED_AFTER.match(after):
                 return Claim.DECLARED
             if number == 0 and self._is_bare(0) and self._opens(must_diagnose):
                 return Claim.OPENING
-        elif number == 0 and self._is_bare(0) and len(phrased.phrases) == 1:
-            return Claim.OPENING
+        elif number == 0 and self._is_bare(0) and self._sounds_like_disease() and self._opens(must_diagnose):
+            return Claim.OPENING if len(phrased.phrases) == 1 or not self._considered[0] else Claim.NONE
         if not self._is_disease(number) or _PAST.search(before):
             return Claim.NONE
         has = _HAS.search(before) and not self._is_sign(number) and phrase.sentence == 0
@@ -180,9 +208,26 @@ class Roles:
             return Claim.IMPLIED
         return Claim.MENTIONED if must_diagnose else Claim.NONE
 
+    def _sounds_like_disease(self) -> bool:
+        """Whether an opening phrase that no ontology has is a diagnosis all the same."""
+        words = self._phrased.text[slice(*self.names[0])]
+        is_one_sign = len(self._phrased.phrases) == 1 and self._ontology.findings.of(words)
+        return bool(_DISEASE_WORD.search(words) or is_one_sign)
+
+    def _stands_alone(self) -> bool:
+        """Whether the first name is stated outright, and is not what a sentence is about."""
+        text, (first, last) = self._phrased.text, self.names[0]
+        start, end = self._phrased.context.sentences[self._phrased.phrases[0].sentence]
+        stop = _END_OF_NAME.search(text, last, end)
+        is_heading = text[last:end].lstrip().startswith(":")
+        has_verb = _VERB.search(text, last, stop.start() if stop else end)
+        return bool(_BEFORE_A_NAME.fullmatch(text, start, first)) and not has_verb and not is_heading
+
     def _opens(self, must_diagnose: bool) -> bool:
         """Whether a bare first phrase is the diagnosis, rather than the first of some findings."""
         phrases = self._phrased.phrases
+        if not must_diagnose and not self._stands_alone():
+            return False
         if self._is_disease(0) and not self._is_sign(0):
             return True
         if must_diagnose:

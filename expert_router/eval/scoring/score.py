@@ -25,7 +25,7 @@ class Fact(Record):
     certainty: Literal["certain", "possible", "unlikely"] = "certain"
     """How firmly."""
     qualifiers: dict[str, tuple[str, ...]] = {}
-    """Its side, site, acuity, type (or stage or number), organism and gene, as normalised words."""
+    """Its side, site, acuity, type (or stage or number), organism and gene."""
     weight: float = 1.0
     """How much it counts in precision or recall."""
 

@@ -16,6 +16,7 @@ from expert_router.eval.scoring.facts import Statement, extract
 from expert_router.eval.scoring.findings import FindingMatcher
 from expert_router.eval.scoring.judge import Judge
 from expert_router.eval.scoring.markup import declines_to_answer
+from expert_router.eval.scoring.roles import is_bare_name
 from expert_router.eval.scoring.score import Score
 from expert_router.eval.scoring.similarity import Similarity
 from expert_router.knowledge.encoder import DEFAULT_ENCODER, load_encoder
@@ -40,7 +41,11 @@ def _checked(prediction: object, reference: object) -> list[_Pair]:
             raise InputError(f"The {name} should be text, not {type(text).__name__} ({text!r:.40}).")
         if text and len(text) > MAX_CHARACTERS:
             raise InputError(f"The {name} has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}.")
-    pairs = [(str(prediction or ""), text) for text in accepted if text and any(map(str.isalnum, text))]
+    pairs = [
+        (str(prediction or ""), text)
+        for text in map(str, filter(None, accepted))
+        if any(map(str.isalnum, text))
+    ]
     if not pairs:
         raise InputError("The reference is empty, so there is nothing to score against.")
     return pairs
@@ -136,9 +141,12 @@ class Scorer:
         wanted = self._facts(reference, False)
         if _identical(prediction, reference):
             return self._facts(prediction, False), wanted
-        return [] if declines_to_answer(prediction) else self._facts(
-            prediction, has_diagnosis(wanted)
-        ), wanted
+        if declines_to_answer(prediction):
+            return [], wanted
+        # A lone phrase that no ontology knows, such as a drug, is a diagnosis if it is answered with one.
+        if len(wanted) == 1 and not has_diagnosis(wanted) and has_diagnosis(self._facts(prediction, False)):
+            wanted = self._facts(reference, is_bare_name(reference))
+        return self._facts(prediction, has_diagnosis(wanted)), wanted
 
     def _matched(self, pairs: list[_Pair]) -> list[Score]:
         sides = [self._sides(*pair) for pair in pairs]

@@ -13,14 +13,21 @@ class Similarity:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
         self._vectors: dict[str, Vectors] = {}
+        self._rarities: dict[str, float] = {}
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Encode in one batch what will be compared. Text by text is many times slower."""
         wanted = set(texts)
         if len(self._vectors) > _KEPT:
             self._vectors = {text: vector for text, vector in self._vectors.items() if text in wanted}
+            self._rarities = {text: self._rarities[text] for text in self._vectors}
         if missing := sorted(wanted - self._vectors.keys()):
             self._vectors.update(zip(missing, self._encoder.encode(missing), strict=True))
+            self._rarities.update(zip(missing, self._encoder.rarities(missing), strict=True))
+
+    def rarities(self, words: Sequence[str]) -> list[float]:
+        self.prepare(words)
+        return [self._rarities[word] for word in words]
 
     def cosines(self, rows: Sequence[str], columns: Sequence[str]) -> Vectors:
         """Rounded, since the last digits of an embedding depend on what it was batched with."""

@@ -7,7 +7,7 @@ FUNCTION_WORDS = key_set(
     is are was were be been being am has have had having do does did done can could may might must shall
     should will would it he she they them him we you your our us me my this that these those there here
     who whom whose which what when where while why how and or but nor if then than so as from into onto
-    about with without also too very just such both either each any some all not no never yet still
+    about over with without also too very just such both either each any some all not no never yet still
     however therefore thus overall given based because since likely probable probably most more
     t s re ve ll don doesn didn isn wasn patient pt mr mrs ms dr well e g etc
     """
@@ -26,11 +26,14 @@ FRAMING_WORDS = key_set(
     possibility include includes including included appear appears seem seems suffer suffers suffering
     point points best fits explain explains favor favored make makes represent represents confidence confident
     information provided following above other otherwise currently current today please important note
+    plan management recommendation recommendations next step steps
     """
 )
 """They frame a fact. A phrase that holds nothing else is no fact."""
 
-NOTHING_FOUND = key_set("none negative noncontributory unremarkable normal nil nothing")
+NOTHING_FOUND = key_set(
+    "none negative noncontributory contributory unremarkable unchanged normal nil nothing"
+)
 """Each can stand alone for a whole section with nothing to report."""
 
 KIND_OF_THING = key_set("disease disorder syndrome condition type form infection reaction")

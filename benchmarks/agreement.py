@@ -1,0 +1,91 @@
+"""How well ClinFEScore and four simpler metrics agree with people's labels, and how fast they are.
+
+python benchmarks/agreement.py [--split test] [--entailment NAME] [--no-bertscore]
+"""
+
+import argparse
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from labelled_pairs import SETS, Labelled, labelled_pairs
+
+from expert_router import Agreement, Scorer, correlate, text_baselines
+
+Value = TypeVar("Value")
+
+
+def timed(work: Callable[[], Value]) -> tuple[Value, float]:
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started
+
+
+def token_recall(prediction: str, reference: str) -> float:
+    stated, wanted = (Counter(re.findall(r"\w+", text.lower())) for text in (prediction, reference))
+    return (stated & wanted).total() / wanted.total()
+
+
+def print_table(title: str, agreement: Agreement) -> None:
+    kinds = [kind for kind in ("auroc", "spearman", "pearson", "kendall") if getattr(agreement, kind)]
+    print(f"\n{title}, {agreement.n} pairs\n\n| | {' | '.join(kinds)} | lead in {kinds[0]}, p |")
+    print("|---" * (len(kinds) + 2) + "|")
+    for name, figures in {"ClinFEScore": agreement, **agreement.baselines}.items():
+        lead = None if figures is agreement else figures.lead[kinds[0]]
+        cells = [f"{getattr(figures, kind):.3f}" for kind in kinds]
+        print(
+            f"| {name} | {' | '.join(cells)} | {f'{lead.value:+.3f}, {lead.p_value:.3f}' if lead else ''} |"
+        )
+
+
+def report(name: str, pairs: Sequence[Labelled], columns: dict[str, Sequence[float]]) -> None:
+    subsets = {name: range(len(pairs))}
+    if name == "CRAFT-MD":
+        subsets[f"{name}, not identical"] = [n for n, pair in enumerate(pairs) if not pair.is_identical]
+    for title, rows in subsets.items():
+        kept = {metric: [values[row] for row in rows] for metric, values in columns.items()}
+        labels, cases = [float(pairs[row].label) for row in rows], [pairs[row].case for row in rows]
+        print_table(title, correlate(kept.pop("ClinFEScore"), labels, cases=cases, baselines=kept))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--entailment", help="score with this entailment model as well")
+    parser.add_argument("--no-bertscore", action="store_true")
+    options = parser.parse_args()
+    scorer = Scorer(entailment=options.entailment)
+    scorer.score("The knee is swollen.", "There is a swelling of the leg.")
+    if not options.no_bertscore:
+        from bert_score import BERTScorer
+
+        bert = BERTScorer(model_type="roberta-base", device="cpu", batch_size=16)
+    seconds = {"ClinFEScore": 0.0, "BERTScore": 0.0}
+    for name in SETS:
+        pairs = labelled_pairs(name, options.split)
+        predictions, references = [p.prediction for p in pairs], [p.reference for p in pairs]
+        # K-QA asks whether the answer holds one fact, which is recall. Baselines get theirs too.
+        by_recall = name == "K-QA"
+        scores, spent = timed(partial(scorer.score_all, zip(predictions, references, strict=True)))
+        seconds["ClinFEScore"] += spent
+        columns = {"ClinFEScore": [score.recall if by_recall else score.f1 for score in scores]}
+        columns |= text_baselines(predictions, references)
+        if by_recall:
+            columns["token recall"] = list(map(token_recall, predictions, references))
+        if not options.no_bertscore:
+            (_, recall, f1), spent = timed(partial(bert.score, predictions, references))
+            seconds["BERTScore"] += spent
+            columns |= {"BERTScore": f1.tolist()} | (
+                {"BERTScore recall": recall.tolist()} if by_recall else {}
+            )
+        report(name, pairs, columns)
+    if not options.no_bertscore:
+        print(
+            f"\nClinFEScore is {seconds['BERTScore'] / seconds['ClinFEScore']:.1f} times as fast as BERTScore."
+        )
+
+
+if __name__ == "__main__":
+    main()

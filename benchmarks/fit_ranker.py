@@ -1,0 +1,110 @@
+"""Fits the disease ranker, and writes expert_router/knowledge/weights.json.
+
+python benchmarks/fit_ranker.py [--folds 5]
+"""
+
+import argparse
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from conditional_logit import Array, fit
+from training_data import training_examples
+
+from expert_router.cases.staging import about_patient, arrivals
+from expert_router.knowledge import ranking
+from expert_router.knowledge.base import KnowledgeBase, load_knowledge
+from expert_router.knowledge.features import disease_features
+from expert_router.knowledge.sources import Sources
+
+NEAR, SAMPLED = 450, 200
+PENALTY = 5.0
+IMPORTANCE = {"mac": 1.0, "medqa": 0.6, "nejm": 0.3, "medrbench": 0.6, "simulated": 0.1}
+# Case reports mostly deny what their authors suspected, so unbounded these would count in a disease's favour.
+AT_MOST = {"excluded": -2.0, "hallmarks_absent": -0.2, "before_onset": 0.0, "x_linked_in_female": 0.0}
+ROUGH_SCORE = {
+    "topics": 1.5,
+    "likelihood_of_best": 3,
+    "name_share": 2,
+    "named": 2,
+    "protein": 5,
+    "gene_of_subtype": 10,
+    "prior_orpha": 1,
+    "prior_popularity": 0.5,
+    "prior_name_length": -1,
+}
+
+
+@dataclass
+class Choice:
+    """One stage of one case: the likeliest diseases, a sample of the rest, and "none of them"."""
+
+    group: str
+    case_id: str
+    features: dict[str, Array]
+    right: Array
+    offsets: Array
+
+
+def choices(knowledge: KnowledgeBase) -> Iterator[Choice]:
+    random = np.random.default_rng(0)
+    for example in training_examples(knowledge):
+        texts: list[str] = []
+        for number, arrival in enumerate(arrivals(example.case), 1):
+            texts += [item.text for item in about_patient(arrival.evidence)]
+            if not arrival.evidence:
+                continue
+            features = disease_features(knowledge.index, knowledge.read(texts))
+            rough = sum(weight * features[name] for name, weight in ROUGH_SCORE.items())
+            rough[example.diseases] = np.inf
+            order = np.argsort(-rough, kind="stable")
+            options = np.r_[order[:NEAR], random.choice(order[NEAR:], SAMPLED, replace=False)]
+            yield Choice(
+                f"{example.source} stage {number}",
+                example.case.id,
+                {name: np.r_[column[options], 0] for name, column in features.items()}
+                | {"none_of_them": np.r_[np.zeros(len(options)), 1]},
+                np.r_[np.isin(options, example.diseases), not example.diseases],
+                np.r_[np.zeros(NEAR), np.full(SAMPLED, np.log((len(order) - NEAR) / SAMPLED)), 0],
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folds", type=int, default=0, help="also cross-validate, with this many folds")
+    folds = parser.parse_args().folds
+    data = list(choices(load_knowledge(Sources.packaged())))
+    names = list(data[0].features)
+    features = np.array(
+        [np.column_stack(list(choice.features.values())) for choice in data], dtype=np.float32
+    )
+    right, offsets = np.array([c.right for c in data]), np.array([c.offsets for c in data])
+    importance = np.array([IMPORTANCE[choice.group.split()[0]] for choice in data])
+    penalties = np.array([0.0 if name == "none_of_them" else PENALTY for name in names])
+    bounds = [(-np.inf, AT_MOST.get(name, np.inf)) for name in names]
+
+    def fitted(rows: Array) -> Array:
+        return fit(features[rows], right[rows], offsets[rows], importance[rows], penalties, bounds)
+
+    *by_feature, none_of_them = fitted(np.ones(len(data), dtype=bool)).round(3).tolist()
+    weights = {"features": dict(zip(names[:-1], by_feature, strict=True)), "none_of_them": none_of_them}
+    Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+    if not folds:
+        return
+    fold = np.array([zlib.crc32(choice.case_id.encode()) % folds for choice in data])
+    scores = np.zeros(right.shape)
+    for held_out in range(folds):
+        scores[fold == held_out] = features[fold == held_out] @ fitted(fold != held_out)
+    best_right = np.where(right, scores, -np.inf)[:, :-1].max(axis=1, keepdims=True)
+    above = ((scores > best_right) * np.exp(offsets))[:, :-1].sum(axis=1)
+    groups = np.array([choice.group for choice in data])
+    for group in dict.fromkeys(groups):
+        places = above[groups == group]
+        print(f"{group:20} top-1 {np.mean(places < 1):.3f}  top-10 {np.mean(places < 10):.3f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""Fits the verdict's thresholds on dev, and writes expert_router/eval/scoring/thresholds.json."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from labelled_pairs import labelled_pairs
+
+from expert_router import Scorer
+from expert_router.eval.scoring import arithmetic
+
+# MTS-Dialog's labels are fact F1s. These are the ones from which a summary counts as each.
+CORRECT_FROM, PARTLY_FROM = 0.9, 1 / 3
+
+
+def best_cut(scores: np.ndarray, truth: np.ndarray) -> float:
+    """The middle of the cuts with the best balanced accuracy."""
+    cuts = np.arange(5, 100, 5) / 100
+    merits = np.array([(scores >= cut)[truth].mean() + (scores < cut)[~truth].mean() for cut in cuts])
+    best = cuts[merits == merits.max()]
+    print(f"cut {best[len(best) // 2]}: balanced accuracy {merits.max() / 2:.3f} on {len(scores)} pairs")
+    return float(best[len(best) // 2])
+
+
+def main() -> None:
+    rows = []
+    for name in ("CRAFT-MD", "MTS-Dialog"):
+        pairs = labelled_pairs(name, "dev")
+        for pair, score in zip(
+            pairs, Scorer().score_all((p.prediction, p.reference) for p in pairs), strict=True
+        ):
+            # CRAFT-MD calls a subtype wrong and a parent right. That rule of its own is not to be learnt.
+            if name == "CRAFT-MD" and any(match.relation in ("subtype", "parent") for match in score.matches):
+                continue
+            eligible = arithmetic.may_be_correct(
+                score.matches + score.contradicted, score.missed + score.extra
+            )
+            rows.append((score.f1, eligible, float(pair.label)))
+    f1, eligible, labels = np.array(rows).T
+    thresholds = {
+        "correct": best_cut(f1 * eligible, labels >= CORRECT_FROM),
+        "partly": best_cut(f1, labels >= PARTLY_FROM),
+    }
+    Path(arithmetic.__file__).with_name("thresholds.json").write_text(json.dumps(thresholds) + "\n")
+
+
+if __name__ == "__main__":
+    main()
