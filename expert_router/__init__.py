@@ -22,9 +22,12 @@ if TYPE_CHECKING:
     from expert_router.eval.scoring import clinfescore as clinfescore
     from expert_router.graph.results import Result as Result
     from expert_router.graph.results import StageResult as StageResult
+    from expert_router.report.comparison_plot import plot_comparison as plot_comparison
     from expert_router.report.scatter import plot_agreement as plot_agreement
     from expert_router.runs import Run as Run
     from expert_router.runs import load_run as load_run
+    from expert_router.runs.comparison import Comparison as Comparison
+    from expert_router.runs.comparison import compare as compare
     from expert_router.runs.grading import correlate_run as correlate_run
     from expert_router.runs.grading import export_sheet as export_sheet
     from expert_router.runs.grading import score_run as score_run
@@ -36,8 +39,10 @@ _EXPORTS = {
     "eval.agreement": ["Agreement", "correlate", "correlate_pairs", "text_baselines"],
     "eval.scoring": ["Score", "Scorer", "clinfescore"],
     "graph.results": ["Result", "StageResult"],
+    "report.comparison_plot": ["plot_comparison"],
     "report.scatter": ["plot_agreement"],
     "runs": ["Run", "load_run"],
+    "runs.comparison": ["Comparison", "compare"],
     "runs.grading": ["correlate_run", "export_sheet", "score_run"],
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}

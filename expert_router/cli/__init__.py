@@ -5,6 +5,7 @@ import sys
 import typer
 
 from expert_router.cli.cases import cases
+from expert_router.cli.compare import compare
 from expert_router.cli.correlate import correlate
 from expert_router.cli.run import run
 from expert_router.cli.score import score
@@ -19,7 +20,7 @@ app = typer.Typer(
     # Typer's own tracebacks can show local variables, which hold case text and keys.
     pretty_exceptions_enable=False,
 )
-for command in (run, score, correlate, sheet, cases):
+for command in (run, score, correlate, compare, sheet, cases):
     app.command()(command)
 
 

@@ -1,0 +1,49 @@
+"""The `compare` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from expert_router.cli.terminal import say
+from expert_router.errors import InputError
+
+
+def compare(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="DIR DIR...", help="Run folders. The others are tested against the first."),
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+    plot: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save a plot of quality against calls as .png, .svg or .pdf."),
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FLAG", help="Leave out cases with a flag, such as names_answer. Repeatable."),
+    ] = None,
+) -> None:
+    """Compare runs of the same cases: quality, calibration and cost, with paired tests."""
+    if len(folders) < 2:
+        raise InputError("A comparison needs at least two run folders.")
+
+    from rich.console import Console
+
+    from expert_router.report.comparison_plot import plot_comparison
+    from expert_router.report.comparison_table import comparison_tables
+    from expert_router.report.scatter import check_plot
+    from expert_router.runs.comparison import compare as compare_runs
+
+    if plot:
+        check_plot(plot)
+    comparison = compare_runs(*folders, without=without or ())
+    if as_json:
+        typer.echo(comparison.model_dump_json())
+    else:
+        Console().print(comparison_tables(comparison))
+    if plot and comparison.graded:
+        plot_comparison(comparison, plot)
+        say(f"Wrote {plot}.")
+    elif plot:
+        say(f"Did not write {plot}: no case has a reference, so there is no quality to draw.")

@@ -1,0 +1,23 @@
+"""How well stated probabilities match what came true, as statistics that can be resampled."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from expert_router.eval.statistics import Floats, Statistic, mean
+
+BINS = 10
+
+
+def ece(probabilities: ArrayLike, outcomes: ArrayLike) -> Statistic:
+    """Expected calibration error over ten bins of equal width: [0, 0.1], (0.1, 0.2] and so on."""
+    stated = np.asarray(probabilities, dtype=np.float64)
+    # Rounded so that the noise of floating point does not lift a value on an edge into the next bin.
+    bins = np.clip(np.ceil(np.round(stated * BINS, 9)) - 1, 0, BINS - 1).astype(np.intp)
+    gaps: Floats = np.zeros((len(stated), BINS))
+    gaps[np.arange(len(stated)), bins] = stated - np.asarray(outcomes, dtype=np.float64)
+    return lambda weights: np.abs(weights @ gaps).sum(axis=1) / weights.sum(axis=1)
+
+
+def brier(probabilities: ArrayLike, outcomes: ArrayLike) -> Statistic:
+    """The mean squared gap between each probability and its outcome, 1 or 0."""
+    return mean((np.asarray(probabilities, dtype=np.float64) - np.asarray(outcomes, dtype=np.float64)) ** 2)

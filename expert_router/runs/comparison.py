@@ -1,0 +1,133 @@
+"""Comparing runs, case by case."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
+
+from expert_router.errors import InputError
+from expert_router.eval.statistics import Bootstrap
+from expert_router.graph.results import NAMES_ANSWER
+from expert_router.runs.comparison_arms import differing, pool, unique_names
+from expert_router.runs.comparison_checks import check_comparable
+from expert_router.runs.comparison_figures import Repeats, quality, spending
+from expert_router.runs.comparison_model import Arm, Comparison
+from expert_router.runs.run import Run, load_run
+from expert_router.runs.summary import summarize
+
+__all__ = ["Arm", "Comparison", "compare"]
+
+_FEW_CASES = 30
+
+
+def compare(
+    run: Run | str | os.PathLike[str],
+    other: Run | str | os.PathLike[str],
+    *more: Run | str | os.PathLike[str],
+    without: str | Iterable[str] = (),
+) -> Comparison:
+    """Pair runs or run folders by case, and test each against the first.
+
+    Runs that differ only in their seed are pooled as repeats of one arm.
+
+    Args:
+        without: Leave out the cases that have this flag, or one of these, in any of the runs.
+
+    Raises:
+        InputError: A run is unfinished or given twice; or the runs differ in their cases, in their score
+            signatures, or in both strategy and leads.
+    """
+    runs = [given if isinstance(given, Run) else load_run(given) for given in (run, other, *more)]
+    check_comparable(runs)
+    flags = (without,) if isinstance(without, str) else tuple(without)
+    kept = _unflagged(runs, flags)
+    graded = {grade.case_id for grade in runs[0].grades if grade.has_reference} & kept
+    pools = pool(runs)
+    arms = tuple(_arms(pools, kept, graded))
+    return Comparison(
+        cases=len(kept),
+        graded=len(graded),
+        without=flags,
+        left_out=len(runs[0].grades) - len(kept),
+        score_signature=runs[0].summary.score_signature,
+        arms=arms,
+        notes=tuple(_notes(arms, pools, graded)),
+    )
+
+
+def _unflagged(runs: Sequence[Run], flags: Sequence[str]) -> set[str]:
+    grades = [grade for run in runs for grade in run.grades]
+    # Every case is checked for naming its answer, so finding none is a result and not a slip of the pen.
+    known = {NAMES_ANSWER, *(flag for grade in grades for flag in grade.flags)}
+    if unknown := [flag for flag in flags if flag not in known]:
+        raise InputError(f"No case has the flag {unknown[0]!r}. Choose from: {', '.join(sorted(known))}.")
+    flagged = {grade.case_id for grade in grades if not set(flags).isdisjoint(grade.flags)}
+    if kept := {grade.case_id for grade in grades} - flagged:
+        return kept
+    raise InputError(f"Every case has the flag {' or '.join(flags)}, so none is left to compare.")
+
+
+def _grades(runs: Sequence[Run], ids: set[str]) -> Repeats:
+    return [sorted((g for g in run.grades if g.case_id in ids), key=lambda g: g.case_id) for run in runs]
+
+
+def _arms(pools: Sequence[Sequence[Run]], kept: set[str], graded: set[str]) -> Iterator[Arm]:
+    firsts = [runs[0] for runs in pools]
+    names = unique_names(firsts)
+    settings = differing([run.info.settings.model_dump(mode="json") for run in firsts])
+    versions = differing([run.info.versions for run in firsts])
+    spent = [spending(_grades(runs, kept)) for runs in pools]
+    scored = [quality(_grades(runs, graded)) if graded else {} for runs in pools]
+    bootstraps = dict.fromkeys(("consultations", "calls", "tokens", "cost"), Bootstrap(range(len(kept))))
+    if graded:
+        bootstraps |= dict.fromkeys(scored[0], Bootstrap(range(len(graded))))
+    baseline = scored[0] | spent[0]
+    for place, runs in enumerate(pools):
+        figures = scored[place] | spent[place]
+        summaries = [summarize(grades, "") for grades in _grades(runs, kept)]
+        yield Arm(
+            name=names[place],
+            runs=tuple(str(run.path) for run in runs),
+            repeats=len(runs),
+            settings=settings[place],
+            versions=versions[place],
+            failed=sum(summary.failed for summary in summaries),
+            **{name: figure.estimate(bootstraps[name]) for name, figure in scored[place].items()},
+            experts_per_stage=fmean(summary.experts_per_stage for summary in summaries),
+            consultations=figures["consultations"].value,
+            calls=figures["calls"].value,
+            tokens=figures["tokens"].value if "tokens" in figures else None,
+            cost=figures["cost"].value if "cost" in figures else None,
+            seconds=fmean(run.info.seconds / run.info.case_count for run in runs),
+            differences={
+                name: figure.less(baseline[name], bootstraps[name])
+                for name, figure in figures.items()
+                if place and name in baseline
+            },
+            spread={name: figure.spread() for name, figure in figures.items() if len(runs) > 1},
+        )
+
+
+def _notes(arms: Sequence[Arm], pools: Sequence[Sequence[Run]], graded: set[str]) -> Iterator[str]:
+    offline = [arm.name for arm, runs in zip(arms, pools, strict=True) if runs[0].info.settings.model is None]
+    if offline:
+        where = "every arm" if len(offline) == len(arms) else ", ".join(offline)
+        yield (
+            f"Knowledge experts answered in {where}. They make no model calls, so their figures show whether "
+            "the right fields were consulted, not quality per model call."
+        )
+    if not graded:
+        yield "No case has a reference, so only what was spent is compared."
+    elif len(graded) < _FEW_CASES:
+        yield f"With fewer than {_FEW_CASES} graded cases, intervals from resampling are too narrow."
+    if graded and any(arm.failed for arm in arms):
+        yield "Failed cases count as wrong, and in ECE and Brier as wrong with probability 1."
+    for arm, runs in zip(arms, pools, strict=True):
+        scores = [grade.score for grades in _grades(runs, graded) for grade in grades if grade.score]
+        if unread := sum(score.f1 is None for score in scores):
+            yield f"In {arm.name} the judge left {unread:,} of the conclusions unscored. They count as 0."
+    if arms[0].versions:
+        yield f"The arms differ in versions ({', '.join(arms[0].versions)}), which may explain a difference."
+    if len(arms) == 1:
+        yield "The runs differ only in their seed, so they are one arm, with nothing to be tested against."
+    elif len(arms) > 2:
+        yield "The p-values are not corrected for the number of comparisons."
