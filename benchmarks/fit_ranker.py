@@ -6,23 +6,25 @@ python benchmarks/fit_ranker.py [--folds 5]
 import argparse
 import json
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from conditional_logit import Array, fit
-from training_data import training_examples
+from scipy.special import logsumexp
+from training_data import Example, training_examples
 
 from expert_router.cases.staging import about_patient, arrivals
 from expert_router.knowledge import ranking
 from expert_router.knowledge.base import KnowledgeBase, load_knowledge
-from expert_router.knowledge.features import disease_features
+from expert_router.knowledge.features import RARE, disease_features
 from expert_router.knowledge.sources import Sources
 
 NEAR, SAMPLED = 450, 200
-PENALTY = 5.0
-IMPORTANCE = {"mac": 1.0, "medqa": 0.6, "nejm": 0.3, "medrbench": 0.6, "simulated": 0.1}
+PENALTY = 7.0
+IMPORTANCE = {"mac": 1.0, "medqa": 0.3, "nejm": 0.1, "medrbench": 0.25, "simulated": 0.15}
 # Case reports mostly deny what their authors suspected, so unbounded these would count in a disease's favour.
 AT_MOST = {"excluded": -2.0, "hallmarks_absent": -0.2, "before_onset": 0.0, "x_linked_in_female": 0.0}
 ROUGH_SCORE = {
@@ -49,15 +51,33 @@ class Choice:
     offsets: Array
 
 
-def choices(knowledge: KnowledgeBase) -> Iterator[Choice]:
+def commonness_in(examples: list[Example], knowledge: KnowledgeBase) -> dict[str, float]:
+    cases = [example.case for example in examples if example.source != "simulated"]
+    counts = Counter[str]()
+    for case in cases:
+        reading = knowledge.read([item.text for stage in case.stages for item in stage.evidence if item.text])
+        counts.update(
+            {word for passage in reading.passages for sentence in passage.affirmed for word in sentence}
+        )
+        counts.update(knowledge.ontology.ids[finding] for finding in reading.present)
+    return {
+        name: round(count / len(cases), 3)
+        for name, count in sorted(counts.items())
+        if count > RARE * len(cases)
+    }
+
+
+def choices(
+    examples: list[Example], knowledge: KnowledgeBase, commonness: dict[str, float]
+) -> Iterator[Choice]:
     random = np.random.default_rng(0)
-    for example in training_examples(knowledge):
+    for example in examples:
         texts: list[str] = []
         for number, arrival in enumerate(arrivals(example.case), 1):
             texts += [item.text for item in about_patient(arrival.evidence)]
             if not arrival.evidence:
                 continue
-            features = disease_features(knowledge.index, knowledge.read(texts))
+            features = disease_features(knowledge.index, knowledge.read(texts), commonness)
             rough = sum(weight * features[name] for name, weight in ROUGH_SCORE.items())
             rough[example.diseases] = np.inf
             order = np.argsort(-rough, kind="stable")
@@ -76,22 +96,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folds", type=int, default=0, help="also cross-validate, with this many folds")
     folds = parser.parse_args().folds
-    data = list(choices(load_knowledge(Sources.packaged())))
+    knowledge = load_knowledge(Sources.packaged())
+    examples = training_examples(knowledge)
+    commonness = commonness_in(examples, knowledge)
+    data = list(choices(examples, knowledge, commonness))
+
     names = list(data[0].features)
     features = np.array(
         [np.column_stack(list(choice.features.values())) for choice in data], dtype=np.float32
     )
     right, offsets = np.array([c.right for c in data]), np.array([c.offsets for c in data])
     importance = np.array([IMPORTANCE[choice.group.split()[0]] for choice in data])
-    penalties = np.array([0.0 if name == "none_of_them" else PENALTY for name in names])
+    penalties = np.array([0.0 if name in ("none_of_them", "thin_evidence") else PENALTY for name in names])
     bounds = [(-np.inf, AT_MOST.get(name, np.inf)) for name in names]
 
     def fitted(rows: Array) -> Array:
         return fit(features[rows], right[rows], offsets[rows], importance[rows], penalties, bounds)
 
     *by_feature, none_of_them = fitted(np.ones(len(data), dtype=bool)).round(3).tolist()
-    weights = {"features": dict(zip(names[:-1], by_feature, strict=True)), "none_of_them": none_of_them}
-    Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+    weights = {
+        "features": dict(zip(names[:-1], by_feature, strict=True)),
+        "none_of_them": none_of_them,
+        "commonness": commonness,
+    }
+    Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=0) + "\n")
     if not folds:
         return
     fold = np.array([zlib.crc32(choice.case_id.encode()) % folds for choice in data])
@@ -101,9 +129,11 @@ def main() -> None:
     best_right = np.where(right, scores, -np.inf)[:, :-1].max(axis=1, keepdims=True)
     above = ((scores > best_right) * np.exp(offsets))[:, :-1].sum(axis=1)
     groups = np.array([choice.group for choice in data])
+    surprise = logsumexp(scores + offsets, axis=1) - logsumexp(np.where(right, scores, -np.inf), axis=1)
     for group in dict.fromkeys(groups):
         places = above[groups == group]
-        print(f"{group:20} top-1 {np.mean(places < 1):.3f}  top-10 {np.mean(places < 10):.3f}")
+        print(f"{group:20} top-1 {np.mean(places < 1):.3f}  top-10 {np.mean(places < 10):.3f}", end="  ")
+        print(f"log loss {surprise[groups == group].mean():.3f}")
 
 
 if __name__ == "__main__":

@@ -60,10 +60,18 @@ def _simulated(knowledge: KnowledgeBase) -> Iterator[Example]:
         yield Example("simulated", Case(id=f"simulated-{disease}", stages=[text]), [disease])
 
 
+def _meaningless(knowledge: KnowledgeBase) -> Iterator[Example]:
+    """A few words at random, so that the ranker learns to say that nothing fits."""
+    random, words = np.random.default_rng(0), knowledge.index.vocabulary.words
+    for number in range(SIMULATED // 3):
+        text = " ".join(random.choice(words, random.integers(1, 12)))
+        yield Example("simulated", Case(id=f"meaningless-{number}", stages=[text]), [])
+
+
 def training_examples(knowledge: KnowledgeBase) -> list[Example]:
     public = [
         Example(name, case, knowledge.ontology.link(str(case.reference)))
         for name in ("mac", "medqa", "nejm")
         for case in load_cases(name, split="dev")
     ]
-    return [*public, *_medrbench(knowledge), *_simulated(knowledge)]
+    return [*public, *_medrbench(knowledge), *_simulated(knowledge), *_meaningless(knowledge)]

@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator
+import warnings
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit, urlunsplit
@@ -13,17 +14,20 @@ from expert_router.background import await_in_background, wait_for
 from expert_router.cases.model import Case
 from expert_router.errors import InputError
 from expert_router.experts.profile import load_profiles
+from expert_router.experts.protocol import Expert
 from expert_router.experts.roster import Roster
 from expert_router.graph.results import Result, StageResult
 from expert_router.graph.settings import Settings, Strategy
-from expert_router.graph.strategies import build_panel
+from expert_router.graph.strategies import OwnParts, build_panel
 from expert_router.graph.working import CaseInProgress
 from expert_router.knowledge.base import load_knowledge
 from expert_router.knowledge.sources import Sources
 from expert_router.llm.client import ModelClient, open_transport
+from expert_router.memory.notes import Memory
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
+from expert_router.routing.protocol import Router
 from expert_router.runs.batch import cases_hash, check_cases, work_through
 from expert_router.runs.folder import RunFolder, RunInfo
 from expert_router.runs.run import Run
@@ -39,12 +43,19 @@ class ExpertRouter:
     Args:
         model: A LiteLLM model name or a LangChain chat model. Without one, knowledge experts answer.
         api_base: The address of the model's server, if it is not the provider's own.
-        strategy: "sparse" (the best `top_k` at each stage), "dense" (everyone) or "single" (one generalist).
+        strategy: Who is consulted: "sparse" (the best `top_k`), "adaptive" (up to `top_k`), or a baseline.
         top_k: Experts a stage.
-        memory: Whether experts keep notes from stage to stage.
+        memory: Whether experts keep notes from stage to stage, or your own `Memory`.
         images: Whether the evidence's images are sent to the model.
         stop_after: Conclude after this stage, and leave later ones unread.
         profiles: A folder of YAML files that add, edit or drop experts.
+        knowledge: A folder of newer HPO or Mondo files, or of your own disease descriptions.
+        one_stage: Whether all the evidence arrives at once.
+        leads: Whether models are shown the knowledge base's leads, when it is confident.
+        max_calls_per_case: A hard cap, the conclusion and retries included.
+        seed: Tells repeats apart. It seeds random routing and sampling.
+        router: Your own `Router`, in place of a strategy.
+        experts: Your own `Expert`s. Each joins the panel, or replaces the one with its id.
         concurrency: The most model requests in flight at once.
 
     Raises:
@@ -58,10 +69,17 @@ class ExpertRouter:
         api_base: str | None = None,
         strategy: Strategy = "sparse",
         top_k: int = 3,
-        memory: bool = True,
+        memory: bool | Memory = True,
         images: bool = False,
         stop_after: int | None = None,
         profiles: str | os.PathLike[str] | None = None,
+        knowledge: str | os.PathLike[str] | None = None,
+        one_stage: bool = False,
+        leads: bool = False,
+        max_calls_per_case: int | None = None,
+        seed: int = 0,
+        router: Router | None = None,
+        experts: Sequence[Expert] = (),
         concurrency: int = 8,
     ) -> None:
         if not isinstance(concurrency, int) or concurrency < 1:
@@ -73,26 +91,41 @@ class ExpertRouter:
             raise InputError(
                 f"{transport.name} cannot see images. Choose a model that can, or leave images off."
             )
+        own = OwnParts(router, experts, None if isinstance(memory, bool) else memory)
         self.settings = Settings.checked(
             model=transport and transport.name,
             api_base=api_base and _without_credentials(api_base),
             strategy=strategy,
             top_k=top_k,
-            memory=memory,
+            memory=memory is not False,
             images=images,
             stop_after=stop_after,
+            one_stage=one_stage,
+            leads=leads,
+            max_calls_per_case=max_calls_per_case,
+            seed=seed,
+            own_parts=own.names(),
         )
         """The choices that change answers."""
-        self._workers = concurrency if transport else 1
-        self._roster = Roster(
-            load_profiles(Path(profiles) if profiles else None), load_knowledge(Sources.packaged())
-        )
-        self._panel = build_panel(
-            self.settings, self._roster, ModelClient(transport, concurrency) if transport else None
-        )
+        self._workers = concurrency if transport or experts else 1
+        roster = {
+            p.id: p
+            for p in [*load_profiles(Path(profiles) if profiles else None), *(e.profile for e in experts)]
+        }
+        sources = Sources.in_folder(Path(knowledge)) if knowledge else Sources.packaged()
+        self._roster = Roster(list(roster.values()), load_knowledge(sources))
+        client = ModelClient(transport, concurrency, seed) if transport else None
+        self._panel = build_panel(self.settings, self._roster, client, own)
 
     def _start(self, case: Case) -> CaseInProgress:
         check_cases([case])
+        if not self.settings.images and any(
+            not item.text for stage in case.stages for item in stage.evidence
+        ):
+            warnings.warn(
+                f"Case {case.id} has an image without text, which nobody sees while images are off.",
+                stacklevel=3,
+            )
         return CaseInProgress(case, self._panel, self.settings)
 
     def diagnose(self, case: Case) -> Result:

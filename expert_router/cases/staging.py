@@ -25,8 +25,8 @@ class Arrival(Record):
     """How many later stages hold evidence."""
 
 
-def arrivals(case: Case, stop_after: int | None = None, *, one_stage: bool = False) -> list[Arrival]:
-    stages = case.stages[:stop_after]
+def arrivals(case: Case, *, one_stage: bool = False) -> list[Arrival]:
+    stages = case.stages
     if one_stage:
         stages = (Stage(name="all evidence", evidence=tuple(e for stage in stages for e in stage.evidence)),)
     ids = count(1)

@@ -31,6 +31,17 @@ def run(
     profiles: Annotated[
         Path | None, typer.Option(metavar="DIR", help="YAML files that add, edit or drop experts.")
     ] = None,
+    knowledge: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Newer HPO or Mondo files, or your own diseases.")
+    ] = None,
+    one_stage: Annotated[bool, typer.Option("--one-stage", help="All the evidence arrives at once.")] = False,
+    leads: Annotated[
+        bool, typer.Option("--leads", help="Show the model the knowledge base's leads.")
+    ] = False,
+    max_calls_per_case: Annotated[
+        int | None, typer.Option(metavar="N", help="A hard cap for each case.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed makes a repeat.")] = 0,
     explain: Annotated[bool, typer.Option("--explain", help="Show who was consulted, and why.")] = False,
 ) -> None:
     """Diagnose staged cases, write a run folder and print its figures."""
@@ -49,8 +60,15 @@ def run(
         images=images,
         stop_after=stop_after,
         profiles=profiles,
+        knowledge=knowledge,
+        one_stage=one_stage,
+        leads=leads,
+        max_calls_per_case=max_calls_per_case,
+        seed=seed,
         concurrency=concurrency,
     )
+    if model is None:
+        say("No model was named, so knowledge experts answer.", "dim")
     done = router.run(cases, out, explain=explain)
     say(f"The run is in {done.path}")
     if done.summary.failed:

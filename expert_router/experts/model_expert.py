@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from expert_router.experts.profile import Profile
-from expert_router.experts.prompting import build_prompt
+from expert_router.experts.prompting import Prompter
 from expert_router.experts.protocol import Brief
 from expert_router.experts.replies import OpinionReply, as_probabilities
 from expert_router.llm.client import ModelClient
@@ -15,20 +15,22 @@ from expert_router.memory.opinion import Hypothesis, Opinion, RuledOut
 class ModelExpert:
     profile: Profile
     client: ModelClient
+    prompter: Prompter
     colleagues: Sequence[str]
-    images: bool = False
+    temperature: float = 0.0
+    sample: int = 0
+    """Tells apart the draws of one prompt."""
 
     async def consult(self, brief: Brief) -> Opinion:
-        prompt = build_prompt(
+        prompt = self.prompter.build(
             "opinion",
             brief.evidence,
-            self.images,
             profile=self.profile,
             colleagues=self.colleagues,
             notes=brief.notes,
             discussion=brief.discussion,
         )
-        reply = await self.client.ask(prompt, OpinionReply)
+        reply = await self.client.ask(prompt, OpinionReply, self.temperature, self.sample)
         return Opinion(
             hypotheses=tuple(
                 Hypothesis(**held.model_dump() | {"probability": probability})

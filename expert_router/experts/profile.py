@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ConfigDict, ValidationError
 
-from expert_router.cases.decoding import read_text
+from expert_router.cases.yaml_files import read_yaml
 from expert_router.errors import InputError
 from expert_router.records import Record
 
@@ -40,10 +39,7 @@ def _read_folder(folder: Path) -> dict[str, tuple[Path, dict[str, Any]]]:
         raise InputError(f"{folder} is not a folder of profiles: it holds no .yaml file.")
     found = {}
     for path in paths:
-        try:
-            content = yaml.safe_load(read_text(path))
-        except yaml.YAMLError as error:
-            raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        content = read_yaml(path)
         if not isinstance(content, dict):
             raise InputError(f"{path} should hold keys such as 'field:', or 'drop: true'.")
         found[re.sub(r"\W+", "_", path.stem.lower())] = (path, content)

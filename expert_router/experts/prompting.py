@@ -3,14 +3,17 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from expert_router.cases.staging import NumberedEvidence
+from expert_router.knowledge.base import KnowledgeBase
 from expert_router.llm.images import image_part
 from expert_router.llm.transport import Message
 
+_LEADS_SHOWN, _CONFIDENT = 3, 0.3
 _FOLDER = Path(__file__).with_name("prompts")
 _templates = Environment(
     loader=FileSystemLoader(_FOLDER),
@@ -26,20 +29,35 @@ def _render(name: str, **values: object) -> str:
     return _templates.get_template(f"{name}.jinja").render(**values).rstrip()
 
 
-def build_prompt(
-    task: str, evidence: Sequence[NumberedEvidence], images: bool, **values: object
-) -> list[Message]:
-    """The messages that put `task`, a template's name, to a model."""
-    shared, own = _render("evidence", evidence=evidence, images=images), _render(task, **values)
-    pictures: list[Message] = []
-    for item in evidence:
-        if images and item.image:
-            pictures += [{"type": "text", "text": f"The image of {item.id}:"}, image_part(item.image)]
-    content = [{"type": "text", "text": shared}, *pictures, {"type": "text", "text": own}]
-    return [
-        {"role": "system", "content": _render("system")},
-        {"role": "user", "content": content if pictures else f"{shared}\n\n{own}"},
-    ]
+@dataclass(frozen=True)
+class Prompter:
+    """Builds every prompt of a panel, so that all its calls share one prefix."""
+
+    images: bool = False
+    leads_from: KnowledgeBase | None = None
+
+    def build(self, task: str, evidence: Sequence[NumberedEvidence], **values: object) -> list[Message]:
+        """The messages that put `task`, a template's name, to a model."""
+        shared, own = _render("evidence", evidence=evidence, images=self.images), _render(task, **values)
+        if leads := self._leads(evidence):
+            shared += "\n\n" + _render("leads", leads=leads)
+        pictures: list[Message] = []
+        for item in evidence:
+            if self.images and item.image:
+                pictures += [{"type": "text", "text": f"The image of {item.id}:"}, image_part(item.image)]
+        content = [{"type": "text", "text": shared}, *pictures, {"type": "text", "text": own}]
+        return [
+            {"role": "system", "content": _render("system")},
+            {"role": "user", "content": content if pictures else f"{shared}\n\n{own}"},
+        ]
+
+    def _leads(self, evidence: Sequence[NumberedEvidence]) -> list[str]:
+        if self.leads_from is None:
+            return []
+        assessment = self.leads_from.assess(evidence)
+        leads = assessment.leads[:_LEADS_SHOWN]
+        is_confident = assessment.probabilities[leads].sum() >= _CONFIDENT
+        return [self.leads_from.ontology.labels[disease] for disease in leads] if is_confident else []
 
 
 def prompts_version() -> str:

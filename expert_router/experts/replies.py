@@ -1,9 +1,10 @@
 """The shapes in which models answer."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, create_model
 
 
 def at_most(items: int) -> Any:
@@ -55,6 +56,18 @@ class ConclusionReply(BaseModel):
     conclusion: Annotated[str, _short(600)]
     diagnosis: _Name
     differential: Annotated[list[CandidateReply], at_most(10)] = []
+
+
+class PicksReply(BaseModel):
+    experts: list[str]
+
+
+@cache
+def picks_reply(experts: tuple[str, ...], count: int) -> type[PicksReply]:
+    """The shape of a choice of `count` among `experts`."""
+    one_of: Any = Literal[experts]
+    limits = Field(min_length=1, json_schema_extra={"minItems": count, "maxItems": count})
+    return create_model("PicksReply", __base__=PicksReply, experts=(list[one_of], limits))
 
 
 def as_probabilities(candidates: Sequence[CandidateReply]) -> list[float]:

@@ -1,5 +1,6 @@
 """Which expert's field a disease, a finding or a piece of text belongs to."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from expert_router.experts.profile import Profile
 from expert_router.knowledge.base import KnowledgeBase
 from expert_router.knowledge.index import Floats, stems
 from expert_router.knowledge.recognition import named_spans
+from expert_router.knowledge.sources import Sources
 from expert_router.knowledge.words import split_words
 
 _PROFILE_SHARE = 0.3
@@ -28,10 +30,13 @@ class Roster:
             if unknown := [
                 term for term in profile.branches + profile.systems if term not in ontology.numbers
             ]:
-                raise InputError(
-                    f"The profile {profile.id!r} names {unknown[0]}, which is not in Mondo or HPO."
-                )
-        self._systems = np.array([ontology.under(profile.systems) for profile in profiles])
+                message = f"The profile {profile.id!r} names {unknown[0]}, which is not in Mondo or HPO."
+                if ontology.sources == Sources.packaged():
+                    raise InputError(message)
+                # Another release may have retired a term, and its diseases still find an owner.
+                warnings.warn(message, stacklevel=2)
+        self.attended = np.array([ontology.under(profile.systems) for profile in profiles])
+        """A row for each expert and a column for each concept: the findings in its organ systems."""
         self.owners: NDArray[np.bool_] = np.array(
             [ontology.under(profile.branches)[: ontology.disease_count] for profile in profiles]
         )
@@ -62,7 +67,7 @@ class Roster:
 
     def systems(self, findings: Sequence[int]) -> Floats:
         """How the information in some findings divides among the fields' organ systems."""
-        return _shares(self._systems[:, findings] @ self.knowledge.index.information[findings])
+        return _shares(self.attended[:, findings] @ self.knowledge.index.information[findings])
 
     def owners_of(self, diagnosis: str) -> NDArray[np.bool_]:
         """The fields of a diagnosis in anyone's words."""

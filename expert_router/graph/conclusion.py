@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from expert_router.cases.staging import NumberedEvidence
-from expert_router.experts.prompting import build_prompt
+from expert_router.experts.prompting import Prompter
 from expert_router.experts.replies import ConclusionReply, as_probabilities
 from expert_router.graph.fusion import DEPTH
 from expert_router.graph.results import Conclusion
@@ -48,13 +48,13 @@ class ModelConclusion:
     """One call that sees the raw evidence as well as the opinions."""
 
     client: ModelClient
+    prompter: Prompter
     ontology: Ontology
-    images: bool = False
 
     async def conclude(
         self, evidence: Sequence[NumberedEvidence], opinions: Sequence[Opinion], fused: tuple[Candidate, ...]
     ) -> Conclusion:
-        prompt = build_prompt("conclusion", evidence, self.images, opinions=opinions)
+        prompt = self.prompter.build("conclusion", evidence, opinions=opinions)
         reply = await self.client.ask(prompt, ConclusionReply)
         stated = [
             Candidate(name=entry.name, probability=probability)

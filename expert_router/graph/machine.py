@@ -1,5 +1,6 @@
 """The state machine. Each invocation takes one stage, or concludes, so later stages are never in reach."""
 
+import sys
 from functools import cache
 from typing import Any
 
@@ -14,9 +15,12 @@ from expert_router.experts.protocol import Brief
 from expert_router.graph.fusion import fuse
 from expert_router.graph.results import ExpertFailure, StageResult
 from expert_router.graph.state import CaseState, Consultation, Panel
+from expert_router.llm.usage import current_account
 from expert_router.memory.notes import Notes
 from expert_router.memory.opinion import Opinion
-from expert_router.routing.protocol import Situation
+from expert_router.routing.protocol import Routing, Situation
+
+MAX_ROUNDS = 50
 
 
 async def _arrival_or_conclusion(state: CaseState) -> str:
@@ -33,6 +37,14 @@ async def admit(state: CaseState) -> CaseState:
     }
 
 
+def _calls_left(state: CaseState, panel: Panel) -> int:
+    """A consultation counts as a call even where no model answers it."""
+    if panel.consulting_calls is None:
+        return sys.maxsize
+    consultations = sum(stage.consultations for stage in (*state.get("stages", ()), state["current"]))
+    return max(panel.consulting_calls - max(consultations, current_account().usage.calls), 0)
+
+
 async def route(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     panel, current, arrival = runtime.context, state["current"], state["arrival"]
     assert arrival is not None
@@ -47,7 +59,15 @@ async def route(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
         round=len(current.routing),
         notes=state.get("notes", {}),
     )
-    routing = await panel.router.route(situation)
+    routing = await panel.router.route(situation) if _calls_left(state, panel) else Routing(experts=())
+    # Later stages keep a call each, but never the last one that this stage could have.
+    left = _calls_left(state, panel)
+    allowed = max(left - arrival.stages_to_come, min(left, 0 if current.opinions else 1))
+    picked = tuple(dict.fromkeys(routing.experts))
+    if len(picked) > allowed:
+        reasons = routing.reasons | dict.fromkeys(picked[allowed:], "left out by the cap on calls")
+        routing = routing.model_copy(update={"reasons": reasons, "again": False})
+    routing = routing.model_copy(update={"experts": picked[:allowed]})
     if unknown := [expert for expert in routing.experts if expert not in panel.experts]:
         raise InputError(f"The router picked {unknown[0]!r}, who is not on the panel.")
     experts = tuple(dict.fromkeys(current.experts + routing.experts))
@@ -63,7 +83,7 @@ async def _fan_out(state: CaseState) -> list[Send] | str:
         expert: Brief(evidence=state["evidence"], notes=notes.get(expert, Notes()), discussion=discussion)
         for expert in routing.experts
     }
-    return [Send("consult", Consultation(expert=e, brief=brief)) for e, brief in briefs.items()] or "fuse"
+    return [Send("consult", Consultation(expert=e, brief=brief)) for e, brief in briefs.items()] or "remember"
 
 
 async def consult(state: Consultation, runtime: Runtime[Panel]) -> CaseState:
@@ -122,7 +142,9 @@ async def _unless_empty(state: CaseState) -> str:
 
 
 async def _another_round(state: CaseState) -> str:
-    return "route" if state["current"].routing[-1].again else "fuse"
+    rounds = state["current"].routing
+    is_stalled = len(rounds) > 1 and not rounds[-1].experts
+    return "route" if rounds[-1].again and not is_stalled and len(rounds) < MAX_ROUNDS else "fuse"
 
 
 def build_graph() -> StateGraph[CaseState, Panel]:
@@ -135,7 +157,7 @@ def build_graph() -> StateGraph[CaseState, Panel]:
     graph.add_node(conclude)
     graph.add_conditional_edges(START, _arrival_or_conclusion, ["admit", "conclude"])
     graph.add_conditional_edges("admit", _unless_empty, ["route", "fuse"])
-    graph.add_conditional_edges("route", _fan_out, ["consult", "fuse"])
+    graph.add_conditional_edges("route", _fan_out, ["consult", "remember"])
     graph.add_edge("consult", "remember")
     graph.add_conditional_edges("remember", _another_round, ["route", "fuse"])
     graph.add_edge("fuse", END)

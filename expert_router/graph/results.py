@@ -41,6 +41,11 @@ class StageResult(Record):
     differential: tuple[Candidate, ...] = ()
     """The opinions fused. A stage without opinions carries the last one forward."""
 
+    @property
+    def consultations(self) -> int:
+        """How many times an expert was consulted."""
+        return sum(len(routing.experts) for routing in self.routing)
+
 
 class Conclusion(Record):
     diagnosis: str

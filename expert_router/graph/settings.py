@@ -7,7 +7,9 @@ from pydantic import ConfigDict, Field, ValidationError
 from expert_router.errors import InputError
 from expert_router.records import Record
 
-Strategy = Literal["sparse", "dense", "single"]
+Strategy = Literal[
+    "sparse", "adaptive", "dense", "single", "random", "fixed", "llm", "self-consistency", "debate", "mac"
+]
 
 
 class Settings(Record):
@@ -29,6 +31,16 @@ class Settings(Record):
     """The evidence's images are sent to the model."""
     stop_after: int | None = Field(default=None, ge=1)
     """Conclude after this stage."""
+    one_stage: bool = False
+    """All the evidence arrives at once."""
+    leads: bool = False
+    """Models are shown the knowledge base's leads, when it is confident."""
+    max_calls_per_case: int | None = Field(default=None, ge=1)
+    """A hard cap, the conclusion and retries included."""
+    seed: int = Field(default=0, ge=0, lt=2**20)
+    """Tells repeats apart. It seeds random routing and sampling."""
+    own_parts: tuple[str, ...] = ()
+    """The classes of the user's own router, experts and memory."""
 
     @classmethod
     def checked(cls, **values: object) -> Self:

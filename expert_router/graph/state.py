@@ -53,3 +53,5 @@ class Panel:
     memory: Memory
     concluder: Concluder
     ontology: Ontology
+    consulting_calls: int | None = None
+    """The calls that a case may spend before its conclusion."""

@@ -1,39 +1,124 @@
-"""Each strategy is a choice of experts, router and conclusion for the same graph."""
+"""Each strategy is a choice of experts, router, memory and conclusion for the same graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from expert_router.errors import InputError
 from expert_router.experts.knowledge_expert import KnowledgeExpert
 from expert_router.experts.model_expert import ModelExpert
 from expert_router.experts.profile import GENERALIST, Profile
+from expert_router.experts.prompting import Prompter
 from expert_router.experts.protocol import Expert
 from expert_router.experts.roster import Roster
 from expert_router.graph.conclusion import Concluder, FusedConclusion, ModelConclusion
 from expert_router.graph.settings import Settings
 from expert_router.graph.state import Panel
 from expert_router.llm.client import ModelClient
-from expert_router.memory.notes import BoundedMemory, NoMemory
-from expert_router.routing.baselines import AtTheEndRouter, EveryoneRouter
+from expert_router.memory.notes import BoundedMemory, Memory, NoMemory
+from expert_router.routing.adaptive import AdaptiveRouter
+from expert_router.routing.baselines import AtTheEndRouter, EveryoneRouter, FixedRouter, RandomRouter
+from expert_router.routing.conversations import SUPERVISOR, DebateRouter, ModelRouter, SpeakerRouter
 from expert_router.routing.protocol import Router
 from expert_router.routing.top_k import TopKRouter
 
+NEED_A_MODEL = ("llm", "self-consistency", "debate", "mac")
+_GENERALISTS = {
+    "single": [GENERALIST],
+    "self-consistency": [GENERALIST.model_copy(update={"id": f"sample_{n}"}) for n in range(1, 6)],
+    "mac": [
+        *(
+            Profile(id=f"doctor_{n}", field=f"general medicine (doctor_{n})", attends_to="the whole patient")
+            for n in range(1, 5)
+        ),
+        Profile(
+            id=SUPERVISOR, field="supervision", attends_to="challenging the doctors' reasons and summing up"
+        ),
+    ],
+}
+"""The strategies that have no specialists, and no concluding call either."""
+_SAMPLING_TEMPERATURE = 0.7
 
-def build_panel(settings: Settings, roster: Roster, client: ModelClient | None) -> Panel:
-    def expert(profile: Profile) -> Expert:
-        if client is None:
-            return KnowledgeExpert(profile, roster)
-        return ModelExpert(profile, client, roster.ids, settings.images)
 
-    ontology = roster.knowledge.ontology
-    profiles = roster.profiles
-    concluder: Concluder = ModelConclusion(client, ontology, settings.images) if client else FusedConclusion()
-    router: Router
+@dataclass(frozen=True)
+class OwnParts:
+    """What the user plugs in."""
+
+    router: Router | None = None
+    experts: Sequence[Expert] = ()
+    memory: Memory | None = None
+
+    def names(self) -> tuple[str, ...]:
+        parts = [("router", self.router), ("memory", self.memory), *((e.profile.id, e) for e in self.experts)]
+        return tuple(f"{role}: {type(part).__qualname__}" for role, part in parts if part is not None)
+
+
+def _check(settings: Settings, roster: Roster, own: OwnParts, has_model: bool) -> None:
+    strategy = settings.strategy
+    if not has_model and (needy := strategy if strategy in NEED_A_MODEL else settings.leads and "leads"):
+        raise InputError(f"{needy} needs a model, and none was given.")
+    if own.router and strategy != "sparse":
+        raise InputError(
+            f"Your own router takes the place of a strategy, so leave out strategy={strategy!r}."
+        )
+    if own.experts and strategy in _GENERALISTS:
+        raise InputError(f"{strategy} has no specialists, so your own experts would never be consulted.")
+    if strategy not in (*_GENERALISTS, "dense") and not own.router and settings.top_k > len(roster.ids):
+        raise InputError(f"top_k is {settings.top_k}, but there are only {len(roster.ids)} experts.")
+    fewest = 1 + (strategy not in _GENERALISTS) + (strategy in ("llm", "mac"))
+    if (settings.max_calls_per_case or fewest) < fewest:
+        raise InputError(
+            f"max_calls_per_case is {settings.max_calls_per_case}, but {strategy} needs {fewest}."
+        )
+
+
+def _router(settings: Settings, roster: Roster, client: ModelClient | None, prompter: Prompter) -> Router:
+    k, ontology = settings.top_k, roster.knowledge.ontology
     match settings.strategy:
-        case "sparse":
-            if settings.top_k > len(profiles):
-                raise InputError(f"top_k is {settings.top_k}, but there are only {len(profiles)} experts.")
-            router = TopKRouter(roster, settings.top_k)
+        case "adaptive":
+            return AdaptiveRouter(TopKRouter(roster, k))
         case "dense":
-            router = EveryoneRouter()
-        case "single":
-            profiles, router, concluder = [GENERALIST], AtTheEndRouter(), FusedConclusion()
-    memory = BoundedMemory() if settings.memory else NoMemory()
-    return Panel({profile.id: expert(profile) for profile in profiles}, router, memory, concluder, ontology)
+            return EveryoneRouter()
+        case "single" | "self-consistency":
+            return AtTheEndRouter()
+        case "random":
+            return RandomRouter(k, settings.seed)
+        case "fixed":
+            return FixedRouter(k)
+        case "debate":
+            return DebateRouter(TopKRouter(roster, k), ontology)
+        case "llm" if client:
+            return ModelRouter(client, prompter, k)
+        case "mac" if client:
+            return SpeakerRouter(client, prompter, ontology)
+    return TopKRouter(roster, k)
+
+
+def build_panel(settings: Settings, roster: Roster, client: ModelClient | None, own: OwnParts) -> Panel:
+    _check(settings, roster, own, client is not None)
+    ontology = roster.knowledge.ontology
+    prompter = Prompter(settings.images, roster.knowledge if settings.leads else None)
+    profiles = _GENERALISTS.get(settings.strategy, roster.profiles)
+    temperature = _SAMPLING_TEMPERATURE if settings.strategy == "self-consistency" else 0.0
+    ids = [profile.id for profile in profiles]
+    experts: list[Expert] = [
+        ModelExpert(
+            profile, client, prompter, ids if profiles is roster.profiles else [], temperature, sample
+        )
+        if client
+        else KnowledgeExpert(profile, roster)
+        for sample, profile in enumerate(profiles)
+    ]
+    has_chair = settings.strategy not in _GENERALISTS
+    concluder: Concluder = (
+        ModelConclusion(client, prompter, ontology) if client and has_chair else FusedConclusion()
+    )
+    # In MAC each stage is a separate conversation.
+    remembers = settings.memory and settings.strategy != "mac"
+    return Panel(
+        experts={expert.profile.id: expert for expert in [*experts, *own.experts]},
+        router=own.router or _router(settings, roster, client, prompter),
+        memory=own.memory or (BoundedMemory() if remembers else NoMemory()),
+        concluder=concluder,
+        ontology=ontology,
+        consulting_calls=settings.max_calls_per_case and settings.max_calls_per_case - has_chair,
+    )

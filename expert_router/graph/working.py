@@ -7,7 +7,7 @@ from langsmith import tracing_context
 from expert_router.cases.model import Case
 from expert_router.cases.staging import Arrival, arrivals
 from expert_router.errors import ExpertRouterError
-from expert_router.graph.machine import machine
+from expert_router.graph.machine import MAX_ROUNDS, machine
 from expert_router.graph.results import NAMES_ANSWER, Result, StageResult
 from expert_router.graph.settings import Settings
 from expert_router.graph.state import CaseState, Panel
@@ -22,13 +22,18 @@ class CaseInProgress:
         self._panel = panel
         self._state: CaseState = {}
         self._account = Account()
-        self.waiting = arrivals(self._case)
+        self._most_calls = settings.max_calls_per_case
+        self.waiting = arrivals(self._case, one_stage=settings.one_stage)
 
     async def _advance(self, arrival: Arrival | None) -> None:
         state: CaseState = {**self._state, "arrival": arrival}
+        self._account.most_calls = self._panel.consulting_calls if arrival else self._most_calls
         # Tracing variables in the shell would otherwise upload the state, case text and all.
         with charged_to(self._account), tracing_context(enabled=False):
-            self._state = cast(CaseState, await machine().ainvoke(state, context=self._panel))
+            self._state = cast(
+                CaseState,
+                await machine().ainvoke(state, {"recursion_limit": 4 * MAX_ROUNDS}, context=self._panel),
+            )
 
     async def next_stage(self) -> StageResult:
         await self._advance(self.waiting.pop(0))

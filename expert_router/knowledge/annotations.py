@@ -80,6 +80,10 @@ def read_annotations(ontology: Ontology) -> Annotations:
                 onset[disease] = np.fmin(onset[disease], _ONSETS[term])
             elif term in _INHERITANCE:
                 traits[_INHERITANCE[term]][disease] = 1
+    for disease, own in ontology.own_findings:
+        # It gets the prior of a recognised disorder, or it could never compete with them.
+        traits["orpha"][disease] = 1
+        frequencies[disease] |= {ontology.numbers[term]: frequency for term, frequency in own.items()}
     return Annotations(dict(frequencies), onset, traits)
 
 

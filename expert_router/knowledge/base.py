@@ -45,6 +45,7 @@ class Assessment:
     def best(self, count: int, among: NDArray[np.bool_] | None = None) -> list[int]:
         """The likeliest diseases in order. Ties go to the lower number."""
         scores = self.probabilities if among is None else np.where(among, self.probabilities, -1)
+        count = min(count, len(scores))
         candidates = np.flatnonzero(scores >= max(np.partition(scores, -count)[-count], 0))
         return [
             int(disease) for disease in candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
@@ -106,8 +107,8 @@ class KnowledgeBase:
         return Reading(tuple(self._passage(text, age) for text in texts))
 
     def _assess(self, texts: tuple[str, ...]) -> Assessment:
-        reading = self.read(texts)
-        probabilities = shipped_weights().probabilities(disease_features(self.index, reading))
+        reading, weights = self.read(texts), shipped_weights()
+        probabilities = weights.probabilities(disease_features(self.index, reading, weights.commonness))
         return Assessment(self.index, reading, probabilities)
 
     def assess(self, evidence: Iterable[NumberedEvidence]) -> Assessment:

@@ -59,6 +59,7 @@ _AFTER = [
         _cues(
             rf"""
             {_BE}+{_ADVERB}*(?:unlikely|improbable|doubtful|(?:less|not) (?:likely|probable|favou?red))
+            {_BE}+{_ADVERB}*(?:suspected|considered)(?=,? (?:but|however|until))
             (?:unlikely|less likely)(?=\s*(?:[.,;)]|$|given|because|as|since))|(?:does|do) not fit
             """
         ),
@@ -88,7 +89,12 @@ _BEFORE = [
     ),
     (
         Status.UNLIKELY,
-        _cues(r"less (?:likely|probabl[ey])|unlikely|rather than|instead of|as opposed to|against|doubt"),
+        _cues(
+            r"""
+            less (?:likely|probabl[ey])|unlikely|rather than|instead of|as opposed to|against|doubt
+            mimic(?:s|king)|(?:masquerading|misdiagnosed) as|mistaken for
+            """
+        ),
     ),
     (
         Status.ABSENT,
@@ -118,7 +124,9 @@ _POINTS_TO = _cues(
     r"supports?|suggests?|indicates?|favou?rs?|points? to|confirms?|(?:is|are) (?:consistent|typical)"
 )
 _LIST_CLOSER = _cues(r"or|nor|and")
-_TAKES_A_LIST = re.compile(r"den|negative|differ|ddx|altern|other|also|less|rul|exclu", re.IGNORECASE)
+_TAKES_A_LIST = re.compile(
+    r"den|negative|may|might|could|differ|ddx|altern|other|also|less|rul|exclu", re.IGNORECASE
+)
 _DENIES_A_VERB = _cues(r"not|never|cannot|\w+n['’]t")
 _TAKES_AN_OBJECT = re.compile(
     r" (?:\w+ )?(?:ha[vd]|show|reveal|report|experienc|associat|accompan|exhibit|use)"

@@ -1,7 +1,7 @@
 """What a reading says for or against every disease, as named columns of numbers."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
 import numpy as np
@@ -12,6 +12,9 @@ from expert_router.knowledge.index import DiseaseIndex, Floats, pairs, stems
 from expert_router.knowledge.reading import Reading
 
 Features = dict[str, Floats]
+Commonness = Mapping[str, float]
+
+RARE = 0.02
 
 _NEGLIGIBLE = 2.0
 """Keeps the best of several worthless scores from looking good."""
@@ -60,13 +63,20 @@ def log_likelihood_ratios(index: DiseaseIndex, finding: int) -> Floats:
     return np.log1p(_EXPLAINED * ratios)
 
 
-def _findings(index: DiseaseIndex, reading: Reading) -> Features:
+def _surprise(names: Iterable[str], commonness: Commonness) -> Floats:
+    """1 for what few cases hold, falling to 0 for what all do."""
+    shares = np.array([commonness.get(name, RARE) for name in names], np.float32)
+    return np.asarray(np.log(shares) / np.log(np.float32(RARE)))
+
+
+def _findings(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> Features:
     present = most_specific(index, reading.present)
     times = Counter(mention.concepts[0] for _, mention in reading.mentions("finding"))
     ratios, stressed, explained = np.zeros((3, index.ontology.disease_count), np.float32)
-    for finding in present:
+    surprises = _surprise((index.ontology.ids[finding] for finding in present), commonness)
+    for finding, surprise in zip(present, surprises, strict=True):
         ratio = log_likelihood_ratios(index, finding)
-        ratios += ratio
+        ratios += surprise * ratio
         stressed += np.float32(np.log1p(times[finding])) * ratio
         explained += ratio > _CLEAR_LOG_RATIO
     implied = sorted({broader for finding in present for broader in index.ontology.ancestors(finding)})
@@ -89,26 +99,30 @@ def _findings(index: DiseaseIndex, reading: Reading) -> Features:
     }
 
 
-def _text(index: DiseaseIndex, reading: Reading) -> Features:
+def _text(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> Features:
     sentences = [sentence for passage in reading.passages for sentence in passage.affirmed]
     sentences += [tuple(stems(index.ontology.labels[finding])) for finding in reading.present]
     words = index.vocabulary.counts([chain.from_iterable(sentences)])
     latest = index.vocabulary.counts([(w for p in reading.passages[-1:] for s in p.affirmed for w in s)])
     paired = index.pair_vocabulary.counts([[pair for sentence in sentences for pair in pairs(sentence)]])
-    stress = np.sqrt(np.minimum(words.data, 4))
+    surprise, latest_surprise = (
+        _surprise((index.vocabulary.words[word] for word in bag.indices), commonness)
+        for bag in (words, latest)
+    )
+    stress = np.sqrt(np.minimum(words.data, 4)) * surprise
     direction = _unit(stress * index.vocabulary.rarity[words.indices])
     # A few stray words have a direction too, and it means little.
     direction *= np.float32(words.nnz / (words.nnz + _FEW_WORDS))
     topics = index.topics @ (_unit(direction @ index.word_topics[words.indices]) * np.linalg.norm(direction))
     described = _sum_rows(index.descriptions, words.indices, stress)
-    named = _sum_rows(index.name_shares, words.indices) ** 2
-    nearest = np.argpartition(-topics, _NEIGHBOURS)[:_NEIGHBOURS]
+    named = _sum_rows(index.name_shares, words.indices, np.sqrt(surprise)) ** 2
+    nearest = np.argpartition(-topics, min(_NEIGHBOURS, len(topics) - 1))[:_NEIGHBOURS]
     return {
         "topics": 5 * topics,
         "portrait": 10 * _sum_rows(index.portraits, words.indices, direction),
         "description": described / np.float32(np.sqrt(words.nnz + 20)),
         "description_covered": described / (index.traits["description_weight"] + 20),
-        "description_of_latest": _of_best(_sum_rows(index.descriptions, latest.indices)),
+        "description_of_latest": _of_best(_sum_rows(index.descriptions, latest.indices, latest_surprise)),
         "description_pairs": _of_best(np.sqrt(_sum_rows(index.description_pairs, paired.indices))),
         "family_description": _of_best(_sum_rows(index.family_words, words.indices, stress)),
         "finding_words": _of_best(_sum_rows(index.finding_words, words.indices, stress)),
@@ -119,18 +133,19 @@ def _text(index: DiseaseIndex, reading: Reading) -> Features:
 
 
 def _mentions(index: DiseaseIndex, reading: Reading) -> Features:
-    names = "named concluded named_earlier named_last named_otherwise excluded gene gene_share protein"
+    names = "named concluded named_earlier named_last named_otherwise excluded gene gene_share protein short_symbol"
     found = {name: np.zeros(index.ontology.disease_count, np.float32) for name in names.split()}
     for number, mention in reading.mentions("disease", "abbreviation", "gene", "protein"):
         passage, diseases = reading.passages[number], list(mention.concepts)
-        if not diseases:
-            continue
         if mention in passage.excluded and mention.kind in ("disease", "gene"):
             for name in ("named", "concluded", "named_last", "named_otherwise", "gene", "gene_share"):
                 found[name][diseases] = 0
             found["excluded"][diseases] = 1
         elif mention.kind in ("gene", "protein"):
-            found["protein"][diseases] = len(diseases) ** -0.5
+            # Short symbols are mostly laboratory tests and drugs.
+            symbol = passage.text[slice(*mention.span)]
+            is_plain = mention.kind == "protein" and len(symbol) <= 3
+            found["short_symbol" if is_plain else "protein"][diseases] = len(diseases) ** -0.5
             if mention.kind == "gene" and mention.status >= Status.POSSIBLE:
                 found["gene"][diseases], found["excluded"][diseases] = 1, 0
                 found["gene_share"][diseases] = 1 / len(diseases)
@@ -172,15 +187,17 @@ def _patient(index: DiseaseIndex, reading: Reading) -> Features:
 
 _PRIORS = (
     "omim orpha findings is_a_sign definition_length name_length hereditary neoplastic infectious "
-    "developmental popularity subtypes synonyms numbered"
+    "developmental popularity subtypes synonyms numbered called_rare in_orpha_family over_orpha"
 )
 
 
-def disease_features(index: DiseaseIndex, reading: Reading) -> Features:
+def disease_features(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> Features:
+    clinical = sum(1 for _ in reading.mentions("finding", "disease", "gene"))
     priors = {f"prior_{name}": index.traits[name] for name in _PRIORS.split()}
+    priors["thin_evidence"] = np.full(index.ontology.disease_count, 2.0**-clinical, np.float32)
     return (
-        _findings(index, reading)
-        | _text(index, reading)
+        _findings(index, reading, commonness)
+        | _text(index, reading, commonness)
         | _mentions(index, reading)
         | _patient(index, reading)
         | priors

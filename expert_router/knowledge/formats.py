@@ -1,6 +1,7 @@
 """Readers for the files in which HPO and Mondo are published."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import zstandard
 
+from expert_router.cases.decoding import read_text
 from expert_router.errors import InputError
 
 
@@ -53,7 +55,7 @@ def _version(text: str) -> str:
 
 def read_obo(path: Path) -> Release:
     """The current terms of an OBO file, with their synonyms."""
-    header, *stanzas = path.read_text(encoding="utf-8-sig").split("\n[")
+    header, *stanzas = read_text(path).replace("\r\n", "\n").split("\n[")
     terms = {}
     for stanza in stanzas:
         if not stanza.startswith("Term]") or "\nis_obsolete: true" in stanza:
@@ -62,9 +64,9 @@ def read_obo(path: Path) -> Release:
         for line in stanza.splitlines():
             tag, _, value = line.partition(": ")
             if tag == "id":
-                term.id = value
+                term.id = value.strip()
             elif tag == "name":
-                term.name = value
+                term.name = value.strip()
             elif tag == "is_a":
                 term.parents.append(value.split()[0])
             elif tag == "def" and (quoted := _QUOTED.match(value)):
@@ -99,7 +101,7 @@ def read_mondo(path: Path) -> Release:
 
 def read_rows(path: Path, *columns: str) -> Iterator[tuple[str, ...]]:
     """The named columns of one of HPO's tab-separated files."""
-    with path.open(encoding="utf-8-sig", newline="") as file:
+    with io.StringIO(read_text(path), newline="") as file:
         rows = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         header = next((row for row in rows if row and not row[0].startswith("#")), [])
         if missing := [column for column in columns if column not in header]:

@@ -11,7 +11,8 @@ from scipy.sparse import csr_array, vstack
 
 from expert_router.knowledge import annotations as annotating
 from expert_router.knowledge.cache import Compiled, code_fingerprint, compiled
-from expert_router.knowledge.ontology import Ontology, is_abbreviation, ontology_fingerprint
+from expert_router.knowledge.names import is_abbreviation
+from expert_router.knowledge.ontology import Ontology, ontology_fingerprint
 from expert_router.knowledge.recognition import named_spans
 from expert_router.knowledge.vocabulary import Vocabulary, scale_rows, topic_basis, unit_rows
 from expert_router.knowledge.words import split_words, stem, word_keys
@@ -168,6 +169,7 @@ def _compile(ontology: Ontology) -> Compiled:
     count = ontology.disease_count
     findings, finding_traits = _compile_findings(ontology)
     text, text_traits = _compile_text(ontology, findings["direct"])
+    kin, orpha = ontology.ancestry[:count, :count], finding_traits["orpha"]
     traits = {
         **finding_traits,
         **text_traits,
@@ -178,6 +180,9 @@ def _compile(ontology: Ontology) -> Compiled:
                 for d in range(count)
             ]
         ),
+        "called_rare": np.array(["rare" in text[:80] for text in ontology.definitions[:count]]),
+        "in_orpha_family": (kin @ orpha > 0) * (1 - orpha),
+        "over_orpha": (kin.T @ orpha > 0) * (1 - orpha),
         "popularity": _popularity(ontology),
         "subtypes": np.log(ontology.sizes[:count]),
         "synonyms": np.log1p([len(synonyms) for synonyms in ontology.synonyms[:count]]),

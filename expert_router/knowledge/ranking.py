@@ -17,6 +17,8 @@ class RankerWeights:
 
     features: dict[str, float]
     none_of_them: float
+    commonness: dict[str, float]
+    """The share of cases that hold each everyday word stem or HPO id. Such words say little."""
 
     def probabilities(self, features: Features) -> Floats:
         scores = np.zeros_like(next(iter(features.values())), dtype=np.float32)

@@ -45,7 +45,8 @@ class Passage:
 
 
 def read_passage(recognizer: Recognizer, text: str, age: float | None) -> Passage:
-    mentions, context = recognizer.read(text, age)
+    found, context = recognizer.read(text, age)
+    mentions = [mention for mention in found if mention.concepts]
     affirmed: list[list[str]] = [[] for _ in context.sentences]
     for key, start, end in split_words(text):
         if context.status(start, end) >= Status.POSSIBLE and not context.in_relative(start):
@@ -93,7 +94,7 @@ class Reading:
     def _findings(self, *statuses: Status) -> dict[int, int]:
         found: dict[int, int] = {}
         for number, mention in self.mentions("finding"):
-            if mention.status in statuses and not mention.in_relative and mention.concepts:
+            if mention.status in statuses and not mention.in_relative:
                 found.setdefault(mention.concepts[0], number)
         return found
 

@@ -9,7 +9,8 @@ from typing import Literal
 
 from expert_router.knowledge.context import Context, Span, Status
 from expert_router.knowledge.measurements import abnormal_measurements
-from expert_router.knowledge.ontology import Names, Ontology, is_abbreviation
+from expert_router.knowledge.names import Names, is_abbreviation
+from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.words import Word, key_set, loosen, split_words, stem
 
 Kind = Literal["finding", "disease", "abbreviation", "gene", "protein"]

@@ -1,6 +1,7 @@
 """Asking a model for a typed reply."""
 
 import asyncio
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from expert_router.errors import InputError
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 _ASKS = 2
+_SAMPLES_A_SEED = 1000
 
 
 def open_transport(model: "str | BaseChatModel", api_base: str | None) -> Transport:
@@ -34,16 +36,20 @@ def open_transport(model: "str | BaseChatModel", api_base: str | None) -> Transp
 
 
 class ModelClient:
-    def __init__(self, transport: Transport, concurrency: int) -> None:
+    def __init__(self, transport: Transport, concurrency: int, seed: int = 0) -> None:
         self.transport = transport
         self._slots = asyncio.Semaphore(concurrency)
+        self._seed = seed
         self._takes_schema = True
 
-    async def ask(self, messages: list[Message], shape: type[Shape], temperature: float = 0.0) -> Shape:
+    async def ask(
+        self, messages: list[Message], shape: type[Shape], temperature: float = 0.0, sample: int = 0
+    ) -> Shape:
         """The model's reply as `shape`. An unusable reply is asked for again, with the reason."""
+        request = Request(messages, strict_schema(shape), temperature, self._seed * _SAMPLES_A_SEED + sample)
         reminder: list[Message] = []
         for _ in range(_ASKS):
-            reply = await self._answer([*messages, *reminder], shape, temperature)
+            reply = await self._answer(replace(request, messages=[*messages, *reminder]))
             try:
                 return parse_reply(reply, shape)
             except UnusableReplyError as error:
@@ -52,18 +58,18 @@ class ModelClient:
                 reminder = [{"role": "user", "content": text}]
         raise UnusableReplyError(f"{self.transport.name} gave no usable reply in {_ASKS} tries: {problem}")
 
-    async def _answer(self, messages: list[Message], shape: type[Shape], temperature: float) -> Reply:
+    async def _answer(self, request: Request) -> Reply:
         if self._takes_schema:
             try:
-                return await self._send(Request(messages, strict_schema(shape), temperature))
+                return await self._send(request)
             except SchemaRefusedError:
                 self._takes_schema = False
-        return await self._send(Request(messages, None, temperature))
+        return await self._send(replace(request, schema=None))
 
     async def _send(self, request: Request) -> Reply:
         account = current_account()
         async with self._slots:
-            account.usage += Usage(calls=1)
+            account.count_call()
             reply = await self.transport.send(request)
         account.usage += Usage(
             prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens, cost=reply.cost

@@ -62,6 +62,7 @@ class LiteLLMTransport:
                 api_key=self._api_key,
                 response_format=schema and {"type": "json_schema", "json_schema": schema},
                 temperature=request.temperature,
+                seed=request.seed if request.temperature else None,
                 drop_params=True,
                 num_retries=0,
                 timeout=_TIMEOUT,

@@ -15,6 +15,8 @@ class Request:
     schema: dict[str, Any] | None
     """The JSON schema that the server is asked to hold the reply to."""
     temperature: float = 0.0
+    seed: int = 0
+    """It differs between repeats of a run, and between samples of a prompt."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from expert_router.errors import ModelError
 from expert_router.records import Record
 
 
@@ -34,6 +35,12 @@ class Account:
     """One case's running total. It outlives a failure, so that failed cases are counted too."""
 
     usage: Usage = Usage()  # noqa: RUF009 - it is immutable
+    most_calls: int | None = None
+
+    def count_call(self) -> None:
+        if self.most_calls is not None and self.usage.calls >= self.most_calls:
+            raise ModelError("The case has reached its cap on calls.")
+        self.usage += Usage(calls=1)
 
 
 _account: ContextVar[Account | None] = ContextVar("account", default=None)

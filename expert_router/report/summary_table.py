@@ -7,6 +7,11 @@ from rich.table import Table
 from expert_router.report.text import plain
 from expert_router.runs.summary import Accuracy, Figures, Summary
 
+_KEY = (
+    "Exact concept: the same disease as the reference, not a subtype or a parent.\n"
+    "Fused: a stage's opinions merged, before any conclusion."
+)
+
 
 def _cells(accuracy: Accuracy | None) -> list[str]:
     return [f"{share:.1%}" for _, share in accuracy] if accuracy else ["-"] * 3
@@ -49,4 +54,4 @@ def summary_tables(summary: Summary) -> Group:
     if summary.figures is None:
         return Group(totals, plain("No case has a reference, so there is no accuracy to report."))
     groups = {"cases with a reference": summary.figures, **summary.subsets}
-    return Group(_accuracy_table(groups), _score_table(groups), totals)
+    return Group(_accuracy_table(groups), _score_table(groups), totals, plain(_KEY, "dim"))

@@ -13,13 +13,13 @@ _LEADERS = 3
 
 
 def _stage(stage: StageResult) -> Iterator[RenderableType]:
-    if not stage.experts:
+    if not any(routing.experts or routing.standing for routing in stage.routing):
         yield plain("nobody was consulted" if stage.evidence else "no new evidence", "dim")
         return
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True, min_width=24)
     for routing in stage.routing:
-        for expert in routing.experts:
+        for expert in routing.experts + routing.standing:
             table.add_row(plain(expert, "cyan"), plain(routing.reasons.get(expert, "")))
     yield table
     for failure in stage.failures:
@@ -27,7 +27,11 @@ def _stage(stage: StageResult) -> Iterator[RenderableType]:
     for name, reason in {out.name: out.reason for o in stage.opinions for out in o.ruled_out}.items():
         yield plain(f"ruled out: {name}, {reason}" if reason else f"ruled out: {name}")
     yield plain(
-        "leading: " + ", ".join(f"{c.name} {c.probability:.0%}" for c in stage.differential[:_LEADERS])
+        "leading: "
+        + ", ".join(
+            f"{c.name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}"
+            for c in stage.differential[:_LEADERS]
+        )
     )
 
 

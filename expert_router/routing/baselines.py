@@ -1,21 +1,46 @@
-"""Routers that do not look at the case."""
+"""Routers that do not look at what the evidence says."""
 
+import random
 from dataclasses import dataclass
 
 from expert_router.routing.protocol import Routing, Situation
+from expert_router.routing.weights import shipped_weights
+
+
+def picking(experts: tuple[str, ...], reason: str) -> Routing:
+    return Routing(experts=experts, reasons=dict.fromkeys(experts, reason))
 
 
 class EveryoneRouter:
     async def route(self, situation: Situation) -> Routing:
-        return Routing(
-            experts=situation.experts, reasons=dict.fromkeys(situation.experts, "everyone is asked")
-        )
+        return picking(situation.experts, "everyone is asked")
 
 
-@dataclass
 class AtTheEndRouter:
     """Waits for all the evidence, then asks everyone once."""
 
     async def route(self, situation: Situation) -> Routing:
-        experts = () if situation.stages_to_come else situation.experts
-        return Routing(experts=experts, reasons=dict.fromkeys(experts, "reads the whole case at once"))
+        return picking(() if situation.stages_to_come else situation.experts, "reads the whole case at once")
+
+
+@dataclass
+class RandomRouter:
+    k: int
+    seed: int
+
+    async def route(self, situation: Situation) -> Routing:
+        # Seeded by the evidence too, so that a draw does not depend on the order in which cases run.
+        draw = random.Random(f"{self.seed} {[item.text for item in situation.evidence]}")
+        return picking(
+            tuple(draw.sample(situation.experts, min(self.k, len(situation.experts)))), "drawn by lot"
+        )
+
+
+@dataclass
+class FixedRouter:
+    k: int
+
+    async def route(self, situation: Situation) -> Routing:
+        useful = [expert for expert in shipped_weights().most_useful if expert in situation.experts]
+        ordered = dict.fromkeys([*useful, *situation.experts])
+        return picking(tuple(ordered)[: self.k], "among the most useful on the dev cases")

@@ -11,11 +11,14 @@ from expert_router.routing.protocol import Situation
 
 Column = NDArray[np.float64]
 
-REASONS = {
-    "knowledge": "owns diseases that fit the findings",
-    "differential": "owns part of the current differential",
-    "evidence": "the new evidence is in its language",
-    "systems": "the findings lie in its organ systems",
+DIFFERENTIAL_SHARE = 0.5
+"""What a probability from before the new evidence is worth, against one from after it."""
+
+_REASONS = {
+    "knowledge": "owns {lead}, which fits the findings",
+    "differential": "owns {held}, which is on the differential",
+    "evidence": "the new evidence reads like its field",
+    "systems": "has findings in its systems: {findings}",
     "referrals": "a colleague referred to it",
     "continuity": "already on the case",
 }
@@ -25,8 +28,12 @@ REASONS = {
 class Belief:
     """Some diagnoses, their probabilities, and which experts own each."""
 
+    names: list[str]
     owners: NDArray[np.bool_]
     probabilities: Column
+
+    def best_of(self, expert: int) -> str:
+        return next((name for name, owned in zip(self.names, self.owners[expert], strict=True) if owned), "")
 
     def owned(self, besides: list[int] | None = None) -> Column:
         """The probability in each expert's field, less what the experts in `besides` cover."""
@@ -37,15 +44,27 @@ class Belief:
 @dataclass(frozen=True)
 class Signals:
     knowledge: Belief
-    """The knowledge base's leads. Their probabilities are calibrated, so a weak guess steers little."""
+    """The knowledge base's leads. They add up to the root of its confidence, so a weak guess steers little."""
     differential: Belief
     others: dict[str, Column]
+    findings: list[list[str]]
+    """For each expert, the findings in its organ systems, the most telling first."""
+
+    def reason(self, signal: str, expert: int) -> str:
+        return _REASONS[signal].format(
+            lead=self.knowledge.best_of(expert),
+            held=self.differential.best_of(expert),
+            findings=", ".join(self.findings[expert][:2]).lower(),
+        )
+
+    def unclaimed(self, picked: list[int]) -> Column:
+        """The belief in each expert's field that none of those picked owns."""
+        return self.knowledge.owned(picked) + DIFFERENTIAL_SHARE * self.differential.owned(picked)
 
     def columns(self, picked: list[int]) -> dict[str, Column]:
         """Each signal's value for every expert, given those picked already."""
-        beliefs = {"knowledge": self.knowledge, "differential": self.differential}
-        overlap = np.sum([belief.owned() - belief.owned(picked) for belief in beliefs.values()], axis=0)
-        return {name: belief.owned() for name, belief in beliefs.items()} | self.others | {"overlap": overlap}
+        beliefs = {"knowledge": self.knowledge.owned(), "differential": self.differential.owned()}
+        return beliefs | self.others | {"overlap": self.unclaimed([]) - self.unclaimed(picked)}
 
 
 def measure(roster: Roster, situation: Situation) -> Signals:
@@ -58,16 +77,26 @@ def measure(roster: Roster, situation: Situation) -> Signals:
     referred = [[expert in opinion.referrals for opinion in opinions] for expert in roster.ids]
     consulted = {opinion.expert for opinion in situation.earlier_opinions}
     owners = [roster.owners_of(candidate.name) for candidate in situation.differential]
+    labels, leads = roster.knowledge.ontology.labels, assessment.leads
+    present = sorted(
+        reading.present, key=lambda finding: (-roster.knowledge.index.information[finding], finding)
+    )
     return Signals(
-        Belief(roster.owners[:, assessment.leads], assessment.probabilities[assessment.leads].astype(float)),
         Belief(
+            [labels[disease] for disease in leads],
+            roster.owners[:, leads],
+            assessment.probabilities[leads].astype(float) / np.sqrt(assessment.confidence + 1e-9),
+        ),
+        Belief(
+            [candidate.name for candidate in situation.differential],
             np.array(owners, dtype=bool).reshape(-1, len(roster.ids)).T,
             np.array([candidate.probability for candidate in situation.differential]),
         ),
         {
             "evidence": roster.nearness(new_words).astype(float),
-            "systems": roster.systems(sorted(reading.present)).astype(float),
+            "systems": roster.systems(present).astype(float),
             "referrals": np.array(referred, dtype=float).sum(axis=1) / max(len(opinions), 1),
             "continuity": np.array([expert in consulted for expert in roster.ids], dtype=float),
         },
+        [[labels[finding] for finding in present if attended[finding]] for attended in roster.attended],
     )

@@ -1,41 +1,20 @@
 """The default router: the k experts with the highest scores."""
 
-import json
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
 from expert_router.experts.roster import Roster
 from expert_router.routing.protocol import ExpertScore, Routing, Situation
-from expert_router.routing.signals import REASONS, Signals, measure
-
-
-@cache
-def shipped_weights() -> dict[str, float]:
-    weights = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
-    return dict(weights["signals"])
-
-
-def _reason(score: ExpertScore) -> str:
-    helping = sorted((-part, name) for name, part in score.parts.items() if part > 0 and name in REASONS)
-    return "; ".join(REASONS[name] for _, name in helping[:2]) or "no signal favoured another expert"
-
-
-def routing_of(ranking: list[ExpertScore], chosen: list[ExpertScore]) -> Routing:
-    return Routing(
-        experts=tuple(score.expert for score in chosen),
-        reasons={score.expert: _reason(score) for score in chosen},
-        scores=tuple(ranking),
-    )
+from expert_router.routing.signals import Signals, measure
+from expert_router.routing.weights import shipped_weights
 
 
 @dataclass
 class TopKRouter:
     roster: Roster
     k: int
-    weights: dict[str, float] = field(default_factory=shipped_weights)
+    weights: dict[str, float] = field(default_factory=lambda: shipped_weights().signals)
 
     def rank(self, signals: Signals, available: tuple[str, ...]) -> list[ExpertScore]:
         """Best first. Each of the first k is scored less its overlap with those before it."""
@@ -59,6 +38,15 @@ class TopKRouter:
             )
         return ranking
 
+    def routing(self, signals: Signals, ranking: list[ExpertScore], chosen: list[ExpertScore]) -> Routing:
+        reasons = {}
+        for score in chosen:
+            helping = sorted((-part, name) for name, part in score.parts.items() if part > 0)[:2]
+            said = (signals.reason(name, self.roster.ids.index(score.expert)) for _, name in helping)
+            reasons[score.expert] = "; ".join(said) or "no signal favoured another expert"
+        return Routing(experts=tuple(reasons), reasons=reasons, scores=tuple(ranking))
+
     async def route(self, situation: Situation) -> Routing:
-        ranking = self.rank(measure(self.roster, situation), situation.experts)
-        return routing_of(ranking, ranking[: self.k])
+        signals = measure(self.roster, situation)
+        ranking = self.rank(signals, situation.experts)
+        return self.routing(signals, ranking, ranking[: self.k])

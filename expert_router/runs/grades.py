@@ -39,6 +39,8 @@ class Grade(Record):
     """As in its result."""
     usage: Usage
     """As in its result."""
+    consultations: int
+    """How many times an expert was consulted."""
     expert_failures: int
     """Consultations that gave no opinion."""
     stages: tuple[StageGrade, ...]
@@ -65,6 +67,7 @@ def _grade(result: Result, score: Score | None, ontology: Ontology) -> Grade:
         has_reference=bool(result.reference),
         flags=result.flags,
         usage=result.usage,
+        consultations=sum(stage.consultations for stage in result.stages),
         expert_failures=sum(len(stage.failures) for stage in result.stages),
         stages=tuple(
             StageGrade(

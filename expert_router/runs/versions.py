@@ -6,7 +6,7 @@ from importlib.metadata import version
 from expert_router.experts.prompting import prompts_version
 from expert_router.experts.roster import Roster
 from expert_router.knowledge import ranking
-from expert_router.routing import top_k
+from expert_router.routing import weights
 
 
 def _digest(value: object) -> str:
@@ -20,7 +20,7 @@ def versions(roster: Roster) -> dict[str, str]:
         "hpo": ontologies["hpo"],
         "mondo": ontologies["mondo"],
         "knowledge": ontologies["files"],
-        "weights": _digest((ranking.shipped_weights(), top_k.shipped_weights())),
+        "weights": _digest((ranking.shipped_weights(), weights.shipped_weights())),
         "profiles": _digest([profile.model_dump() for profile in roster.profiles]),
         "prompts": prompts_version(),
     }

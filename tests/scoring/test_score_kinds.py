@@ -27,6 +27,12 @@ FINDINGS = "syncope during fever, coved ST elevation in V1 and a normal echocard
         ("<think>Perhaps tetanus.</think>Botulism", "Botulism"),
         ("Sure! The answer is botulism. I hope this helps.", "Botulism"),
         ('{"diagnosis": "Botulism"}', "Botulism"),
+        ("Dx: botulism", "Botulism"),
+        ("A/P: botulism", "Botulism"),
+        ("The correct answer is **(C) Botulism**.", "Botulism"),
+        ("C. Botulism", "Botulism"),
+        ("\\boxed{\\text{Botulism}}", "Botulism"),
+        ("ZDK", "Zorblax dyskeratosis"),
         ("\x1b[32mBotulism\x1b[0m", "Botulism"),
     ],
 )
@@ -61,6 +67,24 @@ def test_the_same_disease_under_another_name(prediction, reference):
         ("Non-obstructive azoospermia", "Obstructive azoospermia"),
         ("Noncommunicating hydrocele", "Communicating hydrocele"),
         ("Non-seminoma", "Seminoma"),
+        ("Keratitis (viral)", "Keratitis (fungal)"),
+        ("Keratitis (viral)", "Mastoiditis (viral)"),
+        ("Pyomyositis with Neisseria lactamica", "Pyomyositis with Listeria monocytogenes"),
+        ("Heart failure with preserved ejection fraction", "Heart failure with reduced ejection fraction"),
+        ("Seminoma, CD30-positive", "Seminoma, CD30-negative"),
+        ("STEMI", "NSTEMI"),
+        ("HFpEF", "HFrEF"),
+        ("Tetanus mimicking botulism", "Botulism"),
+        ("Botulism-like syndrome", "Botulism"),
+        ("Pseudoachalasia", "Achalasia"),
+        ("Botulism was suspected, but the toxin assay was negative.", "Botulism"),
+        ("Botulism? No.", "Botulism"),
+        ("Initial diagnosis: botulism. Revised diagnosis: tetanus.", "Botulism"),
+        (
+            "Final diagnosis: Testis, left, excision: seminoma.",
+            "Final diagnosis: Testis, left, excision: teratoma.",
+        ),
+        ("The left pleural effusion has resolved.", "The left pleural effusion persists."),
         ("Benign thymoma", "Malignant thymoma"),
     ],
 )
@@ -140,6 +164,8 @@ def test_one_of_two_diagnoses_earns_part_credit(both):
         "Initial impression: pericarditis. That was ruled out. Final diagnosis: {}.",
         "{} explains the syncope, the fever-induced ST elevation and the normal echocardiogram.",
         "Diagnosis: {}\nDifferential:\n1. Myocarditis\n2. Pericarditis\n3. Hyperkalemia",
+        "{} (80%), myocarditis (5%)",
+        "| Rank | Diagnosis | Probability |\n|---|---|---|\n| 1 | {} | 70% |\n| 2 | Myocarditis | 20% |",
         "Given {findings}, I would favour {} over myocarditis.",
         "In view of {findings}, he most likely has {}, although myocarditis cannot be excluded.",
     ],
@@ -159,6 +185,7 @@ def test_the_diagnosis_decides_a_paragraph(template):
     [
         "Myocarditis. Brugada syndrome is less likely.",
         "Most likely myocarditis; less likely Brugada syndrome.",
+        "Myocarditis (80%), Brugada syndrome (5%)",
         "Myocarditis rather than Brugada syndrome",
         "Diagnosis: myocarditis. Differential: pericarditis, Brugada syndrome.",
         "Diagnosis: myocarditis\n\nOther possibilities:\n- Brugada syndrome\n- Pericarditis",
@@ -172,7 +199,7 @@ def test_the_right_diagnosis_named_only_in_passing_is_not_enough(prediction):
 
 @pytest.mark.parametrize("joint", [", ", " or ", "\n", "\n- ", "; "])
 def test_ten_guesses_score_below_committing(joint):
-    others = "tetanus rabies diphtheria frostbite mastoiditis seminoma panuveitis cholera typhus"
+    others = "tetanus TB diphtheria frostbite mastoiditis seminoma panuveitis cholera typhus"
     score = clinfescore(joint.join(["Botulism", *others.split()]), "Botulism")
 
     assert 0 < score.f1 < 0.5

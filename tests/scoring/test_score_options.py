@@ -73,7 +73,7 @@ def test_an_encoder_that_cannot_be_loaded_says_so(tmp_path):
 def test_an_entailment_model_lowers_what_only_shares_words():
     scorer = Scorer(entailment="cross-encoder/nli-MiniLM2-L6-H768")
     reference = "The pain gets worse after meals."
-    entailed, merely_alike = "Eating makes the pain worse.", "The pain gets better after meals."
+    entailed, merely_alike = "Eating makes the pain worse.", "The pain is worst before meals."
 
     assert scorer.score(entailed, reference).recall > scorer.score(merely_alike, reference).recall
     assert scorer.score(merely_alike, reference).recall < clinfescore(merely_alike, reference).recall

@@ -1,6 +1,7 @@
 """How alike two diagnoses are: by the ontology where it speaks, and by their words where it is silent."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
@@ -24,7 +25,8 @@ from expert_router.eval.scoring.qualifiers import (
     read_qualifiers,
 )
 from expert_router.eval.scoring.similarity import Similarity, ramp
-from expert_router.knowledge.ontology import Ontology, is_abbreviation
+from expert_router.knowledge.names import is_abbreviation
+from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.words import name_key, stem, word_keys
 
 SAME_WORDS, MORE_DETAIL, LESS_DETAIL = 0.95, 0.85, 0.75
@@ -49,7 +51,13 @@ class DiagnosisMatcher:
 
     def compare(self, predicted: Statement, reference: Statement) -> Likeness:
         likeness = _best(
-            self._compare_names(*names) for names in product(predicted.namings, reference.namings)
+            self._compare_names(one, other)
+            for (own_place, one), (other_place, other) in product(
+                enumerate(predicted.namings), enumerate(reference.namings)
+            )
+            # Two asides, such as "(viral)", say nothing of whether the diseases are one.
+            if not (own_place and other_place)
+            or (one.concepts and other.concepts and not one.rest | other.rest)
         )
         if predicted.is_denied != reference.is_denied:
             is_about_it = (
@@ -69,9 +77,9 @@ class DiagnosisMatcher:
                 kind for kind in kinds if kind in ("organism", "gene") and self._is_added(kind, predicted)
             ]
         affinity = max(likeness.recall, SIBLING)
-        if not is_same and (
-            opposed := opposition(one.keys, other.keys) or self._opposed(likeness, own_keys, other_keys)
-        ):
+        if not is_same and (opposed := opposition(one.keys, other.keys) or opposition(own_keys, other_keys)):
+            return Likeness.contradiction(opposed, affinity)
+        if (predicted.details or reference.details) and (opposed := _opposed_details(predicted, reference)):
             return Likeness.contradiction(opposed, affinity)
         if blocking := [kind for kind in kinds if kind in _BLOCKING]:
             return Likeness.contradiction(f"another {blocking[0]}", affinity)
@@ -81,10 +89,6 @@ class DiagnosisMatcher:
 
     def _is_added(self, kind: str, statement: Statement) -> bool:
         return kind not in read_qualifiers(statement.text, statement.keys, self.ontology)
-
-    @staticmethod
-    def _opposed(likeness: Likeness, one: list[str], other: list[str]) -> str | None:
-        return opposition(one, other) if likeness.relation == "related" else None
 
     def _details(self, statement: Statement) -> tuple[list[str], Qualifiers]:
         """Its words and qualifiers, with those that an eponym or an abbreviation implies."""
@@ -102,8 +106,10 @@ class DiagnosisMatcher:
         )
         if by_ontology.relation == "same":
             return by_ontology
-        if _abbreviates(predicted, reference) or _abbreviates(reference, predicted):
+        if self._abbreviates(predicted, reference) or self._abbreviates(reference, predicted):
             return Likeness.mutual("same", SAME_WORDS, "its initials")
+        if is_abbreviation(predicted.text) and is_abbreviation(reference.text):
+            return by_ontology
         by_words = self._compare_words(predicted, reference)
         if not predicted.concepts or not reference.concepts or predicted.rest or reference.rest:
             return _best([by_ontology, by_words])
@@ -116,6 +122,20 @@ class DiagnosisMatcher:
         return Likeness.mutual(
             "related", credit, by_ontology.reason if by_ontology.recall else "a similar name"
         )
+
+    def _abbreviates(self, short: Naming, long: Naming) -> bool:
+        """By its initials or, if Mondo has no use for the abbreviation, with more letters of the words too."""
+        letters, words = short.text.lower(), [key for key in long.keys if telling_words([key])]
+        if len(short.keys) != 1 or not 2 <= len(letters) <= 7 or is_abbreviation(long.text):
+            return False
+        if letters in {"".join(key[0] for key in keys) for keys in (long.keys, words)}:
+            return True
+        spelling = "".join(
+            re.escape(word[0]) + "".join(f"{re.escape(c)}?" for c in word[1:20]) for word in words
+        )
+        if short.concepts or not is_abbreviation(short.text) or not re.fullmatch(spelling, letters):
+            return False
+        return len(words) > 1 or self.similarity.cosines([letters], [long.text.lower()])[0, 0] >= 0.5
 
     def _narrowness(self, concept: int) -> float:
         """1 for a disease with few subtypes, falling for a class that covers hundreds."""
@@ -217,9 +237,7 @@ def _written(text: str, keys: frozenset[str]) -> str:
     )
 
 
-def _abbreviates(short: Naming, long: Naming) -> bool:
-    letters = "".join(short.telling) if len(short.telling) == 1 else ""
-    initials = {
-        "".join(key[0] for key in keys) for keys in (long.keys, [k for k in long.keys if telling_words([k])])
-    }
-    return len(letters) >= 2 and not initials.isdisjoint({letters, short.text.lower().strip()})
+def _opposed_details(one: Statement, other: Statement) -> str | None:
+    """Details clash if they say opposite things of one subject, or are nothing but opposite words."""
+    is_one_subject = set(one.details) & set(other.details) or max(len(one.details), len(other.details)) == 1
+    return opposition(one.keys + one.details, other.keys + other.details) if is_one_subject else None

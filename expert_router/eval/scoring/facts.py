@@ -10,8 +10,9 @@ from expert_router.eval.scoring.roles import Roles
 from expert_router.eval.scoring.score import Fact, Role
 from expert_router.eval.scoring.wordlists import FRAMING_WORDS, NOTHING_FOUND
 from expert_router.knowledge.context import Span, Status
+from expert_router.knowledge.names import is_abbreviation
 from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.words import split_words, stem, word_key
+from expert_router.knowledge.words import split_words, stem, word_key, word_keys
 
 _FRAMING_WEIGHT = 0.2
 _CLINICAL_WEIGHT = 1.5
@@ -24,6 +25,7 @@ class Term:
     written: str
     root: str
     weight: float
+    is_initials: bool
     concepts: frozenset[int]
     """The concepts whose name it is part of."""
 
@@ -44,6 +46,8 @@ class Statement:
     """For anything but a finding: its name, then its aliases."""
     concept: int | None
     qualifiers: Qualifiers
+    details: tuple[str, ...] = ()
+    """For a diagnosis: the keys of what is hung on it, as in "X (viral)" or "X, HER2-positive"."""
 
     @property
     def is_denied(self) -> bool:
@@ -91,24 +95,39 @@ def _terms(phrase: Phrase, phrased: PhrasedText) -> tuple[Term, ...]:
         written = phrased.text[start:end].lower().removeprefix("non" if len(key) > 6 else "")
         if key != "non" or len(phrase.words) == 1:
             root = stem(word_key(written))
-            terms.setdefault(root, Term(written, root, weight, concepts))
+            terms.setdefault(
+                root, Term(written, root, weight, is_abbreviation(phrased.text[start:end]), concepts)
+            )
     for start, end in phrase.aliases:
         for word in split_words(phrased.text[start:end]):
             written = phrased.text[start + word.start : start + word.end].lower()
-            terms.setdefault(stem(word.key), Term(written, stem(word.key), _FRAMING_WEIGHT, frozenset()))
+            terms.setdefault(
+                stem(word.key), Term(written, stem(word.key), _FRAMING_WEIGHT, False, frozenset())
+            )
     return tuple(terms.values())
 
 
-def _with_agents(statements: list[Statement]) -> list[Statement]:
-    """The organism or gene in "X due to Y" qualifies X."""
-    owner = None
+def _with_details(statements: list[Statement], phrased: PhrasedText, ontology: Ontology) -> list[Statement]:
+    """What follows a diagnosis in brackets, as its cause, or straight after "with" or a comma, qualifies it."""
+    detailed = list(statements)
     for number, statement in enumerate(statements):
-        if statement.role == "diagnosis":
-            owner = number
-        elif statement.role == "cause" and owner is not None:
-            agents = {kind: v for kind, v in statement.qualifiers.items() if kind in ("organism", "gene")}
-            statements[owner] = replace(statements[owner], qualifiers=agents | statements[owner].qualifiers)
-    return statements
+        if statement.role != "diagnosis":
+            continue
+        asides = [name.text for name in statement.namings[1:] if name.rest or not name.concepts]
+        for later, following in enumerate(statements[number + 1 : number + 3], number + 1):
+            is_attached = later == number + 1 and phrased.before(later).strip() in ("with", ",")
+            if following.role == "cause" or (
+                is_attached and following.role != "diagnosis" and not following.is_denied
+            ):
+                asides.append(following.text)
+        keys = word_keys(" ".join(asides))
+        agents = {
+            k: v
+            for k, v in read_qualifiers(", ".join(asides), keys, ontology).items()
+            if k in ("organism", "gene")
+        }
+        detailed[number] = replace(statement, details=tuple(keys), qualifiers=agents | statement.qualifiers)
+    return detailed
 
 
 def _once_each(statements: list[Statement]) -> list[Statement]:
@@ -162,4 +181,4 @@ def extract(text: str, ontology: Ontology, *, must_diagnose: bool = False) -> li
                 qualifiers=read_qualifiers(text[slice(*span)], keys, ontology),
             )
         )
-    return _once_each(_with_agents(statements))
+    return _once_each(_with_details(statements, phrased, ontology))

@@ -93,6 +93,10 @@ class FindingMatcher:
     def _term_likeness(self, ours: list[Term], theirs: list[Term]) -> Matrix:
         cosines = self.similarity.cosines([term.written for term in ours], [term.written for term in theirs])
         likeness = np.clip((cosines.astype(float) - _UNLIKE_WORDS) / (_ALIKE_WORDS - _UNLIKE_WORDS), 0, 1)
+        # Initials one letter apart embed alike and mean different things.
+        likeness[
+            np.logical_and.outer(*([term.is_initials for term in terms] for terms in (ours, theirs)))
+        ] = 0
         likeness[np.equal.outer([term.root for term in ours], [term.root for term in theirs])] = 1
         named = [
             [(n, t.concepts, self._with_parents(t)) for n, t in enumerate(terms) if t.concepts]

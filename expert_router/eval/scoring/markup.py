@@ -5,11 +5,15 @@ import re
 _NOT_PROSE = re.compile(
     r"""\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z|</?[a-z]+\s?/?>|^```\w*|\x1b\[[\d;]*m
     |\(\s*(?:(?:probability|confidence|p)\W*)?(?:~?\d+(?:\.\d+)?\s?%|0\.\d+)(?:\s(?:probability|confidence))?\)
-    |\((?:disease|disorder)\)|\]\(https?://\S+\)|[*`\#\[\]{}"“”]|(?<![^\W_])_+|_+(?![^\W_])""",
+    |\\(?:text\w*|mathrm)|\((?:disease|disorder)\)
+    |(?-i:(?:^|(?<=is\ )|(?<=:\ )|(?<=\*\*))(?:\(?[A-E]\)|[A-E]\.(?=\ +[A-Z])))
+    |(?<=\|)[\ ]*(?:\d+(?:\.\d+)?\ ?%?|:?-+:?)[\ ]*(?=\|)|(?<=[-–:]\ )\d+\ ?%(?=\W*$)
+    |\]\(https?://\S+\)|[*`\#\[\]{}"“”]|(?<![^\W_])_+|_+(?![^\W_])""",
     re.DOTALL | re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
 _LIST_MARK = re.compile(
-    r"^[ \t>]*(?:[-*+•–|]|\(?\d{1,2}[.)])(?=\s)|(?<=[.:]\s)\s*\d{1,2}[.)](?=\s+\w)", re.MULTILINE
+    r"^[ \t>]*(?:[-*+•–]|\|(?: *\d+ *(?=\|))?|\(?\d{1,2}[.)])(?=[\s|])|(?<=[.:]\s)\s*\d{1,2}[.)](?=\s+\w)",
+    re.MULTILINE,
 )
 _CHATTER = re.compile(
     r"""(?:^|(?<=[.!?]\s))[^.!?\n]{0,200}?
@@ -19,6 +23,11 @@ _CHATTER = re.compile(
     |^\s*(?:sure|certainly|of\ course|okay|ok|absolutely|well)\b[,.!]""",
     re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
+_SHORTHAND = [
+    (re.compile(r"\\boxed\{"), "answer:"),
+    (re.compile(r"\bA[/&]P(?=:)"), " dx"),
+    (re.compile(r"\?(?= No\b[.,!])"), ":"),
+]
 _NO_ANSWER = re.compile(
     r"""\W*(?:(?:the|final)\ )*(?:diagnosis|answer)?\W*(?:is|remains)?\W*
     (?:unknown|unclear|uncertain|undetermined|unsure|not\ (?:sure|known)|n/?a|null
@@ -38,6 +47,8 @@ def _blank(match: re.Match[str]) -> str:
 
 def prose(text: str) -> str:
     """`text` at the same length, without Markdown, a model's thinking or its pleasantries."""
+    for pattern, plainly in _SHORTHAND:
+        text = pattern.sub(plainly, text)
     listed = _LIST_MARK.sub(lambda mark: BULLET.rjust(len(mark[0])), text)
     return _CHATTER.sub(_blank, _NOT_PROSE.sub(_blank, listed)).replace("_", " ")
 

@@ -11,7 +11,8 @@ from rapidfuzz.distance import OSA
 
 from expert_router.eval.scoring.qualifiers import INCIDENTAL, opposition
 from expert_router.eval.scoring.wordlists import FUNCTION_WORDS, KIND_OF_THING
-from expert_router.knowledge.ontology import Ontology, is_abbreviation
+from expert_router.knowledge.names import is_abbreviation
+from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.words import loosen, split_words, word_key
 
 _UNTELLING = frozenset(map(loosen, KIND_OF_THING | INCIDENTAL | FUNCTION_WORDS))
@@ -100,7 +101,9 @@ def _look_up(keys: list[str], ontology: Ontology) -> list[int]:
             return concepts
     # An eponym alone: "Wegener's" for a name that ends in "disease" or "syndrome".
     bare = len(keys) <= 3 and not ontology.findings.of_keys(keys)
-    return ontology.diseases.of_keys([*keys, word_key("disease")]) if bare else []
+    concepts = ontology.diseases.of_keys([*keys, word_key("disease")]) if bare else []
+    plain_words = (word for c in concepts for word in ontology.labels[c].split() if word.islower())
+    return [] if keys[0] in map(word_key, plain_words) else concepts
 
 
 @lru_cache(maxsize=20_000)

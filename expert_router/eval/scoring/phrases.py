@@ -17,6 +17,7 @@ _SEPARATOR = re.compile(
     |including|such\ as|rather\ than|instead\ of|not|without|due\ to|secondary\ to
     |(?:caused|induced|complicated|supported)\ by|(?:associated\ )?with|in\ the\ (?:setting|context)\ of
     |leading\ to|resulting\ (?:in|from)|causing|(?:presenting|manifesting)\ as|diagnos[ie]s
+    |mimic(?:s|king)|masquerading|misdiagnosed|mistaken
     |most\ (?:likely|probabl[ey])|suggest(?:s|ive)?|indicat(?:es?|ive)|points?\ to|confirm(?:s|ing)?)\b""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 
 from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.words import Word, key_set, loosen, word_key, word_keys
@@ -48,8 +49,15 @@ _OPPOSED_WORDS = [
         "stenosis regurgitation",
         "viral bacterial fungal parasitic",
         "male female",
+        "preserved reduced",
+        "improved worsened unchanged",
+        "better worse",
+        "resolved persists",
+        "resolved persistent",
     ]
 ]
+_UNLIKE = re.compile(r"^(?:non|pseudo)(?=\w{4})")
+_BINOMIAL = re.compile(r"\b[A-Z][a-z]+(?:ia|ella|us|um|as|ida) [a-z]+(?:is|ae|us|um|es|ans|i|a)\b")
 _CAUSED = re.compile(r"(.+?) caused (?!by)")
 _MICROBIAL = re.compile(r"..(?:cocc(?:us|al)|bacter|bacill|mona[sl]?$|virus$|viral$|myces)")
 _ORGANISM_ROOT = 7
@@ -82,11 +90,16 @@ def _organisms(ontology: Ontology) -> frozenset[str]:
 def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Qualifiers:
     keys = frozenset(keys)
     genes = frozenset(symbol for symbol in _SYMBOL.findall(text) if symbol in ontology.genes)
+    species = {
+        key for name in _BINOMIAL.findall(text) if not ontology.diseases.of(name) for key in word_keys(name)
+    }
     initials = {word_key(letter) for letter in re.findall(r"\b([A-Z])\. ?[a-z]", text)}
     found = {kind: keys & words for kind, words in _BY_WORD.items()} | {
         "type": frozenset(key for key in keys - initials if _NUMBER.fullmatch(key)),
         "organism": frozenset(
-            key[:_ORGANISM_ROOT] for key in keys if key in _organisms(ontology) or _MICROBIAL.search(key)
+            key[:_ORGANISM_ROOT]
+            for key in keys
+            if key in species or key in _organisms(ontology) or _MICROBIAL.search(key)
         ),
         "gene": genes - ontology.diseases.abbreviations.keys() or genes,
     }
@@ -103,16 +116,17 @@ def differing(one: Qualifiers, other: Qualifiers) -> list[str]:
 
 
 def _denied(keys: Sequence[str]) -> set[str]:
-    """The words that "non" stands before."""
-    joined = {key[3:] for key in keys if key.startswith("non") and len(key) > 6}
-    return joined | {keys[place + 1] for place in range(len(keys) - 1) if keys[place] == "non"}
+    """The words that a name says it is not: "non-X", "pseudo-X", "X-like"."""
+    joined = {_UNLIKE.sub("", key) for key in keys if _UNLIKE.match(key)}
+    before = {word for mark, word in pairwise(keys) if mark in ("non", "pseudo")}
+    return joined | before | {word for word, mark in pairwise(keys) if mark in ("like", "mimic")}
 
 
 def opposition(one: Sequence[str], other: Sequence[str]) -> str | None:
     """How two lists of word keys say opposite things, if they do."""
     for first, second in ((one, other), (other, one)):
         if (_denied(first) - _denied(second)) & set(second):
-            return 'one says "non"'
+            return "one names what the other is not"
         only_first, only_second = (
             {loosen(k) for k in a} - {loosen(k) for k in b} for a, b in ((first, second), (second, first))
         )

@@ -9,6 +9,7 @@ from expert_router.eval.scoring.phrases import Phrase, PhrasedText
 from expert_router.eval.scoring.score import Role
 from expert_router.eval.scoring.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
 from expert_router.knowledge.context import Span, Status
+from expert_router.knowledge.names import is_abbreviation
 from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.words import split_words
 
@@ -29,7 +30,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 _LEAD_IN = (
-    r"(?:[^\w.]|\b(?:is|are|be|would|was|of|here|an?|the|therefore|likely|probably|with|consistent)\b)*$"
+    r"(?:[^\w.]|\b(?:is|are|be|would|was|of|here|an?|the|rank|probability|likelihood"
+    r"|therefore|likely|probably|with|consistent)\b)*$"
 )
 _FINAL = _pattern(rf"\b(?:final|definitive|revised|correct)\s+(?:diagnos[ie]s|answer){_LEAD_IN}")
 _DECLARED = _pattern(
@@ -56,9 +58,10 @@ _VERB = _pattern(
     r"|does|do|gets|causes|requires|needs|includes|he|she|patient)\b"
 )
 _LISTED = _pattern(
-    rf"(?:[\s,;/+&){BULLET}]|\b(?:and|or|plus|versus|vs\.?|as\ well\ as|an?|the|possibly)(?!\w))+"
+    rf"(?:[\s,;/+&(){BULLET}]|\b(?:and|or|plus|versus|vs\.?|as\ well\ as|an?|the|possibly)(?!\w))+"
 )
-_NEXT_ITEM = _pattern(rf"[\s.)]*[\n{BULLET}][\s{BULLET}]*")
+_NEXT_ITEM = _pattern(rf"[\s.)|]*[\n{BULLET}][\s|{BULLET}]*")
+_JOINED = _pattern(r"\b(?:and|or|vs|versus)\b")
 _CAUSE = _pattern(
     r"due\ to|secondary\ to|(?:caused|induced)\ by|resulting\ from|in\ the\ (?:setting|context)"
 )
@@ -67,7 +70,8 @@ _DIFFERENTIAL = _pattern(
     r"differential|ddx|alternativ|other\ (?:poss|consid|diagn)|also\ consider|less\ likely"
 )
 _BEFORE_A_NAME = _pattern(r"(?:\W|\b(?:an?|the|probabl[ey]|possibl[ey]|likely|suspected|presumed)\b)*")
-_HEADED = _pattern(r"(?:diagnos[ie]s|answer)\W*(?::|\n|is\b)")
+_PERCENT = re.compile(r"[^\w\n]*(\d+(?:\.\d+)?) ?%")
+_HEADED = _pattern(r"(?:diagnos[ie]s|dx|answer)\W*(?::|\n|is\b)")
 _END_OF_NAME = _pattern(
     r";|\b(?:with|which|as|supported|due|secondary|given|based|because|explains|accounts)\b"
 )
@@ -97,6 +101,7 @@ class Roles:
         ]
         for number in self._diagnoses(must_diagnose):
             self._follow(number)
+        self._demote_less_probable()
 
     def _name_span(self, phrase: Phrase) -> Span:
         """The run of words, unbroken by a verb or a framing word, that holds the phrase's disease."""
@@ -212,7 +217,7 @@ class Roles:
         """Whether an opening phrase that no ontology has is a diagnosis all the same."""
         words = self._phrased.text[slice(*self.names[0])]
         is_one_sign = len(self._phrased.phrases) == 1 and self._ontology.findings.of(words)
-        return bool(_DISEASE_WORD.search(words) or is_one_sign)
+        return bool(_DISEASE_WORD.search(words) or is_one_sign or is_abbreviation(words))
 
     def _stands_alone(self) -> bool:
         """Whether the first name is stated outright, and is not what a sentence is about."""
@@ -236,9 +241,38 @@ class Roles:
             )
         return phrases[-1].sentence == phrases[0].sentence
 
+    def _could_be_diagnosis(self, number: int) -> bool:
+        words = self._phrased.text[slice(*self.names[number])]
+        return self._is_disease(number) or is_abbreviation(words) or bool(_DISEASE_WORD.search(words))
+
+    def _name_after_preamble(self, number: int) -> int | None:
+        """In "Diagnosis: skin, punch biopsy: X", the diagnosis is X."""
+        phrases = self._phrased.phrases
+        for later in range(number, len(phrases)):
+            if phrases[later].sentence != phrases[number].sentence or phrases[later].status < Status.POSSIBLE:
+                break
+            if self._could_be_diagnosis(later):
+                return later if later > number and ":" in self._before[later] else None
+        return None
+
+    def _demote_less_probable(self) -> None:
+        """Of diagnoses given with percentages, only the highest is put forward."""
+        stated = {
+            number: float(percent[1])
+            for number, role in enumerate(self.roles)
+            if role == "diagnosis"
+            and (percent := _PERCENT.match(self._phrased.original, self.names[number][1]))
+        }
+        for number, percent in stated.items():
+            if percent < max(stated.values()):
+                self.roles[number] = "alternative"
+
     def _diagnoses(self, must_diagnose: bool) -> list[int]:
         phrases = self._phrased.phrases
         claims = [self._claim(number, must_diagnose) for number in range(len(phrases))]
+        for number, claim in enumerate(claims):
+            if claim >= Claim.OPENING and (meant := self._name_after_preamble(number)) is not None:
+                claims[number], claims[meant] = Claim.NONE, claim
         claims = [Claim.NONE if claim and self._is_withdrawn(n) else claim for n, claim in enumerate(claims)]
         plainest = max(claims, default=Claim.NONE)
         if plainest == Claim.IMPLIED and not must_diagnose and len(self._phrased.context.sentences) > 4:
@@ -264,7 +298,8 @@ class Roles:
         for number in range(first + 1, len(phrases)):
             before, phrase = self._before[number], phrases[number]
             same_sentence = phrase.sentence == phrases[number - 1].sentence
-            is_name = self._is_disease(number) or (same_sentence and not self._is_sign(number))
+            is_joined = bool(_JOINED.search(before)) and not self._is_sign(number)
+            is_name = self._could_be_diagnosis(number) or is_joined
             if phrase.status < Status.POSSIBLE or (_DIFFERENTIAL.search(before)):
                 return
             if same_sentence and _CAUSE.search(before):

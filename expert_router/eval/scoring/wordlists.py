@@ -26,7 +26,8 @@ FRAMING_WORDS = key_set(
     possibility include includes including included appear appears seem seems suffer suffers suffering
     point points best fits explain explains favor favored make makes represent represents confidence confident
     information provided following above other otherwise currently current today please important note
-    plan management recommendation recommendations next step steps
+    plan management recommendation recommendations next step steps dx correct revised initial rank probability
+    likelihood option choice define defines leaving
     """
 )
 """They frame a fact. A phrase that holds nothing else is no fact."""

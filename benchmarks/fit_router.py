@@ -1,0 +1,142 @@
+"""Fits the router on the dev cases, and writes expert_router/routing/weights.json. Fit the ranker first."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from conditional_logit import fit
+from training_data import training_examples
+
+from expert_router import ExpertRouter
+from expert_router.experts.profile import load_profiles
+from expert_router.experts.roster import Roster
+from expert_router.knowledge.base import load_knowledge
+from expert_router.knowledge.sources import Sources
+from expert_router.protocols import Routing, Situation
+from expert_router.routing import weights as shipped
+from expert_router.routing.adaptive import AdaptiveRouter
+from expert_router.routing.signals import DIFFERENTIAL_SHARE, Signals, measure
+from expert_router.routing.top_k import TopKRouter
+
+K = 3
+START = {
+    "knowledge": 6,
+    "differential": 3,
+    "evidence": 4,
+    "systems": 2,
+    "referrals": 0,
+    "continuity": 0,
+    "overlap": -3,
+}
+# A knowledge expert's differential and referrals only repeat what the knowledge base believes, so a free
+# fit would drop them. A model's are news. So the differential is tied to the knowledge weight, and referrals
+# have a floor.
+BOUNDS = {
+    "knowledge": (0, 99),
+    "evidence": (0, 99),
+    "systems": (0, 99),
+    "referrals": (1, 99),
+    "continuity": (0, 99),
+    "overlap": (-99, 0),
+}
+FINDABLE = 10.0
+"""How much more a stage counts when the ranker has the right disease in its first five, so routing decides."""
+ADAPTIVE_KEEPS = 0.985
+
+
+@dataclass
+class Seen:
+    """One stage of one case, as the router saw it."""
+
+    source: str
+    signals: Signals
+    owners: np.ndarray
+    is_findable: bool
+
+
+class Recorder:
+    def __init__(self, router: TopKRouter) -> None:
+        self.router, self.stages = router, []
+
+    async def route(self, situation: Situation) -> Routing:
+        roster = self.router.roster
+        signals = measure(roster, situation)
+        self.stages.append((signals, roster.knowledge.assess(situation.evidence).leads[:5]))
+        return await self.router.route(situation)
+
+
+def observe(roster: Roster) -> list[Seen]:
+    recorder = Recorder(TopKRouter(roster, K, START))
+    panel, seen = ExpertRouter(router=recorder), []
+    for example in training_examples(roster.knowledge):
+        if example.diseases and example.source != "simulated":
+            recorder.stages.clear()
+            panel.diagnose(example.case)
+            owners = roster.owners[:, example.diseases].any(axis=1)
+            seen += [
+                Seen(example.source, s, owners, bool({*top} & {*example.diseases}))
+                for s, top in recorder.stages
+            ]
+    return seen
+
+
+def picks(router: TopKRouter | AdaptiveRouter, stage: Seen) -> list[int]:
+    top_k = router if isinstance(router, TopKRouter) else router.top_k
+    ranking = top_k.rank(stage.signals, tuple(top_k.roster.ids))
+    chosen = ranking[:K] if router is top_k else router.needed(stage.signals, ranking)
+    return [top_k.roster.ids.index(score.expert) for score in chosen]
+
+
+def refit(router: TopKRouter, seen: list[Seen]) -> dict[str, float]:
+    """At each pick made before a right expert is in, any right expert should score highest."""
+    rows = []
+    for stage in seen:
+        picked = picks(router, stage)
+        for before in (picked[:count] for count in range(K) if not stage.owners[picked[:count]].any()):
+            columns = stage.signals.columns(before) | {"knowledge": stage.signals.unclaimed([])}
+            taken = np.where(np.isin(np.arange(len(stage.owners)), before), -1e4, 0)
+            importance = FINDABLE if stage.is_findable else 1.0
+            rows.append(
+                (np.column_stack([columns[name] for name in BOUNDS]), stage.owners, taken, importance)
+            )
+    found = fit(*map(np.array, zip(*rows, strict=True)), np.full(len(BOUNDS), 0.1), list(BOUNDS.values()))
+    weights = dict(zip(BOUNDS, found.round(2).tolist(), strict=True))
+    return weights | {"differential": round(DIFFERENTIAL_SHARE * weights["knowledge"], 2)}
+
+
+def most_useful(roster: Roster, seen: list[Seen]) -> list[str]:
+    owners, order = np.array([stage.owners for stage in seen]), []
+    while len(order) < len(roster.ids):
+        missed = owners[~owners[:, order].any(axis=1)].sum(axis=0)
+        order.append(max((n for n in range(len(roster.ids)) if n not in order), key=missed.__getitem__))
+    return [roster.ids[number] for number in order]
+
+
+def main() -> None:
+    roster = Roster(load_profiles(), load_knowledge(Sources.packaged()))
+    seen, router = observe(roster), TopKRouter(roster, K, START)
+    for _ in range(3):
+        router = TopKRouter(roster, K, refit(router, seen))
+    findable = [stage for stage in seen if stage.is_findable]
+
+    def found(by: TopKRouter | AdaptiveRouter, stages: list[Seen]) -> float:
+        return float(np.mean([stage.owners[picks(by, stage)].any() for stage in stages]))
+
+    print(
+        f"a right expert among {K}: {found(router, seen):.3f}; where it decides: {found(router, findable):.3f}"
+    )
+    kept = {cut / 100: found(AdaptiveRouter(router, cut / 100), findable) for cut in range(21)}
+    cut = max(cut for cut, share in kept.items() if share >= ADAPTIVE_KEEPS * found(router, findable))
+    woken = np.mean([len(picks(AdaptiveRouter(router, cut), stage)) for stage in seen])
+    print(f"adaptive at {cut}: {woken:.2f} experts a stage; where it decides: {kept[cut]:.3f}")
+    weights = {
+        "signals": router.weights,
+        "worth_another_expert": cut,
+        "most_useful": most_useful(roster, seen),
+    }
+    Path(shipped.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()

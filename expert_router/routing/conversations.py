@@ -1,0 +1,80 @@
+"""Baselines in which a model does the picking, or experts answer each other."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from expert_router.experts.prompting import Prompter
+from expert_router.experts.replies import picks_reply
+from expert_router.knowledge.ontology import Ontology
+from expert_router.llm.client import ModelClient
+from expert_router.memory.opinion import Opinion
+from expert_router.routing.baselines import picking
+from expert_router.routing.protocol import Router, Routing, Situation
+
+DEBATE_ROUNDS = 3
+MAC_MESSAGES = 12
+SUPERVISOR = "supervisor"
+
+
+def _agree(opinions: Iterable[Opinion], ontology: Ontology) -> bool:
+    """Whether everyone's latest word puts the same diagnosis first. A silent expert is no vote."""
+    latest = {opinion.expert: opinion for opinion in opinions}.values()
+    return len({ontology.identity(o.hypotheses[0].name) if o.hypotheses else id(o) for o in latest}) == 1
+
+
+@dataclass
+class ModelRouter:
+    """A model picks the k experts, at one more call a stage."""
+
+    client: ModelClient
+    prompter: Prompter
+    k: int
+
+    async def route(self, situation: Situation) -> Routing:
+        prompt = self.prompter.build(
+            "pick_experts",
+            situation.evidence,
+            experts=situation.experts,
+            count=self.k,
+            differential=situation.differential,
+        )
+        reply = await self.client.ask(prompt, picks_reply(situation.experts, self.k))
+        return picking(tuple(dict.fromkeys(reply.experts))[: self.k], "picked by the model")
+
+
+@dataclass
+class DebateRouter:
+    """The routed experts answer, then read each other and answer again until they agree."""
+
+    first_round: Router
+    ontology: Ontology
+
+    async def route(self, situation: Situation) -> Routing:
+        if not situation.round:
+            return (await self.first_round.route(situation)).model_copy(update={"again": True})
+        debaters = tuple(dict.fromkeys(opinion.expert for opinion in situation.discussion))
+        routing = picking(
+            () if _agree(situation.discussion, self.ontology) else debaters, "they still disagree"
+        )
+        return routing.model_copy(update={"discuss": True, "again": situation.round + 1 < DEBATE_ROUNDS})
+
+
+@dataclass
+class SpeakerRouter:
+    """MAC's conversation: a call picks each speaker, until the supervisor finds that all agree."""
+
+    client: ModelClient
+    prompter: Prompter
+    ontology: Ontology
+
+    async def route(self, situation: Situation) -> Routing:
+        said = situation.discussion
+        last = said[-1].expert if said else None
+        everyone_spoke = {opinion.expert for opinion in said} == set(situation.experts)
+        if last == SUPERVISOR and everyone_spoke and _agree(said, self.ontology):
+            return Routing(experts=())
+        others = tuple(expert for expert in situation.experts if expert != last)
+        prompt = self.prompter.build("pick_speaker", situation.evidence, experts=others, discussion=said)
+        reply = await self.client.ask(prompt, picks_reply(others, 1))
+        routing = picking((reply.experts[0],), "called on to speak")
+        return routing.model_copy(update={"discuss": True, "again": situation.round + 1 < MAC_MESSAGES})
