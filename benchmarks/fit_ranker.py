@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 from conditional_logit import Array, fit
-from scipy.special import logsumexp
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
 from training_data import Example, training_examples
 
 from expert_router.cases.staging import about_patient, arrivals
@@ -92,6 +93,20 @@ def choices(
             )
 
 
+def calibration(scores: Array, right: Array, importance: Array) -> dict[str, float]:
+    """The map from the leading disease's share to the chance that it is right."""
+    leaders = (np.arange(len(scores)), scores[:, :NEAR].argmax(axis=1))
+    shares, hits = softmax(scores, axis=1)[leaders], right[leaders]
+
+    def loss(shape: Array) -> float:
+        chances = shape[0] * shares ** shape[1]
+        return -importance @ np.log(np.where(hits, chances, 1 - chances))
+
+    # Within these bounds, ten diseases never add up to more than 1.
+    ceiling, power = minimize(loss, [0.7, 0.9], bounds=[(0.1, 0.7), (0.85, 2)]).x.round(3).tolist()
+    return {"ceiling": ceiling, "power": power}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folds", type=int, default=0, help="also cross-validate, with this many folds")
@@ -113,10 +128,13 @@ def main() -> None:
     def fitted(rows: Array) -> Array:
         return fit(features[rows], right[rows], offsets[rows], importance[rows], penalties, bounds)
 
-    *by_feature, none_of_them = fitted(np.ones(len(data), dtype=bool)).round(3).tolist()
+    found = fitted(np.ones(len(data), dtype=bool)).round(3)
+    *by_feature, none_of_them = found.tolist()
+    real = np.array([not choice.group.startswith("simulated") for choice in data])
     weights = {
         "features": dict(zip(names[:-1], by_feature, strict=True)),
         "none_of_them": none_of_them,
+        **calibration((features @ found + offsets)[real], right[real], importance[real]),
         "commonness": commonness,
     }
     Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=0) + "\n")

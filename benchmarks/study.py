@@ -20,7 +20,9 @@ from expert_router.knowledge.sources import Sources
 
 ARMS = {
     "sparse": {},
-    **{name: {"strategy": name} for name in ("adaptive", "dense", "single", "random", "fixed", *NEED_A_MODEL)},
+    **{
+        name: {"strategy": name} for name in ("adaptive", "dense", "single", "random", "fixed", *NEED_A_MODEL)
+    },
     "no-memory": {"memory": False},
     "one-stage": {"one_stage": True},
     "leads": {"leads": True},
@@ -30,7 +32,11 @@ ARMS = {
 
 def share(hits: list[bool]) -> str:
     estimate = wilson(sum(hits), len(hits)) if hits else None
-    return f"{100 * estimate.value:.1f} [{100 * estimate.ci[0]:.0f}, {100 * estimate.ci[1]:.0f}]" if estimate else "-"
+    return (
+        f"{100 * estimate.value:.1f} [{100 * estimate.ci[0]:.0f}, {100 * estimate.ci[1]:.0f}]"
+        if estimate
+        else "-"
+    )
 
 
 def print_table(headings: list[str], rows: list[list[object]]) -> None:
@@ -41,7 +47,9 @@ def print_table(headings: list[str], rows: list[list[object]]) -> None:
 
 def print_stages(run: Run) -> None:
     flags = sorted({flag for grade in run.grades for flag in grade.flags})
-    groups = {"all": run.grades} | {f"without {f}": [g for g in run.grades if f not in g.flags] for f in flags}
+    groups = {"all": run.grades} | {
+        f"without {f}": [g for g in run.grades if f not in g.flags] for f in flags
+    }
     rows = []
     for name, grades in groups.items():
         for stage in range(max((len(grade.stages) for grade in grades), default=0)):
@@ -55,7 +63,9 @@ def right_specialty(runs: list[Run], roster: Roster) -> str:
     """Whether an expert whose opinion counted at the last stage owns the reference, where Mondo has it."""
     hits = []
     for result in (result for run in runs for result in run.results):
-        diseases = roster.knowledge.ontology.link(result.reference) if isinstance(result.reference, str) else []
+        diseases = (
+            roster.knowledge.ontology.link(result.reference) if isinstance(result.reference, str) else []
+        )
         rounds = next((stage.routing for stage in reversed(result.stages) if stage.routing), ())
         heard = [roster.ids.index(e) for r in rounds for e in r.experts + r.standing if e in roster.ids]
         if diseases and (heard or not rounds):
@@ -71,9 +81,22 @@ def print_arms(arms: dict[str, list[Run]], roster: Roster, plot: Path) -> None:
     for (name, repeats), arm in zip(arms.items(), comparison.arms, strict=True):
         quality = [f"{figure:.3f}" if figure else "-" for figure in (arm.top_1, arm.top_5, arm.clinfescore)]
         gap = arm.differences.get("top_5")
-        spent = [f"{x:.1f}" if x is not None else "-" for x in (arm.consultations, arm.calls, arm.tokens, arm.seconds)]
+        spent = [
+            f"{x:.1f}" if x is not None else "-"
+            for x in (arm.consultations, arm.calls, arm.tokens, arm.seconds)
+        ]
         calibration = [f"{figure.value:.3f}" if figure else "-" for figure in (arm.ece, arm.brier)]
-        rows.append([name, *quality, f"{gap.p_value:.3f}" if gap else "", right_specialty(repeats, roster), *calibration, *spent, arm.failed])
+        rows.append(
+            [
+                name,
+                *quality,
+                f"{gap.p_value:.3f}" if gap else "",
+                right_specialty(repeats, roster),
+                *calibration,
+                *spent,
+                arm.failed,
+            ]
+        )
     headings = "arm,top-1,top-5,ClinFEScore,p (top-5),right specialty,ECE,Brier,consultations,calls,tokens,seconds,failed"
     print_table(headings.split(","), rows)
 
@@ -88,7 +111,9 @@ def main() -> None:
     parser.add_argument("--api-base")
     parser.add_argument("--concurrency", type=int, default=8)
     parser.add_argument("--stop-after", type=int)
-    parser.add_argument("--arms", nargs="+", choices=ARMS, help="all that the model, or the lack of one, allows")
+    parser.add_argument(
+        "--arms", nargs="+", choices=ARMS, help="all that the model, or the lack of one, allows"
+    )
     parser.add_argument("--seeds", type=int, default=3, help="repeats of the arms that draw lots")
     options = parser.parse_args()
     needy = {*NEED_A_MODEL, "leads", "single-leads"}
@@ -96,7 +121,10 @@ def main() -> None:
     shared = {key: getattr(options, key) for key in ("model", "api_base", "concurrency", "stop_after")}
     roster = Roster(load_profiles(), load_knowledge(Sources.packaged()))
     for source in options.cases:
-        cases, folder = load_cases(source, split=options.split, limit=options.limit), options.out / Path(source).stem
+        cases, folder = (
+            load_cases(source, split=options.split, limit=options.limit),
+            options.out / Path(source).stem,
+        )
         arms: dict[str, list[Run]] = {}
         for name in names:
             for seed in range(options.seeds if name in ("random", "self-consistency") else 1):

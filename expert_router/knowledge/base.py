@@ -40,7 +40,7 @@ class Assessment:
     index: DiseaseIndex
     reading: Reading
     probabilities: Floats
-    """For each disease. What is missing from 1 is the chance that it is none of them."""
+    """For each disease. They are calibrated for the leading ones, and mean little far down the list."""
 
     def best(self, count: int, among: NDArray[np.bool_] | None = None) -> list[int]:
         """The likeliest diseases in order. Ties go to the lower number."""

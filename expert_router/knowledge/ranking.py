@@ -17,6 +17,9 @@ class RankerWeights:
 
     features: dict[str, float]
     none_of_them: float
+    ceiling: float
+    power: float
+    """The logit is too sure of its favourites, so its p is reported as ceiling * p ** power."""
     commonness: dict[str, float]
     """The share of cases that hold each everyday word stem or HPO id. Such words say little."""
 
@@ -26,7 +29,8 @@ class RankerWeights:
             scores += np.float32(weight) * features[name]
         highest = max(float(scores.max()), self.none_of_them)
         odds = np.exp(scores - np.float32(highest))
-        return np.asarray(odds / np.float32(odds.sum() + np.exp(self.none_of_them - highest)))
+        shares = odds / np.float32(odds.sum() + np.exp(self.none_of_them - highest))
+        return np.asarray(np.float32(self.ceiling) * shares ** np.float32(self.power))
 
 
 @cache
