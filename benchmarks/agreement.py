@@ -82,9 +82,8 @@ def main() -> None:
             )
         report(name, pairs, columns)
     if not options.no_bertscore:
-        print(
-            f"\nClinFEScore is {seconds['BERTScore'] / seconds['ClinFEScore']:.1f} times as fast as BERTScore."
-        )
+        ratio = seconds["BERTScore"] / seconds["ClinFEScore"]
+        print(f"\nClinFEScore is {ratio:.1f} times as fast as BERTScore.")
 
 
 if __name__ == "__main__":

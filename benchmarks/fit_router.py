@@ -41,7 +41,7 @@ BOUNDS = {
     "overlap": (-99, 0),
 }
 FINDABLE = 10.0
-"""How much more a stage counts when the ranker has the right disease in its first five, so routing decides."""
+"""How much more a stage counts when the right disease is in the ranker's first five, so routing decides."""
 ADAPTIVE_KEEPS = 0.985
 
 
@@ -123,9 +123,7 @@ def main() -> None:
     def found(by: TopKRouter | AdaptiveRouter, stages: list[Seen]) -> float:
         return float(np.mean([stage.owners[picks(by, stage)].any() for stage in stages]))
 
-    print(
-        f"a right expert among {K}: {found(router, seen):.3f}; where it decides: {found(router, findable):.3f}"
-    )
+    print(f"right among {K}: {found(router, seen):.3f}; where it decides: {found(router, findable):.3f}")
     kept = {cut / 100: found(AdaptiveRouter(router, cut / 100), findable) for cut in range(21)}
     cut = max(cut for cut, share in kept.items() if share >= ADAPTIVE_KEEPS * found(router, findable))
     woken = np.mean([len(picks(AdaptiveRouter(router, cut), stage)) for stage in seen])

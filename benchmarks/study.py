@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from expert_router import ExpertRouter, Run, compare, load_cases, load_run, plot_comparison
+from expert_router import ExpertRouter, Run, compare, load_cases, plot_comparison
 from expert_router.eval.statistics import wilson
 from expert_router.experts.profile import load_profiles
 from expert_router.experts.roster import Roster
@@ -97,7 +97,8 @@ def print_arms(arms: dict[str, list[Run]], roster: Roster, plot: Path) -> None:
                 arm.failed,
             ]
         )
-    headings = "arm,top-1,top-5,ClinFEScore,p (top-5),right specialty,ECE,Brier,consultations,calls,tokens,seconds,failed"
+    headings = "arm,top-1,top-5,ClinFEScore,p (top-5),right specialty,ECE,Brier,"
+    headings += "consultations,calls,tokens,seconds,failed"
     print_table(headings.split(","), rows)
 
 
@@ -129,9 +130,8 @@ def main() -> None:
         for name in names:
             for seed in range(options.seeds if name in ("random", "self-consistency") else 1):
                 out = folder / (f"{name}-{seed}" if seed else name)
-                if not (out / "summary.json").exists():
-                    ExpertRouter(**shared, **ARMS[name], seed=seed).run(cases, out, progress=False)
-                arms.setdefault(name, []).append(load_run(out))
+                router = ExpertRouter(**shared, **ARMS[name], seed=seed)
+                arms.setdefault(name, []).append(router.run(cases, out, progress=False))
         print(f"{source}, {len(cases)} cases, {options.model or 'knowledge experts'}; stages of {names[0]}\n")
         print_stages(arms[names[0]][0])
         # Leads may differ only between arms of one strategy.

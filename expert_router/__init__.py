@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from expert_router.cases import load_cases as load_cases
     from expert_router.errors import ExpertRouterError as ExpertRouterError
     from expert_router.errors import InputError as InputError
+    from expert_router.errors import LimitError as LimitError
     from expert_router.errors import ModelError as ModelError
     from expert_router.eval.agreement import Agreement as Agreement
     from expert_router.eval.agreement import correlate as correlate
@@ -22,12 +23,14 @@ if TYPE_CHECKING:
     from expert_router.eval.scoring import clinfescore as clinfescore
     from expert_router.graph.results import Result as Result
     from expert_router.graph.results import StageResult as StageResult
+    from expert_router.llm.limits import Limits as Limits
     from expert_router.report.comparison_plot import plot_comparison as plot_comparison
     from expert_router.report.scatter import plot_agreement as plot_agreement
     from expert_router.runs import Run as Run
     from expert_router.runs import load_run as load_run
     from expert_router.runs.comparison import Comparison as Comparison
     from expert_router.runs.comparison import compare as compare
+    from expert_router.runs.consultation import Consultation as Consultation
     from expert_router.runs.grading import correlate_run as correlate_run
     from expert_router.runs.grading import export_sheet as export_sheet
     from expert_router.runs.grading import score_run as score_run
@@ -35,11 +38,13 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "api": ["ExpertRouter"],
     "cases": ["Case", "Evidence", "Stage", "load_cases"],
-    "errors": ["ExpertRouterError", "InputError", "ModelError"],
+    "errors": ["ExpertRouterError", "InputError", "LimitError", "ModelError"],
     "eval.agreement": ["Agreement", "correlate", "correlate_pairs", "text_baselines"],
     "eval.scoring": ["Score", "Scorer", "clinfescore"],
     "graph.results": ["Result", "StageResult"],
     "report.comparison_plot": ["plot_comparison"],
+    "llm.limits": ["Limits"],
+    "runs.consultation": ["Consultation"],
     "report.scatter": ["plot_agreement"],
     "runs": ["Run", "load_run"],
     "runs.comparison": ["Comparison", "compare"],

@@ -1,40 +1,52 @@
 """The front over all the parts."""
 
+import inspect
 import os
-import time
 import warnings
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
-from urllib.parse import urlsplit, urlunsplit
+from typing import TYPE_CHECKING, Any, Self
 
 from rich.console import Console
 
 from expert_router.background import await_in_background, wait_for
 from expert_router.cases.model import Case
 from expert_router.errors import InputError
+from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.experts.profile import load_profiles
 from expert_router.experts.protocol import Expert
-from expert_router.experts.roster import Roster
+from expert_router.graph.assembly import Recipe
+from expert_router.graph.models import open_models
 from expert_router.graph.results import Result, StageResult
 from expert_router.graph.settings import Settings, Strategy
-from expert_router.graph.strategies import OwnParts, build_panel
+from expert_router.graph.strategies import OwnParts
 from expert_router.graph.working import CaseInProgress
-from expert_router.knowledge.base import load_knowledge
-from expert_router.knowledge.sources import Sources
-from expert_router.llm.client import ModelClient, open_transport
+from expert_router.llm.account import Account, charged_to
+from expert_router.llm.cache import ReplyCache
+from expert_router.llm.gate import Gate, check_prices
+from expert_router.llm.ledger import Ledger
+from expert_router.llm.limits import Limits
+from expert_router.llm.models import Model
+from expert_router.llm.usage import Usage
 from expert_router.memory.notes import Memory
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
 from expert_router.routing.protocol import Router
-from expert_router.runs.batch import cases_hash, check_cases, work_through
-from expert_router.runs.folder import RunFolder, RunInfo
+from expert_router.runs.batch import Batch, check_cases, local_worker
+from expert_router.runs.config import read_config
+from expert_router.runs.estimate import estimate_usage
+from expert_router.runs.folder import RunFolder
+from expert_router.runs.info import RunInfo, hashes_of
 from expert_router.runs.run import Run
 from expert_router.runs.versions import versions
 
 if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
+    from expert_router.runs.consultation import Consultation
+
+PathLike = str | os.PathLike[str]
 
 
 class ExpertRouter:
@@ -43,6 +55,10 @@ class ExpertRouter:
     Args:
         model: A LiteLLM model name or a LangChain chat model. Without one, knowledge experts answer.
         api_base: The address of the model's server, if it is not the provider's own.
+        conclusion_model: Another model for the conclusion.
+        conclusion_api_base: The address of its server.
+        judge_model: A LiteLLM model that scores a run's conclusions, in place of the default ClinFEScore.
+        judge_api_base: The address of its server.
         strategy: Who is consulted: "sparse" (the best `top_k`), "adaptive" (up to `top_k`), or a baseline.
         top_k: Experts a stage.
         memory: Whether experts keep notes from stage to stage, or your own `Memory`.
@@ -57,6 +73,8 @@ class ExpertRouter:
         router: Your own `Router`, in place of a strategy.
         experts: Your own `Expert`s. Each joins the panel, or replaces the one with its id.
         concurrency: The most model requests in flight at once.
+        limits: Caps on calls and cost, pace, time-outs and prices.
+        tracing: Whether LangSmith may trace the graph, case text included, if the shell asks for that.
 
     Raises:
         InputError: A setting cannot be used.
@@ -64,9 +82,13 @@ class ExpertRouter:
 
     def __init__(
         self,
-        model: "str | BaseChatModel | None" = None,
+        model: "Model | None" = None,
         *,
         api_base: str | None = None,
+        conclusion_model: "Model | None" = None,
+        conclusion_api_base: str | None = None,
+        judge_model: str | None = None,
+        judge_api_base: str | None = None,
         strategy: Strategy = "sparse",
         top_k: int = 3,
         memory: bool | Memory = True,
@@ -81,20 +103,27 @@ class ExpertRouter:
         router: Router | None = None,
         experts: Sequence[Expert] = (),
         concurrency: int = 8,
+        limits: Limits | Mapping[str, Any] | None = None,
+        tracing: bool = False,
     ) -> None:
         if not isinstance(concurrency, int) or concurrency < 1:
             raise InputError(f"concurrency is {concurrency!r}: it should be a whole number of at least 1.")
-        transport = None if model is None else open_transport(model, api_base)
-        if transport is None and (api_base or images):
-            raise InputError(f"{'api_base' if api_base else 'images'} needs a model, and none was given.")
-        if transport and images and transport.sees_images() is False:
-            raise InputError(
-                f"{transport.name} cannot see images. Choose a model that can, or leave images off."
-            )
+        chosen = {
+            "experts": (model, api_base),
+            "conclusion": (conclusion_model, conclusion_api_base),
+            "judge": (judge_model, judge_api_base),
+        }
+        self._transports = transports = open_models(chosen, images)
+        self._limits, self._concurrency = Limits.checked(**dict(limits or {})), concurrency
+        check_prices(transports, self._limits)
         own = OwnParts(router, experts, None if isinstance(memory, bool) else memory)
         self.settings = Settings.checked(
-            model=transport and transport.name,
-            api_base=api_base and _without_credentials(api_base),
+            **{
+                f"{prefix}{key}": value
+                for use, prefix in (("experts", ""), ("conclusion", "conclusion_"))
+                if use in transports
+                for key, value in (("model", transports[use].name), ("api_base", transports[use].address))
+            },
             strategy=strategy,
             top_k=top_k,
             memory=memory is not False,
@@ -107,26 +136,39 @@ class ExpertRouter:
             own_parts=own.names(),
         )
         """The choices that change answers."""
-        self._workers = concurrency if transport or experts else 1
-        roster = {
-            p.id: p
-            for p in [*load_profiles(Path(profiles) if profiles else None), *(e.profile for e in experts)]
-        }
-        sources = Sources.in_folder(Path(knowledge)) if knowledge else Sources.packaged()
-        self._roster = Roster(list(roster.values()), load_knowledge(sources))
-        client = ModelClient(transport, concurrency, seed) if transport else None
-        self._panel = build_panel(self.settings, self._roster, client, own)
+        listed = [
+            *load_profiles(Path(profiles) if profiles else None),
+            *(expert.profile for expert in experts),
+        ]
+        roster = list({profile.id: profile for profile in listed}.values())
+        self._recipe = Recipe(
+            self.settings, roster, Path(knowledge).resolve() if knowledge else None, own, tracing
+        )
+        self._room, self._roster = self._recipe.build()
+        self._open_gate = partial(Gate, transports, concurrency, self._limits)
+        self._gate = self._open_gate()
 
-    def _start(self, case: Case) -> CaseInProgress:
-        check_cases([case])
-        if not self.settings.images and any(
-            not item.text for stage in case.stages for item in stage.evidence
-        ):
+    @classmethod
+    def from_toml(cls, path: PathLike, **overrides: Any) -> Self:
+        """A router with the settings in a TOML file, whose keys are the arguments above."""
+        known = inspect.signature(cls).parameters.keys() - {"router", "experts"}
+        settings = read_config(Path(path), known)
+        limits = dict(settings.get("limits", {})) | dict(overrides.get("limits") or {})
+        return cls(**settings | overrides | {"limits": limits})
+
+    def _checked(self, cases: Iterable[Case]) -> list[Case]:
+        cases = list(cases)
+        check_cases(cases)
+        unseen = [c.id for c in cases if any(not item.text for stage in c.stages for item in stage.evidence)]
+        if unseen and not self.settings.images:
             warnings.warn(
-                f"Case {case.id} has an image without text, which nobody sees while images are off.",
+                f"Case {unseen[0]} has an image without text, which nobody sees while images are off.",
                 stacklevel=3,
             )
-        return CaseInProgress(case, self._panel, self.settings)
+        return cases
+
+    def _start(self, case: Case) -> CaseInProgress:
+        return CaseInProgress(self._checked([case])[0], self._room, self._gate)
 
     def diagnose(self, case: Case) -> Result:
         """Work through one case. It works inside a running event loop too, as in Jupyter.
@@ -154,52 +196,86 @@ class ExpertRouter:
             yield await await_in_background(working.next_stage())
         yield await await_in_background(working.finish())
 
+    def consultation(self, path: PathLike) -> "Consultation":
+        """Open a live case in the SQLite file `path`, or go on with the one that is there."""
+        from expert_router.runs.consultation import Consultation
+
+        return Consultation(Path(path).expanduser(), self._room, self._open_gate)
+
+    def _batch(self, cases: list[Case], folder: RunFolder) -> Batch:
+        info = RunInfo(settings=self.settings, versions=versions(self._roster), known_cases=hashes_of(cases))
+        return Batch(folder, cases, info)
+
+    def estimate(self, cases: Iterable[Case], out: PathLike | None = None) -> Usage:
+        """Roughly what `run` would spend, without sending anything. Cases finished in `out` are left out."""
+        cases = self._checked(cases)
+        waiting = self._batch(cases, RunFolder(Path(out).expanduser())).waiting if out else cases
+        return wait_for(estimate_usage(waiting, self._room, self._transports, self._limits))
+
     def run(
         self,
         cases: Iterable[Case],
-        out: str | os.PathLike[str],
+        out: PathLike,
         *,
+        cache: bool | PathLike = True,
+        scheduler: str | None = None,
         progress: bool = True,
         explain: bool = False,
     ) -> Run:
-        """Work through many cases, write the run folder `out`, and score the results.
+        """Work through many cases in the run folder `out`, and score the results. Run it again to resume.
 
-        A case that fails is recorded with its cause, and the run goes on. `progress` shows a bar and
-        prints the closing table. `explain` prints who was consulted on each case, and why.
+        A case that fails is recorded with its cause, and the run goes on.
+
+        Args:
+            cache: Whether replies are kept in the folder and used again, or a file that runs can share.
+            scheduler: The address of a Dask scheduler whose workers take the cases.
+            progress: Show a bar, and print the closing table.
+            explain: Print who was consulted on each case, and why.
+
+        Raises:
+            LimitError: The next request could pass a cap.
+            ModelError: The model cannot be used at all.
         """
-        cases = list(cases)
-        check_cases(cases)
-        folder = RunFolder(Path(out).expanduser())
-        info = RunInfo(
-            settings=self.settings,
-            versions=versions(self._roster),
-            cases_hash=cases_hash(cases),
-            case_count=len(cases),
-        )
-        folder.create(info)
-        started = time.monotonic()
-        with showing_progress(len(cases), progress) as advance:
+        cases, folder = self._checked(cases), RunFolder(Path(out).expanduser())
+        with folder.held(), ExitStack() as opened:
+            batch = self._batch(cases, folder)
+            batch.begin()
+            gate = self._gate_for(folder, cache, opened)
+            waits = self.settings.model or self.settings.conclusion_model or self._recipe.own.names()
+            worker, at_once = local_worker(self._room, gate), self._concurrency if waits else 1
+            if scheduler and batch.waiting:
+                from expert_router.runs.cluster import cluster_worker
 
-            def keep(result: Result) -> None:
-                folder.add(result)
-                advance(result)
-
-            wait_for(work_through(cases, self._start, self._workers, keep))
-        folder.write(
-            folder.info_file, info.model_copy(update={"seconds": round(time.monotonic() - started, 2)})
-        )
-        folder.put_in_order(case.id for case in cases)
-        run = Run(folder.path)
-        run.rescore()
+                worker, threads = opened.enter_context(
+                    cluster_worker(scheduler, self._recipe, versions(self._roster), gate)
+                )
+                at_once = max(threads, self._concurrency)
+            with showing_progress(len(cases), len(cases) - len(batch.waiting), progress) as advance:
+                batch.work(worker, at_once, gate, advance)
+            run = self._scored(Run(folder.path), folder, gate)
         for result in folder.results() if explain else ():
             Console().print(timeline(result))
         if progress:
             Console().print(summary_tables(run.summary))
         return run
 
+    def _gate_for(self, folder: RunFolder, cache: bool | PathLike, opened: ExitStack) -> Gate:
+        if not self._transports:
+            return self._gate
+        ledger = opened.enter_context(closing(Ledger(folder.calls_file)))
+        file = folder.calls_file if isinstance(cache, bool) else Path(cache).expanduser()
+        return self._open_gate(ledger, opened.enter_context(closing(ReplyCache(file))) if cache else None)
 
-def _without_credentials(address: str) -> str:
-    parts = urlsplit(address)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise InputError("api_base should be an address that starts with http:// or https://.")
-    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
+    def _scored(self, run: Run, folder: RunFolder, gate: Gate) -> Run:
+        judge = self._transports.get("judge")
+        scorer = shared_scorer(model=judge.name, api_base=judge.address) if judge else shared_scorer()
+        is_current = folder.summary_file.exists() and run.summary.score_signature == scorer.signature
+        if not is_current or (judge and run.summary.figures and run.summary.figures.not_scored):
+            account = Account(gate)
+            try:
+                with charged_to(account):
+                    run.rescore(scorer)
+            finally:
+                wait_for(gate.close(wait=True))
+                gate.forget(account.unusable)
+        return run

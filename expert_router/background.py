@@ -7,6 +7,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import Future
 from functools import cache
 from typing import Any, TypeVar
 
@@ -37,7 +38,7 @@ def wait_for(work: Coroutine[Any, Any, _Value]) -> _Value:
         finally:
             ended.set()
 
-    future = asyncio.run_coroutine_threadsafe(watched(), _loop())
+    future = start_in_background(watched())
     try:
         return future.result()
     except KeyboardInterrupt:
@@ -46,6 +47,10 @@ def wait_for(work: Coroutine[Any, Any, _Value]) -> _Value:
         raise
 
 
+def start_in_background(work: Coroutine[Any, Any, _Value]) -> Future[_Value]:
+    return asyncio.run_coroutine_threadsafe(work, _loop())
+
+
 async def await_in_background(work: Coroutine[Any, Any, _Value]) -> _Value:
     """Await `work` from any other loop."""
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop()))
+    return await asyncio.wrap_future(start_in_background(work))

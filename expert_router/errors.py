@@ -11,3 +11,15 @@ class InputError(ExpertRouterError, ValueError):
 
 class ModelError(ExpertRouterError):
     """A model could not be loaded or reached, or its reply could not be used."""
+
+
+class LimitError(ExpertRouterError):
+    """The next request could pass a cap on calls or cost, so it was not sent. A run can be resumed."""
+
+
+class UnavailableError(ModelError):
+    """No request to this model can succeed: a bad key, an unknown name, a spent quota or a dead server."""
+
+
+class StorageError(ExpertRouterError):
+    """Work could not be saved, as on a full disk. What was saved before is whole."""

@@ -30,7 +30,7 @@ class ModelExpert:
             notes=brief.notes,
             discussion=brief.discussion,
         )
-        reply = await self.client.ask(prompt, OpinionReply, self.temperature, self.sample)
+        reply = await self.client.ask(prompt, OpinionReply, self.profile.id, self.temperature, self.sample)
         return Opinion(
             hypotheses=tuple(
                 Hypothesis(**held.model_dump() | {"probability": probability})

@@ -55,7 +55,7 @@ class ModelConclusion:
         self, evidence: Sequence[NumberedEvidence], opinions: Sequence[Opinion], fused: tuple[Candidate, ...]
     ) -> Conclusion:
         prompt = self.prompter.build("conclusion", evidence, opinions=opinions)
-        reply = await self.client.ask(prompt, ConclusionReply)
+        reply = await self.client.ask(prompt, ConclusionReply, "conclusion")
         stated = [
             Candidate(name=entry.name, probability=probability)
             for entry, probability in zip(

@@ -9,13 +9,13 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
-from expert_router.errors import InputError, ModelError
+from expert_router.errors import InputError, ModelError, UnavailableError
 from expert_router.experts.checking import checked_opinion
 from expert_router.experts.protocol import Brief
 from expert_router.graph.fusion import fuse
 from expert_router.graph.results import ExpertFailure, StageResult
-from expert_router.graph.state import CaseState, Consultation, Panel
-from expert_router.llm.usage import current_account
+from expert_router.graph.state import Branch, CaseState, Panel
+from expert_router.llm.account import current_account
 from expert_router.memory.notes import Notes
 from expert_router.memory.opinion import Opinion
 from expert_router.routing.protocol import Routing, Situation
@@ -83,13 +83,15 @@ async def _fan_out(state: CaseState) -> list[Send] | str:
         expert: Brief(evidence=state["evidence"], notes=notes.get(expert, Notes()), discussion=discussion)
         for expert in routing.experts
     }
-    return [Send("consult", Consultation(expert=e, brief=brief)) for e, brief in briefs.items()] or "remember"
+    return [Send("consult", Branch(expert=e, brief=brief)) for e, brief in briefs.items()] or "remember"
 
 
-async def consult(state: Consultation, runtime: Runtime[Panel]) -> CaseState:
+async def consult(state: Branch, runtime: Runtime[Panel]) -> CaseState:
     panel, expert, brief = runtime.context, state["expert"], state["brief"]
     try:
         opinion = await panel.experts[expert].consult(brief)
+    except UnavailableError:
+        raise
     except ModelError as error:
         # Raising would cancel the other experts' requests, which are paid for.
         return {"answers": [ExpertFailure(expert=expert, cause=str(error))]}
@@ -131,7 +133,7 @@ async def close_stage(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
 
 
 async def conclude(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
-    if not state["evidence"]:
+    if not state.get("evidence"):
         raise InputError("There is no evidence in the stages that were run.")
     concluder, fused = runtime.context.concluder, state["stages"][-1].differential
     return {"conclusion": await concluder.conclude(state["evidence"], state["counted"], fused)}
@@ -151,7 +153,7 @@ def build_graph() -> StateGraph[CaseState, Panel]:
     graph = StateGraph(CaseState, context_schema=Panel)
     graph.add_node(admit)
     graph.add_node(route)
-    graph.add_node(consult, input_schema=Consultation)
+    graph.add_node(consult, input_schema=Branch)
     graph.add_node(remember)
     graph.add_node("fuse", close_stage)
     graph.add_node(conclude)

@@ -1,10 +1,9 @@
 """The choices that change a panel's answers."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field
 
-from expert_router.errors import InputError
 from expert_router.records import Record
 
 Strategy = Literal[
@@ -21,6 +20,10 @@ class Settings(Record):
     """The experts' model. None means knowledge experts."""
     api_base: str | None = None
     """The address of the model's server, if it is not the provider's own."""
+    conclusion_model: str | None = None
+    """The conclusion's model, if it is not the experts'."""
+    conclusion_api_base: str | None = None
+    """The address of its server."""
     strategy: Strategy = "sparse"
     """Who is consulted, and how."""
     top_k: int = Field(default=3, ge=1)
@@ -41,11 +44,3 @@ class Settings(Record):
     """Tells repeats apart. It seeds random routing and sampling."""
     own_parts: tuple[str, ...] = ()
     """The classes of the user's own router, experts and memory."""
-
-    @classmethod
-    def checked(cls, **values: object) -> Self:
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(f"{first['loc'][0]} is {first['input']!r}: {first['msg']}.") from error

@@ -37,7 +37,7 @@ class CaseState(TypedDict, total=False):
     conclusion: Conclusion
 
 
-class Consultation(TypedDict):
+class Branch(TypedDict):
     """All that one parallel branch is given."""
 
     expert: str

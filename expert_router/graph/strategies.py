@@ -60,6 +60,8 @@ def _check(settings: Settings, roster: Roster, own: OwnParts, has_model: bool) -
         raise InputError(
             f"Your own router takes the place of a strategy, so leave out strategy={strategy!r}."
         )
+    if settings.conclusion_model and strategy in _GENERALISTS:
+        raise InputError(f"{strategy} makes no concluding call, so it has no use for conclusion_model.")
     if own.experts and strategy in _GENERALISTS:
         raise InputError(f"{strategy} has no specialists, so your own experts would never be consulted.")
     if strategy not in (*_GENERALISTS, "dense") and not own.router and settings.top_k > len(roster.ids):
@@ -93,7 +95,9 @@ def _router(settings: Settings, roster: Roster, client: ModelClient | None, prom
     return TopKRouter(roster, k)
 
 
-def build_panel(settings: Settings, roster: Roster, client: ModelClient | None, own: OwnParts) -> Panel:
+def build_panel(settings: Settings, roster: Roster, own: OwnParts) -> Panel:
+    client = ModelClient("experts", settings.seed) if settings.model else None
+    chair = ModelClient("conclusion", settings.seed) if settings.conclusion_model else client
     _check(settings, roster, own, client is not None)
     ontology = roster.knowledge.ontology
     prompter = Prompter(settings.images, roster.knowledge if settings.leads else None)
@@ -110,7 +114,7 @@ def build_panel(settings: Settings, roster: Roster, client: ModelClient | None, 
     ]
     has_chair = settings.strategy not in _GENERALISTS
     concluder: Concluder = (
-        ModelConclusion(client, prompter, ontology) if client and has_chair else FusedConclusion()
+        ModelConclusion(chair, prompter, ontology) if chair and has_chair else FusedConclusion()
     )
     # In MAC each stage is a separate conversation.
     remembers = settings.memory and settings.strategy != "mac"

@@ -1,55 +1,83 @@
 """Taking one case through the machine."""
 
+import os
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from typing import cast
 
 from langsmith import tracing_context
 
 from expert_router.cases.model import Case
 from expert_router.cases.staging import Arrival, arrivals
-from expert_router.errors import ExpertRouterError
+from expert_router.errors import ExpertRouterError, LimitError, StorageError, UnavailableError
 from expert_router.graph.machine import MAX_ROUNDS, machine
 from expert_router.graph.results import NAMES_ANSWER, Result, StageResult
 from expert_router.graph.settings import Settings
 from expert_router.graph.state import CaseState, Panel
-from expert_router.llm.usage import Account, charged_to
+from expert_router.llm.account import Account, Caller, charged_to
+from expert_router.llm.faults import without_secrets
+
+
+def traced_if(wanted: bool) -> AbstractContextManager[None]:
+    """Tracing variables in the shell would otherwise upload the state, case text and all."""
+    if wanted:
+        return nullcontext()
+    # LangChain has dropped these two. All they still do is make it raise when tracing is off.
+    for name in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"):
+        os.environ.pop(name, None)
+    return tracing_context(enabled=False)
+
+
+@dataclass(frozen=True)
+class Workroom:
+    """A panel, and how it is to be run."""
+
+    panel: Panel
+    settings: Settings
+    tracing: bool = False
+
+    async def advance(self, state: CaseState, arrival: Arrival | None, account: Account) -> CaseState:
+        """The state after one more stage or, with no arrival, after the conclusion."""
+        account.stage = len(state.get("stages", ())) + 1 if arrival else None
+        account.most_calls = self.panel.consulting_calls if arrival else self.settings.max_calls_per_case
+        given: CaseState = {**state, "arrival": arrival}
+        with charged_to(account), traced_if(self.tracing):
+            return cast(
+                CaseState,
+                await machine().ainvoke(given, {"recursion_limit": 4 * MAX_ROUNDS}, context=self.panel),
+            )
 
 
 class CaseInProgress:
     """Holds the case outside the graph, and hands it over one stage at a time."""
 
-    def __init__(self, case: Case, panel: Panel, settings: Settings) -> None:
-        self._case = case.model_copy(update={"stages": case.stages[: settings.stop_after]})
-        self._panel = panel
+    def __init__(self, case: Case, room: Workroom, caller: Caller) -> None:
+        self._case = case.model_copy(update={"stages": case.stages[: room.settings.stop_after]})
+        self._room = room
         self._state: CaseState = {}
-        self._account = Account()
-        self._most_calls = settings.max_calls_per_case
-        self.waiting = arrivals(self._case, one_stage=settings.one_stage)
-
-    async def _advance(self, arrival: Arrival | None) -> None:
-        state: CaseState = {**self._state, "arrival": arrival}
-        self._account.most_calls = self._panel.consulting_calls if arrival else self._most_calls
-        # Tracing variables in the shell would otherwise upload the state, case text and all.
-        with charged_to(self._account), tracing_context(enabled=False):
-            self._state = cast(
-                CaseState,
-                await machine().ainvoke(state, {"recursion_limit": 4 * MAX_ROUNDS}, context=self._panel),
-            )
+        self.account = Account(caller, case.id)
+        self.waiting = arrivals(self._case, one_stage=room.settings.one_stage)
 
     async def next_stage(self) -> StageResult:
-        await self._advance(self.waiting.pop(0))
+        self._state = await self._room.advance(self._state, self.waiting.pop(0), self.account)
         return self._state["stages"][-1]
 
     async def finish(self) -> Result:
         """Work through the remaining stages and conclude."""
         while self.waiting:
             await self.next_stage()
-        await self._advance(None)
+        self._state = await self._room.advance(self._state, None, self.account)
         return self._result(**dict(self._state["conclusion"]))
 
-    def failed(self, error: Exception) -> Result:
-        """What was done and spent before `error`."""
-        cause = str(error) if isinstance(error, ExpertRouterError) else f"{type(error).__name__}: {error}"
-        return self._result(status=f"failed: {cause}")
+    async def finish_or_fail(self) -> Result:
+        """A fault of this case gives a result too. One that would meet every case is raised."""
+        try:
+            return await self.finish()
+        except (LimitError, StorageError, UnavailableError):
+            raise
+        except Exception as error:  # One case's fault, whatever it is, must not cost the others.
+            cause = str(error) if isinstance(error, ExpertRouterError) else f"{type(error).__name__}: {error}"
+            return self._result(status=f"failed: {without_secrets(cause)}")
 
     def _result(self, **outcome: object) -> Result:
         case = self._case
@@ -57,7 +85,7 @@ class CaseInProgress:
             "case_id": case.id,
             "reference": case.reference,
             "flags": case.flags + ((NAMES_ANSWER,) if case.answer_stage else ()),
-            "usage": self._account.usage,
+            "usage": self.account.usage,
             "stages": self._state.get("stages", ()),
         }
         return Result.model_validate(known | outcome)

@@ -133,7 +133,8 @@ def _text(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> Feat
 
 
 def _mentions(index: DiseaseIndex, reading: Reading) -> Features:
-    names = "named concluded named_earlier named_last named_otherwise excluded gene gene_share protein short_symbol"
+    names = "named concluded named_earlier named_last named_otherwise excluded"
+    names += " gene gene_share protein short_symbol"
     found = {name: np.zeros(index.ontology.disease_count, np.float32) for name in names.split()}
     for number, mention in reading.mentions("disease", "abbreviation", "gene", "protein"):
         passage, diseases = reading.passages[number], list(mention.concepts)

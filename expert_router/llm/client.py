@@ -1,77 +1,80 @@
 """Asking a model for a typed reply."""
 
-import asyncio
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
-from expert_router.errors import InputError
+from expert_router.errors import ModelError
+from expert_router.llm.account import Caller, current_account
+from expert_router.llm.faults import SchemaRefusedError
 from expert_router.llm.replies import Shape, UnusableReplyError, parse_reply, strict_schema
-from expert_router.llm.transport import Message, Reply, Request, SchemaRefusedError, Transport
-from expert_router.llm.usage import Usage, current_account
-
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
+from expert_router.llm.transport import Message, Reply, Request
 
 _ASKS = 2
 _SAMPLES_A_SEED = 1000
+_CONTEXT_STEP = 512
 
 
-def open_transport(model: "str | BaseChatModel", api_base: str | None) -> Transport:
-    if isinstance(model, str):
-        from expert_router.llm.litellm_transport import LiteLLMTransport
-
-        return LiteLLMTransport(model, api_base)
-
-    from langchain_core.language_models import BaseChatModel
-
-    from expert_router.llm.langchain_transport import LangChainTransport
-
-    if not isinstance(model, BaseChatModel):
-        raise InputError(
-            f"model should be a LiteLLM name or a LangChain chat model, not {type(model).__name__}."
-        )
-    if api_base:
-        raise InputError("api_base goes with a LiteLLM name. Set the address on the LangChain model itself.")
-    return LangChainTransport(model)
+def _with_note(request: Request, text: str) -> Request:
+    return replace(request, messages=[*request.messages, {"role": "user", "content": text}])
 
 
+@dataclass
 class ModelClient:
-    def __init__(self, transport: Transport, concurrency: int, seed: int = 0) -> None:
-        self.transport = transport
-        self._slots = asyncio.Semaphore(concurrency)
-        self._seed = seed
-        self._takes_schema = True
+    model: str
+    """Which of the caller's models it asks."""
+    seed: int = 0
+    caller: Caller | None = None
+    """Used where no account brings its own."""
+    _takes_schema: bool = True
 
     async def ask(
-        self, messages: list[Message], shape: type[Shape], temperature: float = 0.0, sample: int = 0
+        self,
+        messages: list[Message],
+        shape: type[Shape],
+        role: str,
+        temperature: float = 0.0,
+        sample: int = 0,
     ) -> Shape:
         """The model's reply as `shape`. An unusable reply is asked for again, with the reason."""
-        request = Request(messages, strict_schema(shape), temperature, self._seed * _SAMPLES_A_SEED + sample)
-        reminder: list[Message] = []
+        first = request = Request(
+            self.model,
+            role,
+            messages,
+            strict_schema(shape),
+            temperature,
+            self.seed * _SAMPLES_A_SEED + sample,
+        )
         for _ in range(_ASKS):
-            reply = await self._answer(replace(request, messages=[*messages, *reminder]))
+            reply = await self._answer(request)
+            await self._check_read_whole(request, reply)
             try:
                 return parse_reply(reply, shape)
             except UnusableReplyError as error:
+                current_account().unusable.append(reply.key)
                 problem = str(error)
-                text = f"Your reply could not be used: {problem}. Reply briefly, with the JSON object alone."
-                reminder = [{"role": "user", "content": text}]
-        raise UnusableReplyError(f"{self.transport.name} gave no usable reply in {_ASKS} tries: {problem}")
+                request = _with_note(
+                    first,
+                    f"Your reply could not be used: {problem}. Reply briefly, with the JSON object alone.",
+                )
+        raise UnusableReplyError(f"{reply.served_by} gave no usable reply in {_ASKS} tries: {problem}")
+
+    async def _check_read_whole(self, request: Request, reply: Reply) -> None:
+        """Some servers cut a prompt to their context size unasked. A longer one then counts the same."""
+        if reply.prompt_tokens and reply.prompt_tokens % _CONTEXT_STEP == 0:
+            longer = await self._answer(_with_note(request, "Reply with the JSON object alone."))
+            if longer.prompt_tokens == reply.prompt_tokens:
+                current_account().unusable += [reply.key, longer.key]
+                raise ModelError(
+                    f"The server cut the prompt to {reply.prompt_tokens} tokens, so evidence was lost. "
+                    "Raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama)."
+                )
 
     async def _answer(self, request: Request) -> Reply:
+        account = current_account()
+        caller = account.caller or self.caller
+        assert caller is not None
         if self._takes_schema:
             try:
-                return await self._send(request)
+                return await caller.call(request, account)
             except SchemaRefusedError:
                 self._takes_schema = False
-        return await self._send(replace(request, schema=None))
-
-    async def _send(self, request: Request) -> Reply:
-        account = current_account()
-        async with self._slots:
-            account.count_call()
-            reply = await self.transport.send(request)
-        account.usage += Usage(
-            prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens, cost=reply.cost
-        )
-        return reply
+        return await caller.call(replace(request, schema=None), account)

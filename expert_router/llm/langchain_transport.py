@@ -2,8 +2,7 @@
 
 from langchain_core.language_models import BaseChatModel
 
-from expert_router.errors import ModelError
-from expert_router.llm.transport import Reply, Request
+from expert_router.llm.transport import Price, Reply, Request
 
 
 class LangChainTransport:
@@ -11,22 +10,23 @@ class LangChainTransport:
 
     def __init__(self, model: BaseChatModel) -> None:
         self._model = model
+        self.address: str | None = None
         named = getattr(model, "model_name", None) or getattr(model, "model", None)
         self.name = type(model).__name__ + (f":{named}" if isinstance(named, str) else "")
 
     def sees_images(self) -> bool | None:
         return (self._model.profile or {}).get("image_inputs")
 
-    async def send(self, request: Request) -> Reply:
-        try:
-            message = await self._model.ainvoke(request.messages)
-        except Exception as error:  # Each integration raises its own kinds.
-            raise ModelError(f"{self.name}: {type(error).__name__}: {error}") from error
+    def price(self) -> Price | None:
+        return None
+
+    async def send(self, request: Request, max_tokens: int) -> Reply:
+        message = await self._model.ainvoke(request.messages)
         usage = message.usage_metadata
         return Reply(
             text=str(message.text),
             finish_reason=str(message.response_metadata.get("finish_reason") or "stop"),
             prompt_tokens=usage["input_tokens"] if usage else 0,
             completion_tokens=usage["output_tokens"] if usage else 0,
-            cost=None,
+            served_by=str(message.response_metadata.get("model_name") or self.name),
         )

@@ -1,16 +1,18 @@
 """Models named as LiteLLM names them."""
 
 import os
-import re
 import warnings
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit, urlunsplit
 
-from expert_router.errors import InputError, ModelError
-from expert_router.llm.transport import Reply, Request, SchemaRefusedError
+from expert_router.errors import InputError
+from expert_router.llm.budget import dollars
+from expert_router.llm.transport import Price, Reply, Request
 
-_ABOUT_SCHEMA = re.compile(r"response_format|json_schema|structured output", re.IGNORECASE)
-_TIMEOUT = 600
+_TIME_TO_CONNECT = 4
+_LONGEST_READ = 86_400
+"""The gate keeps the real deadline."""
 
 
 @cache
@@ -27,62 +29,72 @@ def _litellm() -> Any:
     return litellm
 
 
+def _without_credentials(address: str) -> str:
+    parts = urlsplit(address)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise InputError("api_base should be an address that starts with http:// or https://.")
+    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
+
+
 class LiteLLMTransport:
-    def __init__(self, name: str, api_base: str | None) -> None:
+    def __init__(self, name: str, api_base: str | None, key_variable: str) -> None:
         self.name = name
+        self.address = _without_credentials(api_base) if api_base else None
         self._api_base = api_base
         # With no key of its own, LiteLLM would send the provider's key to this other address.
-        self._api_key = (os.environ.get("EXPERT_ROUTER_API_KEY") or "none") if api_base else None
+        self._api_key = (os.environ.get(key_variable) or "none") if api_base else None
         try:
-            _litellm().get_llm_provider(name, api_base=api_base)
+            provider = _litellm().get_llm_provider(name, api_base=api_base)[1]
         except _litellm().BadRequestError as error:
             raise InputError(
                 f"The model {name!r} names no provider that LiteLLM knows. Write provider/model; "
                 f"for a server that speaks OpenAI's protocol, openai/{name} with its address as api_base."
             ) from error
+        known = _litellm().model_cost
+        listed = (known.get(key, {}) for key in (name, name.partition("/")[2]))
+        self._facts = next((facts for facts in listed if provider in facts.get("litellm_provider", "")), {})
 
     def sees_images(self) -> bool | None:
-        known = _litellm().model_cost
-        facts = known.get(self.name) or known.get(self.name.partition("/")[2])
-        return None if facts is None else bool(facts.get("supports_vision"))
+        return bool(self._facts.get("supports_vision")) if self._facts else None
 
-    async def send(self, request: Request) -> Reply:
-        import openai
+    def price(self) -> Price | None:
+        read, written = (self._facts.get(f"{way}_cost_per_token") for way in ("input", "output"))
+        return None if read is None or written is None else (read * 1e6, written * 1e6)
+
+    async def send(self, request: Request, max_tokens: int) -> Reply:
+        import httpx
 
         schema = request.schema and {
             "name": request.schema["title"],
             "schema": request.schema,
             "strict": True,
         }
-        try:
-            response = await _litellm().acompletion(
-                model=self.name,
-                messages=request.messages,
-                api_base=self._api_base,
-                api_key=self._api_key,
-                response_format=schema and {"type": "json_schema", "json_schema": schema},
-                temperature=request.temperature,
-                seed=request.seed if request.temperature else None,
-                drop_params=True,
-                num_retries=0,
-                timeout=_TIMEOUT,
-            )
-        except openai.APIError as error:
-            refused = (
-                schema and isinstance(error, openai.BadRequestError) and _ABOUT_SCHEMA.search(str(error))
-            )
-            raise (SchemaRefusedError if refused else ModelError)(f"{self.name}: {error}") from error
+        response = await _litellm().acompletion(
+            model=self.name,
+            messages=request.messages,
+            api_base=self._api_base,
+            api_key=self._api_key,
+            response_format=schema and {"type": "json_schema", "json_schema": schema},
+            temperature=request.temperature,
+            seed=request.seed if request.temperature else None,
+            max_tokens=max_tokens,
+            drop_params=True,
+            num_retries=0,
+            timeout=httpx.Timeout(_LONGEST_READ, connect=_TIME_TO_CONNECT),
+        )
         choice = response.choices[0] if response.choices else None
         return Reply(
             text=(choice and choice.message.content) or "",
             finish_reason=(choice and choice.finish_reason) or "stop",
             prompt_tokens=response.usage.prompt_tokens,
             completion_tokens=response.usage.completion_tokens,
+            served_by=response.model or self.name,
             cost=self._cost(response),
         )
 
     def _cost(self, response: Any) -> float | None:
-        known = _litellm().model_cost
-        if self.name not in known and self.name.partition("/")[2] not in known:
+        """LiteLLM's own figure knows of discounts for cached prefixes. Failing that, the list price."""
+        if (price := self.price()) is None:
             return None
-        return float(_litellm().completion_cost(response, model=self.name))
+        listed = dollars(price, response.usage.prompt_tokens, response.usage.completion_tokens)
+        return float(response._hidden_params.get("response_cost") or listed)

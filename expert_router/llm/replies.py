@@ -53,5 +53,5 @@ def parse_reply(reply: Reply, shape: type[Shape]) -> Shape:
             problem, position = f"its JSON is broken: {error.msg}", max(error.pos, start.end())
     if found is not None:
         return found
-    causes = {"length": "it was cut off at the token limit", "content_filter": "the provider withheld it"}
+    causes = {"length": "it was cut off at max_tokens", "content_filter": "the provider withheld it"}
     raise UnusableReplyError(causes.get(reply.finish_reason, problem))

@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from expert_router.errors import ModelError
-
 Message = dict[str, Any]
 """A chat message in OpenAI's format."""
+Price = tuple[float, float]
+"""US dollars for a million tokens read, and for a million written."""
 
 
 @dataclass(frozen=True)
 class Request:
+    model: str
+    """Which of a panel's models it is for: "experts", "conclusion" or "judge"."""
+    role: str
+    """Who asks, as the ledger names it."""
     messages: list[Message]
     schema: dict[str, Any] | None
     """The JSON schema that the server is asked to hold the reply to."""
@@ -25,18 +29,23 @@ class Reply:
     finish_reason: str
     prompt_tokens: int
     completion_tokens: int
-    cost: float | None
-
-
-class SchemaRefusedError(ModelError):
-    """The server does not take a JSON schema."""
+    served_by: str
+    """The model that really answered, as the server names it."""
+    cost: float | None = None
+    key: str = ""
+    """Where the reply cache keeps it."""
 
 
 class Transport(Protocol):
     name: str
+    address: str | None
+    """Of its server, without credentials, if that is not the provider's own."""
 
-    async def send(self, request: Request) -> Reply:
-        """Send exactly one request, or raise `ModelError`."""
+    async def send(self, request: Request, max_tokens: int) -> Reply:
+        """Send exactly one request. Any exception is sorted by `faults.sorted_out`."""
 
     def sees_images(self) -> bool | None:
+        """None if it is not known."""
+
+    def price(self) -> Price | None:
         """None if it is not known."""

@@ -12,16 +12,18 @@ _LINES_IN_A_LOG = 10
 
 
 @contextmanager
-def showing_progress(total: int, shown: bool) -> Iterator[Callable[[Result], None]]:
+def showing_progress(total: int, done: int, shown: bool) -> Iterator[Callable[[Result], None]]:
     """Yields what to call with each result. Where a bar cannot be drawn, a few lines are printed."""
     console = Console(stderr=True, quiet=not shown)
     has_bar = shown and (console.is_terminal or console.is_jupyter)
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    done = failed = 0
+    failed = 0
+    if done:
+        console.print(f"{done} of {total} cases were finished before.", highlight=False)
     with Progress(
         *columns, console=console, disable=not has_bar, transient=True, redirect_stdout=False
     ) as bar:
-        task = bar.add_task("cases", total=total)
+        task = bar.add_task("cases", total=total, completed=done)
 
         def advance(result: Result) -> None:
             nonlocal done, failed

@@ -50,7 +50,12 @@ def summary_tables(summary: Summary) -> Group:
     totals.add_row("distinct experts per case", f"{summary.distinct_experts:.1f}")
     totals.add_row("model calls per case", f"{summary.calls_per_case:.1f}")
     totals.add_row("tokens per case", f"{summary.tokens_per_case:,.0f}")
-    totals.add_row("cost", "unknown" if summary.usage.cost is None else f"${summary.usage.cost:,.4f}")
+    if summary.paid.calls or summary.usage.calls:
+        totals.add_row(
+            "requests sent, in all tries", f"{summary.paid.calls:,} ({summary.paid.retries:,} retries)"
+        )
+        totals.add_row("replies from the cache", f"{summary.usage.cached:,}")
+        totals.add_row("paid", "unknown" if summary.paid.cost is None else f"${summary.paid.cost:,.4f}")
     if summary.figures is None:
         return Group(totals, plain("No case has a reference, so there is no accuracy to report."))
     groups = {"cases with a reference": summary.figures, **summary.subsets}

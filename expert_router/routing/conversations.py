@@ -38,7 +38,7 @@ class ModelRouter:
             count=self.k,
             differential=situation.differential,
         )
-        reply = await self.client.ask(prompt, picks_reply(situation.experts, self.k))
+        reply = await self.client.ask(prompt, picks_reply(situation.experts, self.k), "router")
         return picking(tuple(dict.fromkeys(reply.experts))[: self.k], "picked by the model")
 
 
@@ -75,6 +75,6 @@ class SpeakerRouter:
             return Routing(experts=())
         others = tuple(expert for expert in situation.experts if expert != last)
         prompt = self.prompter.build("pick_speaker", situation.evidence, experts=others, discussion=said)
-        reply = await self.client.ask(prompt, picks_reply(others, 1))
+        reply = await self.client.ask(prompt, picks_reply(others, 1), "router")
         routing = picking((reply.experts[0],), "called on to speak")
         return routing.model_copy(update={"discuss": True, "again": situation.round + 1 < MAC_MESSAGES})

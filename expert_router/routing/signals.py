@@ -44,7 +44,7 @@ class Belief:
 @dataclass(frozen=True)
 class Signals:
     knowledge: Belief
-    """The knowledge base's leads. They add up to the root of its confidence, so a weak guess steers little."""
+    """The knowledge base's leads add up to the root of its confidence, so a weak guess steers little."""
     differential: Belief
     others: dict[str, Column]
     findings: list[list[str]]

@@ -1,14 +1,21 @@
-"""Working through many cases at once."""
+"""Working through many cases in a run folder, from wherever an earlier try stopped."""
 
 import asyncio
-import hashlib
+import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
+from expert_router.background import wait_for
 from expert_router.cases.model import Case
-from expert_router.errors import InputError
-from expert_router.graph.results import Result
-from expert_router.graph.working import CaseInProgress
+from expert_router.errors import InputError, LimitError
+from expert_router.graph.results import OK, Result
+from expert_router.graph.working import CaseInProgress, Workroom
+from expert_router.llm.gate import Gate
+from expert_router.runs.folder import RunFolder
+from expert_router.runs.info import RunInfo
+
+Worker = Callable[[Case], Awaitable[tuple[Result, list[str]]]]
+"""Gives a case's result, and the cache keys of the replies that it could not use."""
 
 
 def check_cases(cases: Sequence[Case]) -> None:
@@ -22,35 +29,68 @@ def check_cases(cases: Sequence[Case]) -> None:
         raise InputError(f"More than one case has the id {repeated[0]!r}.")
 
 
-def cases_hash(cases: Sequence[Case]) -> str:
-    digest = hashlib.sha256()
-    for case in cases:
-        digest.update(case.model_dump_json(include={"id", "stages", "reference"}).encode())
-    return digest.hexdigest()
+def local_worker(room: Workroom, gate: Gate) -> Worker:
+    async def work(case: Case) -> tuple[Result, list[str]]:
+        working = CaseInProgress(case, room, gate)
+        return await working.finish_or_fail(), working.account.unusable
+
+    return work
 
 
-async def work_through(
-    cases: Sequence[Case],
-    start: Callable[[Case], CaseInProgress],
-    workers: int,
-    keep: Callable[[Result], None],
-) -> None:
-    """Hand each result to `keep` as it comes. A case that fails gives a result too."""
-    waiting = iter(cases)
+class Batch:
+    """One try. Making it changes nothing on disk, and refuses a folder that holds another run."""
 
-    async def work() -> None:
-        for case in waiting:
-            working = start(case)
+    def __init__(self, folder: RunFolder, cases: Sequence[Case], info: RunInfo) -> None:
+        self._folder = folder
+        earlier = folder.info() if folder.info_file.exists() else None
+        if earlier:
+            info.check_continues(earlier, folder.path)
+        recorded = folder.recorded()
+        self._case_ids = recorded.keys() | info.known_cases.keys()
+        self._info = info.covering(self._case_ids, earlier)
+        self._is_changed = self._info != earlier
+        self.waiting = [case for case in cases if case.id not in recorded or not recorded[case.id].is_ok]
+        """The cases that are new, unfinished or failed."""
+
+    def begin(self) -> None:
+        if self.waiting or self._is_changed:
+            self._folder.begin(self._info)
+
+    def work(self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Result], None]) -> None:
+        folder = self._folder
+        if self.waiting:
+            started = time.monotonic()
             try:
-                result = await working.finish()
-            except Exception as error:  # One case's fault, whatever it is, must not cost the others.
-                result = working.failed(error)
-            keep(result)
+                wait_for(self._work(worker, at_once, gate, advance))
+            finally:
+                folder.note_time(self._info, time.monotonic() - started)
+        if not folder.summary_file.exists():
+            folder.put_in_order(case_id for case_id in self._info.known_cases if case_id in self._case_ids)
 
-    tasks = [asyncio.create_task(work()) for _ in range(workers)]
-    try:
-        await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+    async def _work(
+        self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Result], None]
+    ) -> None:
+        waiting = iter(self.waiting)
+
+        async def work() -> None:
+            for case in waiting:
+                result, unusable = await worker(case)
+                if result.status != OK:
+                    gate.forget(unusable)
+                self._folder.add(result)
+                advance(result)
+
+        tasks = [asyncio.create_task(work()) for _ in range(at_once)]
+        reached_a_cap = False
+        try:
+            await asyncio.gather(*tasks)
+        except LimitError as error:
+            # Cases whose last request is in flight can still finish.
+            await asyncio.wait(tasks)
+            reached_a_cap = True
+            raise LimitError(f"{error} Raise the cap and run the same again to go on.") from error
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await gate.close(wait=reached_a_cap)

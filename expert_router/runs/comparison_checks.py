@@ -57,8 +57,6 @@ def _check_cases(first: Run, second: Run) -> None:
     changed = [result.case_id for result in first.results if _differ(result, others[result.case_id])]
     if changed:
         how = f"but other content: the evidence or the reference differs in {_listed(changed)}"
-    elif ours != theirs:
-        how = "but in another order, so their hashes cannot show that the content is the same"
     else:
         how = "but other content: the hashes of their stages and references differ"
     raise InputError(

@@ -71,7 +71,7 @@ def quality(repeats: Repeats) -> dict[str, Figure]:
 
 def spending(repeats: Repeats) -> dict[str, Figure]:
     """Tokens and cost are absent where they are unknown."""
-    calls = _table(repeats, lambda g: g.usage.calls)
+    calls = _table(repeats, lambda g: g.usage.needed_calls)
     tokens = _table(repeats, lambda g: g.usage.prompt_tokens + g.usage.completion_tokens)
     figures = {"consultations": Figure(_table(repeats, lambda g: g.consultations)), "calls": Figure(calls)}
     if (tokens.any(axis=1) >= calls.any(axis=1)).all():

@@ -1,38 +1,33 @@
 """The files of a run folder."""
 
+import errno
 import json
+import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from expert_router.errors import InputError
-from expert_router.graph.results import Result
-from expert_router.graph.settings import Settings
-from expert_router.records import Record
+from expert_router.errors import InputError, StorageError
+from expert_router.graph.results import OK, Result
+from expert_router.runs.info import FORMAT_VERSION, RunInfo
 from expert_router.storage import atomic_file
-
-FORMAT_VERSION = 1
 
 _Stored = TypeVar("_Stored", bound=BaseModel)
 
 
-class RunInfo(Record):
-    """What was run. It is stored as run.json."""
+class Recorded(NamedTuple):
+    offset: int
+    line: int
+    is_ok: bool
 
-    format_version: int = FORMAT_VERSION
-    """The version of the folder's format."""
-    settings: Settings
-    """The choices that change answers."""
-    versions: dict[str, str]
-    """Of the package, the ontologies, the weights, the profiles and the prompts."""
-    cases_hash: str
-    """SHA-256 of the cases."""
-    case_count: int
-    """How many cases were asked for."""
-    seconds: float = 0.0
-    """Wall time spent on the cases, after start-up."""
+
+class _Heading(BaseModel):
+    case_id: str
+    status: str
 
 
 def _parse(kind: type[_Stored], text: str | bytes, where: str) -> _Stored:
@@ -50,16 +45,48 @@ class RunFolder:
         self.info_file = path / "run.json"
         self.results_file = path / "results.jsonl"
         self.grades_file = path / "grades.jsonl"
+        self.calls_file = path / "calls.sqlite"
         self.summary_file = path / "summary.json"
 
-    def create(self, info: RunInfo) -> None:
-        if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
-            raise InputError(f"{self.path} already holds something. Name a new or empty folder for the run.")
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other processes out. The system lets go if this one is killed."""
+        is_new = not self.info_file.exists()
+        if is_new and self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
+            raise InputError(
+                f"{self.path} already holds something else. Name a new or empty folder for the run."
+            )
         try:
-            self.write(self.info_file, info)
-            self.results_file.touch(mode=0o600)
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self.path / ".lock", blocking=False):
+                yield
+        except Timeout as error:
+            raise InputError(f"Another process is running in {self.path}. Wait for it, or end it.") from error
         except OSError as error:
-            raise InputError(f"Cannot write to {self.path}: {error.strerror}.") from error
+            if error.errno not in (
+                errno.ENOSPC,
+                errno.EDQUOT,
+                errno.EFBIG,
+                errno.EACCES,
+                errno.EROFS,
+                errno.ENOTDIR,
+            ):
+                raise
+            raise StorageError(
+                f"Cannot write to {self.path}: {error.strerror}. Mend that and run the same again to go on."
+            ) from error
+
+    def begin(self, info: RunInfo) -> None:
+        """Make ready for more results: the old figures go, and so does any half-written line."""
+        self.summary_file.unlink(missing_ok=True)
+        self.write(self.info_file, info)
+        self.results_file.touch(mode=0o600)
+        os.truncate(self.results_file, sum(len(line) for line in self._whole_lines()))
+
+    def note_time(self, info: RunInfo, seconds: float) -> None:
+        # On a full disk, the error to show is the one that ended the run.
+        with suppress(OSError):
+            self.write(self.info_file, info.model_copy(update={"seconds": round(info.seconds + seconds, 2)}))
 
     def write(self, file: Path, record: BaseModel) -> None:
         with atomic_file(file) as stream:
@@ -93,19 +120,41 @@ class RunFolder:
         return self.read(self.info_file, RunInfo)
 
     def add(self, result: Result) -> None:
-        with self.results_file.open("ab") as stream:
-            stream.write(result.model_dump_json().encode() + b"\n")
+        size = self.results_file.stat().st_size
+        try:
+            with self.results_file.open("ab") as stream:
+                stream.write(result.model_dump_json().encode() + b"\n")
+        except OSError:
+            os.truncate(self.results_file, size)
+            raise
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        if self.results_file.exists():
+            with self.results_file.open("rb") as stream:
+                yield from (line for line in stream if line.endswith(b"\n"))
+
+    def recorded(self) -> dict[str, Recorded]:
+        """Where each case's latest result is. A case that was tried again has more than one."""
+        found, offset = {}, 0
+        for number, line in enumerate(self._whole_lines(), 1):
+            if line.strip():
+                heading = _parse(_Heading, line, f"{self.results_file}, line {number},")
+                found[heading.case_id] = Recorded(offset, number, heading.status == OK)
+            offset += len(line)
+        return found
+
+    def _lines_at(self, places: Iterable[Recorded]) -> Iterator[tuple[int, bytes]]:
+        for place in places:
+            with self.results_file.open("rb") as stream:
+                stream.seek(place.offset)
+                yield place.line, stream.readline()
 
     def results(self) -> Iterator[Result]:
-        return self.read_lines(self.results_file, Result)
+        for number, line in self._lines_at(self.recorded().values()):
+            yield _parse(Result, line, f"{self.results_file}, line {number},")
 
     def put_in_order(self, case_ids: Iterable[str]) -> None:
         """Cases finish in any order. Rewrite the results in theirs, holding one line at a time."""
-        with self.results_file.open("rb") as source, atomic_file(self.results_file) as target:
-            offsets, offset = {}, 0
-            for line in source:
-                offsets[json.loads(line)["case_id"]] = offset
-                offset += len(line)
-            for case_id in case_ids:
-                source.seek(offsets[case_id])
-                target.write(source.readline())
+        recorded = self.recorded()
+        with atomic_file(self.results_file) as target:
+            target.writelines(line for _, line in self._lines_at(recorded[case_id] for case_id in case_ids))

@@ -1,6 +1,8 @@
 """A run, as it is read back."""
 
 import os
+from collections.abc import Iterator
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
@@ -9,8 +11,11 @@ from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.graph.results import Result
 from expert_router.knowledge.ontology import load_ontology
 from expert_router.knowledge.sources import Sources
-from expert_router.runs.folder import RunFolder, RunInfo
+from expert_router.llm.ledger import Call, Ledger
+from expert_router.llm.usage import Usage
+from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
+from expert_router.runs.info import RunInfo
 from expert_router.runs.summary import Summary, summarize
 
 
@@ -44,13 +49,25 @@ class Run:
         """The figures that the command prints."""
         if self._folder.summary_file.exists():
             return self._folder.read(self._folder.summary_file, Summary)
-        return summarize(self.grades, shared_scorer().signature)
+        return summarize(self.grades, shared_scorer().signature, self._paid())
+
+    def ledger(self) -> Iterator[Call]:
+        """Every request of every try, in the order sent."""
+        if self._folder.calls_file.exists():
+            with closing(Ledger(self._folder.calls_file)) as ledger:
+                yield from ledger.calls()
+
+    def _paid(self) -> Usage:
+        if not self._folder.calls_file.exists():
+            return Usage()
+        with closing(Ledger(self._folder.calls_file)) as ledger:
+            return ledger.paid()
 
     def rescore(self, scorer: Scorer | None = None) -> Summary:
         """Grade the stored results again, without asking the panel anything, and store the figures."""
         scorer = scorer or shared_scorer()
         self.grades = self._graded(scorer)
-        self.summary = summarize(self.grades, scorer.signature)
+        self.summary = summarize(self.grades, scorer.signature, self._paid())
         self._folder.write_lines(self._folder.grades_file, self.grades)
         self._folder.write(self._folder.summary_file, self.summary)
         return self.summary

@@ -71,11 +71,13 @@ class Summary(Record):
     distinct_experts: float
     """The mean number of different experts that a case saw."""
     calls_per_case: float
-    """Model requests, the conclusion and any retries included."""
+    """Model requests, the conclusion included. Retries after a server's fault are not."""
     tokens_per_case: float
     """Read and written."""
     usage: Usage
-    """The run's total."""
+    """The total of the cases' usage. A cached reply counts as it did when it was paid for."""
+    paid: Usage
+    """The requests really sent, over all tries, a judge's included."""
     score_signature: str
     """The version and settings of ClinFEScore."""
 
@@ -113,7 +115,7 @@ def _figures(grades: Sequence[Grade]) -> Figures:
     )
 
 
-def summarize(grades: Sequence[Grade], score_signature: str) -> Summary:
+def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Summary:
     graded = [grade for grade in grades if grade.has_reference]
     subsets = {
         f"{word} {flag}": [grade for grade in graded if (flag in grade.flags) == (word == "with")]
@@ -130,10 +132,11 @@ def summarize(grades: Sequence[Grade], score_signature: str) -> Summary:
         subsets={name: _figures(subset) for name, subset in subsets.items() if subset},
         experts_per_stage=_mean([len(experts) for stages in consulted for experts in stages]),
         distinct_experts=_mean([len(set().union(*stages)) for stages in consulted]),
-        calls_per_case=_mean([grade.usage.calls for grade in grades]),
+        calls_per_case=_mean([grade.usage.needed_calls for grade in grades]),
         tokens_per_case=_mean(
             [grade.usage.prompt_tokens + grade.usage.completion_tokens for grade in grades]
         ),
         usage=usage,
+        paid=paid,
         score_signature=score_signature,
     )

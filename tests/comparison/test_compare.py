@@ -154,12 +154,17 @@ def test_a_flag_leaves_its_cases_out(weak, strong):
         (CASES[1:3], r"Only \S+one has 'ward-0'\. Only \S+two has 'ward-2'"),
         ([CASES[0], Case(id="ward-1", reference="Frostbite", stages=["Red toe, bed 1."])], "in 'ward-1'"),
         ([CASES[0].model_copy(update={"reference": "Gout"}), CASES[1]], "other content.* in 'ward-0'"),
-        (CASES[1::-1], "another order"),
     ],
 )
 def test_other_cases_are_refused(scripted, cases, message):
     with pytest.raises(InputError, match=message):
         compare(scripted("one", cases=CASES[:2]), scripted("two", cases=cases))
+
+
+def test_cases_are_paired_by_id_whatever_their_order(scripted):
+    comparison = compare(scripted("one", cases=CASES), scripted("two", cases=CASES[::-1]))
+
+    assert comparison.arms[1].differences["top_1"].ci == (0, 0)
 
 
 def test_an_unfinished_run_is_refused(weak, copy_of):

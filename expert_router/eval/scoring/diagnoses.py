@@ -124,7 +124,7 @@ class DiagnosisMatcher:
         )
 
     def _abbreviates(self, short: Naming, long: Naming) -> bool:
-        """By its initials or, if Mondo has no use for the abbreviation, with more letters of the words too."""
+        """By its initials or, if Mondo lacks the abbreviation, with more letters of the words too."""
         letters, words = short.text.lower(), [key for key in long.keys if telling_words([key])]
         if len(short.keys) != 1 or not 2 <= len(letters) <= 7 or is_abbreviation(long.text):
             return False

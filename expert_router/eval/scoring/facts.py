@@ -108,7 +108,7 @@ def _terms(phrase: Phrase, phrased: PhrasedText) -> tuple[Term, ...]:
 
 
 def _with_details(statements: list[Statement], phrased: PhrasedText, ontology: Ontology) -> list[Statement]:
-    """What follows a diagnosis in brackets, as its cause, or straight after "with" or a comma, qualifies it."""
+    """What follows a diagnosis in brackets, as its cause, or just after "with" or a comma, qualifies it."""
     detailed = list(statements)
     for number, statement in enumerate(statements):
         if statement.role != "diagnosis":

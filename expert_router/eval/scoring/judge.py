@@ -61,7 +61,7 @@ class Judge:
     async def score(self, prediction: str, reference: str, signature: str) -> Score:
         prompt = self._template.render(prediction=prediction, reference=reference)
         try:
-            reply = await self._client.ask([{"role": "user", "content": prompt}], Verdicts)
+            reply = await self._client.ask([{"role": "user", "content": prompt}], Verdicts, "judge")
         except UnusableReplyError as error:
             return Score(
                 precision=None,

@@ -22,7 +22,10 @@ from expert_router.eval.scoring.similarity import Similarity
 from expert_router.knowledge.encoder import DEFAULT_ENCODER, load_encoder
 from expert_router.knowledge.ontology import load_ontology
 from expert_router.knowledge.sources import Sources
-from expert_router.llm.client import ModelClient, open_transport
+from expert_router.llm.client import ModelClient
+from expert_router.llm.gate import Gate
+from expert_router.llm.limits import Limits
+from expert_router.llm.models import open_transport
 
 VERSION = 1
 """Raised with any change to what the scorer returns."""
@@ -74,7 +77,12 @@ class Scorer:
             )
         if api_base and not model:
             raise InputError("api_base is the address of a judge model, and none was given.")
-        self._judge = Judge(ModelClient(open_transport(model, api_base), _JUDGES_AT_ONCE)) if model else None
+        self._judge = None
+        if model is not None:
+            transport = open_transport(model, api_base, "EXPERT_ROUTER_JUDGE_API_KEY")
+            self._judge = Judge(
+                ModelClient("judge", caller=Gate({"judge": transport}, _JUDGES_AT_ONCE, Limits()))
+            )
         if self._judge:
             self.signature = f"clinfescore:{VERSION}|judge:{model}"
             return

@@ -1,0 +1,26 @@
+"""Putting a panel together from its settings. A cluster's workers do it again from the same recipe."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from expert_router.experts.profile import Profile
+from expert_router.experts.roster import Roster
+from expert_router.graph.settings import Settings
+from expert_router.graph.strategies import OwnParts, build_panel
+from expert_router.graph.working import Workroom
+from expert_router.knowledge.base import load_knowledge
+from expert_router.knowledge.sources import Sources
+
+
+@dataclass(frozen=True)
+class Recipe:
+    settings: Settings
+    profiles: list[Profile]
+    knowledge: Path | None
+    own: OwnParts
+    tracing: bool
+
+    def build(self) -> tuple[Workroom, Roster]:
+        sources = Sources.in_folder(self.knowledge) if self.knowledge else Sources.packaged()
+        roster = Roster(self.profiles, load_knowledge(sources))
+        return Workroom(build_panel(self.settings, roster, self.own), self.settings, self.tracing), roster

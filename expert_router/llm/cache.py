@@ -1,0 +1,39 @@
+"""Replies that were paid for once."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+from expert_router.llm.database import Database
+from expert_router.llm.transport import Reply, Request, Transport
+
+
+def cache_key(request: Request, transport: Transport, max_tokens: int) -> str:
+    whole = [
+        transport.name,
+        transport.address,
+        request.messages,
+        request.schema,
+        request.temperature,
+        request.seed,
+        max_tokens,
+    ]
+    return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
+
+
+class ReplyCache(Database):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "replies_1 (key TEXT PRIMARY KEY, reply TEXT NOT NULL)")
+
+    def get(self, key: str) -> Reply | None:
+        row = self.execute("SELECT reply FROM replies_1 WHERE key = ?", [key]).fetchone()
+        return Reply(**json.loads(row[0])) if row else None
+
+    def put(self, reply: Reply) -> None:
+        self.execute("INSERT OR REPLACE INTO replies_1 VALUES (?, ?)", [reply.key, json.dumps(asdict(reply))])
+
+    def forget(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self.execute("DELETE FROM replies_1 WHERE key = ?", [key])

@@ -1,0 +1,41 @@
+"""The SQLite files that hold the ledger and the reply cache."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from expert_router.errors import InputError, StorageError
+
+
+class Database:
+    """One table in a file that only its owner can read. Each statement is saved at once."""
+
+    def __init__(self, path: Path | None, table: str) -> None:
+        self._path = path
+        try:
+            if path and not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch(mode=0o600)
+        except OSError as error:
+            raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
+        self._connection = sqlite3.connect(
+            path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30
+        )
+        for statement in (
+            "PRAGMA journal_mode = WAL",
+            "PRAGMA synchronous = NORMAL",
+            f"CREATE TABLE IF NOT EXISTS {table}",
+        ):
+            self.execute(statement)
+
+    def execute(self, statement: str, values: Sequence[Any] = ()) -> sqlite3.Cursor:
+        try:
+            return self._connection.execute(statement, values)
+        except sqlite3.OperationalError as error:
+            raise StorageError(f"Cannot write {self._path}: {error}. Mend that and try again.") from error
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self._path} cannot be used: {error}.") from error
+
+    def close(self) -> None:
+        self._connection.close()

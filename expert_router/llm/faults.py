@@ -1,0 +1,106 @@
+"""Sorting the errors of every provider into what to do about them."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from email.utils import parsedate_to_datetime
+
+from expert_router.errors import ModelError, UnavailableError
+
+_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
+_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@|(?<=[?&]key=)[^&\s]+")
+_WRAPPING = re.compile(r"litellm\.\w+: |\w+(?:Error|Exception)(?::| -) |Error code: \d+ - ")
+_NO_CONNECTION = re.compile(
+    r"ConnectError|ConnectTimeout|ClientConnector\w*Error|ConnectionRefusedError|gaierror"
+)
+_LOST_CONNECTION = re.compile(r"Timeout|Connection|Disconnected|Protocol|ReadError|Payload|JSONDecode")
+_QUOTA = re.compile(
+    r"insufficient_quota|quota.{0,40}billing details\.? *$|credit balance|out of credits",
+    re.I,
+)
+_BAD_KEY = re.compile(r"api[ _-]?key|credentials", re.IGNORECASE)
+_UNKNOWN_MODEL = re.compile(
+    r"model_not_found|(?:invalid|unknown|not a valid) model|model.{0,80}(?:not found|does not exist)", re.I
+)
+_ABOUT_SCHEMA = re.compile(r"response_format|json_schema|structured output", re.IGNORECASE)
+_TOO_LONG = re.compile(r"context.{0,12}(?:length|window|size)|too long|too many tokens", re.IGNORECASE)
+
+
+class SchemaRefusedError(ModelError):
+    """The server does not take a JSON schema."""
+
+
+class PassingError(ModelError):
+    """A fault that may be gone at the next try."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        wait: float = 0,
+        connected: bool = True,
+        may_be_billed: bool = False,
+        is_throttling: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.wait = wait
+        self.is_throttling = is_throttling
+        self.connected = connected
+        self.may_be_billed = may_be_billed
+
+
+def without_secrets(text: str) -> str:
+    """Servers echo keys in their errors, which go on to files and terminals."""
+    for name, value in os.environ.items():
+        if len(value) >= 8 and _SECRET.search(name):
+            text = text.replace(value, "[hidden]")
+    return _CREDENTIALS.sub("", text)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _retry_after(error: Exception) -> float:
+    headers = getattr(error, "litellm_response_headers", None) or getattr(
+        getattr(error, "response", None), "headers", {}
+    )
+    stated = str({name.lower(): value for name, value in dict(headers).items()}.get("retry-after", 0))
+    try:
+        return (
+            float(stated) if stated[:1].isdigit() else parsedate_to_datetime(stated).timestamp() - time.time()
+        )
+    except ValueError:
+        return 0
+
+
+def sorted_out(error: Exception, model: str, sent_schema: bool) -> ModelError:
+    everything = " ".join(f"{cause} {getattr(cause, 'code', '')}" for cause in _causes(error))
+    kinds = " ".join(type(cause).__name__ for cause in _causes(error))
+    said = " ".join(_WRAPPING.sub("", without_secrets(str(error))).split())[:400] or type(error).__name__
+    status = getattr(error, "status_code", None) or 0
+    if _NO_CONNECTION.search(kinds):
+        return PassingError(
+            f"The server of {model} cannot be reached. Is it running, at that address?", connected=False
+        )
+    if status == 402 or _QUOTA.search(everything) or _QUOTA.search(said):
+        return UnavailableError(f"The quota for {model} is spent: {said}")
+    if status in (401, 403) or (status != 429 and _BAD_KEY.search(said)):
+        return UnavailableError(f"The key for {model} is missing or was refused: {said}")
+    if status == 404 or _UNKNOWN_MODEL.search(said):
+        return UnavailableError(f"The server does not know {model}, or the address is wrong: {said}")
+    if status in (400, 413, 422) and _TOO_LONG.search(said):
+        return ModelError(f"The prompt is too long for {model}, and evidence is never dropped to fit: {said}")
+    if status in (400, 422) and sent_schema and _ABOUT_SCHEMA.search(said):
+        return SchemaRefusedError(f"{model}: {said}")
+    is_lost = bool(_LOST_CONNECTION.search(kinds))
+    if is_lost or status in (408, 409, 425, 429) or status >= 500:
+        return PassingError(
+            f"{model}: {said}", wait=_retry_after(error), may_be_billed=is_lost, is_throttling=status == 429
+        )
+    return ModelError(f"{model}: {said}")

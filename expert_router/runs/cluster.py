@@ -1,0 +1,195 @@
+"""Running cases on a Dask cluster.
+
+Workers run the graph. Every model request comes back to the process that owns the run folder, and leaves
+through its one gate. So limits, cache and ledger need no sharing, and no key ever reaches a worker.
+"""
+
+import asyncio
+import json
+import pickle
+import threading
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from typing import Any
+
+from expert_router.background import start_in_background, wait_for
+from expert_router.cases.model import Case
+from expert_router.errors import (
+    ExpertRouterError,
+    InputError,
+    LimitError,
+    ModelError,
+    StorageError,
+    UnavailableError,
+)
+from expert_router.graph.assembly import Recipe
+from expert_router.graph.results import Result
+from expert_router.graph.working import CaseInProgress, Workroom
+from expert_router.llm.account import Account
+from expert_router.llm.faults import SchemaRefusedError
+from expert_router.llm.gate import Gate
+from expert_router.llm.transport import Reply, Request
+from expert_router.llm.usage import Usage
+from expert_router.runs.batch import Worker
+from expert_router.runs.info import differences
+from expert_router.runs.versions import versions
+
+try:
+    import cloudpickle
+    import distributed
+except ImportError as error:
+    raise InputError(
+        'A scheduler needs Dask. In the clone, run: pip install -c constraints.txt ".[dask]"'
+    ) from error
+
+_ERRORS = {
+    kind.__name__: kind
+    for kind in (LimitError, ModelError, SchemaRefusedError, StorageError, UnavailableError)
+}
+_HEARTBEAT = 2.0
+
+_rooms: dict[str, Workroom] = {}
+_building = threading.Lock()
+
+
+class _Relay:
+    """On a worker: hands each request to the owner of the run."""
+
+    def __init__(self, run: str) -> None:
+        self._client: Any = distributed.get_client()
+        self._run, self._attempt = run, uuid.uuid4().hex
+        self._waiters = ThreadPoolExecutor(32)
+
+    async def call(self, request: Request, account: Account) -> Reply:
+        purpose = {"case_id": account.case_id, "stage": account.stage, "most_calls": account.most_calls}
+        message = {
+            "attempt": self._attempt,
+            "account": purpose,
+            "request": asdict(request),
+            "answer": uuid.uuid4().hex,
+        }
+        answer = await asyncio.get_running_loop().run_in_executor(self._waiters, self._exchange, message)
+        # Answers to parallel experts come in any order, each with the case's total when it was sent.
+        account.usage = max(
+            account.usage, Usage(**answer["usage"]), key=lambda usage: (usage.calls, usage.prompt_tokens)
+        )
+        if "error" in answer:
+            raise _ERRORS[answer["error"]](answer["message"])
+        return Reply(**answer["reply"])
+
+    def _exchange(self, message: dict[str, Any]) -> Any:
+        answers: Any = distributed.Queue(message["answer"], self._client)
+        distributed.Queue(self._run, self._client).put(json.dumps(message))
+        try:
+            while True:
+                with suppress(TimeoutError):
+                    return json.loads(answers.get(timeout=_HEARTBEAT))
+                if self._is_abandoned():
+                    raise UnavailableError("The process that owns the run has gone.")
+        finally:
+            answers.close()
+
+    def _is_abandoned(self) -> bool:
+        """The scheduler drops a client's tasks when it leaves, but cannot stop one that is running."""
+        return not self._client.run_on_scheduler(_has_client, self._run)
+
+
+def _has_client(owner: str, dask_scheduler: Any = None) -> bool:
+    return any(owner in name for name in dask_scheduler.clients)
+
+
+def _work_on(case: str, run: str, packed: bytes) -> tuple[str, list[str]]:
+    with _building:
+        if run not in _rooms:
+            recipe, expected = pickle.loads(packed)
+            room, roster = recipe.build()
+            if changed := differences(room.settings, expected, room.settings, versions(roster)):
+                raise InputError(f"A worker would give other answers, since there {changed}.")
+            _rooms.clear()
+            _rooms[run] = room
+        room = _rooms[run]
+    working = CaseInProgress(Case.model_validate_json(case), room, _Relay(run))
+    return wait_for(working.finish_or_fail()).model_dump_json(), working.account.unusable
+
+
+class _Desk:
+    """In the owner of the run: answers the workers' requests through the gate."""
+
+    def __init__(self, client: Any, run: str, gate: Gate) -> None:
+        self._client, self._gate = client, gate
+        self._requests: Any = distributed.Queue(run, client)
+        self._accounts: dict[str, tuple[str, Account]] = {}
+        self.is_open = True
+
+    def listen(self) -> None:
+        while self.is_open:
+            with suppress(TimeoutError):
+                start_in_background(self._answer(json.loads(self._requests.get(timeout=0.5))))
+
+    def settle(self, case_id: str) -> None:
+        self._accounts.pop(case_id, None)
+
+    async def _answer(self, message: dict[str, Any]) -> None:
+        case_id = message["account"]["case_id"]
+        # A case whose worker died starts afresh elsewhere, on a new account.
+        if self._accounts.get(case_id, ("",))[0] != message["attempt"]:
+            self._accounts[case_id] = (message["attempt"], Account())
+        _, account = self._accounts[case_id]
+        vars(account).update(message["account"])
+        answer: dict[str, Any]
+        try:
+            if not self.is_open:
+                raise UnavailableError("The run has ended.")
+            answer = {"reply": asdict(await self._gate.call(Request(**message["request"]), account))}
+        except ExpertRouterError as error:
+            answer = {
+                "error": type(error).__name__ if type(error).__name__ in _ERRORS else "ModelError",
+                "message": str(error),
+            }
+        answer["usage"] = account.usage.model_dump()
+        await asyncio.to_thread(self._post, message["answer"], json.dumps(answer))
+
+    def _post(self, name: str, answer: str) -> None:
+        answers: Any = distributed.Queue(name, self._client)
+        answers.put(answer)
+        answers.close()
+
+
+@contextmanager
+def cluster_worker(
+    address: str, recipe: Recipe, expected: dict[str, str], gate: Gate
+) -> Iterator[tuple[Worker, int]]:
+    """Yields what works a case on the cluster, and how many cases keep its threads busy."""
+    run = f"expert-router-{uuid.uuid4().hex}"
+    try:
+        client: Any = distributed.Client(address, timeout=10, name=run, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+    packed: bytes = cloudpickle.dumps((recipe, expected))
+    desk = _Desk(client, run, gate)
+    listener = threading.Thread(target=desk.listen, daemon=True)
+    listener.start()
+
+    async def work(case: Case) -> tuple[Result, list[str]]:
+        loop, done = asyncio.get_running_loop(), asyncio.Event()
+        future = client.submit(_work_on, case.model_dump_json(), run, packed, pure=False)
+        future.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
+        await done.wait()
+        try:
+            result, unusable = await asyncio.to_thread(future.result)
+        except distributed.KilledWorker:
+            status = "failed: it killed every worker that took it"
+            return Result(case_id=case.id, status=status, reference=case.reference, flags=case.flags), []
+        finally:
+            desk.settle(case.id)
+        return Result.model_validate_json(result), unusable
+
+    try:
+        yield work, 2 * sum(client.nthreads().values())
+    finally:
+        desk.is_open = False
+        listener.join()
+        client.close()

@@ -1,0 +1,201 @@
+"""A live case, saved after every step."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypedDict
+
+from filelock import FileLock
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import START, StateGraph
+
+from expert_router.background import wait_for
+from expert_router.cases.model import Evidence, Stage
+from expert_router.cases.staging import Arrival, NumberedEvidence
+from expert_router.errors import InputError, ModelError, StorageError
+from expert_router.graph.results import Result, StageResult
+from expert_router.graph.settings import Settings
+from expert_router.graph.state import CaseState
+from expert_router.graph.working import Workroom, traced_if
+from expert_router.llm.account import Account
+from expert_router.llm.cache import ReplyCache
+from expert_router.llm.gate import Gate
+from expert_router.llm.ledger import Ledger
+from expert_router.llm.usage import Usage
+from expert_router.memory.notes import Notes
+from expert_router.memory.opinion import Candidate, Opinion
+from expert_router.records import Record
+from expert_router.routing.protocol import Router, Routing, Situation
+from expert_router.runs.info import differences
+
+FORMAT_VERSION = 1
+_THREAD: RunnableConfig = {"configurable": {"thread_id": "consultation"}}
+
+
+class _Saved(Record):
+    format_version: int = FORMAT_VERSION
+    settings: Settings
+    stages: tuple[StageResult, ...] = ()
+    notes: dict[str, Notes] = {}
+    last_opinions: dict[str, Opinion] = {}
+    counted: tuple[Opinion, ...] = ()
+    usage: Usage = Usage()
+    added: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+
+    def state(self) -> CaseState:
+        evidence = tuple(item for stage in self.stages for item in stage.evidence)
+        return CaseState(
+            evidence=evidence,
+            stages=self.stages,
+            notes=self.notes,
+            last_opinions=self.last_opinions,
+            counted=self.counted,
+        )
+
+
+class _Checkpoint(TypedDict):
+    # Plain data, so that the file names no class: it cannot run code, and outlives any renaming.
+    saved: dict[str, Any]
+
+
+@dataclass
+class _Steered:
+    """A router, with the user's choices laid over it."""
+
+    router: Router
+    saved: _Saved
+
+    async def route(self, situation: Situation) -> Routing:
+        def allowed(experts: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(expert for expert in experts if expert not in self.saved.excluded)
+
+        routing = await self.router.route(
+            situation.model_copy(update={"experts": allowed(situation.experts)})
+        )
+        added = () if situation.round else self.saved.added
+        reasons = dict.fromkeys(added, "added by the user") | routing.reasons
+        chosen = {"experts": added + allowed(routing.experts), "standing": allowed(routing.standing)}
+        return routing.model_copy(update=chosen | {"reasons": reasons})
+
+
+class Consultation:
+    """A case whose evidence is still arriving. Get one from `ExpertRouter.consultation`."""
+
+    def __init__(self, path: Path, room: Workroom, open_gate: Callable[[Ledger, ReplyCache], Gate]) -> None:
+        self.path = path
+        """The SQLite file."""
+        self._room, self._open_gate = room, open_gate
+        self._saved = _Saved(settings=room.settings)
+        self._update(lambda saved: saved)
+
+    @property
+    def stages(self) -> tuple[StageResult, ...]:
+        """Every stage so far."""
+        return self._saved.stages
+
+    @property
+    def differential(self) -> tuple[Candidate, ...]:
+        """After the latest evidence."""
+        return self.stages[-1].differential if self.stages else ()
+
+    @property
+    def memories(self) -> dict[str, Notes]:
+        """The notes of each expert who has been consulted."""
+        return dict(self._saved.notes)
+
+    def add(self, *evidence: str | Evidence, name: str | None = None) -> StageResult:
+        """Consult the panel on new evidence, as one stage. If that fails, nothing is added."""
+
+        def consult(saved: _Saved) -> _Saved:
+            number, known = len(saved.stages) + 1, len(saved.state()["evidence"])
+            stage = Stage.model_validate({"name": name or f"stage {number}", "evidence": evidence})
+            if not stage.evidence:
+                raise InputError("There is no evidence to add.")
+            numbered = (
+                NumberedEvidence(id=f"E{n}", stage=number, **e.model_dump())
+                for n, e in enumerate(stage.evidence, known + 1)
+            )
+            state, usage = self._advance(saved, Arrival(name=stage.name, evidence=tuple(numbered)))
+            kept = {key: value for key, value in state.items() if key in _Saved.model_fields}
+            return saved.model_copy(update=kept | {"usage": usage})
+
+        return self._update(consult).stages[-1]
+
+    def add_expert(self, expert: str) -> None:
+        """From the next evidence on, consult this expert as well as those the router picks."""
+        self._steer(expert, to="added", away_from="excluded")
+
+    def exclude_expert(self, expert: str) -> None:
+        """From the next evidence on, never consult this expert. Its memory is kept."""
+        self._steer(expert, to="excluded", away_from="added")
+
+    def conclude(self) -> Result:
+        """The panel's answer on the evidence so far. More can still be added."""
+        saved = self._update(lambda saved: saved)
+        state, usage = self._advance(saved, None)
+        return Result(case_id=self.path.stem, usage=usage, stages=saved.stages, **dict(state["conclusion"]))
+
+    def _steer(self, expert: str, to: str, away_from: str) -> None:
+        experts = self._room.panel.experts
+        if expert not in experts:
+            raise InputError(f"There is no expert {expert!r}. The panel has {', '.join(experts)}.")
+
+        def steer(saved: _Saved) -> _Saved:
+            lists = {to: tuple(dict.fromkeys([*getattr(saved, to), expert]))}
+            lists[away_from] = tuple(other for other in getattr(saved, away_from) if other != expert)
+            if len(lists["excluded"]) == len(experts):
+                raise InputError(f"{expert} is the last expert on the panel.")
+            return saved.model_copy(update=lists)
+
+        self._update(steer)
+
+    def _advance(self, saved: _Saved, arrival: Arrival | None) -> tuple[CaseState, Usage]:
+        panel = self._room.panel
+        room = replace(self._room, panel=replace(panel, router=_Steered(panel.router, saved)))
+        with closing(Ledger(self.path)) as ledger, closing(ReplyCache(self.path)) as cache:
+            gate = self._open_gate(ledger, cache)
+            account = Account(gate, self.path.stem, usage=saved.usage)
+            try:
+                return wait_for(room.advance(saved.state(), arrival, account)), account.usage
+            except ModelError:
+                gate.forget(account.unusable)
+                raise
+            finally:
+                wait_for(gate.close(wait=False))
+
+    def _update(self, change: Callable[[_Saved], _Saved]) -> _Saved:
+        """Apply `change` to the latest checkpoint, and save what it returns as the next."""
+        with self._checkpoints() as graph:
+            stored = graph.get_state(_THREAD).values.get("saved")
+            before = self._checked(stored) if stored else _Saved(settings=self._room.settings)
+            after = change(before)
+            if after != before or not stored:
+                graph.invoke({"saved": after.model_dump(mode="json")}, _THREAD)
+        self._saved = after
+        return after
+
+    def _checked(self, stored: dict[str, Any]) -> _Saved:
+        if stored["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{self.path} was saved by a newer version. Upgrade expert-router to open it.")
+        saved = _Saved.model_validate(stored)
+        if changed := differences(saved.settings, {}, self._room.settings, {}):
+            raise InputError(f"{self.path} was opened with other settings: {changed}.")
+        return saved
+
+    @contextmanager
+    def _checkpoints(self) -> Iterator[Any]:
+        Ledger(self.path).close()  # This makes the file, privately, or says why it cannot be used.
+        graph = StateGraph(_Checkpoint).add_node("save", lambda state: {}).add_edge(START, "save")
+        connection = sqlite3.connect(self.path, check_same_thread=False)
+        try:
+            with FileLock(f"{self.path}.lock"), closing(connection), traced_if(self._room.tracing):
+                yield graph.compile(
+                    SqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
+                )
+        except sqlite3.OperationalError as error:
+            raise StorageError(f"Cannot write {self.path}: {error}. Mend that and try again.") from error

@@ -1,0 +1,65 @@
+"""What a run would cost, worked out without sending anything."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import count
+
+from expert_router.cases.model import Case
+from expert_router.graph.working import CaseInProgress, Workroom
+from expert_router.llm.account import Account
+from expert_router.llm.budget import dollars, prompt_texts
+from expert_router.llm.gate import price_of
+from expert_router.llm.limits import Limits
+from expert_router.llm.transport import Reply, Request, Transport
+from expert_router.llm.usage import Usage
+
+_CHARACTERS_A_TOKEN = 4
+_IMAGE_TOKENS = 1000
+_REPLY_TOKENS = {"OpinionReply": 300, "ConclusionReply": 250, "PicksReply": 15}
+_JUDGE_TOKENS = (450, 300)
+
+
+class _Counter:
+    """Counts real prompts, and fills the later ones with placeholders of a usual length that never agree."""
+
+    def __init__(self, transports: Mapping[str, Transport], limits: Limits) -> None:
+        self._prices = {use: price_of(transport, limits) for use, transport in transports.items()}
+        self._numbers = count()
+
+    def usage(self, use: str, read: int, written: int) -> Usage:
+        price = self._prices[use]
+        return Usage(
+            calls=1,
+            prompt_tokens=read,
+            completion_tokens=written,
+            cost=dollars(price, read, written) if price else None,
+        )
+
+    async def call(self, request: Request, account: Account) -> Reply:
+        assert request.schema is not None
+        account.check_cap()
+        texts, images = prompt_texts(request)
+        read = sum(map(len, texts)) // _CHARACTERS_A_TOKEN + images * _IMAGE_TOKENS
+        account.usage += self.usage(request.model, read, _REPLY_TOKENS[request.schema["title"]])
+        held = [{"name": f"placeholder number {next(self._numbers)}", "probability": 0.15} for _ in range(5)]
+        offered = request.schema["properties"].get("experts", {}).get("items", {})
+        reply = {
+            "reasoning": "word " * 70,
+            "hypotheses": held,
+            "conclusion": "",
+            "diagnosis": "placeholder",
+            "experts": offered.get("enum", [offered.get("const")]),
+        }
+        return Reply(json.dumps(reply), "stop", 0, 0, "")
+
+
+async def estimate_usage(
+    cases: Sequence[Case], room: Workroom, transports: Mapping[str, Transport], limits: Limits
+) -> Usage:
+    counter, total = _Counter(transports, limits), Usage()
+    for case in cases if transports else ():
+        total += (await CaseInProgress(case, room, counter).finish_or_fail()).usage
+        if "judge" in transports and case.reference:
+            for _ in [case.reference] if isinstance(case.reference, str) else case.reference:
+                total += counter.usage("judge", *_JUDGE_TOKENS)
+    return total

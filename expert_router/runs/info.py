@@ -1,0 +1,75 @@
+"""What a run folder is a run of, and whether another try belongs in it."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from expert_router.cases.model import Case
+from expert_router.errors import InputError
+from expert_router.graph.settings import Settings
+from expert_router.records import Record
+
+FORMAT_VERSION = 1
+
+
+def case_hash(case: Case) -> str:
+    return hashlib.sha256(case.model_dump_json(include={"id", "stages", "reference"}).encode()).hexdigest()[
+        :16
+    ]
+
+
+def differences(was: Settings, had: dict[str, str], now: Settings, has: dict[str, str]) -> str:
+    """The settings and versions that change answers and are not as they were, in words."""
+    before, after = was.model_dump() | had, now.model_dump() | has
+    changed = [name for name in after if name != "package" and before.get(name) != after[name]]
+    return "; ".join(f"{name} was {before.get(name)!r} and is now {after[name]!r}" for name in changed)
+
+
+class RunInfo(Record):
+    """What was run. It is stored as run.json."""
+
+    format_version: int = FORMAT_VERSION
+    """The version of the folder's format."""
+    settings: Settings
+    """The choices that change answers."""
+    versions: dict[str, str]
+    """Of the package, the ontologies, the weights, the profiles and the prompts."""
+    cases_hash: str = ""
+    """SHA-256 over the run's cases, in any order."""
+    case_count: int = 0
+    """How many cases the run has: those last asked for, and any finished before."""
+    seconds: float = 0.0
+    """Wall time spent on the cases, after start-up, over all tries."""
+    known_cases: dict[str, str] = {}
+    """A hash of each case that any try asked for, in order."""
+
+    def check_continues(self, earlier: "RunInfo", folder: Path) -> None:
+        if changed := differences(earlier.settings, earlier.versions, self.settings, self.versions):
+            raise InputError(f"{folder} holds a run with other settings: {changed}. Name another folder.")
+        for place, (was, now) in enumerate(
+            zip(earlier.known_cases.items(), self.known_cases.items(), strict=False), 1
+        ):
+            if was != now:
+                how = (
+                    f"{was[0]!r} has changed"
+                    if was[0] == now[0]
+                    else f"case {place} was {was[0]!r} and is now {now[0]!r}"
+                )
+                raise InputError(f"{folder} holds a run of other cases: {how}. Name another folder.")
+
+    def covering(self, case_ids: Collection[str], earlier: "RunInfo | None") -> "RunInfo":
+        known = (earlier.known_cases if earlier else {}) | self.known_cases
+        digest = hashlib.sha256("".join(sorted(known[case_id] for case_id in case_ids)).encode()).hexdigest()
+        seconds = earlier.seconds if earlier else 0.0
+        return self.model_copy(
+            update={
+                "known_cases": known,
+                "cases_hash": digest,
+                "case_count": len(case_ids),
+                "seconds": seconds,
+            }
+        )
+
+
+def hashes_of(cases: Sequence[Case]) -> dict[str, str]:
+    return {case.id: case_hash(case) for case in cases}

@@ -1,0 +1,59 @@
+"""Real Dask workers, in processes of their own on 127.0.0.1."""
+
+import os
+import signal
+
+import pytest
+from distributed import Client, LocalCluster
+from model_server import agreeable
+
+from expert_router import ExpertRouter, LimitError
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as running:
+        yield running
+
+
+def test_knowledge_experts_answer_as_they_do_locally(cluster, examples, tmp_path):
+    spread = ExpertRouter().run(
+        examples, tmp_path / "spread", scheduler=cluster.scheduler_address, progress=False
+    )
+
+    assert spread.results == ExpertRouter().run(examples, tmp_path / "local", progress=False).results
+
+
+def test_caps_hold_across_workers(cluster, panel, server, examples, tmp_path):
+    server.delay = 0.05
+    with pytest.raises(LimitError):
+        panel(concurrency=2, limits={"max_calls": 11}).run(
+            examples, tmp_path, scheduler=cluster.scheduler_address, progress=False
+        )
+
+    assert (len(server.requests), server.most_in_flight) == (11, 2)
+
+
+def test_a_worker_killed_mid_run_loses_and_doubles_nothing(cluster, panel, server, examples, tmp_path):
+    local = panel().run(examples, tmp_path / "local", progress=False)
+    server.requests.clear()
+    with Client(cluster, set_as_default=False) as client:
+        victims = list(client.run(os.getpid).values())[:1]
+
+    def kills_a_worker_once(request):
+        if len(server.requests) >= 20 and victims:
+            os.kill(victims.pop(), signal.SIGKILL)
+        return agreeable(request)
+
+    server.respond = kills_a_worker_once
+    spread = panel(concurrency=1).run(
+        examples, tmp_path / "spread", scheduler=cluster.scheduler_address, progress=False
+    )
+
+    assert victims == []
+    uncached = {"usage": {"cached"}}
+    assert [r.model_dump(exclude=uncached) for r in spread.results] == [
+        r.model_dump(exclude=uncached) for r in local.results
+    ]
+    assert len((spread.path / "results.jsonl").read_text().splitlines()) == len(examples)
+    assert len(server.requests) <= local.summary.usage.calls + 6
