@@ -154,7 +154,9 @@ class ExpertRouter:
         known = inspect.signature(cls).parameters.keys() - {"router", "experts"}
         settings = read_config(Path(path), known)
         limits = dict(settings.get("limits", {})) | dict(overrides.get("limits") or {})
-        return cls(**settings | overrides | {"limits": limits})
+        settings |= overrides
+        settings["limits"] = limits
+        return cls(**settings)
 
     def _checked(self, cases: Iterable[Case]) -> list[Case]:
         cases = list(cases)

@@ -6,8 +6,8 @@ Model clients and their limits belong to the loop they first ran on, so all of t
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine
-from concurrent.futures import Future
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
@@ -26,6 +26,16 @@ def _loop() -> asyncio.AbstractEventLoop:
     # A forked child inherits the loop but not its thread.
     with _starting:
         return _loop_of(os.getpid())
+
+
+@cache
+def _computer_of(_process: int) -> ThreadPoolExecutor:
+    # More threads would only fight over the interpreter lock.
+    return ThreadPoolExecutor(1, thread_name_prefix="expert-router-compute")
+
+
+async def compute_aside(function: Callable[..., _Value], *arguments: object) -> _Value:
+    return await asyncio.get_running_loop().run_in_executor(_computer_of(os.getpid()), function, *arguments)
 
 
 def wait_for(work: Coroutine[Any, Any, _Value]) -> _Value:

@@ -97,7 +97,7 @@ def run(
 
     cases = load_cases(source, split=split, limit=limit)
     switches = {"images": images, "leads": leads, "one_stage": one_stage, "tracing": tracing}
-    settings = {name: True for name, is_on in switches.items() if is_on} | _given(
+    settings: dict[str, Any] = {name: True for name, is_on in switches.items() if is_on} | _given(
         model=model,
         api_base=api_base,
         conclusion_model=conclusion_model,

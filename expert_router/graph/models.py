@@ -20,7 +20,11 @@ def open_models(chosen: dict[str, tuple["Model | None", str | None]], images: bo
             continue
         # Beside a private server, "openai/other" means that server. It must not send cases to OpenAI.
         base = own_base or (api_base if model is not None and _provider(own) == _provider(model) else None)
-        variable = "EXPERT_ROUTER_API_KEY" if base == api_base else f"EXPERT_ROUTER_{use.upper()}_API_KEY"
+        variable = (
+            "EXPERT_ROUTER_API_KEY"
+            if base == api_base and use != "judge"
+            else f"EXPERT_ROUTER_{use.upper()}_API_KEY"
+        )
         transports[use] = open_transport(own, base, variable)
     readers = [transport for use, transport in transports.items() if use != "judge"]
     if images and not readers:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from expert_router.errors import ModelError
 
 if TYPE_CHECKING:
-    from sentence_transformers import CrossEncoder, SentenceTransformer
+    from sentence_transformers import SentenceTransformer
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 _EVERYDAY_SHARE = 30
 
 Vectors = NDArray[np.float32]
-_Model = TypeVar("_Model", "SentenceTransformer", "CrossEncoder")
+_Model = TypeVar("_Model")
 
 
 @contextmanager
@@ -28,15 +28,15 @@ def _no_progress_bars() -> Iterator[None]:
     from transformers.utils import logging
 
     shown = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         yield
     finally:
         if shown:
-            logging.enable_progress_bar()
+            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
 
 
-def load_pretrained(kind: type[_Model], name: str) -> _Model:
+def load_pretrained(kind: Callable[..., _Model], name: str) -> _Model:
     """A model by name or folder. The hub is asked only if no copy is on this machine."""
     with _no_progress_bars():
         try:

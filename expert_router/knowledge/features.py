@@ -60,7 +60,7 @@ def log_likelihood_ratios(index: DiseaseIndex, finding: int) -> Floats:
             diseases = implied.indices[row]
             ratio = implied.data[row] * (_BROADER_DISCOUNT**distance / index.background[broader])
             ratios[diseases] = np.maximum(ratios[diseases], ratio)
-    return np.log1p(_EXPLAINED * ratios)
+    return np.asarray(np.log1p(_EXPLAINED * ratios))
 
 
 def _surprise(names: Iterable[str], commonness: Commonness) -> Floats:

@@ -38,9 +38,15 @@ class Names:
         self.abbreviations = tables["abbreviations"]
 
     @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        """The loosened key of every word in a name."""
-        return frozenset(map(loosen, set(" ".join(self.exact).split())))
+    def word_codes(self) -> dict[str, int]:
+        """A number for the loosened key of each word in a name. A name's code is the sum of its words'."""
+        words = set(map(loosen, set(" ".join(self.exact).split())))
+        return {word: hash(word) if bag_key([word]) else 0 for word in words}
+
+    @cached_property
+    def codes(self) -> frozenset[int]:
+        """Most runs of words are no name, and their code shows that without sorting or joining them."""
+        return frozenset(sum(map(hash, bag.split())) for bag in self.loose)
 
     @staticmethod
     def tabulate(terms: Iterable[tuple[int, Term]]) -> dict[str, dict[str, list[int]]]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from expert_router.knowledge.context import Context, Span, Status
@@ -42,23 +43,27 @@ class Mention:
     in_relative: bool
 
 
+def _named(text: str, run: Sequence[Word], names: Names) -> list[int] | None:
+    """Words in another order name a concept only if no punctuation parts them."""
+    gaps = [(left.end, right.start) for left, right in pairwise(run)]
+    if any(_HARD_BREAK.search(text, start - 2, end) for start, end in gaps):
+        return None
+    keys = [word.key for word in run]
+    if _JOINERS.isdisjoint((keys[0], keys[-1])) and not any(_BREAK.search(text, *gap) for gap in gaps):
+        return names.of_keys(keys)
+    return names.exact.get(" ".join(keys))
+
+
 def named_spans(text: str, words: Sequence[Word], names: Names) -> Iterator[tuple[list[int], int, int]]:
     """Each run of words that is a name and lies inside no longer one: concepts, first word, end word."""
-    covered = 0
+    codes, covered = [names.word_codes.get(loosen(word.key)) for word in words], 0
     for first in range(len(words)):
-        keys: list[str] = []
-        longest = None
-        unbroken = True
+        longest, total = None, 0
         for last in range(first, min(first + _LONGEST_NAME, len(words))):
-            if loosen(words[last].key) not in names.vocabulary:
+            if (code := codes[last]) is None:
                 break
-            if last > first:
-                if _HARD_BREAK.search(text, words[last - 1].end - 2, words[last].start):
-                    break
-                unbroken = unbroken and not _BREAK.search(text, words[last - 1].end, words[last].start)
-            keys.append(words[last].key)
-            reorderable = unbroken and _JOINERS.isdisjoint((keys[0], keys[-1]))
-            if concepts := names.of_keys(keys) if reorderable else names.exact.get(" ".join(keys)):
+            total += code
+            if total in names.codes and (concepts := _named(text, words[first : last + 1], names)):
                 longest = (concepts, first, last + 1)
         if longest and longest[2] > covered:
             covered = longest[2]

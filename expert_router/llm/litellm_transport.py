@@ -33,7 +33,9 @@ def _without_credentials(address: str) -> str:
     parts = urlsplit(address)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise InputError("api_base should be an address that starts with http:// or https://.")
-    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
+    if "@" in parts.netloc:
+        raise InputError("api_base must not hold a password. Put the key in EXPERT_ROUTER_API_KEY.")
+    return urlunsplit((parts.scheme, parts.netloc, parts.path, "", ""))
 
 
 class LiteLLMTransport:
@@ -52,7 +54,9 @@ class LiteLLMTransport:
             ) from error
         known = _litellm().model_cost
         listed = (known.get(key, {}) for key in (name, name.partition("/")[2]))
-        self._facts = next((facts for facts in listed if provider in facts.get("litellm_provider", "")), {})
+        self._facts: dict[str, Any] = next(
+            (facts for facts in listed if provider in facts.get("litellm_provider", "")), {}
+        )
 
     def sees_images(self) -> bool | None:
         return bool(self._facts.get("supports_vision")) if self._facts else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from expert_router.cases.staging import about_patient
 from expert_router.knowledge.index import stems
 from expert_router.routing.protocol import ExpertScore, Routing, Situation
-from expert_router.routing.signals import Signals, measure
+from expert_router.routing.signals import Signals, measure_aside
 from expert_router.routing.top_k import TopKRouter
 from expert_router.routing.weights import shipped_weights
 
@@ -20,7 +20,7 @@ class AdaptiveRouter:
     worth_another_expert: float = field(default_factory=lambda: shipped_weights().worth_another_expert)
 
     async def route(self, situation: Situation) -> Routing:
-        signals = measure(self.top_k.roster, situation)
+        signals = await measure_aside(self.top_k.roster, situation)
         ranking = self.top_k.rank(signals, situation.experts)
         if situation.round:
             return self._second_opinion(situation, ranking)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from expert_router.background import compute_aside
 from expert_router.cases.staging import about_patient
 from expert_router.experts.roster import Roster
 from expert_router.routing.protocol import Situation
@@ -100,3 +101,8 @@ def measure(roster: Roster, situation: Situation) -> Signals:
         },
         [[labels[finding] for finding in present if attended[finding]] for attended in roster.attended],
     )
+
+
+async def measure_aside(roster: Roster, situation: Situation) -> Signals:
+    """`measure` off the event loop, which has other cases' replies to read meanwhile."""
+    return await compute_aside(measure, roster, situation)

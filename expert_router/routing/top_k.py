@@ -6,7 +6,7 @@ import numpy as np
 
 from expert_router.experts.roster import Roster
 from expert_router.routing.protocol import ExpertScore, Routing, Situation
-from expert_router.routing.signals import Signals, measure
+from expert_router.routing.signals import Signals, measure_aside
 from expert_router.routing.weights import shipped_weights
 
 
@@ -47,6 +47,6 @@ class TopKRouter:
         return Routing(experts=tuple(reasons), reasons=reasons, scores=tuple(ranking))
 
     async def route(self, situation: Situation) -> Routing:
-        signals = measure(self.roster, situation)
+        signals = await measure_aside(self.roster, situation)
         ranking = self.rank(signals, situation.experts)
         return self.routing(signals, ranking, ranking[: self.k])

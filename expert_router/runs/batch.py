@@ -1,6 +1,7 @@
 """Working through many cases in a run folder, from wherever an earlier try stopped."""
 
 import asyncio
+import gc
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
@@ -60,9 +61,12 @@ class Batch:
         folder = self._folder
         if self.waiting:
             started = time.monotonic()
+            # Otherwise the collector walks the ontology's millions of objects again and again.
+            gc.freeze()
             try:
                 wait_for(self._work(worker, at_once, gate, advance))
             finally:
+                gc.unfreeze()
                 folder.note_time(self._info, time.monotonic() - started)
         if not folder.summary_file.exists():
             folder.put_in_order(case_id for case_id in self._info.known_cases if case_id in self._case_ids)

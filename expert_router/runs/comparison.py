@@ -12,7 +12,7 @@ from expert_router.runs.comparison_checks import check_comparable
 from expert_router.runs.comparison_figures import Repeats, quality, spending
 from expert_router.runs.comparison_model import Arm, Comparison
 from expert_router.runs.run import Run, load_run
-from expert_router.runs.summary import summarize
+from expert_router.runs.summary import experts_per_stage
 
 __all__ = ["Arm", "Comparison", "compare"]
 

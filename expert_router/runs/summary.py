@@ -86,6 +86,10 @@ def _mean(values: Sequence[float]) -> float:
     return round(fmean(values), 4) if values else 0.0
 
 
+def experts_per_stage(grades: Sequence[Grade]) -> float:
+    return _mean([len(s.experts) for grade in grades for s in grade.stages if s.experts is not None])
+
+
 def _stage_of(grade: Grade, number: int) -> StageGrade | None:
     if number < len(grade.stages):
         return grade.stages[number]
@@ -130,7 +134,7 @@ def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Sum
         expert_failures=sum(grade.expert_failures for grade in grades),
         figures=_figures(graded) if graded else None,
         subsets={name: _figures(subset) for name, subset in subsets.items() if subset},
-        experts_per_stage=_mean([len(experts) for stages in consulted for experts in stages]),
+        experts_per_stage=experts_per_stage(grades),
         distinct_experts=_mean([len(set().union(*stages)) for stages in consulted]),
         calls_per_case=_mean([grade.usage.needed_calls for grade in grades]),
         tokens_per_case=_mean(

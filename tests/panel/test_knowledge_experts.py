@@ -113,6 +113,7 @@ def test_a_bad_profile_is_refused_with_its_cause(tmp_path, content, message):
         ({"stop_after": 0}, "stop_after"),
         ({"concurrency": 0}, "concurrency"),
         ({"images": True}, "needs a model"),
+        ({"model": "openai/x", "api_base": "http://me:secret@127.0.0.1:1"}, "must not hold a password"),
         ({"model": "nameless"}, "provider/model"),
         ({"model": "openai/x", "api_base": "localhost:1"}, "http://"),
     ],

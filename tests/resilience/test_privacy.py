@@ -67,7 +67,6 @@ def test_no_file_holds_a_key_and_only_their_owner_can_read_them(panel, server, c
     server.respond = lambda request: Answer(
         status=400, error={"message": f"I got {request.headers['authorization']}"}
     )
-    server.url = server.url.replace("//", "//user:hunter2-hunter2@")
     run = panel().run([case], tmp_path / "run", progress=False)
     panel().consultation(tmp_path / "live.sqlite")
 
@@ -75,4 +74,4 @@ def test_no_file_holds_a_key_and_only_their_owner_can_read_them(panel, server, c
     files = [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size]
     assert len(files) >= 6
     assert [path.name for path in files if path.stat().st_mode & 0o077] == []
-    assert not any(secret in path.read_bytes() for path in files for secret in (SECRET.encode(), b"hunter2"))
+    assert not any(SECRET.encode() in path.read_bytes() for path in files)

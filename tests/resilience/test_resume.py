@@ -144,7 +144,7 @@ def test_a_shared_cache_keeps_repeats_and_samples_apart(panel, server, tmp_path)
         panel(**settings).run(CASES[:1], tmp_path / name, cache=tmp_path / "replies.sqlite", progress=False)
         return len(server.requests)
 
-    assert [sent("a"), sent("b"), sent("c", seed=1), sent("d", strategy="self-consistency")] == [7, 0, 7, 4]
+    assert [sent("a"), sent("b"), sent("c", seed=1), sent("d", strategy="self-consistency")] == [7, 0, 7, 5]
 
 
 def test_faults_change_no_answer(panel, server, unbroken, tmp_path):

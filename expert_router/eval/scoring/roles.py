@@ -263,8 +263,8 @@ class Roles:
             if role == "diagnosis"
             and (percent := _PERCENT.match(self._phrased.original, self.names[number][1]))
         }
-        for number, percent in stated.items():
-            if percent < max(stated.values()):
+        for number, chance in stated.items():
+            if chance < max(stated.values()):
                 self.roles[number] = "alternative"
 
     def _diagnoses(self, must_diagnose: bool) -> list[int]:

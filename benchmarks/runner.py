@@ -1,0 +1,86 @@
+"""The batch runner under faults, kills and load, on MAC.
+
+python benchmarks/runner.py [faults] [throughput] [scaling]
+"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from scripted_server import scripted_server
+
+from expert_router import Run, load_cases, load_run
+
+KILLS, DELAY, IN_FLIGHT = 10, 0.5, 32
+
+
+def start(cases: object, out: Path, *options: object) -> subprocess.Popen:
+    arguments = [sys.executable, "-m", "expert_router", "run", cases, "--out", out, *options]
+    return subprocess.Popen(list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def with_model(address: str) -> list[object]:
+    return ["--model", "openai/scripted", "--api-base", address, "--concurrency", IN_FLIGHT]
+
+
+def lines_in(folder: Path) -> int:
+    file = folder / "results.jsonl"
+    return file.read_bytes().count(b"\n") if file.exists() else 0
+
+
+def answers(run: Run) -> list[dict]:
+    return [
+        result.model_dump(exclude={"usage"}) | {"calls": result.usage.needed_calls} for result in run.results
+    ]
+
+
+def faults(folder: Path) -> None:
+    ids, luck = [case.id for case in load_cases("mac")], random.Random(0)
+    with scripted_server(fault_rate=0.2) as address:
+        options = [*with_model(address), "--timeout", 3]
+        start("mac", folder / "unbroken", *options).wait()
+        for lines in sorted(luck.sample(range(len(ids) - 2 * IN_FLIGHT), KILLS)):
+            process, before = start("mac", folder / "killed", *options), lines_in(folder / "killed")
+            while lines_in(folder / "killed") <= max(lines, before) and process.poll() is None:
+                time.sleep(0.1)
+            time.sleep(luck.uniform(0, 0.2))
+            process.kill()
+            assert process.wait() != 0, "the run ended before it could be killed"
+        start("mac", folder / "killed", *options).wait()
+    unbroken, killed = (load_run(folder / name) for name in ("unbroken", "killed"))
+    for run in (unbroken, killed):
+        once_each = [result.case_id for result in run.results] == ids and lines_in(run.path) == len(ids)
+        outcomes = [call.outcome for call in run.ledger()]
+        counts = {outcome: outcomes.count(outcome) for outcome in sorted(set(outcomes))}
+        print(f"{run.path.name}: every case once: {once_each}; failed: {run.summary.failed}; {counts}")
+    print(f"Killed {KILLS} times, the same results and calls: {answers(killed) == answers(unbroken)}")
+
+
+def throughput(folder: Path) -> None:
+    with scripted_server(delay=DELAY) as address:
+        start("mac", folder / "throughput", *with_model(address)).wait()
+    run = load_run(folder / "throughput")
+    ideal = run.summary.paid.calls * DELAY / IN_FLIGHT
+    print(f"{run.summary.paid.calls} calls take {run.info.seconds / ideal:.2f} times the ideal.")
+
+
+def scaling(folder: Path) -> None:
+    figures = []
+    for limit in (30, 300):
+        out = folder / f"scaling-{limit}"
+        started = time.perf_counter()
+        usage = os.wait4(start("mac", out, "--limit", limit).pid, 0)[2]
+        figures.append((load_run(out).info.seconds, time.perf_counter() - started, usage.ru_maxrss))
+    cases, whole, memory = (many / few for few, many in zip(*figures, strict=True))
+    print(f"Ten times the cases: time x{cases:.1f} (x{whole:.1f} with start-up), memory x{memory:.2f}.")
+
+
+if __name__ == "__main__":
+    parts = {"faults": faults, "throughput": throughput, "scaling": scaling}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(scratch))
