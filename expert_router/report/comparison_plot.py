@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from expert_router.errors import InputError
-from expert_router.report.scatter import check_plot
+from expert_router.report.plot_files import check_plot, save_plot
 from expert_router.runs.comparison_model import Comparison
-from expert_router.storage import atomic_file
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,12 +67,7 @@ def plot_comparison(comparison: Comparison, path: str | Path | None = None) -> "
         repeats = f", {arm.repeats} repeats" if arm.repeats > 1 else ""
         text.set(text=textwrap.fill(f"{_printable(arm.name)} ({amount:.1f}{repeats})", 30), parse_math=False)
     if path is not None:
-        file = Path(path).expanduser()
-        try:
-            with atomic_file(file) as output:
-                figure.savefig(output, format=file.suffix.lower().lstrip("."))
-        except OSError as error:
-            raise InputError(f"{file} cannot be written: {error.strerror}.") from error
+        save_plot(figure, path)
     return figure
 
 

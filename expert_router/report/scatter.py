@@ -8,27 +8,16 @@ import numpy as np
 from expert_router.errors import InputError
 from expert_router.eval.agreement import Agreement
 from expert_router.eval.statistics import Floats
-from expert_router.storage import atomic_file
+from expert_router.report.plot_files import check_plot, save_plot
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_FORMATS = ("png", "svg", "pdf")
 _MEASURES = {"f1": "ClinFEScore F1", "precision": "ClinFEScore precision", "recall": "ClinFEScore recall"}
 _MOST_LEVELS = 12
 _NAMED = 5
 _BLUE, _ORANGE, _INK, _GREY = "#0072b2", "#d55e00", "#222222", "#666666"
-
-
-def check_plot(path: str | Path | None) -> None:
-    """Refuse a plot that cannot be drawn, for callers with costly work to do before it."""
-    if path is not None and Path(path).suffix.lower().lstrip(".") not in _FORMATS:
-        raise InputError(f"{path}: the name of a plot must end in .png, .svg or .pdf.")
-    try:
-        import matplotlib.figure  # noqa: F401
-    except ImportError:
-        raise InputError('Plots need matplotlib. Install it with: pip install ".[plot]"') from None
 
 
 def plot_agreement(agreement: Agreement, path: str | Path | None = None) -> "Figure":
@@ -66,12 +55,7 @@ def plot_agreement(agreement: Agreement, path: str | Path | None = None) -> "Fig
     _name_worst(axes, agreement, across)
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     if path is not None:
-        file = Path(path).expanduser()
-        try:
-            with atomic_file(file) as output:
-                figure.savefig(output, format=file.suffix.lower().lstrip("."))
-        except OSError as error:
-            raise InputError(f"{file} cannot be written: {error.strerror}.") from error
+        save_plot(figure, path)
     return figure
 
 

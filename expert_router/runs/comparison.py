@@ -83,16 +83,15 @@ def _arms(pools: Sequence[Sequence[Run]], kept: set[str], graded: set[str]) -> I
     baseline = scored[0] | spent[0]
     for place, runs in enumerate(pools):
         figures = scored[place] | spent[place]
-        summaries = [summarize(grades, "") for grades in _grades(runs, kept)]
         yield Arm(
             name=names[place],
             runs=tuple(str(run.path) for run in runs),
             repeats=len(runs),
             settings=settings[place],
             versions=versions[place],
-            failed=sum(summary.failed for summary in summaries),
+            failed=sum(grade.failed for grades in _grades(runs, kept) for grade in grades),
             **{name: figure.estimate(bootstraps[name]) for name, figure in scored[place].items()},
-            experts_per_stage=fmean(summary.experts_per_stage for summary in summaries),
+            experts_per_stage=fmean(map(experts_per_stage, _grades(runs, kept))),
             consultations=figures["consultations"].value,
             calls=figures["calls"].value,
             tokens=figures["tokens"].value if "tokens" in figures else None,

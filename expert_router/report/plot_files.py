@@ -1,0 +1,31 @@
+"""Saving a plot."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from expert_router.errors import InputError
+from expert_router.storage import atomic_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_FORMATS = ("png", "svg", "pdf")
+
+
+def check_plot(path: str | Path | None) -> None:
+    """Refuse a plot that cannot be drawn, for callers with costly work to do before it."""
+    if path is not None and Path(path).suffix.lower().lstrip(".") not in _FORMATS:
+        raise InputError(f"{path}: the name of a plot must end in .png, .svg or .pdf.")
+    try:
+        import matplotlib.figure  # noqa: F401
+    except ImportError:
+        raise InputError('Plots need matplotlib. Install it with: pip install ".[plot]"') from None
+
+
+def save_plot(figure: "Figure", path: str | Path) -> None:
+    file = Path(path).expanduser()
+    try:
+        with atomic_file(file) as output:
+            figure.savefig(output, format=file.suffix.lower().lstrip("."))
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {error.strerror}.") from error
