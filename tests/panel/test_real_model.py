@@ -19,6 +19,8 @@ def test_cases_run_through_litellm(command, tmp_path):
         "examples",
         "--limit",
         2,
+        "--top-k",
+        2,
         "--stop-after",
         2,
         "--out",
@@ -31,9 +33,9 @@ def test_cases_run_through_litellm(command, tmp_path):
 
     assert done.returncode == 0, done.stderr
     run = load_run(tmp_path / "run")
-    assert run.summary.experts_per_stage == 3
+    assert run.summary.experts_per_stage == 2
     for result in run.results:
         assert result.diagnosis
-        assert result.usage.calls >= 7
-        assert result.usage.prompt_tokens > 2000
+        assert result.usage.calls >= 5
+        assert result.usage.prompt_tokens > 1500
         assert all(stage.opinions and stage.differential for stage in result.stages)
