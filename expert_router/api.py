@@ -106,6 +106,10 @@ class ExpertRouter:
         limits: Limits | Mapping[str, Any] | None = None,
         tracing: bool = False,
     ) -> None:
+        if not isinstance(tracing, bool):
+            raise InputError(f"tracing is {tracing!r}: it should be true or false, without quotes.")
+        if not isinstance(limits, Limits | Mapping | None):
+            raise InputError(f"limits is {limits!r}: it should be a Limits, or a table of its fields.")
         if not isinstance(concurrency, int) or concurrency < 1:
             raise InputError(f"concurrency is {concurrency!r}: it should be a whole number of at least 1.")
         chosen = {
@@ -153,7 +157,7 @@ class ExpertRouter:
         """A router with the settings in a TOML file, whose keys are the arguments above."""
         known = inspect.signature(cls).parameters.keys() - {"router", "experts"}
         settings = read_config(Path(path), known)
-        limits = dict(settings.get("limits", {})) | dict(overrides.get("limits") or {})
+        limits = settings.get("limits", {}) | dict(overrides.get("limits") or {})
         settings |= overrides
         settings["limits"] = limits
         return cls(**settings)

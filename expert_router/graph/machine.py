@@ -23,6 +23,11 @@ from expert_router.routing.protocol import Routing, Situation
 MAX_ROUNDS = 50
 
 
+def _check_returned(value: object, kind: type, who: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{who} returned {type(value).__name__}, not {kind.__name__}.")
+
+
 async def _arrival_or_conclusion(state: CaseState) -> str:
     return "admit" if state.get("arrival") else "conclude"
 
@@ -60,6 +65,7 @@ async def route(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
         notes=state.get("notes", {}),
     )
     routing = await panel.router.route(situation) if _calls_left(state, panel) else Routing(experts=())
+    _check_returned(routing, Routing, "The router")
     # Later stages keep a call each, but never the last one that this stage could have.
     left = _calls_left(state, panel)
     allowed = max(left - arrival.stages_to_come, min(left, 0 if current.opinions else 1))
@@ -95,6 +101,7 @@ async def consult(state: Branch, runtime: Runtime[Panel]) -> CaseState:
     except ModelError as error:
         # Raising would cancel the other experts' requests, which are paid for.
         return {"answers": [ExpertFailure(expert=expert, cause=str(error))]}
+    _check_returned(opinion, Opinion, f"The expert {expert}")
     evidence_ids = [item.id for item in brief.evidence]
     return {"answers": [checked_opinion(opinion, expert, evidence_ids, panel.experts, panel.ontology)]}
 
@@ -107,6 +114,8 @@ async def remember(state: CaseState, runtime: Runtime[Panel]) -> dict[str, Any]:
         o.expert: runtime.context.memory.remember(notes.get(o.expert, Notes()), o, state["evidence"])
         for o in opinions
     }
+    for returned in kept.values():
+        _check_returned(returned, Notes, "The memory")
     heard = {
         "opinions": current.opinions + opinions,
         "failures": current.failures + failures,
@@ -134,7 +143,7 @@ async def close_stage(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
 
 async def conclude(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     if not state.get("evidence"):
-        raise InputError("There is no evidence in the stages that were run.")
+        raise InputError("There is no evidence yet to conclude from.")
     concluder, fused = runtime.context.concluder, state["stages"][-1].differential
     return {"conclusion": await concluder.conclude(state["evidence"], state["counted"], fused)}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from inspect import iscoroutinefunction
 
 from expert_router.errors import InputError
 from expert_router.experts.knowledge_expert import KnowledgeExpert
@@ -46,6 +47,18 @@ class OwnParts:
     router: Router | None = None
     experts: Sequence[Expert] = ()
     memory: Memory | None = None
+
+    def __post_init__(self) -> None:
+        needs = [("router", self.router, "route"), ("memory", self.memory, "remember")]
+        for role, part, method in [*needs, *(("expert", expert, "consult") for expert in self.experts)]:
+            found, is_async = getattr(part, method, None), role != "memory"
+            if part is not None and (
+                isinstance(part, type) or not found or iscoroutinefunction(found) != is_async
+            ):
+                wanted = f"an object with `{'async ' * is_async}def {method}`"
+                raise InputError(
+                    f"{role} is {part!r}: it should be {'true, false or ' * (not is_async)}{wanted}."
+                )
 
     def names(self) -> tuple[str, ...]:
         parts = [("router", self.router), ("memory", self.memory), *((e.profile.id, e) for e in self.experts)]

@@ -31,7 +31,10 @@ def check_prices(transports: Mapping[str, Transport], limits: Limits) -> None:
         raise InputError(f"There is a price for {min(strangers)!r}, which is not one of the models in use.")
     for transport in transports.values():
         if limits.max_cost is not None and price_of(transport, limits) is None:
-            raise InputError(f"max_cost needs the price of {transport.name}, which is unknown. Give one.")
+            raise InputError(
+                f"max_cost needs the price of {transport.name}, which is unknown. "
+                "Give one with --price, or as prices={model: (read, written)} in the limits."
+            )
 
 
 class Gate:

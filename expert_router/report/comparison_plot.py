@@ -65,6 +65,7 @@ def plot_comparison(comparison: Comparison, path: str | Path | None = None) -> "
     # Set afterwards, since a legend drops labels that start with an underscore.
     for text, arm, amount in zip(legend.get_texts(), arms, spent, strict=True):
         repeats = f", {arm.repeats} repeats" if arm.repeats > 1 else ""
+        repeats += f", {arm.failed} failed" if arm.failed else ""
         text.set(text=textwrap.fill(f"{_printable(arm.name)} ({amount:.1f}{repeats})", 30), parse_math=False)
     if path is not None:
         save_plot(figure, path)

@@ -16,7 +16,7 @@ from langgraph.graph import START, StateGraph
 from expert_router.background import wait_for
 from expert_router.cases.model import Evidence, Stage
 from expert_router.cases.staging import Arrival, NumberedEvidence
-from expert_router.errors import InputError, ModelError, StorageError
+from expert_router.errors import InputError, LimitError, ModelError, StorageError
 from expert_router.graph.results import Result, StageResult
 from expert_router.graph.settings import Settings
 from expert_router.graph.state import CaseState
@@ -83,6 +83,14 @@ class _Steered:
         return routing.model_copy(update=chosen | {"reasons": reasons})
 
 
+def _stage(name: str, evidence: tuple[str | Evidence, ...]) -> Stage:
+    if strangers := [item for item in evidence if not isinstance(item, str | Evidence)]:
+        raise InputError(
+            f"Give each piece of evidence as text or Evidence, not a {type(strangers[0]).__name__}."
+        )
+    return Stage.model_validate({"name": name, "evidence": evidence})
+
+
 class Consultation:
     """A case whose evidence is still arriving. Get one from `ExpertRouter.consultation`."""
 
@@ -113,7 +121,7 @@ class Consultation:
 
         def consult(saved: _Saved) -> _Saved:
             number, known = len(saved.stages) + 1, len(saved.state()["evidence"])
-            stage = Stage.model_validate({"name": name or f"stage {number}", "evidence": evidence})
+            stage = _stage(name or f"stage {number}", evidence)
             if not stage.evidence:
                 raise InputError("There is no evidence to add.")
             numbered = (
@@ -121,6 +129,10 @@ class Consultation:
                 for n, e in enumerate(stage.evidence, known + 1)
             )
             state, usage = self._advance(saved, Arrival(name=stage.name, evidence=tuple(numbered)))
+            if not any(routing.experts or routing.standing for routing in state["stages"][-1].routing) and (
+                self._room.settings.max_calls_per_case
+            ):
+                raise LimitError("max_calls_per_case is spent, so no expert can read this evidence.")
             kept = {key: value for key, value in state.items() if key in _Saved.model_fields}
             return saved.model_copy(update=kept | {"usage": usage})
 
@@ -160,13 +172,17 @@ class Consultation:
         with closing(Ledger(self.path)) as ledger, closing(ReplyCache(self.path)) as cache:
             gate = self._open_gate(ledger, cache)
             account = Account(gate, self.path.stem, usage=saved.usage)
+            reached_a_cap = False
             try:
                 return wait_for(room.advance(saved.state(), arrival, account)), account.usage
+            except LimitError:
+                reached_a_cap = True
+                raise
             except ModelError:
                 gate.forget(account.unusable)
                 raise
             finally:
-                wait_for(gate.close(wait=False))
+                wait_for(gate.close(wait=reached_a_cap))
 
     def _update(self, change: Callable[[_Saved], _Saved]) -> _Saved:
         """Apply `change` to the latest checkpoint, and save what it returns as the next."""

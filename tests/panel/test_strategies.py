@@ -212,6 +212,12 @@ def test_own_parts_are_used_and_recorded(case):
     assert router.settings.own_parts == ("router: Always", "memory: Curious", "oracle: Oracle")
 
 
+@pytest.mark.parametrize("parts", [{"router": Always}, {"router": Curious()}, {"experts": [Curious()]}])
+def test_a_part_that_does_not_fit_its_protocol_is_refused(parts):
+    with pytest.raises(InputError, match="async def"):
+        ExpertRouter(**parts)
+
+
 def test_a_router_that_picks_a_stranger_is_told(case):
     with pytest.raises(InputError, match="'nobody', who is not on the panel"):
         ExpertRouter(router=Always("nobody")).diagnose(case)

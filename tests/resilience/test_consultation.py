@@ -4,7 +4,7 @@ import sys
 import pytest
 from model_server import Answer, agreeable
 
-from expert_router import ExpertRouter, InputError, ModelError
+from expert_router import ExpertRouter, InputError, LimitError, ModelError
 
 
 def test_a_consultation_goes_on_in_a_new_process_as_if_unbroken(examples, tmp_path):
@@ -47,12 +47,29 @@ def test_evidence_that_fails_is_not_added_and_can_be_given_again(panel, server, 
     assert live.differential[0].name == "Frostbite"
 
 
+def test_replies_in_flight_at_a_cap_are_kept(panel, server, tmp_path):
+    server.delay = 0.2
+    with pytest.raises(LimitError):
+        panel(limits={"max_calls": 2}).consultation(tmp_path / "live.sqlite").add("Numb toes.")
+    panel().consultation(tmp_path / "live.sqlite").add("Numb toes.")
+
+    assert len(server.requests) == 3
+
+
+def test_evidence_that_nobody_may_read_is_refused(panel, tmp_path):
+    live = panel(max_calls_per_case=4).consultation(tmp_path / "live.sqlite")
+    live.add("Numb toes.")
+    with pytest.raises(LimitError, match="max_calls_per_case"):
+        live.add("Blisters.")
+
+
 def test_mistakes_are_named(tmp_path):
     live = ExpertRouter().consultation(tmp_path / "live.sqlite")
     (tmp_path / "notes.txt").write_text("Not a database, and not to be touched. " * 9)
     mistakes = {
         "no evidence to add": lambda: live.add("  "),
-        "no evidence": live.conclude,
+        "not a list": lambda: live.add(["Fever."]),
+        "no evidence yet": live.conclude,
         "no expert 'astrology'": lambda: live.add_expert("astrology"),
         "top_k was 3": lambda: ExpertRouter(top_k=2).consultation(live.path),
         "not a database": lambda: ExpertRouter().consultation(tmp_path / "notes.txt"),

@@ -105,6 +105,11 @@ def test_options_override_the_settings_file(command, server, tmp_path):
     [
         ("topk = 2", "Did you mean 'top_k'"),
         ('api_key = "x"', "environment"),
+        ('tracing = "false"', "without quotes"),
+        ('memory = "no"', "true, false or"),
+        ("limits = 5", "should be a table"),
+        ("max_cost = 5", "belongs under"),
+        ("[limits]\nmax_cots = 5", "Did you mean 'max_cost'"),
         ("top_k = ", "not valid TOML"),
         ("[limits]\nmax_calls = -1", "max_calls"),
     ],
