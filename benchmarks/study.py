@@ -6,13 +6,16 @@ Each arm is a run folder, so a study that is stopped goes on where it was.
 """
 
 import argparse
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from expert_router import ExpertRouter, Run, compare, load_cases, plot_comparison
+from expert_router.cases.staging import arrivals
 from expert_router.eval.statistics import wilson
 from expert_router.experts.profile import load_profiles
+from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
 from expert_router.graph.strategies import NEED_A_MODEL
 from expert_router.knowledge.base import load_knowledge
@@ -108,6 +111,7 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", default=["mac"])
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--limit", type=int)
+    parser.add_argument("--confident", action="store_true", help="only cases for which leads would be shown")
     parser.add_argument("--model")
     parser.add_argument("--api-base")
     parser.add_argument("--concurrency", type=int, default=8)
@@ -122,10 +126,11 @@ def main() -> None:
     shared = {key: getattr(options, key) for key in ("model", "api_base", "concurrency", "stop_after")}
     roster = Roster(load_profiles(), load_knowledge(Sources.packaged()))
     for source in options.cases:
-        cases, folder = (
-            load_cases(source, split=options.split, limit=options.limit),
-            options.out / Path(source).stem,
-        )
+        cases, folder = load_cases(source, split=options.split), options.out / Path(source).stem
+        if options.confident:
+            prompter = Prompter(leads_from=roster.knowledge)
+            cases = (case for case in cases if prompter.leads(arrivals(case, one_stage=True)[0].evidence))
+        cases = list(islice(cases, options.limit))
         arms: dict[str, list[Run]] = {}
         for name in names:
             for seed in range(options.seeds if name in ("random", "self-consistency") else 1):

@@ -39,7 +39,7 @@ class Prompter:
     def build(self, task: str, evidence: Sequence[NumberedEvidence], **values: object) -> list[Message]:
         """The messages that put `task`, a template's name, to a model."""
         shared, own = _render("evidence", evidence=evidence, images=self.images), _render(task, **values)
-        if leads := self._leads(evidence):
+        if leads := self.leads(evidence):
             shared += "\n\n" + _render("leads", leads=leads)
         pictures: list[Message] = []
         for item in evidence:
@@ -51,7 +51,7 @@ class Prompter:
             {"role": "user", "content": content if pictures else f"{shared}\n\n{own}"},
         ]
 
-    def _leads(self, evidence: Sequence[NumberedEvidence]) -> list[str]:
+    def leads(self, evidence: Sequence[NumberedEvidence]) -> list[str]:
         if self.leads_from is None:
             return []
         assessment = self.leads_from.assess(evidence)
