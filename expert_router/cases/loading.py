@@ -6,11 +6,11 @@ from numbers import Integral
 from pathlib import Path
 from typing import get_args
 
-from expert_router.cases.case_file import read_case_file
 from expert_router.cases.datasets.mac import read_mac
 from expert_router.cases.datasets.medqa import read_medqa
 from expert_router.cases.datasets.nejm import read_nejm
 from expert_router.cases.model import Case, Split
+from expert_router.cases.readers.case_file import read_case_file
 from expert_router.errors import InputError
 
 DATA_SETS: dict[str, Callable[[], list[Case]]] = {

@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from expert_router.cases.table_writing import XLSX_CELL_CHARACTERS, Layout, write_table
 from expert_router.cases.tables import Column, Table, listed, name_key
+from expert_router.cases.tables.writing import XLSX_CELL_CHARACTERS, Layout, write_table
 from expert_router.errors import InputError
 from expert_router.eval.agreement.accuracy import Grading, verified_accuracy
 from expert_router.eval.agreement.from_files import scored_items

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 from typer.testing import CliRunner
 
-from expert_router.cases.table_writing import write_table
+from expert_router.cases.tables.writing import write_table
 from expert_router.cli import app
 from expert_router.errors import InputError
 from expert_router.eval.agreement import correlate, correlate_pairs

@@ -6,8 +6,8 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from expert_router import ExpertRouter, InputError, Result, StageResult, clinfescore, load_cases, load_run
-from expert_router.cases.table_writing import write_table
 from expert_router.cases.tables import read_table
+from expert_router.cases.tables.writing import write_table
 from expert_router.cli import app
 from expert_router.graph.settings import Settings
 from expert_router.runs.folder import RunFolder, RunInfo

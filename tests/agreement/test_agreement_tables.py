@@ -9,10 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
-from expert_router.cases.table_model import tidy
-from expert_router.cases.table_numbers import read_numbers
-from expert_router.cases.table_writing import write_table
 from expert_router.cases.tables import read_table
+from expert_router.cases.tables.model import tidy
+from expert_router.cases.tables.numbers import read_numbers
+from expert_router.cases.tables.writing import write_table
 from expert_router.errors import InputError
 from expert_router.eval.pairs import read_pairs
 

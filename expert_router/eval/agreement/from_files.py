@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from expert_router.cases.table_numbers import read_numbers
 from expert_router.cases.tables import Column, Table, listed, read_table, renamed
+from expert_router.cases.tables.numbers import read_numbers
 from expert_router.errors import InputError
 from expert_router.eval.agreement.baselines import NAMES, text_baselines
 from expert_router.eval.agreement.label_files import (

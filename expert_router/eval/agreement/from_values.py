@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from expert_router.cases.table_numbers import read_numbers
 from expert_router.cases.tables import listed, name_key
+from expert_router.cases.tables.numbers import read_numbers
 from expert_router.errors import InputError
 from expert_router.eval.agreement.columns import as_text, by_id, is_row
 from expert_router.eval.agreement.labels import AGREED, read_labels

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from expert_router.cases.table_numbers import is_blank, is_number, read_numbers
 from expert_router.cases.tables import listed
+from expert_router.cases.tables.numbers import is_blank, is_number, read_numbers
 from expert_router.errors import InputError
 
 AGREED = ""

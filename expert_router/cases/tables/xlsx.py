@@ -14,8 +14,8 @@ from typing import Any
 from openpyxl import load_workbook
 
 from expert_router.cases.decoding import MAX_BYTES
-from expert_router.cases.table_header import assemble, is_header, no_header
-from expert_router.cases.table_model import (
+from expert_router.cases.tables.header import assemble, is_header, no_header
+from expert_router.cases.tables.model import (
     MAX_TITLE_ROWS,
     Cell,
     Column,

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.cases.json_records import read_records
-from expert_router.cases.table_header import assemble, is_header, no_header
-from expert_router.cases.table_model import Cell, Column, Table, Unreadable, check_size, name_key, tidy
+from expert_router.cases.tables.header import assemble, is_header, no_header
+from expert_router.cases.tables.model import Cell, Column, Table, Unreadable, check_size, name_key, tidy
 from expert_router.errors import InputError
 
 _ABSENT = Unreadable("this record has no such key. Write null if it has no value.")

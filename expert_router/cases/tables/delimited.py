@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from expert_router.cases.decoding import read_text
-from expert_router.cases.table_header import assemble, is_header, no_header
-from expert_router.cases.table_model import MAX_COLUMNS, MAX_TITLE_ROWS, Column, Table, check_size, tidy
+from expert_router.cases.tables.header import assemble, is_header, no_header
+from expert_router.cases.tables.model import MAX_COLUMNS, MAX_TITLE_ROWS, Column, Table, check_size, tidy
 from expert_router.errors import InputError
 
 FORMULA_START = re.compile(r"'*\s*[=+\-@＝＋－＠]")

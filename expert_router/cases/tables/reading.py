@@ -1,15 +1,13 @@
-"""The one reader of tables, for pairs, labels and cases alike."""
+"""From a file to its table, by what the file holds and what it is called."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from expert_router.cases.table_json import read_json_table
-from expert_router.cases.table_model import Column, Row, Table, listed, name_key
-from expert_router.cases.table_text import read_delimited
+from expert_router.cases.tables.delimited import read_delimited
+from expert_router.cases.tables.json_rows import read_json_table
+from expert_router.cases.tables.model import Column, Table, listed
 from expert_router.errors import InputError
-
-__all__ = ["Column", "Row", "Table", "listed", "name_key", "read_table", "renamed"]
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _TEXT_SUFFIXES = {".csv", ".tsv", ".tab"}
@@ -33,7 +31,7 @@ def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: s
             f"{file} is an old (.xls) or password-protected workbook. Save it as plain xlsx or CSV."
         )
     if start.startswith(b"PK\x03\x04"):
-        from expert_router.cases.table_xlsx import read_workbook
+        from expert_router.cases.tables.xlsx import read_workbook
 
         return read_workbook(file, columns, worksheet)
     opens_like_json = start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"{", b"["))

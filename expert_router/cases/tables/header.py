@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from expert_router.cases.table_model import Cell, Column, Row, Table, listed, name_key
+from expert_router.cases.tables.model import Cell, Column, Row, Table, listed, name_key
 from expert_router.errors import InputError
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.table_text import FORMULA_START
+from expert_router.cases.tables.delimited import FORMULA_START
 from expert_router.errors import InputError
 from expert_router.storage import atomic_file
 
