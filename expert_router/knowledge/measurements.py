@@ -47,21 +47,26 @@ class _Measurement:
         return None
 
 
+def _pattern(names: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{names}){_BETWEEN}{_NUMBER}", re.IGNORECASE)
+
+
 @cache
-def _measurements() -> list[_Measurement]:
+def _measurements() -> tuple[re.Pattern[str], list[_Measurement]]:
+    """A pattern for any of them, which spares most of a text the others, and each of them."""
     rows = yaml.safe_load(files(__package__).joinpath("measurements.yaml").read_text(encoding="utf-8"))
-    return [
-        _Measurement(re.compile(rf"\b(?:{row.pop('names')}){_BETWEEN}{_NUMBER}", re.IGNORECASE), **row)
-        for row in rows
-    ]
+    any_of_them = _pattern("|".join(row["names"] for row in rows))
+    return any_of_them, [_Measurement(_pattern(row.pop("names")), **row) for row in rows]
 
 
 def abnormal_measurements(text: str, age: float | None) -> Iterator[tuple[str, Span]]:
     """The HPO name and the span of each value outside its range."""
-    for measurement in _measurements():
+    any_of_them, measurements = _measurements()
+    spans = [match.span() for match in any_of_them.finditer(text)]
+    for measurement in measurements:
         if measurement.adults_only and age is not None and age < _ADULT:
             continue
-        for match in measurement.pattern.finditer(text):
+        for match in filter(None, (measurement.pattern.search(text, *span) for span in spans)):
             same_clause = re.split(r"\.\s|\n", text[max(0, match.start() - 80) : match.start()])[-1]
             value = float(match[1].replace(",", ""))
             finding = measurement.finding(value, text[match.end() : match.end() + 16])

@@ -31,7 +31,8 @@ class AdaptiveRouter:
             for e in dict.fromkeys(counted + [s.expert for s in needed])
             if self._is_up_to_date(e, situation)
         ]
-        woken = [score for score in needed if score.expert not in standing]
+        is_repeat = bool(counted) and set(counted) <= set(standing)
+        woken = [] if is_repeat else [score for score in needed if score.expert not in standing]
         has_fresh = any(score.expert not in situation.notes for score in woken)
         may_need_fresh = bool(situation.differential) and not has_fresh and self.top_k.k > 1
         if may_need_fresh:

@@ -4,7 +4,8 @@ import asyncio
 import gc
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from expert_router.background import wait_for
 from expert_router.cases.model import Case
@@ -38,6 +39,19 @@ def local_worker(room: Workroom, gate: Gate) -> Worker:
     return work
 
 
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Otherwise the collector walks the ontology and every request in flight again and again."""
+    thresholds = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
+
+
 class Batch:
     """One try. Making it changes nothing on disk, and refuses a folder that holds another run."""
 
@@ -61,12 +75,10 @@ class Batch:
         folder = self._folder
         if self.waiting:
             started = time.monotonic()
-            # Otherwise the collector walks the ontology's millions of objects again and again.
-            gc.freeze()
             try:
-                wait_for(self._work(worker, at_once, gate, advance))
+                with _rare_collections():
+                    wait_for(self._work(worker, at_once, gate, advance))
             finally:
-                gc.unfreeze()
                 folder.note_time(self._info, time.monotonic() - started)
         if not folder.summary_file.exists():
             folder.put_in_order(case_id for case_id in self._info.known_cases if case_id in self._case_ids)

@@ -28,7 +28,8 @@ GRADES = {diagnosis: grade for diagnosis, _, grade in ANSWERS}
 
 def make_run(path, answers=ANSWERS, **settings):
     folder = RunFolder(path)
-    folder.create(
+    path.mkdir()
+    folder.begin(
         RunInfo(settings=Settings(**settings), versions={}, cases_hash="", case_count=len(answers) + 1)
     )
     stage = StageResult(

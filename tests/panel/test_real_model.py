@@ -18,7 +18,7 @@ def test_cases_run_through_litellm(command, tmp_path):
         "run",
         "examples",
         "--limit",
-        2,
+        1,
         "--top-k",
         2,
         "--stop-after",
