@@ -42,6 +42,8 @@ from expert_router.runs.folder import RunFolder
 from expert_router.runs.info import RunInfo, hashes_of
 from expert_router.runs.run import Run
 from expert_router.runs.versions import versions
+from expert_router.seeking.settings import Seeking
+from expert_router.seeking.source import SourceOpener
 
 if TYPE_CHECKING:
     from expert_router.runs.consultation import Consultation
@@ -70,6 +72,8 @@ class ExpertRouter:
         leads: Whether models are shown the knowledge base's leads, when it is confident.
         max_calls_per_case: A hard cap, the conclusion and retries included.
         seed: Tells repeats apart. It seeds random routing and sampling.
+        seek: Whether the panel must ask for its evidence, or a `Seeking` with the budget and the guards.
+        source: Makes your own `EvidenceSource` from a case.
         router: Your own `Router`, in place of a strategy.
         experts: Your own `Expert`s. Each joins the panel, or replaces the one with its id.
         concurrency: The most model requests in flight at once.
@@ -100,6 +104,8 @@ class ExpertRouter:
         leads: bool = False,
         max_calls_per_case: int | None = None,
         seed: int = 0,
+        seek: bool | Seeking | Mapping[str, Any] = False,
+        source: SourceOpener | None = None,
         router: Router | None = None,
         experts: Sequence[Expert] = (),
         concurrency: int = 8,
@@ -120,7 +126,7 @@ class ExpertRouter:
         self._transports = transports = open_models(chosen, images)
         self._limits, self._concurrency = Limits.checked(**dict(limits or {})), concurrency
         check_prices(transports, self._limits)
-        own = OwnParts(router, experts, None if isinstance(memory, bool) else memory)
+        own = OwnParts(router, experts, None if isinstance(memory, bool) else memory, source)
         self.settings = Settings.checked(
             **{
                 f"{prefix}{key}": value
@@ -137,6 +143,7 @@ class ExpertRouter:
             leads=leads,
             max_calls_per_case=max_calls_per_case,
             seed=seed,
+            seek=(Seeking() if seek else None) if isinstance(seek, bool) else seek,
             own_parts=own.names(),
         )
         """The choices that change answers."""
@@ -155,10 +162,13 @@ class ExpertRouter:
     @classmethod
     def from_toml(cls, path: PathLike, **overrides: Any) -> Self:
         """A router with the settings in a TOML file, whose keys are the arguments above."""
-        known = inspect.signature(cls).parameters.keys() - {"router", "experts"}
+        known = inspect.signature(cls).parameters.keys() - {"router", "experts", "source"}
         settings = read_config(Path(path), known)
         limits = settings.get("limits", {}) | dict(overrides.get("limits") or {})
+        seek = settings.get("seek")
         settings |= overrides
+        if isinstance(seek, dict) and overrides.get("seek", False) is not False:
+            settings["seek"] = seek | ({} if overrides["seek"] is True else dict(overrides["seek"]))
         settings["limits"] = limits
         return cls(**settings)
 

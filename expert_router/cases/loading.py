@@ -9,6 +9,7 @@ from typing import get_args
 from expert_router.cases.datasets.mac import read_mac
 from expert_router.cases.datasets.medqa import read_medqa
 from expert_router.cases.datasets.nejm import read_nejm
+from expert_router.cases.datasets.oncorounds import read_oncorounds
 from expert_router.cases.model import Case, Split
 from expert_router.cases.readers.case_file import read_case_file
 from expert_router.errors import InputError
@@ -18,6 +19,7 @@ DATA_SETS: dict[str, Callable[[], list[Case]]] = {
     "mac": read_mac,
     "nejm": read_nejm,
     "medqa": read_medqa,
+    "oncorounds": read_oncorounds,
 }
 
 READERS: dict[str, Callable[[Path], list[Case]]] = {

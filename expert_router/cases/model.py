@@ -15,6 +15,14 @@ NOT_A_DIAGNOSIS = "not_a_diagnosis"
 QUESTION = "question"
 """Modality of evidence that is a question to answer rather than a fact about the patient."""
 
+SETTING = "setting"
+"""Modality of evidence that says where and when the panel is, and nothing of the patient."""
+
+PRESENTATION = "presentation"
+"""Modality of the complaint that a case opens with. A panel that must ask for its evidence is told it."""
+
+DecisionKind = Literal["plan", "diagnosis", "procedure", "medication"]
+
 
 def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
@@ -55,6 +63,8 @@ class Evidence(_Frozen):
     """What was found. It may be empty beside an image."""
     image: str | None = None
     """Path or URL of a picture. It is sent to a model only when images are asked for."""
+    topic: str | None = None
+    """What it covers, for matching requests. Up to a colon, this is its name. No prompt holds it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -72,6 +82,32 @@ class Evidence(_Frozen):
         return text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
 
 
+class Decision(_Frozen):
+    """A step of a plan, a diagnosis to code, a procedure, or a change of medication."""
+
+    kind: DecisionKind
+    """Which of those."""
+    name: str = Field(min_length=1)
+    """In words."""
+    action: Literal["start", "stop"] | None = None
+    """For a medication."""
+    code: str | None = None
+    """For a diagnosis or a procedure: its ICD version and code, as in "10:I214"."""
+
+
+class StageReference(_Frozen):
+    """The right answers at one stage. Experts never see them."""
+
+    diagnosis: str | None = None
+    """The working diagnosis."""
+    differential: tuple[str, ...] = ()
+    """The other diagnoses worth considering."""
+    decisions: tuple[Decision, ...] = ()
+    """What was, or should be, decided."""
+    key_items: tuple[str, ...] = ()
+    """The names of the evidence that matters most."""
+
+
 class Stage(_Frozen):
     """The evidence that arrives together."""
 
@@ -79,6 +115,10 @@ class Stage(_Frozen):
     """What the stage is called in results."""
     evidence: tuple[Evidence, ...] = ()
     """Only what is new. An empty stage keeps its place and wakes nobody."""
+    decide: tuple[DecisionKind, ...] | None = None
+    """What the panel is to decide at this stage, besides its differential."""
+    reference: StageReference | None = None
+    """The right answers at this stage."""
 
     @field_validator("evidence", mode="before")
     @classmethod
@@ -148,6 +188,11 @@ class Case(_Frozen):
         if isinstance(value, str):
             return value
         return tuple(name for name in names if not _is_blank(name)) or None
+
+    def blinded(self) -> "Case":
+        """Without any right answer."""
+        stages = tuple(stage.model_copy(update={"reference": None}) for stage in self.stages)
+        return self.model_copy(update={"stages": stages, "reference": None, "source": None})
 
     @property
     def answer_stage(self) -> int | None:

@@ -1,10 +1,12 @@
 """What the panel is handed: one stage's evidence, with no reference and nothing of later stages."""
 
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
-from expert_router.cases.model import QUESTION, Case, Evidence, Stage
+from expert_router.cases.model import QUESTION, SETTING, DecisionKind, Evidence, Stage
 from expert_router.records import Record
+
+_Evidence = TypeVar("_Evidence", bound=Evidence)
 
 
 class NumberedEvidence(Evidence):
@@ -20,29 +22,37 @@ class Arrival(Record):
     """One stage's evidence, as it reaches the panel."""
 
     name: str
-    evidence: tuple[NumberedEvidence, ...]
+    evidence: tuple[Evidence, ...]
+    decide: tuple[DecisionKind, ...] = ()
     stages_to_come: int = 0
     """How many later stages hold evidence."""
 
 
-def arrivals(case: Case, *, one_stage: bool = False) -> list[Arrival]:
-    stages = case.stages
-    if one_stage:
-        stages = (Stage(name="all evidence", evidence=tuple(e for stage in stages for e in stage.evidence)),)
-    ids = count(1)
+def numbered(evidence: Iterable[Evidence], known: int, stage: int) -> tuple[NumberedEvidence, ...]:
+    """Evidence that joins a case which has `known` pieces already."""
+    return tuple(
+        NumberedEvidence(**item.model_dump() | {"id": f"E{number}", "stage": stage})
+        for number, item in enumerate(evidence, known + 1)
+    )
+
+
+def as_one_stage(stages: Sequence[Stage]) -> Stage:
+    evidence = tuple(item for stage in stages for item in stage.evidence)
+    return stages[-1].model_copy(update={"name": "all evidence", "evidence": evidence})
+
+
+def arrivals(stages: Sequence[Stage]) -> list[Arrival]:
     return [
         Arrival(
             name=stage.name,
-            evidence=tuple(
-                NumberedEvidence(id=f"E{next(ids)}", stage=number, **item.model_dump())
-                for item in stage.evidence
-            ),
+            evidence=stage.evidence,
+            decide=stage.decide or (),
             stages_to_come=sum(bool(later.evidence) for later in stages[number:]),
         )
         for number, stage in enumerate(stages, 1)
     ]
 
 
-def about_patient(evidence: Iterable[NumberedEvidence]) -> list[NumberedEvidence]:
+def about_patient(evidence: Iterable[_Evidence]) -> list[_Evidence]:
     """The evidence that states facts in words."""
-    return [item for item in evidence if item.text and item.modality != QUESTION]
+    return [item for item in evidence if item.text and item.modality not in (QUESTION, SETTING)]

@@ -10,8 +10,9 @@ from expert_router.experts.roster import Roster
 from expert_router.knowledge.base import LEADS, Assessment, Clue
 from expert_router.memory.notes import Notes
 from expert_router.memory.opinion import Hypothesis, Opinion, RuledOut
+from expert_router.seeking.asking import WORTH_ASKING, load_asker
 
-_CLUES_SHOWN = 6
+_CLUES_SHOWN = _REQUESTS = 6
 _WORTH_REFERRING = 0.1
 
 
@@ -33,15 +34,23 @@ class KnowledgeExpert:
         candidates = self._field.copy()
         candidates[excluded] = False
         diseases = assessment.best(LEADS, candidates)
+        hypotheses = tuple(
+            self._hypothesis(disease, assessment, *clues, ids)
+            for disease, clues in zip(diseases, assessment.clues(diseases), strict=True)
+        )
         return Opinion(
-            hypotheses=tuple(
-                self._hypothesis(disease, assessment, *clues, ids)
-                for disease, clues in zip(diseases, assessment.clues(diseases), strict=True)
-            ),
+            hypotheses=hypotheses,
+            tests=self._requests(brief, hypotheses),
             ruled_out=tuple(ruled_out),
             referrals=self._referrals(assessment),
             own_field_only=True,
         )
+
+    def _requests(self, brief: Brief, hypotheses: tuple[Hypothesis, ...]) -> tuple[str, ...]:
+        if brief.asking is None:
+            return ()
+        ranked = load_asker(self._roster.knowledge).ranked(brief.evidence, hypotheses, brief.asking)
+        return tuple(text for text, bits in ranked if bits >= WORTH_ASKING)[:_REQUESTS]
 
     def _reconsider(
         self, assessment: Assessment, notes: Notes, ids: list[str]

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from expert_router.cases.model import Decision
 from expert_router.experts.profile import Profile
 from expert_router.experts.prompting import Prompter
 from expert_router.experts.protocol import Brief
-from expert_router.experts.replies import OpinionReply, as_probabilities
+from expert_router.experts.replies import as_probabilities, opinion_reply
 from expert_router.llm.client import ModelClient
 from expert_router.memory.opinion import Hypothesis, Opinion, RuledOut
 
@@ -29,8 +30,11 @@ class ModelExpert:
             colleagues=self.colleagues,
             notes=brief.notes,
             discussion=brief.discussion,
+            decide=brief.decide,
+            asking=brief.asking,
         )
-        reply = await self.client.ask(prompt, OpinionReply, self.profile.id, self.temperature, self.sample)
+        shape = opinion_reply(seeks=brief.asking is not None, decides=bool(brief.decide))
+        reply = await self.client.ask(prompt, shape, self.profile.id, self.temperature, self.sample)
         return Opinion(
             hypotheses=tuple(
                 Hypothesis(**held.model_dump() | {"probability": probability})
@@ -42,4 +46,13 @@ class ModelExpert:
             ruled_out=tuple(RuledOut(**out.model_dump()) for out in reply.ruled_out),
             referrals=tuple(reply.referrals),
             tests=tuple(reply.tests),
+            decisions=tuple(
+                Decision(
+                    kind=d.kind,
+                    name=d.name,
+                    action=d.action if d.kind == "medication" and d.action != "none" else None,
+                )
+                for d in getattr(reply, "decisions", ())
+                if d.kind in brief.decide
+            ),
         )

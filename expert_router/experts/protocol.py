@@ -2,11 +2,13 @@
 
 from typing import Protocol
 
+from expert_router.cases.model import DecisionKind
 from expert_router.cases.staging import NumberedEvidence
 from expert_router.experts.profile import Profile
 from expert_router.memory.notes import Notes
 from expert_router.memory.opinion import Opinion
 from expert_router.records import Record
+from expert_router.seeking.trace import Asking
 
 
 class Brief(Record):
@@ -18,6 +20,10 @@ class Brief(Record):
     """Its own memory of this case."""
     discussion: tuple[Opinion, ...] = ()
     """What has been said at this stage, in strategies where experts answer each other."""
+    decide: tuple[DecisionKind, ...] = ()
+    """The kinds of decision that the stage asks for."""
+    asking: Asking | None = None
+    """The requests so far, if the panel must ask for its evidence."""
 
 
 class Expert(Protocol):

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, create_model
 
+from expert_router.cases.model import DecisionKind
+
 
 def at_most(items: int) -> Any:
     """Small models ramble to the token limit unless the schema stops them. A longer list is still taken."""
@@ -50,6 +52,23 @@ class OpinionReply(BaseModel):
     ruled_out: Annotated[list[RuledOutReply], at_most(3)] = []
     referrals: Annotated[list[Annotated[str, _short(40)]], at_most(2)] = []
     tests: Annotated[list[Annotated[str, _short(80)]], at_most(3)] = []
+
+
+class DecisionReply(BaseModel):
+    kind: DecisionKind
+    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _short(160)]
+    action: Literal["start", "stop", "none"] = "none"
+
+
+@cache
+def opinion_reply(*, seeks: bool, decides: bool) -> type[OpinionReply]:
+    """With room for a query among the tests, or with decisions."""
+    more: dict[str, Any] = {}
+    if seeks:
+        more["tests"] = (Annotated[list[Annotated[str, _short(300)]], at_most(3)], [])
+    if decides:
+        more["decisions"] = (Annotated[list[DecisionReply], at_most(15)], [])
+    return create_model("OpinionReply", __base__=OpinionReply, **more)
 
 
 class ConclusionReply(BaseModel):

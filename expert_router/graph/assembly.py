@@ -23,4 +23,5 @@ class Recipe:
     def build(self) -> tuple[Workroom, Roster]:
         sources = Sources.in_folder(self.knowledge) if self.knowledge else Sources.packaged()
         roster = Roster(self.profiles, load_knowledge(sources))
-        return Workroom(build_panel(self.settings, roster, self.own), self.settings, self.tracing), roster
+        panel = build_panel(self.settings, roster, self.own)
+        return Workroom(panel, self.settings, roster.knowledge, self.tracing, self.own.source), roster

@@ -1,6 +1,5 @@
 """The state machine. Each invocation takes one stage, or concludes, so later stages are never in reach."""
 
-import sys
 from functools import cache
 from typing import Any
 
@@ -9,16 +8,19 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
+from expert_router.background import compute_aside
+from expert_router.cases.staging import numbered
 from expert_router.errors import InputError, ModelError, UnavailableError
 from expert_router.experts.checking import checked_opinion
 from expert_router.experts.protocol import Brief
-from expert_router.graph.fusion import fuse
+from expert_router.graph.fusion import fuse, fuse_decisions
 from expert_router.graph.results import ExpertFailure, StageResult
-from expert_router.graph.state import Branch, CaseState, Panel
-from expert_router.llm.account import current_account
+from expert_router.graph.seeking import joined
+from expert_router.graph.seeking_nodes import collect, progress_of, review, seek
+from expert_router.graph.state import Branch, CaseState, Panel, calls_left, situation_of
 from expert_router.memory.notes import Notes
 from expert_router.memory.opinion import Opinion
-from expert_router.routing.protocol import Routing, Situation
+from expert_router.routing.protocol import Routing
 
 MAX_ROUNDS = 50
 
@@ -36,39 +38,23 @@ async def admit(state: CaseState) -> CaseState:
     arrival, stages = state["arrival"], state.get("stages", ())
     assert arrival is not None
     carried = stages[-1].differential if stages else ()
+    known = state.get("evidence", ())
+    evidence = numbered(arrival.evidence, len(known), len(stages) + 1)
     return {
-        "evidence": state.get("evidence", ()) + arrival.evidence,
-        "current": StageResult(name=arrival.name, evidence=arrival.evidence, differential=carried),
+        "evidence": known + evidence,
+        "current": StageResult(name=arrival.name, evidence=evidence, differential=carried),
+        "so_far": StageResult(name=arrival.name),
     }
 
 
-def _calls_left(state: CaseState, panel: Panel) -> int:
-    """A consultation counts as a call even where no model answers it."""
-    if panel.consulting_calls is None:
-        return sys.maxsize
-    consultations = sum(stage.consultations for stage in (*state.get("stages", ()), state["current"]))
-    return max(panel.consulting_calls - max(consultations, current_account().usage.calls), 0)
-
-
 async def route(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
-    panel, current, arrival = runtime.context, state["current"], state["arrival"]
-    assert arrival is not None
-    situation = Situation(
-        experts=tuple(panel.experts),
-        evidence=state["evidence"],
-        new_evidence=current.evidence,
-        stages_to_come=arrival.stages_to_come,
-        differential=current.differential,
-        earlier_opinions=state.get("counted", ()),
-        discussion=current.opinions,
-        round=len(current.routing),
-        notes=state.get("notes", {}),
-    )
-    routing = await panel.router.route(situation) if _calls_left(state, panel) else Routing(experts=())
+    panel, current = runtime.context, state["current"]
+    situation = situation_of(state, panel)
+    routing = await panel.router.route(situation) if calls_left(state, panel) else Routing(experts=())
     _check_returned(routing, Routing, "The router")
     # Later stages keep a call each, but never the last one that this stage could have.
-    left = _calls_left(state, panel)
-    allowed = max(left - arrival.stages_to_come, min(left, 0 if current.opinions else 1))
+    left = calls_left(state, panel)
+    allowed = max(left - situation.stages_to_come, min(left, 0 if current.opinions else 1))
     picked = tuple(dict.fromkeys(routing.experts))
     if len(picked) > allowed:
         reasons = routing.reasons | dict.fromkeys(picked[allowed:], "left out by the cap on calls")
@@ -82,13 +68,18 @@ async def route(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     }
 
 
-async def _fan_out(state: CaseState) -> list[Send] | str:
-    routing, notes = state["current"].routing[-1], state.get("notes", {})
-    discussion = state["current"].opinions if routing.discuss else ()
-    briefs = {
-        expert: Brief(evidence=state["evidence"], notes=notes.get(expert, Notes()), discussion=discussion)
-        for expert in routing.experts
-    }
+async def _fan_out(state: CaseState, runtime: Runtime[Panel]) -> list[Send] | str:
+    routing, notes, arrival = state["current"].routing[-1], state.get("notes", {}), state["arrival"]
+    assert arrival is not None
+    seeker = runtime.context.seeker
+    shared = Brief(
+        evidence=state["evidence"],
+        notes=Notes(),
+        discussion=state["current"].opinions if routing.discuss else (),
+        decide=arrival.decide,
+        asking=seeker.asking(progress_of(state)) if seeker else None,
+    )
+    briefs = {e: shared.model_copy(update={"notes": notes.get(e, Notes())}) for e in routing.experts}
     return [Send("consult", Branch(expert=e, brief=brief)) for e, brief in briefs.items()] or "remember"
 
 
@@ -129,49 +120,87 @@ async def remember(state: CaseState, runtime: Runtime[Panel]) -> dict[str, Any]:
     }
 
 
-async def close_stage(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
+async def fuse_opinions(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     current, last = state["current"], state.get("last_opinions", {})
     if current.failures and not current.opinions:
         raise ModelError(f"No expert answered at stage {current.name!r}. {current.failures[0].cause}")
     standing = [expert for routing in current.routing for expert in routing.standing if expert in last]
     speakers = dict.fromkeys([*(opinion.expert for opinion in current.opinions), *standing])
     counted = tuple(last[expert] for expert in speakers)
-    if counted:
-        current = current.model_copy(update={"differential": fuse(counted, runtime.context.ontology)})
-    return {"stages": (*state.get("stages", ()), current), "counted": counted or state.get("counted", ())}
+    if not counted:
+        return {}
+    fused = {
+        "differential": fuse(counted, runtime.context.ontology),
+        "decisions": fuse_decisions(current.opinions),
+    }
+    return {"current": current.model_copy(update=fused), "counted": counted}
+
+
+async def close(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
+    stage, arrival, stages = (
+        joined(state["so_far"], state["current"]),
+        state["arrival"],
+        state.get("stages", ()),
+    )
+    if (decider := runtime.context.decider) and arrival and arrival.decide:
+        decisions = await compute_aside(decider, len(stages) + 1, state["evidence"], arrival.decide)
+        stage = stage.model_copy(update={"decisions": decisions})
+    return {"stages": (*stages, stage)}
 
 
 async def conclude(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     if not state.get("evidence"):
         raise InputError("There is no evidence yet to conclude from.")
     concluder, fused = runtime.context.concluder, state["stages"][-1].differential
-    return {"conclusion": await concluder.conclude(state["evidence"], state["counted"], fused)}
+    return {"conclusion": await concluder.conclude(state["evidence"], state.get("counted", ()), fused)}
 
 
 async def _unless_empty(state: CaseState) -> str:
     return "route" if state["current"].evidence else "fuse"
 
 
-async def _another_round(state: CaseState) -> str:
+async def _after_admitting(state: CaseState, runtime: Runtime[Panel]) -> str:
+    return "collect" if runtime.context.seeker else await _unless_empty(state)
+
+
+async def _another_round(state: CaseState, runtime: Runtime[Panel]) -> str:
     rounds = state["current"].routing
     is_stalled = len(rounds) > 1 and not rounds[-1].experts
-    return "route" if rounds[-1].again and not is_stalled and len(rounds) < MAX_ROUNDS else "fuse"
+    if rounds[-1].again and not is_stalled and len(rounds) < MAX_ROUNDS:
+        return "route"
+    return "review" if runtime.context.seeker else "fuse"
+
+
+async def _unless_all_heard(state: CaseState, runtime: Runtime[Panel]) -> list[Send] | str:
+    current = state["current"]
+    is_owed = current.consultations > len(current.opinions) + len(current.failures)
+    return await _fan_out(state, runtime) if is_owed else "fuse"
+
+
+async def _after_fusing(state: CaseState, runtime: Runtime[Panel]) -> str:
+    return "seek" if runtime.context.seeker else "close"
+
+
+async def _another_turn(state: CaseState) -> str:
+    return "route" if state["goes_on"] else "close"
 
 
 def build_graph() -> StateGraph[CaseState, Panel]:
     graph = StateGraph(CaseState, context_schema=Panel)
-    graph.add_node(admit)
-    graph.add_node(route)
+    for node in (admit, collect, route, remember, review, seek, close, conclude):
+        graph.add_node(node)
     graph.add_node(consult, input_schema=Branch)
-    graph.add_node(remember)
-    graph.add_node("fuse", close_stage)
-    graph.add_node(conclude)
+    graph.add_node("fuse", fuse_opinions)
     graph.add_conditional_edges(START, _arrival_or_conclusion, ["admit", "conclude"])
-    graph.add_conditional_edges("admit", _unless_empty, ["route", "fuse"])
+    graph.add_conditional_edges("admit", _after_admitting, ["collect", "route", "fuse"])
+    graph.add_conditional_edges("collect", _unless_empty, ["route", "fuse"])
     graph.add_conditional_edges("route", _fan_out, ["consult", "remember"])
     graph.add_edge("consult", "remember")
-    graph.add_conditional_edges("remember", _another_round, ["route", "fuse"])
-    graph.add_edge("fuse", END)
+    graph.add_conditional_edges("remember", _another_round, ["route", "review", "fuse"])
+    graph.add_conditional_edges("review", _unless_all_heard, ["consult", "fuse"])
+    graph.add_conditional_edges("fuse", _after_fusing, ["seek", "close"])
+    graph.add_conditional_edges("seek", _another_turn, ["route", "close"])
+    graph.add_edge("close", END)
     graph.add_edge("conclude", END)
     return graph
 

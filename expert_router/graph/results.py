@@ -1,12 +1,13 @@
 """What the panel did with a case."""
 
-from expert_router.cases.model import Reference
+from expert_router.cases.model import Decision, Reference, StageReference
 from expert_router.cases.staging import NumberedEvidence
 from expert_router.llm.usage import Usage
 from expert_router.memory.notes import Notes
 from expert_router.memory.opinion import Candidate, Opinion
 from expert_router.records import Record
 from expert_router.routing.protocol import Routing
+from expert_router.seeking.trace import Inquiry
 
 OK = "ok"
 NAMES_ANSWER = "names_answer"
@@ -40,6 +41,10 @@ class StageResult(Record):
     """The notes of each consulted expert after the stage."""
     differential: tuple[Candidate, ...] = ()
     """The opinions fused. A stage without opinions carries the last one forward."""
+    decisions: tuple[Decision, ...] = ()
+    """What the panel decided, where the stage asks for that."""
+    inquiry: Inquiry | None = None
+    """What it asked, turn by turn, if it had to seek its evidence."""
 
     @property
     def consultations(self) -> int:
@@ -62,6 +67,8 @@ class Result(Record):
     """Either "ok" or why the case failed."""
     reference: Reference | None = None
     """The case's right answer, joined on after the panel had finished."""
+    stage_references: tuple[StageReference | None, ...] = ()
+    """The right answers at each stage, if any has its own. They too are joined on afterwards."""
     diagnosis: str = ""
     """The one most likely diagnosis."""
     conclusion: str = ""

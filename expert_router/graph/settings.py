@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from expert_router.records import Record
+from expert_router.seeking.settings import Seeking
 
 Strategy = Literal[
     "sparse", "adaptive", "dense", "single", "random", "fixed", "llm", "self-consistency", "debate", "mac"
@@ -42,5 +43,7 @@ class Settings(Record):
     """A hard cap, the conclusion and retries included."""
     seed: int = Field(default=0, ge=0, lt=2**20)
     """Tells repeats apart. It seeds random routing and sampling."""
+    seek: Seeking | None = None
+    """Set if the panel must ask for its evidence."""
     own_parts: tuple[str, ...] = ()
-    """The classes of the user's own router, experts and memory."""
+    """The classes of the user's own router, experts, memory and source."""

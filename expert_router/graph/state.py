@@ -1,19 +1,25 @@
 """What the graph holds about a case, and the services that its nodes use."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
+from expert_router.cases.model import Decision, DecisionKind
 from expert_router.cases.staging import Arrival, NumberedEvidence
 from expert_router.experts.protocol import Brief, Expert
 from expert_router.graph.conclusion import Concluder
 from expert_router.graph.results import Conclusion, ExpertFailure, StageResult
+from expert_router.graph.seeking import Seeker
 from expert_router.knowledge.ontology import Ontology
+from expert_router.llm.account import current_account
 from expert_router.memory.notes import Memory, Notes
 from expert_router.memory.opinion import Opinion
-from expert_router.routing.protocol import Router
+from expert_router.routing.protocol import Router, Situation
 
 Answer = Opinion | ExpertFailure
+Decider = Callable[[int, Sequence[NumberedEvidence], Sequence[DecisionKind]], tuple[Decision, ...]]
+"""From a stage's number, the evidence so far and the kinds asked for."""
 
 
 def _collect(gathered: list[Answer], new: list[Answer] | None) -> list[Answer]:
@@ -28,6 +34,13 @@ class CaseState(TypedDict, total=False):
     stages: tuple[StageResult, ...]
     """The finished stages."""
     current: StageResult
+    """The stage under way or, in a panel that seeks, its latest turn."""
+    so_far: StageResult
+    """Its earlier turns."""
+    contradicted: str | None
+    """The leader that this turn's evidence went against."""
+    goes_on: bool
+    """There is to be another turn."""
     answers: Annotated[list[Answer], _collect]
     notes: dict[str, Notes]
     last_opinions: dict[str, Opinion]
@@ -55,3 +68,34 @@ class Panel:
     ontology: Ontology
     consulting_calls: int | None = None
     """The calls that a case may spend before its conclusion."""
+    seeker: Seeker | None = None
+    """Set for one case, if the panel must ask for its evidence."""
+    decider: Decider | None = None
+    """Set for one case, if decisions come from elsewhere than the experts' opinions."""
+
+
+def calls_left(state: CaseState, panel: Panel) -> int:
+    """A consultation counts as a call even where no model answers it."""
+    if panel.consulting_calls is None:
+        return sys.maxsize
+    consultations = sum(
+        s.consultations for s in (*state.get("stages", ()), state["so_far"], state["current"])
+    )
+    return max(panel.consulting_calls - max(consultations, current_account().usage.calls), 0)
+
+
+def situation_of(state: CaseState, panel: Panel) -> Situation:
+    current, arrival = state["current"], state["arrival"]
+    assert arrival is not None
+    return Situation(
+        experts=tuple(panel.experts),
+        evidence=state["evidence"],
+        new_evidence=current.evidence,
+        stages_to_come=arrival.stages_to_come,
+        needs_answer=bool(panel.seeker or arrival.decide),
+        differential=current.differential,
+        earlier_opinions=state.get("counted", ()),
+        discussion=current.opinions,
+        round=len(current.routing),
+        notes=state.get("notes", {}),
+    )

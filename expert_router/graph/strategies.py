@@ -21,6 +21,7 @@ from expert_router.routing.baselines import AtTheEndRouter, EveryoneRouter, Fixe
 from expert_router.routing.conversations import SUPERVISOR, DebateRouter, ModelRouter, SpeakerRouter
 from expert_router.routing.protocol import Router
 from expert_router.routing.top_k import TopKRouter
+from expert_router.seeking.source import SourceOpener
 
 NEED_A_MODEL = ("llm", "self-consistency", "debate", "mac")
 _GENERALISTS = {
@@ -47,8 +48,11 @@ class OwnParts:
     router: Router | None = None
     experts: Sequence[Expert] = ()
     memory: Memory | None = None
+    source: SourceOpener | None = None
 
     def __post_init__(self) -> None:
+        if self.source is not None and not callable(self.source):
+            raise InputError(f"source is {self.source!r}: it should make an evidence source from a case.")
         needs = [("router", self.router, "route"), ("memory", self.memory, "remember")]
         for role, part, method in [*needs, *(("expert", expert, "consult") for expert in self.experts)]:
             found, is_async = getattr(part, method, None), role != "memory"
@@ -62,13 +66,18 @@ class OwnParts:
 
     def names(self) -> tuple[str, ...]:
         parts = [("router", self.router), ("memory", self.memory), *((e.profile.id, e) for e in self.experts)]
-        return tuple(f"{role}: {type(part).__qualname__}" for role, part in parts if part is not None)
+        named = [f"{role}: {type(part).__qualname__}" for role, part in parts if part is not None]
+        if self.source:
+            named.append(f"source: {getattr(self.source, '__qualname__', type(self.source).__qualname__)}")
+        return tuple(named)
 
 
 def _check(settings: Settings, roster: Roster, own: OwnParts, has_model: bool) -> None:
     strategy = settings.strategy
     if not has_model and (needy := strategy if strategy in NEED_A_MODEL else settings.leads and "leads"):
         raise InputError(f"{needy} needs a model, and none was given.")
+    if own.source and not settings.seek:
+        raise InputError("Your own source answers requests, and none are made without seek=True.")
     if own.router and strategy != "sparse":
         raise InputError(
             f"Your own router takes the place of a strategy, so leave out strategy={strategy!r}."
@@ -90,7 +99,9 @@ def _router(settings: Settings, roster: Roster, client: ModelClient | None, prom
     k, ontology = settings.top_k, roster.knowledge.ontology
     match settings.strategy:
         case "adaptive":
-            return AdaptiveRouter(TopKRouter(roster, k))
+            return AdaptiveRouter(
+                TopKRouter(roster, k), not settings.seek or settings.seek.second_opinion_guard
+            )
         case "dense":
             return EveryoneRouter()
         case "single" | "self-consistency":

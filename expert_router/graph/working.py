@@ -2,20 +2,27 @@
 
 import os
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 from langsmith import tracing_context
 
 from expert_router.cases.model import Case
-from expert_router.cases.staging import Arrival, arrivals
+from expert_router.cases.staging import Arrival, arrivals, as_one_stage
 from expert_router.errors import ExpertRouterError, LimitError, StorageError, UnavailableError
-from expert_router.graph.machine import MAX_ROUNDS, machine
+from expert_router.graph.machine import machine
 from expert_router.graph.results import NAMES_ANSWER, Result, StageResult
+from expert_router.graph.seeking import Seeker
 from expert_router.graph.settings import Settings
 from expert_router.graph.state import CaseState, Panel
+from expert_router.knowledge.base import KnowledgeBase
 from expert_router.llm.account import Account, Caller, charged_to
 from expert_router.llm.faults import without_secrets
+from expert_router.seeking.items import handed_over
+from expert_router.seeking.source import Chart, SourceOpener
+
+_MOST_STEPS = 100_000
+"""The budget and the cap on rounds end a stage long before."""
 
 
 def traced_if(wanted: bool) -> AbstractContextManager[None]:
@@ -34,7 +41,23 @@ class Workroom:
 
     panel: Panel
     settings: Settings
+    knowledge: KnowledgeBase
     tracing: bool = False
+    open_source: SourceOpener | None = None
+    """The user's own evidence source."""
+
+    def for_case(self, case: Case) -> tuple["Workroom", list[Arrival]]:
+        """The room with what belongs to this case alone, and what is handed over at each stage."""
+        waiting, seeking = arrivals(case.stages), self.settings.seek
+        if seeking is None:
+            return self, waiting
+        source = self.open_source(case) if self.open_source else Chart(case.stages)
+        seeker = Seeker(seeking, source, self.knowledge, self.settings.seed)
+        given = handed_over(case.stages)
+        return replace(self, panel=replace(self.panel, seeker=seeker)), [
+            arrival.model_copy(update={"evidence": evidence})
+            for arrival, evidence in zip(waiting, given, strict=True)
+        ]
 
     async def advance(self, state: CaseState, arrival: Arrival | None, account: Account) -> CaseState:
         """The state after one more stage or, with no arrival, after the conclusion."""
@@ -44,7 +67,7 @@ class Workroom:
         with charged_to(account), traced_if(self.tracing):
             return cast(
                 CaseState,
-                await machine().ainvoke(given, {"recursion_limit": 4 * MAX_ROUNDS}, context=self.panel),
+                await machine().ainvoke(given, {"recursion_limit": _MOST_STEPS}, context=self.panel),
             )
 
 
@@ -52,11 +75,13 @@ class CaseInProgress:
     """Holds the case outside the graph, and hands it over one stage at a time."""
 
     def __init__(self, case: Case, room: Workroom, caller: Caller) -> None:
-        self._case = case.model_copy(update={"stages": case.stages[: room.settings.stop_after]})
-        self._room = room
+        stages = case.stages[: room.settings.stop_after]
+        self._case = case.model_copy(
+            update={"stages": (as_one_stage(stages),) if room.settings.one_stage else stages}
+        )
+        self._room, self.waiting = room.for_case(self._case.blinded())
         self._state: CaseState = {}
         self.account = Account(caller, case.id)
-        self.waiting = arrivals(self._case, one_stage=room.settings.one_stage)
 
     async def next_stage(self) -> StageResult:
         self._state = await self._room.advance(self._state, self.waiting.pop(0), self.account)
@@ -80,10 +105,11 @@ class CaseInProgress:
             return self._result(status=f"failed: {without_secrets(cause)}")
 
     def _result(self, **outcome: object) -> Result:
-        case = self._case
+        case, references = self._case, tuple(stage.reference for stage in self._case.stages)
         known = {
             "case_id": case.id,
             "reference": case.reference,
+            "stage_references": references if any(references) else (),
             "flags": case.flags + ((NAMES_ANSWER,) if case.answer_stage else ()),
             "usage": self.account.usage,
             "stages": self._state.get("stages", ()),

@@ -7,7 +7,8 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from expert_router.cases.staging import NumberedEvidence, about_patient
+from expert_router.cases.model import Evidence
+from expert_router.cases.staging import about_patient
 from expert_router.knowledge.context import Status
 from expert_router.knowledge.features import HALLMARK, disease_features, log_likelihood_ratios, most_specific
 from expert_router.knowledge.index import DiseaseIndex, Floats, load_index
@@ -111,7 +112,7 @@ class KnowledgeBase:
         probabilities = weights.probabilities(disease_features(self.index, reading, weights.commonness))
         return Assessment(self.index, reading, probabilities)
 
-    def assess(self, evidence: Iterable[NumberedEvidence]) -> Assessment:
+    def assess(self, evidence: Iterable[Evidence]) -> Assessment:
         """Passages are numbered as `about_patient(evidence)` is."""
         return self._assessment(tuple(item.text for item in about_patient(evidence)))
 

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from expert_router.cases.model import Decision
 from expert_router.records import Record
 
 
@@ -50,7 +51,9 @@ class Opinion(Record):
     referrals: tuple[str, ...] = ()
     """Ids of the colleagues it would call in."""
     tests: tuple[str, ...] = ()
-    """What it would like to know next."""
+    """What it would like to know next, the most wanted first. In a panel that seeks, these are its requests."""
+    decisions: tuple[Decision, ...] = ()
+    """What it would decide, where the stage asks for that."""
     own_field_only: bool = False
     """It speaks only of its own field, so its silence on a diagnosis is no vote against it."""
     dropped: tuple[str, ...] = ()

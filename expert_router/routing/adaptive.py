@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from expert_router.cases.staging import about_patient
 from expert_router.knowledge.index import stems
+from expert_router.routing.contradiction import FRESH_VIEW, leader_is_contradicted
 from expert_router.routing.protocol import ExpertScore, Routing, Situation
 from expert_router.routing.signals import Signals, measure_aside
 from expert_router.routing.top_k import TopKRouter
@@ -11,12 +12,12 @@ from expert_router.routing.weights import shipped_weights
 
 _NEW_WORDS = 0.25
 """Evidence with no new finding and a smaller share of new words than this is a repeat."""
-_FRESH_VIEW = "a fresh view, since new evidence contradicts the leading hypothesis"
 
 
 @dataclass
 class AdaptiveRouter:
     top_k: TopKRouter
+    second_opinions: bool = True
     worth_another_expert: float = field(default_factory=lambda: shipped_weights().worth_another_expert)
 
     async def route(self, situation: Situation) -> Routing:
@@ -34,7 +35,9 @@ class AdaptiveRouter:
         is_repeat = bool(counted) and set(counted) <= set(standing)
         woken = [] if is_repeat else [score for score in needed if score.expert not in standing]
         has_fresh = any(score.expert not in situation.notes for score in woken)
-        may_need_fresh = bool(situation.differential) and not has_fresh and self.top_k.k > 1
+        may_need_fresh = (
+            self.second_opinions and bool(situation.differential) and not has_fresh and self.top_k.k > 1
+        )
         if may_need_fresh:
             woken = woken[: self.top_k.k - 1]
         routing = self.top_k.routing(signals, ranking, woken)
@@ -72,19 +75,5 @@ class AdaptiveRouter:
 
     def _second_opinion(self, situation: Situation, ranking: list[ExpertScore]) -> Routing:
         fresh = tuple(score.expert for score in ranking if score.expert not in situation.notes)[:1]
-        experts = fresh if self._leader_is_contradicted(situation) else ()
-        return Routing(experts=experts, reasons=dict.fromkeys(experts, _FRESH_VIEW))
-
-    def _leader_is_contradicted(self, situation: Situation) -> bool:
-        """By the word of an expert at this stage, or by new evidence that excludes it outright."""
-        knowledge, leader = self.top_k.roster.knowledge, situation.differential[0].name
-        new = {item.id for item in situation.new_evidence}
-        doubted = [out.name for opinion in situation.discussion for out in opinion.ruled_out]
-        doubted += [
-            h.name for opinion in situation.discussion for h in opinion.hypotheses if new & set(h.opposing)
-        ]
-        ids = [item.id for item in about_patient(situation.evidence)]
-        clues = knowledge.assess(situation.evidence).clues(knowledge.ontology.link(leader))
-        return any(knowledge.ontology.same_concept(name, leader) for name in doubted) or any(
-            clue.decisive and ids[clue.passage] in new for _, against in clues for clue in against
-        )
+        experts = fresh if leader_is_contradicted(self.top_k.roster.knowledge, situation) else ()
+        return Routing(experts=experts, reasons=dict.fromkeys(experts, FRESH_VIEW))

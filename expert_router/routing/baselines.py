@@ -20,7 +20,8 @@ class AtTheEndRouter:
     """Waits for all the evidence, then asks everyone once."""
 
     async def route(self, situation: Situation) -> Routing:
-        return picking(() if situation.stages_to_come else situation.experts, "reads the whole case at once")
+        waits = situation.stages_to_come and not situation.needs_answer
+        return picking(() if waits else situation.experts, "reads the whole case at once")
 
 
 @dataclass

@@ -19,6 +19,8 @@ class Situation(Record):
     """What this stage brought."""
     stages_to_come: int
     """How many later stages hold evidence."""
+    needs_answer: bool = False
+    """The panel must ask or decide something now, and cannot wait for the last stage."""
     differential: tuple[Candidate, ...]
     """The panel's differential before this stage."""
     earlier_opinions: tuple[Opinion, ...]

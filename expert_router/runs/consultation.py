@@ -15,7 +15,7 @@ from langgraph.graph import START, StateGraph
 
 from expert_router.background import wait_for
 from expert_router.cases.model import Evidence, Stage
-from expert_router.cases.staging import Arrival, NumberedEvidence
+from expert_router.cases.staging import Arrival
 from expert_router.errors import InputError, LimitError, ModelError, StorageError
 from expert_router.graph.results import Result, StageResult
 from expert_router.graph.settings import Settings
@@ -95,6 +95,8 @@ class Consultation:
     """A case whose evidence is still arriving. Get one from `ExpertRouter.consultation`."""
 
     def __init__(self, path: Path, room: Workroom, open_gate: Callable[[Ledger, ReplyCache], Gate]) -> None:
+        if room.settings.seek:
+            raise InputError("In a consultation you add the evidence yourself, so leave out seek.")
         self.path = path
         """The SQLite file."""
         self._room, self._open_gate = room, open_gate
@@ -120,15 +122,10 @@ class Consultation:
         """Consult the panel on new evidence, as one stage. If that fails, nothing is added."""
 
         def consult(saved: _Saved) -> _Saved:
-            number, known = len(saved.stages) + 1, len(saved.state()["evidence"])
-            stage = _stage(name or f"stage {number}", evidence)
+            stage = _stage(name or f"stage {len(saved.stages) + 1}", evidence)
             if not stage.evidence:
                 raise InputError("There is no evidence to add.")
-            numbered = (
-                NumberedEvidence(id=f"E{n}", stage=number, **e.model_dump())
-                for n, e in enumerate(stage.evidence, known + 1)
-            )
-            state, usage = self._advance(saved, Arrival(name=stage.name, evidence=tuple(numbered)))
+            state, usage = self._advance(saved, Arrival(name=stage.name, evidence=stage.evidence))
             if not any(routing.experts or routing.standing for routing in state["stages"][-1].routing) and (
                 self._room.settings.max_calls_per_case
             ):

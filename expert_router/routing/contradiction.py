@@ -1,0 +1,23 @@
+"""Noticing that new evidence goes against the leading hypothesis."""
+
+from expert_router.cases.staging import about_patient
+from expert_router.knowledge.base import KnowledgeBase
+from expert_router.routing.protocol import Situation
+
+FRESH_VIEW = "a fresh view, since new evidence contradicts the leading hypothesis"
+
+
+def leader_is_contradicted(knowledge: KnowledgeBase, situation: Situation) -> bool:
+    """By the word of an expert who has just read the new evidence, or by evidence that excludes it outright."""
+    if not situation.differential or not situation.new_evidence:
+        return False
+    leader, new = situation.differential[0].name, {item.id for item in situation.new_evidence}
+    doubted = [out.name for opinion in situation.discussion for out in opinion.ruled_out]
+    doubted += [
+        h.name for opinion in situation.discussion for h in opinion.hypotheses if new & set(h.opposing)
+    ]
+    ids = [item.id for item in about_patient(situation.evidence)]
+    clues = knowledge.assess(situation.evidence).clues(knowledge.ontology.link(leader))
+    return any(knowledge.ontology.same_concept(name, leader) for name in doubted) or any(
+        clue.decisive and ids[clue.passage] in new for _, against in clues for clue in against
+    )

@@ -1,0 +1,132 @@
+"""Cutting a case into what is handed over and the items that must be asked for."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from expert_router.cases.model import PRESENTATION, QUESTION, SETTING, Evidence, Stage
+from expert_router.knowledge.context import sentences
+from expert_router.seeking.meaning import Meaning, meaning_of
+
+_HANDED_OVER = ("demographics", PRESENTATION, QUESTION, SETTING)
+_BEDSIDE = ("history", "examination")
+_LABEL = re.compile(r"([^:\n.]{1,120}):\s")
+_REPORTING = re.compile(
+    r"\b(?:show|reveal|demonstrat|identif|confirm|indicat|disclos|detect|display)(?:e?s|i?ed|ies|e)?\b",
+    re.IGNORECASE,
+)
+_VERB = re.compile(rf"{_REPORTING.pattern}|\b(?:was|were|is|are|had|grew|found|gave|yielded|returned)\b|:", re.IGNORECASE)
+_MEASURED = re.compile(
+    r"((?:[A-Za-z][\w-]*+ ){0,3}[A-Za-z][\w-]*+):?(?= (?:(?:was|were|of|is) )?(?:[<>]?\d|(?:posi|nega)tive|(?:non-?)?reactive))"
+)
+_CONTINUING = re.compile(r"(?:it|this|these|they|there|the (?:findings|results|patient))\b", re.IGNORECASE)
+_LABEL_LENGTH = 60
+
+
+@dataclass(frozen=True)
+class Item:
+    label: str
+    """Unique in its case."""
+    heading: str
+    """The words that say what it is, without what was found."""
+    evidence: Evidence
+    stage: int
+
+    @cached_property
+    def title(self) -> Meaning:
+        """What the heading says or, where it names no enquiry, the modality too."""
+        named = meaning_of(self.heading)
+        if named.enquiries:
+            return named
+        modality = self.evidence.modality
+        kind = meaning_of(modality.replace("tests", "laboratory"))
+        return named | (kind if kind.enquiries else meaning_of("history"))
+
+    @cached_property
+    def is_bedside(self) -> bool:
+        return any(path[0] in _BEDSIDE for path in self.title.enquiries)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The words, and initials of words, that say what was tested and give no result away."""
+        subjects = [self.heading, *_MEASURED.findall(self.evidence.text)]
+        subjects += [_VERB.split(line, 1)[0] for line in self.sentences if _REPORTING.search(line)]
+        runs = [re.findall(r"[a-z]+", subject.lower()) for subject in subjects]
+        initials = {
+            "".join(word[0] for word in run[start : start + length])
+            for run in runs
+            for length in (3, 4)
+            for start in range(len(run) - length + 1)
+        }
+        return frozenset(initials).union(*(meaning_of(subject).words for subject in subjects))
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return [self.evidence.text[start:end].strip() for start, end in sentences(self.evidence.text)]
+
+    @cached_property
+    def body(self) -> Meaning:
+        return meaning_of(self.evidence.text)
+
+
+def handed_over(stages: Sequence[Stage]) -> list[tuple[Evidence, ...]]:
+    """For each stage, what needs no request. Without a presentation, the first other evidence stands in."""
+    everything = [item for stage in stages for item in stage.evidence]
+    has_presentation = any(item.modality == PRESENTATION for item in everything)
+    first = (
+        None if has_presentation else next((e for e in everything if e.modality not in _HANDED_OVER), None)
+    )
+    return [tuple(e for e in stage.evidence if e is first or e.modality in _HANDED_OVER) for stage in stages]
+
+
+def items_of(stages: Sequence[Stage]) -> list[Item]:
+    items, uses = [], Counter[str]()
+    for number, (stage, given) in enumerate(zip(stages, handed_over(stages), strict=True), 1):
+        for evidence in (item for item in stage.evidence if not any(item is other for other in given)):
+            for place, (heading, text) in enumerate(_pieces(evidence)):
+                label = re.split(r"[:\n]", heading)[0][:_LABEL_LENGTH].strip() or evidence.modality
+                uses[label] += 1
+                piece = evidence.model_copy(update={"text": text, "image": None if place else evidence.image})
+                items.append(Item(label + f" ({uses[label]})" * (uses[label] > 1), heading, piece, number))
+    return items
+
+
+def _pieces(evidence: Evidence) -> Iterator[tuple[str, str]]:
+    """The heading and the text of each item in a piece of evidence."""
+    lines = [line for line in evidence.text.splitlines() if line.strip()]
+    labels = [match[1] for line in lines if (match := _LABEL.match(line))]
+    if evidence.topic or not lines:
+        yield evidence.topic or evidence.modality, evidence.text
+    elif len(labels) == len(lines) and (len(lines) > 1 or len(labels[0]) < _LABEL_LENGTH):
+        for _, group in groupby(zip(labels, lines, strict=True), lambda pair: _panel(pair[0])):
+            headings, texts = zip(*group, strict=True)
+            yield "\n".join(headings), "\n".join(texts)
+    elif any(path[0] in _BEDSIDE for path in meaning_of(evidence.modality).enquiries):
+        yield evidence.modality, evidence.text
+    else:
+        yield from _investigations(evidence.text)
+
+
+def _panel(label: str) -> list[str]:
+    """Lines under one label are one item, except that each study under "Imaging" is its own."""
+    parts = label.split(", ")
+    return parts[: 1 + (meaning_of(parts[0]).enquiries == {("imaging",)} and not meaning_of(parts[0]).sites)]
+
+
+def _investigations(text: str) -> Iterator[tuple[str, str]]:
+    """In prose, an item runs from a sentence that names an investigation to the next that does."""
+    starts: list[tuple[int, str]] = []
+    for start, end in sentences(text):
+        sentence = text[start:end].strip()
+        subject = _VERB.split(sentence, 1)[0].strip()
+        is_new = meaning_of(subject).enquiries or (
+            _REPORTING.search(sentence) and not _CONTINUING.match(subject)
+        )
+        if is_new or not starts:
+            starts.append((start if starts else 0, subject if is_new or _VERB.search(sentence) else ""))
+    ends = [start for start, _ in starts[1:]] + [len(text)]
+    for (start, subject), end in zip(starts or [(0, "")], ends, strict=True):
+        yield subject, text[start:end].strip()

@@ -1,0 +1,143 @@
+"""How well an item answers a request. No model is asked, and a test is never found by its result."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from expert_router.knowledge.encoder import Vectors, load_encoder
+from expert_router.seeking.items import Item
+from expert_router.seeking.meaning import Meaning, Path, request_meaning, within
+
+GOOD_ENOUGH = 0.45
+
+_FOR_THE_ANSWER = re.compile(
+    r"diagnos[ei]s|\beverything\b|\banything else\b|\b(?:all|every|whole|entire)\b|\banswer\b|what(?: is|.s) wrong",
+    re.IGNORECASE,
+)
+_TO_THE_PATIENT = re.compile(
+    r"^(?:(?:do|did|have|are|were) you\b(?! (?:have )?(?:the|an?) )|(?:does|has|did|is) (?:he|she|the patient)\b"
+    r"|when|how|ask\b|any\b|tell me)|\byour\b|\?$",
+    re.IGNORECASE,
+)
+_OF_THE_BODY = re.compile(r"\b(?:(?:look|feel|check|assess|test)(?:ing)? (?:\w+ ){0,2}(?:for|at)|is there|are there)\b", re.IGNORECASE)
+_HISTORY, _EXAMINATION, _LABORATORY = "history", "examination", "laboratory tests"
+_ANSWER_ANY_PART = (_HISTORY, _EXAMINATION, "biopsy", "genetic testing")
+"""An item that is just "history" answers any question of history. One that is just "imaging" is no MRI."""
+_SITED = (_EXAMINATION, "imaging", "biopsy")
+_VAGUE = (_LABORATORY, "antibodies", "hormones", "serology", "PCR")
+_NEAR_HEADING, _NEAR_SENTENCE, _NEAR_ANSWER = 0.6, 0.45, 0.2
+"""The least cosine: with a test's heading, with a bedside sentence, and the same for a plain bedside question."""
+
+
+def asks_for_the_answer(request: str) -> bool:
+    """For the diagnosis or for everything, rather than for any enquiry."""
+    return bool(_FOR_THE_ANSWER.search(request)) and not request_meaning(request).enquiries
+
+
+def _kind_fit(asked: Path, item: Item) -> float:
+    named = item.title.enquiries
+    roots = {path[0] for path in named}
+    # What an item merely mentions counts only within its own kind: a history that recalls a scan is no scan.
+    kin = roots | ({"flow cytometry", "genetic testing"} if "biopsy" in roots else set())
+    mentioned = {path for path in item.body.enquiries if path[0] in kin}
+    parts = sum(within(path, asked) for path in named | mentioned)
+    if asked in named:
+        return 1.0
+    if any(within(path, asked) for path in named):
+        return 0.75 + 0.02 * min(parts, 5)
+    if parts:
+        return 0.65 + 0.03 * min(parts, 5)
+    if asked[0] in _ANSWER_ANY_PART and any(within(asked, path) for path in named):
+        return 0.5
+    return 0.3 if asked[0] == _HISTORY and _HISTORY in roots else 0.0
+
+
+def _overlap(asked: frozenset[Path], held: frozenset[Path]) -> float:
+    if asked & held:
+        return 1.0
+    return 0.6 if any(within(a, h) or within(h, a) for a in asked for h in held) else 0.0
+
+
+def _place_fit(kind: Path, asked: Meaning, item: Item) -> float:
+    """A bonus for the right site or specimen. The wrong one rules the item out."""
+    if kind[0] == _LABORATORY:
+        wanted, held = (meaning.specimens - {("blood",)} for meaning in (asked, item.title))
+        if wanted:
+            return 0.3 if wanted & held else 0.1 if wanted & item.body.specimens else -1.0
+        return (
+            (-1.0 if asked.specimens else -0.25) if held and ("blood",) not in item.title.specimens else 0.0
+        )
+    if kind[0] not in _SITED or not asked.sites:
+        return 0.0
+    if fit := _overlap(asked.sites, item.title.sites):
+        return 0.3 * fit
+    if item.title.sites and kind[0] != _EXAMINATION:
+        return -1.0
+    if fit := _overlap(asked.sites, item.body.sites):
+        return 0.15 * fit - 0.3 * bool(item.title.sites)
+    # "Biopsy of the omentum" names a site too, though not one that is listed.
+    names_another = item.title.sites or (kind[0] == "biopsy" and item.title.words and not item.evidence.topic)
+    return -1.0 if names_another else -0.1 * bool(item.body.sites)
+
+
+def _share_of_words(asked: Meaning, item: Item) -> float:
+    in_body = item.body.words if item.is_bedside or asked.enquiries else frozenset()
+    found = sum(1.0 if word in item.title.words else 0.8 * (word in item.names or word in in_body) for word in asked.words)
+    return found / max(len(asked.words), 1)
+
+
+def _fit(asked: Meaning, item: Item) -> float:
+    words, found = _share_of_words(asked, item), []
+    for kind in asked.enquiries:
+        # In "myositis antibodies" or "ceruloplasmin blood test", the other words say which is meant.
+        is_specified = asked.words or any(other != kind and other[0] == kind[0] for other in asked.enquiries)
+        is_vague = kind[-1] in _VAGUE and is_specified and not words
+        if (fit := _kind_fit(kind, item)) and not is_vague:
+            found.append(max(fit + _place_fit(kind, asked, item), 0.0))
+    if found:
+        return max(found) + 0.1 * (sum(found) - max(found)) + 0.35 * words * bool(max(found))
+    if asked.enquiries:
+        named = len(asked.words & item.names) / max(len(asked.words), 1)
+        return 0.9 * named * all(kind[0] == _LABORATORY for kind in asked.enquiries)
+    place = max(
+        _overlap(asked.sites, item.title.sites), _overlap(asked.specimens - {("blood",)}, item.title.specimens)
+    )
+    return (0.8 if item.is_bedside else 1.1) * words + (0.2 if asked.words else 0.5) * place
+
+
+def _bedside_roots(request: str, asked: Meaning) -> set[str]:
+    """Whether it is put to the patient, or is a look at them."""
+    if asked.enquiries:
+        return {kind[0] for kind in asked.enquiries} & {_HISTORY, _EXAMINATION}
+    if _OF_THE_BODY.search(request):
+        return {_EXAMINATION}
+    return {_HISTORY} if _TO_THE_PATIENT.search(request) else set()
+
+
+def _nearness(request: str, items: Sequence[Item]) -> list[float]:
+    """The best cosine with each item's heading or, at the bedside, with any of its sentences."""
+    texts = [[item.heading or item.label, *(item.sentences if item.is_bedside else ())] for item in items]
+    asked = _embedded((request,))[0]
+    return [float((_embedded(tuple(own)) @ asked).max()) for own in texts]
+
+
+@lru_cache(1024)
+def _embedded(texts: tuple[str, ...]) -> Vectors:
+    return load_encoder().encode(texts)
+
+
+def fits(request: str, items: Sequence[Item]) -> list[float]:
+    """For each item. Below `GOOD_ENOUGH` it is not what was asked for."""
+    asked = request_meaning(request)
+    found, roots = [_fit(asked, item) for item in items], _bedside_roots(request, asked)
+    is_settled = (asked.enquiries and not (roots and asked.words)) or any(
+        fit >= GOOD_ENOUGH and not item.is_bedside for fit, item in zip(found, items, strict=True)
+    )
+    if is_settled or not (asked.words or roots):
+        return found
+    for place, (item, cosine) in enumerate(zip(items, _nearness(request, items), strict=True)):
+        is_addressed = any(path[0] in roots for path in item.title.enquiries)
+        least = _NEAR_ANSWER if is_addressed else _NEAR_SENTENCE if item.is_bedside else _NEAR_HEADING
+        if cosine >= least and (is_addressed or not asked.enquiries):
+            found[place] = max(0.6 * found[place], 0.3) + cosine + 0.1 * is_addressed
+    return found

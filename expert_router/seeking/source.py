@@ -1,0 +1,66 @@
+"""What the panel can ask, and the source that plays any staged case."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Literal, Protocol
+
+from expert_router.cases.model import Case, Evidence, Stage
+from expert_router.records import Record
+from expert_router.seeking.items import items_of
+from expert_router.seeking.matching import GOOD_ENOUGH, asks_for_the_answer, fits
+
+Outcome = Literal["released", "not yet", "none", "refused", "repeat"]
+
+_AS_GOOD = 0.12
+
+
+class Answer(Record):
+    """What a source says to one request."""
+
+    outcome: Outcome
+    """A "repeat" matches only what was already released. "refused" is for a request that is not allowed."""
+    item: str | None = None
+    """The name of what is released."""
+    evidence: Evidence | None = None
+    """What is released."""
+    note: str = ""
+    """Why nothing is, where that helps the experts to ask better. They are shown it."""
+
+
+class EvidenceSource(Protocol):
+    """Holds one case's evidence until it is asked for. It keeps no state: `held` says what has gone out."""
+
+    guide: str
+    """Tells model experts how to word a request."""
+
+    def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
+        """The answer at this stage, counted from 1. `held` names the items that were released before."""
+
+    def available(self, stage: int) -> Collection[str]:
+        """The names of the items that can be had by this stage. Only the process measures use them."""
+
+
+SourceOpener = Callable[[Case], EvidenceSource]
+"""Makes the source of one case, which it is given without its references."""
+
+
+class Chart:
+    """A staged case's own evidence, each item available from its stage on."""
+
+    guide = "Ask for one question of history, examination or test in each request."
+
+    def __init__(self, stages: Sequence[Stage]) -> None:
+        self._items = items_of(stages)
+
+    def available(self, stage: int) -> list[str]:
+        return [item.label for item in self._items if item.stage <= stage]
+
+    def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
+        if asks_for_the_answer(request):
+            return Answer(outcome="refused", note="Ask for one specific item.")
+        found = list(zip(fits(request, self._items), self._items, strict=True))
+        least = max(GOOD_ENOUGH, max((fit for fit, _ in found), default=0) - _AS_GOOD)
+        matching = [item for fit, item in sorted(found, key=lambda pair: -pair[0]) if fit >= least]
+        new = [item for item in matching if item.label not in held]
+        if ready := [item for item in new if item.stage <= stage]:
+            return Answer(outcome="released", item=ready[0].label, evidence=ready[0].evidence)
+        return Answer(outcome="not yet" if new else "repeat" if matching else "none")
