@@ -9,6 +9,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 Split = Literal["dev", "test"]
 Reference = str | tuple[str, ...]
 
+MAX_STAGES = 500
+MAX_PIECES_OF_EVIDENCE = 10_000
+MAX_CASE_CHARACTERS = 1_000_000
+MAX_REFERENCE_CHARACTERS = 50_000
+
 NOT_A_DIAGNOSIS = "not_a_diagnosis"
 """Flag of a case whose question asks for something other than a diagnosis."""
 
@@ -22,6 +27,11 @@ def _is_blank(value: object) -> bool:
 
 def _number_as_text(value: object) -> object:
     return str(value) if type(value) is int else value
+
+
+def _check_limit(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise ValueError(f"{count:,} {things} are over the limit of {most:,}")
 
 
 def _comparable(text: str) -> str:
@@ -125,6 +135,7 @@ class Case(_Frozen):
     def _name_stages(cls, stages: object) -> object:
         if not isinstance(stages, list | tuple):
             raise ValueError("should be a list of stages")
+        _check_limit(len(stages), MAX_STAGES, "stages")
         return [_named_stage(stage, number) for number, stage in enumerate(stages, 1)]
 
     @field_validator("stages")
@@ -132,6 +143,14 @@ class Case(_Frozen):
     def _require_evidence(cls, stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
         if not any(stage.evidence for stage in stages):
             raise ValueError("the case has no evidence in any stage")
+        return stages
+
+    @field_validator("stages")
+    @classmethod
+    def _limit_evidence(cls, stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
+        sizes = [len(item.text) + len(item.modality) for stage in stages for item in stage.evidence]
+        _check_limit(len(sizes), MAX_PIECES_OF_EVIDENCE, "pieces of evidence")
+        _check_limit(sum(sizes), MAX_CASE_CHARACTERS, "characters of evidence")
         return stages
 
     @field_validator("split", mode="before")
@@ -145,6 +164,7 @@ class Case(_Frozen):
         names = value if isinstance(value, list | tuple) else [value]
         if not all(name is None or isinstance(name, str) for name in names):
             raise ValueError("should be text, or a list of accepted alternatives as text")
+        _check_limit(sum(len(str(name or "")) for name in names), MAX_REFERENCE_CHARACTERS, "characters")
         if isinstance(value, str):
             return value
         return tuple(name for name in names if not _is_blank(name)) or None
