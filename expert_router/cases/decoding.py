@@ -41,14 +41,16 @@ def read_text(path: Path) -> str:
 
 def _read_bytes(path: Path) -> bytes:
     try:
+        size = path.stat().st_size
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            # A pipe has no size until it is read.
+            data = file.read(MAX_BYTES + 1) if size <= MAX_BYTES else b""
     except FileNotFoundError:
         raise InputError(f"{path} does not exist.") from None
     except OSError as error:
         cause = "it is a folder" if isinstance(error, IsADirectoryError) else error.strerror
         raise InputError(f"{path} cannot be read: {cause}.") from error
-    if len(data) > MAX_BYTES:
+    if max(size, len(data)) > MAX_BYTES:
         raise InputError(
             f"{path} is over the limit of {MAX_BYTES // 2**20} MiB. Split it into several files."
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.cases.decoding import read_text
+from expert_router.cases.nesting import check_nesting, nested_too_deeply
 from expert_router.errors import InputError
 
 # Files joined with `cat` keep their byte-order marks between records.
@@ -80,9 +81,10 @@ class _Cursor:
             where = f"column {error.colno}" + ("" if error.lineno == line else f" of line {error.lineno}")
             raise self.error(f"not valid JSON at {where}: {self._explain(error)}.") from None
         except RecursionError:
-            raise self.error("the JSON is nested too deeply.") from None
+            raise nested_too_deeply(f"{self._path}, line {line}") from None
         except ValueError as error:
             raise self.error(f"{error}.") from None
+        check_nesting(value, f"{self._path}, line {line}")
         self._move_to(end)
         return line, value
 

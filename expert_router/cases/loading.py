@@ -1,72 +1,111 @@
-"""From a data set's name or a file's path to the cases that were asked for."""
+"""From a data set's name, a path or Python values to the cases that were asked for."""
 
 import os
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from expert_router.cases.datasets.mac import read_mac
 from expert_router.cases.datasets.medqa import read_medqa
 from expert_router.cases.datasets.nejm import read_nejm
 from expert_router.cases.model import Case, Split
-from expert_router.cases.readers.case_file import read_case_file
+from expert_router.cases.readers.files import FILE_READERS, read_folder
+from expert_router.cases.readers.reading import Naming, Reading, StageHeadings
+from expert_router.cases.readers.records import read_record_file, read_values
 from expert_router.errors import InputError
 
+CaseSource = str | os.PathLike[str] | Iterable[Any]
+
 DATA_SETS: dict[str, Callable[[], list[Case]]] = {
-    "examples": lambda: read_case_file(Path(__file__).with_name("examples.jsonl")),
+    "examples": lambda: read_record_file(Path(__file__).with_name("examples.jsonl"), Naming()).cases,
     "mac": read_mac,
     "nejm": read_nejm,
     "medqa": read_medqa,
 }
 
-READERS: dict[str, Callable[[Path], list[Case]]] = {
-    ".jsonl": read_case_file,
-    ".ndjson": read_case_file,
-    ".json": read_case_file,
-}
-
 
 def load_cases(
-    source: str | os.PathLike[str], *, split: Split | None = None, limit: int | None = None
+    source: CaseSource,
+    *,
+    split: Split | None = None,
+    limit: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    stages: StageHeadings | None = None,
+    worksheet: str | None = None,
 ) -> list[Case]:
-    """Read the cases of a data set or a file, in their order.
+    """Read cases, in their order. A warning names every column or heading that was left out.
 
     Args:
-        source: "examples", "mac", "nejm", "medqa", or the path of a `.jsonl` or `.json` file.
+        source: A data set's name, such as "examples" or "mac"; a JSON, JSON Lines, YAML, CSV, TSV or xlsx
+            file; a note or a Phenopacket, or a folder of them; a dict, a list of dicts or a data frame.
         split: Keep only "dev" or "test". Cases that name no split alternate, starting with "dev".
         limit: Keep only the first so many, after the split is taken.
+        columns: Headings that are not the usual ones, as in `{"id": "Record", "reference": "Verdict"}`.
+        stages: The headings of the evidence in order of arrival: `["Visit", "Labs"]`, or
+            `{"history": ["CC", "HPI"], "tests": "Labs"}`. Nothing else is then evidence.
+        worksheet: Which sheet of a workbook, where several hold cases.
 
     Raises:
         InputError: The source cannot be read, or the selection is empty.
     """
+    reading = read_selection(source, Naming.checked(columns, stages, worksheet), split, limit)
+    for omission in reading.omissions():
+        warnings.warn(f"{name_of(source)}: {omission}", stacklevel=2)
+    return reading.cases
+
+
+def read_selection(source: CaseSource, naming: Naming, split: Split | None, limit: int | None) -> Reading:
+    """The chosen cases of a source, with the account of how it was read."""
     if split is not None and split not in get_args(Split):
         raise InputError(f"split should be 'dev' or 'test', not {split!r}.")
     if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
         raise InputError(f"limit should be a whole number of at least 1, not {limit!r}.")
 
-    cases = [_with_split(case, position) for position, case in enumerate(_read(source))]
+    reading = _read(source, naming)
+    reading.refuse_repeated_ids()
+    cases = [_with_split(case, position) for position, case in enumerate(reading.cases)]
     if not cases:
-        raise InputError(f"{source} holds no cases.")
-    chosen = [case for case in cases if split in (None, case.split)]
-    if not chosen:
-        raise InputError(f"{source} has no cases in the {split!r} split: all are in {cases[0].split!r}.")
-    return chosen[:limit]
+        raise InputError(f"{name_of(source)} holds no cases.")
+    reading.cases = [case for case in cases if split in (None, case.split)][:limit]
+    if not reading.cases:
+        raise InputError(
+            f"{name_of(source)} has no cases in the {split!r} split: all are in {cases[0].split!r}."
+        )
+    return reading
 
 
-def _read(source: str | os.PathLike[str]) -> list[Case]:
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"Cases come from a data set's name or a path, not a {type(source).__name__}.")
+def name_of(source: CaseSource) -> str:
+    """How messages speak of a source."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else f"the {type(source).__name__}"
+
+
+def _read(source: CaseSource, naming: Naming) -> Reading:
     if isinstance(source, str) and source.lower() in DATA_SETS:
-        return DATA_SETS[source.lower()]()
+        naming.refuse_unless(source="a data set")
+        return Reading("a data set", DATA_SETS[source.lower()]())
+    if isinstance(source, str | os.PathLike):
+        return _read_path(os.fspath(source), naming)
+    if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
+        return read_values(name_of(source), source, naming)
+    raise InputError(
+        "Cases come from a data set's name or a path, or from dicts or a data frame, "
+        f"not from a {type(source).__name__}."
+    )
 
-    path = Path(source).expanduser()
-    if reader := READERS.get(path.suffix.lower()):
-        return reader(path)
+
+def _read_path(name: str, naming: Naming) -> Reading:
+    path = Path(name).expanduser()
+    # Unlike Path.is_dir, this does not fail on a long text given in place of a path.
+    if name and os.path.isdir(path):  # noqa: PTH112
+        return read_folder(path, naming)
+    if reader := FILE_READERS.get(path.suffix.lower()):
+        return reader(path, naming)
     problem = "is not a kind of case file that can be read" if path.suffix else "is no data set or case file"
     raise InputError(
-        f"{os.fspath(source)!r} {problem}. "
-        f"Name a data set ({', '.join(DATA_SETS)}) or a file that ends in {', '.join(READERS)}."
+        f"{name!r:.300} {problem}. Name a data set ({', '.join(DATA_SETS)}), a folder, "
+        f"or a file that ends in {', '.join(FILE_READERS)}."
     )
 
 

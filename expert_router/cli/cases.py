@@ -1,39 +1,87 @@
-"""`expert-router cases`."""
+"""`expert-router cases`, and the options that `run` shares with it."""
 
-from collections import Counter
+import json
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import typer
 
+from expert_router.cli.score import named_columns
+from expert_router.cli.terminal import plain, say
+from expert_router.errors import InputError
+
+_FILES = "Reading your own cases"
+
 Source = Annotated[
-    str, typer.Argument(metavar="CASES", help="examples, mac, nejm, medqa, or a file of cases.")
+    str,
+    typer.Argument(
+        metavar="CASES",
+        help="examples, mac, nejm or medqa; a JSON, YAML, CSV, TSV or xlsx file; "
+        "a note or a Phenopacket, or a folder of them.",
+    ),
 ]
 SplitOption = Annotated[Literal["dev", "test"] | None, typer.Option(help="Take only this half.")]
 LimitOption = Annotated[int | None, typer.Option(metavar="N", help="Take only the first N cases.")]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY=HEADING",
+        help='Name a column, as in "id=Record" or "reference=Verdict". Repeatable.',
+        rich_help_panel=_FILES,
+    ),
+]
+StageOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[NAME=]HEADING",
+        help="A column or note heading of evidence. Repeat it in order of arrival; "
+        "headings with the same NAME make one stage.",
+        rich_help_panel=_FILES,
+    ),
+]
+WorksheetOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Which sheet of a workbook holds the cases.", rich_help_panel=_FILES),
+]
 
 
 def cases(
     source: Source,
     split: SplitOption = None,
     limit: LimitOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print each case as a line of JSON.")] = False,
+    column: ColumnOption = None,
+    stage: StageOption = None,
+    worksheet: WorksheetOption = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print each case as a line of JSON, and doubts on stderr.")
+    ] = False,
 ) -> None:
-    """Show what is read from a data set or a file."""
-    from expert_router.cases import load_cases
+    """Show what is read from a data set, file or folder, and what is doubtful about it."""
+    from expert_router.cases import check_cases
 
-    loaded = load_cases(source, split=split, limit=limit)
-    if as_json:
-        import json
-
-        for case in loaded:
-            print(json.dumps(case.model_dump(exclude_none=True)))
+    check = check_cases(
+        source,
+        split=split,
+        limit=limit,
+        columns=named_columns(column),
+        stages=named_stages(stage),
+        worksheet=worksheet,
+    )
+    if not as_json:
+        print(plain(check))
         return
-    counts = {
-        "cases": len(loaded),
-        "with a reference": sum(case.reference is not None for case in loaded),
-        "with an empty stage": sum(any(not stage.evidence for stage in case.stages) for case in loaded),
-        "whose evidence names the reference": sum(case.answer_stage is not None for case in loaded),
-        **Counter(f"flagged {flag!r}" for case in loaded for flag in case.flags),
-    }
-    for name, count in counts.items():
-        print(f"{count:>6} {name}")
+    for case in check.cases:
+        print(json.dumps(case.model_dump(exclude_none=True)))
+    for doubt in check.doubts:
+        say(doubt.message, "yellow")
+
+
+def named_stages(options: Sequence[str] | None) -> dict[str, list[str]]:
+    """The headings given as `--stage [NAME=]HEADING`, by stage."""
+    stages: dict[str, list[str]] = {}
+    for option in options or ():
+        name, separator, heading = (part.strip() for part in option.partition("="))
+        if not name or (separator and not heading):
+            raise InputError(f'--stage {option!r}: write HEADING, or NAME=HEADING as in "history=HPI".')
+        stages.setdefault(name, []).append(heading or name)
+    return stages

@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from expert_router.cli.cases import LimitOption, Source, SplitOption
+from expert_router.cli.cases import (
+    ColumnOption,
+    LimitOption,
+    Source,
+    SplitOption,
+    StageOption,
+    WorksheetOption,
+    named_stages,
+)
+from expert_router.cli.score import named_columns
 from expert_router.cli.terminal import say
 from expert_router.errors import InputError
 from expert_router.graph.settings import Strategy
@@ -45,6 +54,9 @@ def run(
     config: Annotated[Path | None, _option("Settings in TOML. Options override them.", "FILE")] = None,
     split: SplitOption = None,
     limit: LimitOption = None,
+    column: ColumnOption = None,
+    stage: StageOption = None,
+    worksheet: WorksheetOption = None,
     strategy: Annotated[Strategy | None, typer.Option(help="Who is consulted; sparse by default.")] = None,
     top_k: Annotated[int | None, _option("Experts a stage; 3 by default.", "K")] = None,
     no_memory: Annotated[bool, _flag("--no-memory", "Experts keep no notes.")] = False,
@@ -95,7 +107,14 @@ def run(
     """Diagnose staged cases, write a run folder and print its figures."""
     from expert_router.cases import load_cases
 
-    cases = load_cases(source, split=split, limit=limit)
+    cases = load_cases(
+        source,
+        split=split,
+        limit=limit,
+        columns=named_columns(column),
+        stages=named_stages(stage),
+        worksheet=worksheet,
+    )
     switches = {"images": images, "leads": leads, "one_stage": one_stage, "tracing": tracing}
     settings: dict[str, Any] = {name: True for name, is_on in switches.items() if is_on} | _given(
         model=model,

@@ -1,19 +1,17 @@
 """Pairs of a prediction and its reference, read from a table."""
 
-import ast
-import json
-import re
+import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from expert_router.cases.model import Reference
 from expert_router.cases.tables import Column, Row, Table, listed, read_table, renamed
+from expert_router.cases.tables.alternatives import ALTERNATIVES as ALTERNATIVES
+from expert_router.cases.tables.alternatives import read_reference
 from expert_router.errors import InputError
 from expert_router.eval.scoring.scorer import MAX_CHARACTERS
 from expert_router.records import Record
-
-ALTERNATIVES = "||"
 
 ID = Column("id", ("id", "pair_id", "item_id", "sample_id", "example_id", "uid"))
 CASE_ID = Column("case_id", ("case_id", "case_number", "case_no", "patient_id"))
@@ -38,8 +36,6 @@ REFERENCE = Column(
 )
 PAIR_COLUMNS = (ID, CASE_ID, SPLIT, PREDICTION, REFERENCE)
 
-_OPENS_LIKE_A_LIST = re.compile(r"""\[\s*(?:["'\]{\[]|null\b)""")
-
 
 class Pair(Record):
     """A text to be scored, and what it is scored against."""
@@ -63,7 +59,7 @@ def read_pairs(
     columns: Mapping[str, str] | None = None,
     worksheet: str | None = None,
 ) -> list[Pair]:
-    """Read predictions and references from a CSV, TSV, xlsx, JSON or JSON Lines file.
+    """Read predictions and references from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file.
 
     Args:
         path: The file.
@@ -87,8 +83,8 @@ def pairs_of(table: Table) -> list[Pair]:
     return [
         Pair(
             id=name,
-            prediction=_within_limit(table.text(row, "prediction"), row),
-            reference=_reference(table.text(row, "reference"), row),
+            prediction=_within_limit(_plain(table.text(row, "prediction")), row),
+            reference=_reference(_plain(table.text(row, "reference")), row),
             case_id=table.text(row, "case_id") or None,
             split=table.text(row, "split") or None,
         )
@@ -139,6 +135,11 @@ def in_split(pairs: Sequence[Pair], split: str | None, source: str) -> list[Pair
     return kept
 
 
+def _plain(text: str) -> str:
+    """Text that looks the same scores the same, however its accents and spaces are encoded."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
 def _within_limit(text: str, row: Row) -> str:
     if len(text) > MAX_CHARACTERS:
         raise InputError(
@@ -148,30 +149,9 @@ def _within_limit(text: str, row: Row) -> str:
 
 
 def _reference(text: str, row: Row) -> Reference:
-    parts = _list_in(text, row)
-    if parts is None:
-        parts = text.split(ALTERNATIVES)
-    alternatives = tuple(
-        dict.fromkeys(_within_limit(part.strip(), row) for part in parts if any(map(str.isalnum, part)))
+    if reference := read_reference(text, row.where):
+        return reference
+    raise InputError(
+        f"{row.where}: the reference is blank, so there is nothing to score against. "
+        "Fill it in or remove the row."
     )
-    if not alternatives:
-        raise InputError(
-            f"{row.where}: the reference is blank, so there is nothing to score against. "
-            "Fill it in or remove the row."
-        )
-    return alternatives if len(alternatives) > 1 else alternatives[0]
-
-
-def _list_in(text: str, row: Row) -> list[str] | None:
-    """The items of a JSON list, or of a Python one, which is how a data frame writes it to CSV."""
-    if not (_OPENS_LIKE_A_LIST.match(text) or text.startswith('{"')):
-        return None
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            value = parse(text)
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            continue
-        if isinstance(value, list) and all(isinstance(item, str) for item in value):
-            return value
-        raise InputError(f"{row.where}: the reference must be text or a list of texts, not {text[:60]!r}.")
-    return None

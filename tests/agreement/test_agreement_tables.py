@@ -63,6 +63,8 @@ def workbook(**sheets):
         ("joined.csv", PLAIN.replace("008", "\ufeff" + HEADER + "008")),
         ("lines.jsonl", "\n".join(RECORDS)),
         ("array.json", f"[{','.join(RECORDS)}]"),
+        ("records.yaml", "".join(f"- {record}\n" for record in RECORDS).replace('"007"', "007")),
+        ("composed.csv", PLAIN.replace("é", "e\u0301").replace(" ", "\xa0")),
         ("unsuffixed", f"[{','.join(RECORDS)}]"),
         ("wrapped.json", f'{{"version": 1, "pairs": [{",".join(RECORDS)}]}}'),
         (

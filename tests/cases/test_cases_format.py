@@ -82,7 +82,7 @@ def test_images_are_found_from_the_files_folder(saved, tmp_path, monkeypatch):
 
 def test_unknown_keys_of_a_case_warn_once_and_are_not_evidence(saved):
     path = saved(record(notes="secret"), record(id="b", notes="secret"))
-    with pytest.warns(UserWarning, match=r"ignored 'notes' \(first on line 1\)") as caught:
+    with pytest.warns(UserWarning, match="ignored 'notes'") as caught:
         cases = load_cases(path)
     assert len(caught) == 1
     assert "secret" not in repr(cases)
@@ -92,7 +92,8 @@ def test_unknown_keys_of_a_case_warn_once_and_are_not_evidence(saved):
     ("bad", "message"),
     [
         ({"stages": ["Cough."]}, "id: is missing"),
-        ({"id": "a", "Stages": ["Cough."]}, "stages: is missing (the keys found are ['id', 'Stages'])"),
+        ({"id": "a", "stage": ["Cough."]}, "stages: is missing"),
+        (record(ID="b"), "the key 'ID' appears twice"),
         (record(id=" "), "id: is blank"),
         (record(id=True), "id: should be text"),
         (record(id=1.5), "id: should be text"),

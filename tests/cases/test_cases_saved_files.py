@@ -90,9 +90,3 @@ def test_a_file_over_the_limit_is_refused(load, monkeypatch):
     monkeypatch.setattr(decoding, "MAX_BYTES", 2**20)
     with pytest.raises(InputError, match="over the limit of 1 MiB"):
         load(CLEAN + " " * 2**20)
-
-
-def test_a_folder_is_refused(tmp_path):
-    (tmp_path / "cases.json").mkdir()
-    with pytest.raises(InputError, match="cannot be read"):
-        load_cases(tmp_path / "cases.json")

@@ -1,82 +1,71 @@
 """The reader of this package's own case format."""
 
-import re
-import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
-
-from expert_router.cases.json_records import read_records
-from expert_router.cases.model import Case, Evidence, Stage
+from expert_router.cases.model import Case
+from expert_router.cases.readers.case_columns import usual_heading
+from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.tables import name_key
+from expert_router.cases.tables.records import Placed
 from expert_router.errors import InputError
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]+://|data:", re.IGNORECASE)
-_CAUSES = {
-    "string_type": "should be text",
-    "string_too_short": "is blank",
-    "string_unicode": "holds a broken Unicode escape",
-    "tuple_type": "should be a list",
-    "model_type": "should be text or an object",
-}
+
+def is_staged(record: object) -> bool:
+    """Whether a record is in the case format."""
+    return isinstance(record, dict) and any(name_key(str(key)) == "stages" for key in record)
 
 
-def read_case_file(path: Path) -> list[Case]:
-    """Read every case of a JSON or JSON Lines file, or refuse the whole file."""
-    cases = []
-    lines_by_id: dict[str, int] = {}
-    ignored: dict[str, int] = {}
-    for line, record in read_records(path):
-        where = f"{path}, line {line}"
-        case = _validate(record, where)
-        if case.id in lines_by_id:
-            raise InputError(f"{where}: id: {case.id!r} is already used on line {lines_by_id[case.id]}.")
-        lines_by_id[case.id] = line
-        for key in record.keys() - Case.model_fields.keys():
-            ignored.setdefault(key, line)
-        cases.append(_with_images_under(path.absolute().parent, case))
-
-    if ignored:
-        keys = ", ".join(f"{key!r} (first on line {line})" for key, line in sorted(ignored.items()))
-        warnings.warn(
-            f"{path}: ignored {keys}. A case's keys are {', '.join(Case.model_fields)}.", stacklevel=4
-        )
-    return cases
-
-
-def _validate(record: Any, where: str) -> Case:
-    if not isinstance(record, dict):
-        raise InputError(f"{where}: a case should be an object with 'id' and 'stages', not {record!r:.40}.")
-    try:
-        return Case.model_validate({key: record[key] for key in Case.model_fields if key in record})
-    except ValidationError as error:
-        problems = "; ".join(_describe(problem, record) for problem in error.errors()[:3])
-        raise InputError(f"{where}: {problems}.") from None
+def read_staged(records: Sequence[Placed], naming: Naming, folder: Path | None) -> Reading:
+    """Read every record as a case with its stages, or refuse them all."""
+    naming.refuse_unless("--column", source="cases that list their stages")
+    if unusable := sorted(naming.columns.keys() - Case.model_fields.keys()):
+        raise InputError(f"--column cannot name the {unusable[0]} of cases that list their stages.")
+    reading = Reading(
+        "cases that list their stages", remedy=f"A case's keys are {', '.join(Case.model_fields)}."
+    )
+    for _, where, record in records:
+        if not isinstance(record, dict):
+            raise InputError(
+                f"{where}: a case should be an object with 'id' and 'stages', not {record!r:.40}."
+            )
+        written = {str(key): value for key, value in record.items()}
+        keys = _keys_of_fields(list(written), naming, where)
+        reading.used |= {key: field for field, key in keys.items()}
+        reading.leave_out(written.keys() - keys.values())
+        reading.add({field: _tidied(written[key], where) for field, key in keys.items()}, where, folder)
+    for field, name in naming.columns.items():
+        if field not in reading.used.values():
+            raise InputError(f"{records[0].where}: no case has the key {name!r}.")
+    return reading
 
 
-def _describe(problem: ErrorDetails, record: dict[str, Any]) -> str:
-    place = problem["loc"]
-    field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
-    if problem["type"] == "missing":
-        return f"{field}: is missing (the keys found are {list(record)!r:.200})"
-    if problem["type"] == "extra_forbidden":
-        known = Evidence.model_fields if "evidence" in place[:-1] else Stage.model_fields
-        return f"{field}: unknown key, whose content would be lost (the keys here are {', '.join(known)})"
-    if problem["type"] == "value_error":
-        return f"{field}: {problem['ctx']['error']}"
-    cause = _CAUSES.get(problem["type"], problem["msg"].removeprefix("Input "))
-    return f"{field}: {cause} (found {problem['input']!r:.40})"
+def _keys_of_fields(keys: Sequence[str], naming: Naming, where: str) -> dict[str, str]:
+    spellings = _spellings(keys, where)
+    found = {}
+    for field in Case.model_fields:
+        key = spellings.get(name_key(naming.columns.get(field, field)))
+        if key is None and field in ("id", "reference") and field not in naming.columns:
+            key = usual_heading(field, keys, where)
+        if key is not None:
+            found[field] = key
+    return found
 
 
-def _with_images_under(folder: Path, case: Case) -> Case:
-    def located(item: Evidence) -> Evidence:
-        if item.image is None or _URL.match(item.image):
-            return item
-        image = Path(item.image)
-        return item.model_copy(
-            update={"image": str(image.expanduser() if image.parts[:1] == ("~",) else folder / image)}
-        )
+def _spellings(keys: Sequence[str], where: str) -> dict[str, str]:
+    spellings: dict[str, str] = {}
+    for key in keys:
+        if spellings.setdefault(name_key(key), key) != key:
+            raise InputError(f"{where}: the key {key!r} appears twice, in different spellings.")
+    return spellings
 
-    stages = (Stage(name=stage.name, evidence=tuple(map(located, stage.evidence))) for stage in case.stages)
-    return case.model_copy(update={"stages": tuple(stages)})
+
+def _tidied(value: Any, where: str) -> Any:
+    """Keys in lower case, and whole numbers as they were before a data frame made them floats."""
+    if isinstance(value, dict):
+        written = {str(key): inner for key, inner in value.items()}
+        return {name: _tidied(written[key], where) for name, key in _spellings(list(written), where).items()}
+    if isinstance(value, list):
+        return [_tidied(item, where) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -27,9 +27,10 @@ def no_header(source: str, candidates: Iterable[Sequence[Cell]], columns: Sequen
     nearest = max(rows, key=lambda row: (sum(column.is_in(row) for column in columns), len(row) > 1))
     missing = [column for column in columns if column.required and not column.is_in(nearest)] or columns
     wanted = " and none for ".join(f"{column.key} ({listed(column.names, 4)})" for column in missing)
+    option = missing[0].option or f'--column "{missing[0].key}=HEADING"'
     return InputError(
         f"{source} has no column for {wanted}. Its header seems to be {listed(nearest, 20)}. "
-        f'Rename the column, or name it with --column "{missing[0].key}=HEADING".'
+        f"Rename the column, or name it with {option}."
     )
 
 
@@ -44,14 +45,16 @@ def assemble(
     headings = tuple(name for name in names if name)
     _refuse_twins(source, headings)
     rows = []
+    unnamed: set[int] = set()
     for number, where, cells in body:
+        unnamed.update(at for at, cell in enumerate(cells, 1) if cell and not any(names[at - 1 : at]))
         named = {name: cell for name, cell in zip(names, cells, strict=False) if name}
         # Files joined end to end repeat their header.
         if any(named.values()) and tuple(named.values()) != headings:
             rows.append(Row(number, where, named))
     if not rows:
         raise InputError(f"{source} has a header but no rows.")
-    return Table(source, headings, tuple(rows), _locate(source, headings, columns))
+    return Table(source, headings, tuple(rows), _locate(source, headings, columns), tuple(sorted(unnamed)))
 
 
 def _refuse_twins(source: str, headings: Sequence[str]) -> None:

@@ -30,6 +30,8 @@ class Column:
     """Whether a table without it is refused."""
     family: re.Pattern[str] | None = None
     """Matches the `name_key` of headings that may stand in for it, several at once."""
+    option: str = ""
+    """How the user names it on the command line, if not by `--column`."""
 
     def named_in(self, headings: Iterable[str]) -> list[str]:
         """The headings that could be this column."""
@@ -87,6 +89,8 @@ class Table:
     """The rows that are not blank."""
     found: Mapping[str, str] = field(default_factory=dict)
     """The heading of each column that was looked for and found, by its key."""
+    unnamed: tuple[int, ...] = ()
+    """The positions, from 1, of columns that hold something but were skipped for want of a heading."""
 
     def text(self, row: Row, key: str) -> str:
         """The row's cell in the column that was looked for under this key."""

@@ -5,16 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from expert_router.cases.tables.delimited import read_delimited
-from expert_router.cases.tables.json_rows import read_json_table
 from expert_router.cases.tables.model import Column, Table, listed
+from expert_router.cases.tables.records import records_in, table_of, unwrapped
+from expert_router.cases.yaml_files import YAML_SUFFIXES
 from expert_router.errors import InputError
 
-_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+RECORD_SUFFIXES = (".json", ".jsonl", ".ndjson", *YAML_SUFFIXES)
 _TEXT_SUFFIXES = {".csv", ".tsv", ".tab"}
 
 
 def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: str | None = None) -> Table:
-    """Read a CSV, TSV, xlsx, JSON or JSON Lines file as rows of text.
+    """Read a CSV, TSV, xlsx, JSON, JSON Lines or YAML file as rows of text.
 
     Args:
         path: The file.
@@ -35,8 +36,8 @@ def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: s
 
         return read_workbook(file, columns, worksheet)
     opens_like_json = start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"{", b"["))
-    if suffix in _JSON_SUFFIXES or (opens_like_json and suffix not in _TEXT_SUFFIXES):
-        return read_json_table(file, columns)
+    if suffix in RECORD_SUFFIXES or (opens_like_json and suffix not in _TEXT_SUFFIXES):
+        return table_of(str(file), unwrapped(str(file), records_in(file), columns), columns)
     return read_delimited(file, columns)
 
 

@@ -1,0 +1,167 @@
+"""What was read from a source and what is doubtful about it, before money is spent on it."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from statistics import median
+
+from pydantic import Field
+
+from expert_router.cases.language import seems_foreign
+from expert_router.cases.loading import CaseSource, read_selection
+from expert_router.cases.model import QUESTION, Case, Evidence, Split
+from expert_router.cases.readers.answers import looks_like_answer, reference_rank
+from expert_router.cases.readers.note_headings import unmarked_line
+from expert_router.cases.readers.reading import URL, Naming, StageHeadings
+from expert_router.cases.readers.sections import DEMOGRAPHICS
+from expert_router.cases.tables import listed
+from expert_router.records import Record
+
+_CHARACTERS_A_TOKEN = 4
+_LONG_CASE_TOKENS = 30_000
+# The replacement character, and UTF-8 that was once read as Windows-1252.
+_GARBLED = re.compile("\ufffd|â€|Ã[\xa1-\xbf]|Â[°µ±]")
+
+
+class Doubt(Record):
+    """Something to look at before a run."""
+
+    kind: str
+    """A fixed name for scripts, such as `empty_stage`."""
+    message: str
+    """The same in words, with the first few ids."""
+    case_ids: tuple[str, ...] = ()
+    """Every case that it concerns."""
+
+
+class CaseCheck(Record):
+    """What `expert-router cases` shows. Print it to read it."""
+
+    cases: list[Case] = Field(repr=False)
+    """The same as from `load_cases`."""
+    form: str
+    """The kind of source that it was taken for."""
+    read_as: dict[str, str]
+    """What each column, heading or key became."""
+    tokens: dict[str, int] = Field(repr=False)
+    """The size of each case's text by its id, estimated without a tokenizer."""
+    doubts: tuple[Doubt, ...]
+    """What was left out, and what looks wrong."""
+
+    def __str__(self) -> str:
+        width = min(40, max(map(len, self.read_as), default=0))
+        sizes = list(self.tokens.values())
+        counts = {
+            "case" if len(self.cases) == 1 else "cases": len(self.cases),
+            "with a reference": sum(case.reference is not None for case in self.cases),
+            **Counter(f"with {_stages(len(case.stages))}" for case in self.cases),
+            **Counter(f"flagged {flag!r}" for case in self.cases for flag in case.flags),
+            f"tokens, roughly: {median(sizes):,.0f} in the median case, {max(sizes):,} at most": sum(sizes),
+        }
+        lines = [
+            f"Read as {self.form}.",
+            *(f"  {heading:<{width}}  {use}" for heading, use in self.read_as.items()),
+            "",
+            *(f"{count:>9,} {name}" for name, count in counts.items()),
+            "",
+            "Doubts:" if self.doubts else "No doubts.",
+            *(f"  {doubt.message}" for doubt in self.doubts),
+        ]
+        return "\n".join(lines)
+
+
+def check_cases(
+    source: CaseSource,
+    *,
+    split: Split | None = None,
+    limit: int | None = None,
+    columns: Mapping[str, str] | None = None,
+    stages: StageHeadings | None = None,
+    worksheet: str | None = None,
+) -> CaseCheck:
+    """Read cases as `load_cases` does, and say what was read and what is doubtful.
+
+    Raises:
+        InputError: Whenever `load_cases` would, as for duplicate ids.
+    """
+    reading = read_selection(source, Naming.checked(columns, stages, worksheet), split, limit)
+    omissions = (
+        Doubt(kind=text.split()[0], message=text[0].upper() + text[1:]) for text in reading.omissions()
+    )
+    return CaseCheck(
+        cases=reading.cases,
+        form=reading.form,
+        read_as=reading.used,
+        tokens={case.id: _tokens(case) for case in reading.cases},
+        doubts=(*omissions, *_doubts(reading.cases)),
+    )
+
+
+def _doubts(cases: Sequence[Case]) -> list[Doubt]:
+    copies = Counter(case.stages for case in cases)
+    checks: dict[str, tuple[str, Callable[[Case], object]]] = {
+        "reference_in_evidence": ("The evidence names the reference", lambda case: case.answer_stage),
+        "answer_heading": ("A stage, modality or line is headed like an answer", _has_answer_heading),
+        "no_reference": ("There is no reference to score against", lambda case: case.reference is None),
+        "empty_stage": ("A stage is empty", lambda case: not all(stage.evidence for stage in case.stages)),
+        "no_findings": ("There is no evidence but age, sex or a question", _has_no_findings),
+        "history_is_late": ("The history comes after other stages", _has_late_history),
+        "same_evidence": ("Another case has the same evidence", lambda case: copies[case.stages] > 1),
+        "not_english": (
+            "The knowledge experts and the default score read only English, and text seems not to be",
+            lambda case: any(seems_foreign(item.text) for item in _evidence(case)),
+        ),
+        "garbled_text": ("Characters were damaged by a wrong encoding", _is_garbled),
+        "missing_image": ("An image file does not exist", _lacks_an_image),
+        "long": (
+            f"The text is over {_LONG_CASE_TOKENS:,} tokens",
+            lambda case: _tokens(case) > _LONG_CASE_TOKENS,
+        ),
+    }
+    doubts = []
+    for kind, (finding, applies) in checks.items():
+        if ids := tuple(case.id for case in cases if applies(case)):
+            message = f"{finding}, in {len(ids):,} of {len(cases):,}: {listed(ids, 5)}."
+            doubts.append(Doubt(kind=kind, message=message, case_ids=ids))
+    return doubts
+
+
+def _evidence(case: Case) -> list[Evidence]:
+    return [item for stage in case.stages for item in stage.evidence]
+
+
+def _tokens(case: Case) -> int:
+    # Counting bytes gives other scripts the extra tokens that they take.
+    return -(-sum(len(item.text.encode()) for item in _evidence(case)) // _CHARACTERS_A_TOKEN)
+
+
+def _stages(count: int) -> str:
+    return "1 stage" if count == 1 else f"{count} stages"
+
+
+def _has_answer_heading(case: Case) -> bool:
+    names = {*(stage.name for stage in case.stages), *(item.modality for item in _evidence(case))}
+    labels = {unmarked_line(line).heading for item in _evidence(case) for line in item.text.split("\n")}
+    return any(map(looks_like_answer, names)) or any(
+        reference_rank(label) is not None or label.lower().startswith(("impression", "assessment"))
+        for label in labels
+    )
+
+
+def _has_no_findings(case: Case) -> bool:
+    return all(item.modality in (DEMOGRAPHICS, QUESTION) for item in _evidence(case))
+
+
+def _has_late_history(case: Case) -> bool:
+    names = [stage.name.lower() for stage in case.stages]
+    return "history" in names and any(name.startswith("exam") for name in names[: names.index("history")])
+
+
+def _is_garbled(case: Case) -> bool:
+    return any(_GARBLED.search(item.text) for item in _evidence(case))
+
+
+def _lacks_an_image(case: Case) -> bool:
+    images = (item.image for item in _evidence(case) if item.image and not URL.match(item.image))
+    return not all(map(os.path.isfile, images))

@@ -1,0 +1,75 @@
+"""Headings that hold the answer, or could give it away."""
+
+import re
+import unicodedata
+
+from expert_router.cases.tables import name_key
+
+# From the surest to the least sure. Of several in one source, the surest is the reference.
+REFERENCE_NAMES = (
+    "reference|reference diagnosis|reference standard|ref",
+    "final diagnosis|final dx|correct diagnosis|true diagnosis|confirmed diagnosis|definitive diagnosis"
+    "|gold diagnosis|actual diagnosis|ground truth|gold|gold standard|gold label|truth|correct answer",
+    "discharge diagnosis|principal diagnosis|primary diagnosis|main diagnosis",
+    "diagnosis|dx|diagnoses|final diagnoses|discharge diagnoses",
+    "answer|disease|disease name|expected|solution",
+    "label|target",
+)
+_RANKS = {name_key(name): rank for rank, names in enumerate(REFERENCE_NAMES) for name in names.split("|")}
+
+_TELLING_WORD = re.compile(
+    r"\b(?:diagnos[ei]s?|diag|d?dx|differentials?|impressions?|assessments?|conclusions?|answers?"
+    r"|labels?|truth|gold|icd\w*|snomed|omim|orpha\w*|mondo|drg|plans?|discussion|outcomes?"
+    r"|explanation|rationale|verdict|predictions?|predicted|teaching|learning points?|hospital course"
+    r"|problem list|cause of death|autopsy|diagnostico)\b"
+    r"|diagnos[ei]s|^discharge \w|\b(?:at|on) discharge"
+)
+_TELLING_NAMES = {
+    name_key(name)
+    for name in (
+        *(
+            "title",
+            "case title",
+            "a/p",
+            "a&p",
+            "imp",
+            "condition",
+            "disorder",
+            "syndrome",
+            "class",
+            "options",
+        ),
+        *(
+            "treatment",
+            "management",
+            "therapy",
+            "recommendations",
+            "disposition",
+            "final name",
+            "references",
+            "diagnostic",
+        ),
+    )
+}
+_HARMLESS = re.compile(r"(?:physical|general|neurologic(?:al)?|pain) assessment")
+
+
+def words_of(heading: str) -> str:
+    """A heading as plain words in lower case: `finalDx_2` is `final dx 2`."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Za-z])(?=\d)", " ", heading)
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
+    return " ".join(re.findall(r"[^\W_]+", unaccented.casefold()))
+
+
+def reference_rank(heading: str) -> int | None:
+    """How surely the heading is that of the right diagnosis, 0 being surest; None if it is not."""
+    return _RANKS.get(name_key(heading))
+
+
+def looks_like_answer(heading: str) -> bool:
+    """Whether what stands under this heading must be kept from the experts."""
+    return (
+        reference_rank(heading) is not None
+        or name_key(heading) in _TELLING_NAMES
+        or bool(_TELLING_WORD.search(_HARMLESS.sub("", words_of(heading))))
+    )

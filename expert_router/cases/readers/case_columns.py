@@ -1,0 +1,214 @@
+"""Which column of a table of cases is which."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from expert_router.cases.model import QUESTION
+from expert_router.cases.readers.answers import REFERENCE_NAMES
+from expert_router.cases.readers.reading import Naming
+from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label, section_of
+from expert_router.cases.tables import Column, Table, listed, name_key
+from expert_router.errors import InputError
+
+# For each key, groups of usual headings. An earlier group wins; two of one group need the user's choice.
+_USUAL: dict[str, Sequence[str]] = {
+    "id": (
+        "case id",
+        "id",
+        "case|case number|case no|case nr",
+        "encounter id|admission id|hadm id|visit id|note id",
+        "patient id|subject id|study id|record id|participant id",
+        "uid|identifier|mrn|patient|record|number|no|nr|#",
+    ),
+    "reference": REFERENCE_NAMES,
+    "split": ("split",),
+    "flags": ("flags",),
+    "source": ("source",),
+    "stage": ("stage", "stage name", "stage number|stage no|stage id|step|phase|round|timepoint|visit|day"),
+    "modality": ("modality", "evidence type", "type|kind|category|section"),
+    "text": (
+        "text",
+        "evidence|evidence text|content",
+        "finding|findings|observation|result|value",
+        "note|notes|clinical note|note text|description|narrative|report|summary|input",
+    ),
+    "image": ("image|images|image url|image path|image file|picture|photo",),
+}
+_RANKS = {
+    key: {name_key(name): rank for rank, names in enumerate(groups) for name in names.split("|")}
+    for key, groups in _USUAL.items()
+}
+_LONE_HEADINGS = {"text", "vignette", "history", "presentation", "note", "evidence", "question"}
+_PLAIN_TEXT = Section("", "text")
+
+
+@dataclass(frozen=True)
+class _AnyCaseColumn(Column):
+    """No one column is in every table of cases, so the header is the first row that has some."""
+
+    named: frozenset[str] = frozenset()
+
+    def named_in(self, headings: Iterable[str]) -> list[str]:
+        return []
+
+    def family_in(self, headings: Iterable[str]) -> list[str]:
+        filled = [heading for heading in headings if heading]
+        if len(filled) == 1:
+            # A title above the header is a lone cell too.
+            return [name for name in filled if name_key(name) in {*_LONE_HEADINGS, *self.named, "stages"}]
+        return [name for name in filled if name_key(name) in self.named or is_usual(name)]
+
+
+def case_header(naming: Naming) -> list[Column]:
+    """What to ask the table reader for."""
+    names = ("history", "examination", "tests", "stage 1", "text")
+    named = frozenset(map(name_key, naming.headings))
+    return [_AnyCaseColumn("evidence", names, required=True, option="--stage HEADING", named=named)]
+
+
+def is_usual(heading: str) -> bool:
+    """Whether the heading is a usual one for an id, a reference or evidence."""
+    section, key = section_of(heading), name_key(heading)
+    is_field = key == "stages" or any(key in _RANKS[field] for field in ("id", "reference", "text"))
+    return is_field or bool(section and section.is_usual)
+
+
+def usual_heading(key: str, headings: Iterable[str], where: str) -> str | None:
+    """The heading that stands for a key such as `id` or `reference`, if there is one."""
+    ranks = {name: _RANKS[key][name_key(name)] for name in headings if name_key(name) in _RANKS[key]}
+    best = [heading for heading, rank in ranks.items() if rank == min(ranks.values())]
+    if len(best) > 1:
+        raise InputError(
+            f'{where}: the {key} could be any of {listed(best)}. Choose with --column "{key}={best[0]}".'
+        )
+    return best[0] if best else None
+
+
+def named_headings(named: Iterable[str], headings: Sequence[str], source: str) -> dict[str, str]:
+    """Each heading that the user named, as the source spells it."""
+    spellings = {name_key(heading): heading for heading in headings}
+    found: dict[str, str] = {}
+    for name in named:
+        if name_key(name) not in spellings:
+            raise InputError(f"{source} has no column {name!r}. It has {listed(headings, 30)}.")
+        if spellings[name_key(name)] in found.values():
+            raise InputError(f"{source}: the column {name!r} is named twice, and can be only one thing.")
+        found[name] = spellings[name_key(name)]
+    return found
+
+
+@dataclass(frozen=True)
+class CaseColumns:
+    """The part that each column plays."""
+
+    fields: Mapping[str, str]
+    """The heading for each of the `COLUMN_KEYS` that the table has."""
+    evidence: Mapping[str, Section]
+    """The columns of evidence, in order of arrival."""
+    row_is_evidence: bool
+    """Whether a row is a piece of evidence rather than a case."""
+
+
+def case_columns(table: Table, naming: Naming) -> CaseColumns:
+    """Settle the columns from what the user named and, for the rest, from the usual headings."""
+    spelt = named_headings(naming.headings, table.headings, table.source)
+    fields = {key: spelt[name] for key, name in naming.columns.items()}
+
+    def free() -> list[str]:
+        return [name for name in table.headings if name not in (*spelt.values(), *fields.values())]
+
+    def find(*keys: str) -> None:
+        for key in keys:
+            if key not in fields and (heading := usual_heading(key, free(), table.source)):
+                fields[key] = heading
+
+    find("id", "reference", "split", "flags", "source")
+    if naming.stages:
+        if clash := fields.keys() & {"stage", "modality", "text"}:
+            raise InputError(f"--stage is for a row a case, so --column cannot name {listed(sorted(clash))}.")
+        find("image")
+        staged = {
+            spelt[name]: _named_section(stage, name, is_alone=len(names) == 1)
+            for stage, names in naming.stages.items()
+            for name in names
+        }
+        if "image" in fields:
+            staged[fields.pop("image")] = Section(list(naming.stages)[-1], "imaging")
+        return CaseColumns(fields, staged, row_is_evidence=False)
+
+    find("image")
+    usual = {name: section for name in free() if (section := section_of(name))}
+    sections = dict(sorted(usual.items(), key=lambda item: (item[1].order, name_key(item[0]))))
+    if _has_row_for_each_piece(table, fields, free(), sections):
+        find("text", "stage", "modality")
+        others = {name: section for name, section in sections.items() if name not in fields.values()}
+        return CaseColumns(fields, others, row_is_evidence=True)
+
+    if not _findings(sections) or any(_RANKS["text"].get(name_key(name), 9) < 2 for name in free()):
+        find("text")
+    if "text" in fields:
+        sections = {fields.pop("text"): _PLAIN_TEXT} | sections
+    if "image" in fields:
+        sections[fields.pop("image")] = Section("imaging", "imaging")
+    if not sections:
+        raise InputError(
+            f"{table.source} has no column that is known to hold evidence, such as 'history', 'tests' or "
+            f"'text'. It has {listed(table.headings, 30)}. Name each stage's column with --stage HEADING."
+        )
+    return CaseColumns(fields, _in_stages(sections), row_is_evidence=False)
+
+
+def _named_section(stage: str, heading: str, *, is_alone: bool) -> Section:
+    unknown = Section(stage, "text", "" if is_alone else as_label(heading))
+    return replace(section_of(heading) or unknown, stage=stage)
+
+
+def _findings(sections: Mapping[str, Section]) -> list[str]:
+    return [name for name, section in sections.items() if section.modality not in (DEMOGRAPHICS, QUESTION)]
+
+
+def _has_row_for_each_piece(
+    table: Table, fields: Mapping[str, str], free: Sequence[str], sections: Mapping[str, Section]
+) -> bool:
+    def fitting(*keys: str) -> set[str]:
+        named = {fields[key] for key in keys if key in fields}
+        return named or {name for name in free for key in keys if name_key(name) in _RANKS[key]}
+
+    if fields.keys() & {"stage", "modality"}:
+        if not fitting("text") or "id" not in fields:
+            raise InputError(
+                f"{table.source}: with a row for each piece of evidence, the table needs an id and a text. "
+                'Name them with --column "id=HEADING" --column "text=HEADING".'
+            )
+        return True
+    if not (fitting("text") and fitting("stage", "modality") and "id" in fields):
+        return False
+    # Beside columns of history and tests, a 'stage' is more likely a tumour's.
+    ids_repeat = len({row.text(fields["id"]) for row in table.rows}) < len(table.rows)
+    only_text = set(_findings(sections)) <= fitting("text")
+    return ids_repeat or (only_text and any(name_key(name) in ("stage", "modality") for name in free))
+
+
+def _in_stages(sections: Mapping[str, Section]) -> dict[str, Section]:
+    """Age, sex, plain text and the question make no stage of their own."""
+    own = [sections[name].stage for name in _findings(sections) if sections[name].stage]
+    if not own:
+        # With nothing else, as in examination sets, the question holds the whole case.
+        has_text = _PLAIN_TEXT in sections.values()
+        return {
+            name: replace(section, stage="stage 1")
+            if has_text or section.modality != QUESTION
+            else Section("stage 1", "text")
+            for name, section in sections.items()
+        }
+    first = "history" if _PLAIN_TEXT in sections.values() else own[0]
+    joined = {"": first, QUESTION: own[-1]}
+    return {
+        name: replace(
+            section,
+            stage=first
+            if section.modality == DEMOGRAPHICS and section.stage == "history"
+            else joined.get(section.stage, section.stage),
+        )
+        for name, section in sections.items()
+    }

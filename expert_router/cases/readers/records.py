@@ -1,0 +1,77 @@
+"""Records from JSON, YAML or Python, each handed to the reader of its shape."""
+
+import datetime
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from expert_router.cases.nesting import check_nesting
+from expert_router.cases.readers.case_columns import case_header
+from expert_router.cases.readers.case_file import is_staged, read_staged
+from expert_router.cases.readers.case_table import cases_of_table
+from expert_router.cases.readers.phenopackets import phenopackets_in, read_phenopackets
+from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.tables.model import check_size
+from expert_router.cases.tables.records import Placed, counted, records_in, table_of, unwrapped
+from expert_router.errors import InputError
+
+
+def read_record_file(path: Path, naming: Naming) -> Reading:
+    """Read a JSON, JSON Lines or YAML file."""
+    return cases_of_records(str(path), records_in(path), naming, path.parent)
+
+
+def read_values(source: str, values: Any, naming: Naming) -> Reading:
+    """Read a dict, a data frame, or any number of dicts or cases."""
+    if hasattr(values, "columns"):
+        values = _rows_of_frame(values)
+    records = []
+    for number, where, value in counted(
+        source, [values] if isinstance(values, Mapping | BaseModel) else values
+    ):
+        check_size(where, number, ())
+        check_nesting(value, where)
+        records.append(Placed(number, where, _plain(value)))
+    return cases_of_records(source, records, naming, None)
+
+
+def cases_of_records(source: str, records: list[Placed], naming: Naming, folder: Path | None) -> Reading:
+    """Read records as Phenopackets, as cases that list their stages, or as the rows of a table."""
+    naming.refuse_unless("--column", "--stage", source=f"{source}, which is not a workbook")
+    header = case_header(naming)
+    if not any(is_staged(record.value) or phenopackets_in(record.value) for record in records):
+        records = unwrapped(source, records, header)
+    if any(phenopackets_in(record.value) for record in records):
+        return read_phenopackets(records, naming)
+    if not records or any(is_staged(record.value) for record in records):
+        return read_staged(records, naming, folder)
+    return cases_of_table(table_of(source, records, header), naming, folder)
+
+
+def _rows_of_frame(frame: Any) -> Iterable[Any]:
+    if len(set(frame.columns)) < len(frame.columns):
+        raise InputError("The data frame has the same column twice. Rename or remove one.")
+    if hasattr(frame, "to_dicts"):
+        return list(frame.to_dicts())
+    # An index that has a name was a column once, most likely the id.
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return list((frame.reset_index(levels) if levels else frame).to_dict("records"))
+
+
+def _plain(value: Any) -> Any:
+    """The value as JSON would hold it, with every kind of missing value as None."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, Mapping):
+        return {str(key): _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    if type(value).__name__ in ("NAType", "NaTType") or value != value:
+        return None
+    if isinstance(value, datetime.date | Path):
+        return str(value).removesuffix(" 00:00:00")
+    return value
