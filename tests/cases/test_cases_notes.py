@@ -99,6 +99,15 @@ def test_what_is_evidence(note, text, expected, left_out):
     assert left_out in omissions if left_out else not omissions
 
 
+def test_a_discharge_summary(note):
+    text = (
+        "ADMISSION EXAM:\na\nDISCHARGE EXAM:\nHealed.\nPertinent Results:\nb\nBrief Hospital Course:\nCured.\n"
+        "Discharge Diagnosis:\nPrimary:\n1. Gout\nSecondary: asthma"
+    )
+    [case] = check_cases(note(text, "summary.txt")).cases
+    assert (outline(case), case.reference) == ({"examination": ["a"], "tests": ["b"]}, "Gout")
+
+
 def test_front_matter_gives_the_fields(note):
     with pytest.warns(UserWarning, match="withheld 'title'"):
         [case] = load_cases(note("---\nid: 010\ntitle: Croup\ndiagnosis: Croup\nsplit: test\n---\nBarks."))

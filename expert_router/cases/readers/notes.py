@@ -34,6 +34,7 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BULLET = re.compile(r"^\s*(?:[-*+•]|\d{1,2}[.)])\s+")
 # Before a number these give the normal range of a result, or a grade.
 _ALSO_IN_FINDINGS = {"reference", "ref", "target", "expected", "class", "gold"}
+_PRINCIPAL = re.compile(r"^\W*(?:primary|principal|main)\W*:[\s*]*", re.IGNORECASE)
 _OPENING = Section(HISTORY, HISTORY, order=(0, 0))
 _UNHEADED = "text before the first heading"
 
@@ -107,7 +108,7 @@ def _read_note(
             reading.withheld.add(heading)
             continue
         # A list of diagnoses starts with the principal one, and prose after it explains.
-        first, _, rest = body.partition("\n")
+        first, _, rest = _PRINCIPAL.sub("", body).partition("\n")
         fields["reference"] = case_field("reference", _BULLET.sub("", first).strip("*_ "), str(path))
         reading.used[heading] = "reference"
         if rest:

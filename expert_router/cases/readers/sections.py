@@ -81,9 +81,10 @@ _BY_NAME = {
     for position, (stage, modality, label, names) in enumerate(_USUAL)
     for name in names.split("|")
 }
+_QUALIFIERS = "the|patient|s|clinical|initial|current|pertinent|relevant|on|at|admission"
+_QUALIFIER = re.compile(rf"\b(?:{_QUALIFIERS})\b")
 _FILLER = re.compile(
-    r"\b(?:results?|findings?|data|text|notes?|reports?|summary|info|information|details|the|patient|s"
-    r"|clinical|initial|current|pertinent|relevant|on|at|admission)\b"
+    rf"\b(?:{_QUALIFIERS}|results?|findings?|data|text|notes?|reports?|summary|info|information|details)\b"
 )
 _KEYWORD = re.compile(
     r"\b(follow ?up|history|hx|presentation|symptoms|complaint|medications|exam(?:ination)?|vitals|labs?"
@@ -112,7 +113,7 @@ def section_of(heading: str) -> Section | None:
         inner = section_of(rest) or Section("", "text", rest.capitalize() if _FILLER.sub("", rest) else "")
         order = (_STAGES.index(FOLLOW_UP) - 0.5, number * _HOURS.get(unit, 1), *inner.order)
         return replace(inner, stage=f"{unit} {number}", order=order)
-    for name in (words, _FILLER.sub("", words)):
+    for name in (words, _QUALIFIER.sub("", words), _FILLER.sub("", words)):
         if usual := _BY_NAME.get(name.replace(" ", "")):
             return usual
     if (keyword := _KEYWORD.search(words)) and not _BOOKKEEPING.search(words):
