@@ -101,7 +101,7 @@ def test_what_is_evidence(note, text, expected, left_out):
 
 def test_a_discharge_summary(note):
     text = (
-        "ADMISSION EXAM:\na\nDISCHARGE EXAM:\nHealed.\nPertinent Results:\nb\nBrief Hospital Course:\nCured.\n"
+        "ADMISSION EXAM:\na\nDISCHARGE EXAM:\nWell.\nPertinent Results:\nb\nBrief Hospital Course:\nCured.\n"
         "Discharge Diagnosis:\nPrimary:\n1. Gout\nSecondary: asthma"
     )
     [case] = check_cases(note(text, "summary.txt")).cases
