@@ -17,7 +17,7 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 from training_data import Example, training_examples
 
-from expert_router.cases.staging import about_patient, arrivals
+from expert_router.cases.staging import about_patient
 from expert_router.knowledge import ranking
 from expert_router.knowledge.base import KnowledgeBase, load_knowledge
 from expert_router.knowledge.features import RARE, disease_features
@@ -74,9 +74,9 @@ def choices(
     random = np.random.default_rng(0)
     for example in examples:
         texts: list[str] = []
-        for number, arrival in enumerate(arrivals(example.case), 1):
-            texts += [item.text for item in about_patient(arrival.evidence)]
-            if not arrival.evidence:
+        for number, stage in enumerate(example.case.stages, 1):
+            texts += [item.text for item in about_patient(stage.evidence)]
+            if not stage.evidence:
                 continue
             features = disease_features(knowledge.index, knowledge.read(texts), commonness)
             rough = sum(weight * features[name] for name, weight in ROUGH_SCORE.items())

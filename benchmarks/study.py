@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from expert_router import ExpertRouter, Run, compare, load_cases, plot_comparison
-from expert_router.cases.staging import arrivals
+from expert_router.cases.staging import as_one_stage
 from expert_router.eval.statistics import wilson
 from expert_router.experts.profile import load_profiles
 from expert_router.experts.prompting import Prompter
@@ -129,7 +129,7 @@ def main() -> None:
         cases, folder = load_cases(source, split=options.split), options.out / Path(source).stem
         if options.confident:
             prompter = Prompter(leads_from=roster.knowledge)
-            cases = (case for case in cases if prompter.leads(arrivals(case, one_stage=True)[0].evidence))
+            cases = (case for case in cases if prompter.leads(as_one_stage(case.stages).evidence))
         cases = list(islice(cases, options.limit))
         arms: dict[str, list[Run]] = {}
         for name in names:

@@ -16,7 +16,7 @@ Source = Annotated[
     str,
     typer.Argument(
         metavar="CASES",
-        help="examples, mac, nejm or medqa; a JSON, YAML, CSV, TSV or xlsx file; "
+        help="examples, mac, nejm, medqa or oncorounds; a JSON, YAML, CSV, TSV or xlsx file; "
         "a note or a Phenopacket, or a folder of them.",
     ),
 ]

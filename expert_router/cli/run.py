@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _FAILURES_SHOWN = 5
 
 
-_MODELS, _SPENDING = "Models", "Spending and pace"
+_MODELS, _SEEKING, _SPENDING = "Models", "Seeking evidence", "Spending and pace"
 
 
 def _option(help: str, metavar: str, panel: str | None = None) -> Any:
@@ -69,6 +69,20 @@ def run(
     seed: Annotated[int | None, _option("Another seed makes a repeat.", "N")] = None,
     explain: Annotated[bool, _flag("--explain", "Show who was consulted, and why.")] = False,
     scheduler: Annotated[str | None, _option("Run the cases on this Dask cluster.", "ADDRESS")] = None,
+    seek: Annotated[bool, _flag("--seek", "The panel must ask for its evidence.", _SEEKING)] = False,
+    budget: Annotated[int | None, _option("Requests a case; 12 by default.", "N", _SEEKING)] = None,
+    test_prices: Annotated[
+        Path | None, _option("A table with the columns test and price.", "FILE", _SEEKING)
+    ] = None,
+    no_closure_guard: Annotated[
+        bool, _flag("--no-closure-guard", "It may stop asking while unsure.", _SEEKING)
+    ] = False,
+    no_second_opinion_guard: Annotated[
+        bool, _flag("--no-second-opinion-guard", "No fresh expert after a contradiction.", _SEEKING)
+    ] = False,
+    random_requests: Annotated[
+        bool, _flag("--random-requests", "The baseline: ask by lot.", _SEEKING)
+    ] = False,
     model: Annotated[
         str | None, _option("A LiteLLM model. Without one, knowledge experts answer.", "NAME", _MODELS)
     ] = None,
@@ -106,6 +120,7 @@ def run(
 ) -> None:
     """Diagnose staged cases, write a run folder and print its figures."""
     from expert_router.cases import load_cases
+    from expert_router.seeking.prices import read_prices
 
     cases = load_cases(
         source,
@@ -115,6 +130,15 @@ def run(
         stages=named_stages(stage),
         worksheet=worksheet,
     )
+    seeking = _given(
+        budget=budget,
+        prices=read_prices(test_prices) if test_prices else None,
+        closure_guard=False if no_closure_guard else None,
+        second_opinion_guard=False if no_second_opinion_guard else None,
+        random_requests=random_requests or None,
+    )
+    if seeking and not seek:
+        raise InputError("The options for seeking evidence need --seek as well.")
     switches = {"images": images, "leads": leads, "one_stage": one_stage, "tracing": tracing}
     settings: dict[str, Any] = {name: True for name, is_on in switches.items() if is_on} | _given(
         model=model,
@@ -131,6 +155,7 @@ def run(
         knowledge=knowledge,
         max_calls_per_case=max_calls_per_case,
         seed=seed,
+        seek=seeking if seek else None,
         concurrency=concurrency,
         limits=_given(
             max_cost=max_cost,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from expert_router.cases.model import Evidence
 from expert_router.cases.staging import NumberedEvidence
 from expert_router.knowledge.base import KnowledgeBase
 from expert_router.llm.images import image_part
@@ -51,7 +52,7 @@ class Prompter:
             {"role": "user", "content": content if pictures else f"{shared}\n\n{own}"},
         ]
 
-    def leads(self, evidence: Sequence[NumberedEvidence]) -> list[str]:
+    def leads(self, evidence: Sequence[Evidence]) -> list[str]:
         if self.leads_from is None:
             return []
         assessment = self.leads_from.assess(evidence)

@@ -37,6 +37,9 @@ def _parts(comparison: Comparison) -> Iterator[RenderableType]:
     for name, title in (_SHARES | _SCORES).items() if comparison.graded else ():
         yield plain(f"\n{title}{', %' if name in _SHARES else ''}", "bold")
         yield _quality_table(arms, name)
+    if any(arm.measures for arm in arms):
+        yield plain("\nStage scores and process measures", "bold")
+        yield _measures_table(arms)
     yield plain("\nSpent per case", "bold")
     yield _spending_table(arms)
     yield plain("")
@@ -82,6 +85,17 @@ def _quality_table(arms: tuple[Arm, ...], name: str) -> Table:
         if difference := arm.differences.get(name):
             cells += [_scaled(difference, scale, f"+z{spec}"), f"{difference.p_value:.3f}"]
         table.add_row(plain(arm.name), *map(plain, cells))
+    return table
+
+
+def _measures_table(arms: tuple[Arm, ...]) -> Table:
+    table = _table("value", "difference", "p")
+    for name in dict.fromkeys(name for arm in arms for name in arm.measures):
+        table.add_row(plain(name.replace("_", " "), "bold"))
+        for arm in (arm for arm in arms if name in arm.measures):
+            difference = arm.differences.get(name)
+            tested = [f"{difference:+z.3f}", f"{difference.p_value:.3f}"] if difference else []
+            table.add_row(*map(plain, [f"  {arm.name}", f"{arm.measures[name]:.3f}", *tested]))
     return table
 
 

@@ -40,6 +40,14 @@ def _score_table(groups: dict[str, Figures]) -> Table:
     return table
 
 
+def _measures_table(title: str, values: dict[str, float]) -> Table:
+    table = Table(title, box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column("mean", justify="right")
+    for name, value in values.items():
+        table.add_row(name.replace("_", " "), f"{value:,.3f}")
+    return table
+
+
 def summary_tables(summary: Summary) -> Group:
     totals = Table(box=box.SIMPLE, show_header=False, pad_edge=False)
     totals.add_row("cases", str(summary.cases))
@@ -56,7 +64,17 @@ def summary_tables(summary: Summary) -> Group:
         )
         totals.add_row("replies from the cache", f"{summary.usage.cached:,}")
         totals.add_row("paid", "unknown" if summary.paid.cost is None else f"${summary.paid.cost:,.4f}")
+    measures = [
+        _measures_table(title, values)
+        for title, values in (
+            ("against each stage's reference", summary.stage_scores),
+            ("seeking", summary.process),
+        )
+        if values
+    ]
+    if summary.figures is None and measures:
+        return Group(*measures, totals)
     if summary.figures is None:
         return Group(totals, plain("No case has a reference, so there is no accuracy to report."))
     groups = {"cases with a reference": summary.figures, **summary.subsets}
-    return Group(_accuracy_table(groups), _score_table(groups), totals, plain(_KEY, "dim"))
+    return Group(_accuracy_table(groups), _score_table(groups), *measures, totals, plain(_KEY, "dim"))

@@ -9,7 +9,7 @@ from expert_router.eval.statistics import Bootstrap
 from expert_router.graph.results import NAMES_ANSWER
 from expert_router.runs.comparison_arms import differing, pool, unique_names
 from expert_router.runs.comparison_checks import check_comparable
-from expert_router.runs.comparison_figures import Repeats, quality, spending
+from expert_router.runs.comparison_figures import Repeats, measures, quality, spending
 from expert_router.runs.comparison_model import Arm, Comparison
 from expert_router.runs.run import Run, load_run
 from expert_router.runs.summary import experts_per_stage
@@ -81,8 +81,17 @@ def _arms(pools: Sequence[Sequence[Run]], kept: set[str], graded: set[str]) -> I
     if graded:
         bootstraps |= dict.fromkeys(scored[0], Bootstrap(range(len(graded))))
     baseline = scored[0] | spent[0]
+    measured = [measures(_grades(runs, kept)) for runs in pools]
     for place, runs in enumerate(pools):
-        figures = scored[place] | spent[place]
+        figures = (
+            scored[place] | spent[place] | {name: figure for name, (_, figure) in measured[place].items()}
+        )
+        bootstraps |= {name: Bootstrap(range(len(ids))) for name, (ids, _) in measured[place].items()}
+        paired = {
+            name: figure
+            for name, (ids, figure) in measured[0].items()
+            if measured[place].get(name, ((),))[0] == ids
+        }
         yield Arm(
             name=names[place],
             runs=tuple(str(run.path) for run in runs),
@@ -91,6 +100,7 @@ def _arms(pools: Sequence[Sequence[Run]], kept: set[str], graded: set[str]) -> I
             versions=versions[place],
             failed=sum(grade.failed for grades in _grades(runs, kept) for grade in grades),
             **{name: figure.estimate(bootstraps[name]) for name, figure in scored[place].items()},
+            measures={name: figures[name].estimate(bootstraps[name]) for name in measured[place]},
             experts_per_stage=fmean(map(experts_per_stage, _grades(runs, kept))),
             consultations=figures["consultations"].value,
             calls=figures["calls"].value,
@@ -98,9 +108,9 @@ def _arms(pools: Sequence[Sequence[Run]], kept: set[str], graded: set[str]) -> I
             cost=figures["cost"].value if "cost" in figures else None,
             seconds=fmean(run.info.seconds / run.info.case_count for run in runs),
             differences={
-                name: figure.less(baseline[name], bootstraps[name])
+                name: figure.less((baseline | paired)[name], bootstraps[name])
                 for name, figure in figures.items()
-                if place and name in baseline
+                if place and name in baseline | paired
             },
             spread={name: figure.spread() for name, figure in figures.items() if len(runs) > 1},
         )

@@ -65,6 +65,8 @@ def _check_cases(first: Run, second: Run) -> None:
 
 
 def _differ(one: Result, other: Result) -> bool:
+    if any(stage.inquiry for stage in one.stages + other.stages):
+        return one.reference != other.reference
     ours, theirs = ([item.text for stage in r.stages for item in stage.evidence] for r in (one, other))
     # A run that stopped early, or failed, holds only the beginning of the evidence.
     shared = min(len(ours), len(theirs))

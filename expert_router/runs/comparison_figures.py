@@ -79,3 +79,17 @@ def spending(repeats: Repeats) -> dict[str, Figure]:
     if all(grade.usage.cost is not None for grades in repeats for grade in grades):
         figures["cost"] = Figure(_table(repeats, lambda g: g.usage.cost or 0.0))
     return figures
+
+
+def measures(repeats: Repeats) -> dict[str, tuple[tuple[str, ...], Figure]]:
+    """Each stage score and process measure, with the ids of the cases that have it in every repeat."""
+    by_case = {
+        grades[0].case_id: [grade.measures for grade in grades] for grades in zip(*repeats, strict=True)
+    }
+    figures = {}
+    for name in dict.fromkeys(name for values in by_case.values() for name in values[0]):
+        ids = tuple(case_id for case_id, values in by_case.items() if all(name in each for each in values))
+        is_partial_cost = name.endswith("cost") and len(ids) < len(by_case)
+        if ids and not is_partial_cost:
+            figures[name] = (ids, Figure(np.array([[each[name] for each in by_case[i]] for i in ids]).T))
+    return figures

@@ -35,6 +35,8 @@ class Arm(Record):
     """The expected calibration error of the top probability against top-1. Lower is better."""
     brier: Estimate | None = None
     """The Brier score of the same. Lower is better."""
+    measures: dict[str, Estimate] = {}
+    """Scores against stages' own references, and process measures, over the cases that have each."""
     experts_per_stage: float
     """The mean over stages at which experts were picked."""
     consultations: float

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from itertools import count
+from itertools import count, cycle, islice
 
 from expert_router.cases.model import Case
 from expert_router.graph.working import CaseInProgress, Workroom
@@ -12,6 +12,7 @@ from expert_router.llm.gate import price_of
 from expert_router.llm.limits import Limits
 from expert_router.llm.transport import Reply, Request, Transport
 from expert_router.llm.usage import Usage
+from expert_router.seeking.asking import questions
 
 _CHARACTERS_A_TOKEN = 4
 _IMAGE_TOKENS = 1000
@@ -25,6 +26,7 @@ class _Counter:
     def __init__(self, transports: Mapping[str, Transport], limits: Limits) -> None:
         self._prices = {use: price_of(transport, limits) for use, transport in transports.items()}
         self._numbers = count()
+        self._questions = cycle(questions())
 
     def usage(self, use: str, read: int, written: int) -> Usage:
         price = self._prices[use]
@@ -46,6 +48,7 @@ class _Counter:
         reply = {
             "reasoning": "word " * 70,
             "hypotheses": held,
+            "tests": list(islice(self._questions, 3)),
             "conclusion": "",
             "diagnosis": "placeholder",
             "experts": offered.get("enum", [offered.get("const")]),

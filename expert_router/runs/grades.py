@@ -1,14 +1,20 @@
 """Each case's figures. They are kept beside the results, so that summaries and comparisons are cheap."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from statistics import fmean
 
 from expert_router.eval.accuracy import rank_of
+from expert_router.eval.rounds import round_scores
 from expert_router.eval.scoring import Score, Scorer
+from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.graph.results import OK, Result, StageResult
+from expert_router.graph.settings import Settings
 from expert_router.knowledge.ontology import Ontology
 from expert_router.llm.usage import Usage
 from expert_router.records import Record
+from expert_router.runs.process import Process, measure_process
 
 _BATCH = 50
 
@@ -51,13 +57,47 @@ class Grade(Record):
     """The probability given to the diagnosis."""
     score: Score | None
     """The conclusion's ClinFEScore. None without a reference, or for a failed case."""
+    stage_scores: dict[str, float] = {}
+    """Against each stage's own reference, as in "plan, stage 2", and their means, as in "plan"."""
+    process: Process | None = None
+    """How the panel sought its evidence, if it had to."""
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """The stage scores and those process measures that are known."""
+        process = self.process.model_dump(exclude_none=True) if self.process else {}
+        return self.stage_scores | {f"seeking: {name}": float(value) for name, value in process.items()}
+
+
+def _stage_scores(result: Result, settings: Settings) -> dict[str, float]:
+    """By the default ClinFEScore, since a judge would be paid for every pair. A stage not reached scores 0."""
+    by_part = defaultdict[str, dict[int, float]](dict)
+    can_plan = settings.model or any(d.kind == "plan" for stage in result.stages for d in stage.decisions)
+    for number, reference in enumerate(result.stage_references, 1):
+        stage = result.stages[number - 1] if number <= len(result.stages) else StageResult(name="")
+        names = [candidate.name for candidate in stage.differential]
+        scores = (
+            round_scores(names, stage.decisions if can_plan else None, reference, shared_scorer())
+            if reference
+            else {}
+        )
+        for part, score in scores.items():
+            by_part[part][number] = score
+    return {
+        name: round(score, 4)
+        for part, scores in by_part.items()
+        for name, score in {
+            part: fmean(scores.values()),
+            **{f"{part}, stage {n}": s for n, s in scores.items()},
+        }.items()
+    }
 
 
 def _counts_experts(stage: StageResult) -> bool:
     return any(routing.experts or routing.standing for routing in stage.routing)
 
 
-def _grade(result: Result, score: Score | None, ontology: Ontology) -> Grade:
+def _grade(result: Result, score: Score | None, settings: Settings, ontology: Ontology) -> Grade:
     def rank(names: Iterable[str]) -> int | None:
         return rank_of(result.reference, names, ontology) if result.reference else None
 
@@ -81,12 +121,16 @@ def _grade(result: Result, score: Score | None, ontology: Ontology) -> Grade:
         rank=rank(candidate.name for candidate in result.differential),
         confidence=result.differential[0].probability if result.differential else None,
         score=score,
+        stage_scores=_stage_scores(result, settings),
+        process=measure_process(result, settings.seek.confidence, ontology) if settings.seek else None,
     )
 
 
-def grade_all(results: Iterable[Result], scorer: Scorer, ontology: Ontology) -> Iterator[Grade]:
+def grade_all(
+    results: Iterable[Result], scorer: Scorer, settings: Settings, ontology: Ontology
+) -> Iterator[Grade]:
     waiting = iter(results)
     while batch := list(islice(waiting, _BATCH)):
         gradable = {r.case_id: (r.conclusion, r.reference) for r in batch if r.reference and r.status == OK}
         scores = dict(zip(gradable, scorer.score_all(gradable.values()), strict=True))
-        yield from (_grade(result, scores.get(result.case_id), ontology) for result in batch)
+        yield from (_grade(result, scores.get(result.case_id), settings, ontology) for result in batch)

@@ -73,7 +73,9 @@ class Run:
         return self.summary
 
     def _graded(self, scorer: Scorer) -> list[Grade]:
-        return list(grade_all(self._folder.results(), scorer, load_ontology(Sources.packaged())))
+        return list(
+            grade_all(self._folder.results(), scorer, self.info.settings, load_ontology(Sources.packaged()))
+        )
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:

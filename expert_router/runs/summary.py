@@ -6,6 +6,7 @@ from statistics import fmean
 from expert_router.llm.usage import Usage
 from expert_router.records import Record
 from expert_router.runs.grades import Grade, StageGrade
+from expert_router.runs.process import Process
 
 
 class Accuracy(Record):
@@ -66,6 +67,10 @@ class Summary(Record):
     """For every case with a reference. None if none has one."""
     subsets: dict[str, Figures]
     """For each flag, the cases "with <flag>" and "without <flag>"."""
+    stage_scores: dict[str, float] = {}
+    """The mean of each score against stages' own references, over the cases that have it."""
+    process: dict[str, float] = {}
+    """The mean of each process measure, if the panel sought its evidence. A flag's mean is its share."""
     experts_per_stage: float
     """The mean over stages that brought evidence."""
     distinct_experts: float
@@ -84,6 +89,17 @@ class Summary(Record):
 
 def _mean(values: Sequence[float]) -> float:
     return round(fmean(values), 4) if values else 0.0
+
+
+def _means(records: Sequence[dict[str, float]]) -> dict[str, float]:
+    names = dict.fromkeys(name for record in records for name in record)
+    return {name: _mean([record[name] for record in records if name in record]) for name in names}
+
+
+def _process_means(processes: Sequence[Process]) -> dict[str, float]:
+    # The mean of only the costs that are known would be too low.
+    unknown = {"cost"} if any(process.cost is None for process in processes) else None
+    return _means([process.model_dump(exclude_none=True, exclude=unknown) for process in processes])
 
 
 def experts_per_stage(grades: Sequence[Grade]) -> float:
@@ -134,6 +150,8 @@ def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Sum
         expert_failures=sum(grade.expert_failures for grade in grades),
         figures=_figures(graded) if graded else None,
         subsets={name: _figures(subset) for name, subset in subsets.items() if subset},
+        stage_scores=_means([grade.stage_scores for grade in grades]),
+        process=_process_means([grade.process for grade in grades if grade.process]),
         experts_per_stage=experts_per_stage(grades),
         distinct_experts=_mean([len(set().union(*stages)) for stages in consulted]),
         calls_per_case=_mean([grade.usage.needed_calls for grade in grades]),

@@ -13,15 +13,16 @@ import yaml
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from expert_router.cases.staging import NumberedEvidence
+from expert_router.cases.model import Evidence
 from expert_router.knowledge.base import KnowledgeBase
 from expert_router.memory.opinion import Candidate
-from expert_router.seeking.meaning import request_key
+from expert_router.seeking.meaning import request_key, request_meaning, within
 from expert_router.seeking.prices import price_of
 from expert_router.seeking.trace import Asking
 
 WORTH_ASKING = 0.05
 """In bits."""
+_IF_IN_HAND = 0.3
 _FINDINGS_AT_ONCE = 4
 _OUTCOMES = np.array(list(product((False, True), repeat=_FINDINGS_AT_ONCE)))
 _REPORTED = 0.5
@@ -57,6 +58,18 @@ def _information(prior: Column, likelihoods: Column) -> Column:
     )
 
 
+def _is_in_hand(question: str, asking: Asking) -> bool:
+    """Whether another request has already brought an item of this kind."""
+    wanted = request_meaning(question)
+    return any(
+        within(kind, broader)
+        and (not wanted.sites or any(within(site, s) for site in held.sites for s in wanted.sites))
+        for held in (request_meaning(request.item) for request in asking.asked if request.item)
+        for kind in held.enquiries
+        for broader in wanted.enquiries
+    )
+
+
 class Asker:
     def __init__(self, knowledge: KnowledgeBase) -> None:
         self._knowledge = knowledge
@@ -66,13 +79,13 @@ class Asker:
         )
         self._findings_of = knowledge.index.direct.T.tocsr()
 
-    def is_cued(self, evidence: Sequence[NumberedEvidence]) -> NDArray[np.bool_]:
+    def is_cued(self, evidence: Sequence[Evidence]) -> NDArray[np.bool_]:
         """For each question, whether the patient already has a finding of the kind that it reveals."""
         return np.asarray(
             self._reveals[:, list(self._knowledge.assess(evidence).reading.present)].any(axis=1)
         )
 
-    def separation(self, evidence: Sequence[NumberedEvidence], diseases: list[int], prior: Column) -> Column:
+    def separation(self, evidence: Sequence[Evidence], diseases: list[int], prior: Column) -> Column:
         """For each question, the bits that its answer is expected to give on which of `diseases` it is."""
         reading, traits = self._knowledge.assess(evidence).reading, self._knowledge.index.traits
         rows = self._findings_of[diseases]
@@ -93,7 +106,7 @@ class Asker:
         return gains
 
     def ranked(
-        self, evidence: Sequence[NumberedEvidence], hypotheses: Iterable[Candidate], asking: Asking
+        self, evidence: Sequence[Evidence], hypotheses: Iterable[Candidate], asking: Asking
     ) -> list[tuple[str, float]]:
         """The questions not yet asked, each with its expected bits, the best for its price first."""
         asked = {request_key(request.text) for request in asking.asked}
@@ -111,6 +124,7 @@ class Asker:
             yields.answered[text][int(cued)]
             for text, cued in zip(self._texts, self.is_cued(evidence), strict=True)
         ]
+        bits *= [_IF_IN_HAND if _is_in_hand(text, asking) else 1.0 for text in self._texts]
         usual = median(asking.prices.values()) if asking.prices else 0.0
 
         def for_its_price(question: tuple[str, float]) -> float:

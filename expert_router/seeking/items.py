@@ -18,7 +18,9 @@ _REPORTING = re.compile(
     r"\b(?:show|reveal|demonstrat|identif|confirm|indicat|disclos|detect|display)(?:e?s|i?ed|ies|e)?\b",
     re.IGNORECASE,
 )
-_VERB = re.compile(rf"{_REPORTING.pattern}|\b(?:was|were|is|are|had|grew|found|gave|yielded|returned)\b|:", re.IGNORECASE)
+_VERB = re.compile(
+    rf"{_REPORTING.pattern}|\b(?:was|were|is|are|had|grew|found|gave|yielded|returned)\b|:", re.IGNORECASE
+)
 _MEASURED = re.compile(
     r"((?:[A-Za-z][\w-]*+ ){0,3}[A-Za-z][\w-]*+):?(?= (?:(?:was|were|of|is) )?(?:[<>]?\d|(?:posi|nega)tive|(?:non-?)?reactive))"
 )

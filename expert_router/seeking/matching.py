@@ -19,7 +19,10 @@ _TO_THE_PATIENT = re.compile(
     r"|when|how|ask\b|any\b|tell me)|\byour\b|\?$",
     re.IGNORECASE,
 )
-_OF_THE_BODY = re.compile(r"\b(?:(?:look|feel|check|assess|test)(?:ing)? (?:\w+ ){0,2}(?:for|at)|is there|are there)\b", re.IGNORECASE)
+_OF_THE_BODY = re.compile(
+    r"\b(?:(?:look|feel|check|assess|test)(?:ing)? (?:\w+ ){0,2}(?:for|at)|is there|are there)\b",
+    re.IGNORECASE,
+)
 _HISTORY, _EXAMINATION, _LABORATORY = "history", "examination", "laboratory tests"
 _ANSWER_ANY_PART = (_HISTORY, _EXAMINATION, "biopsy", "genetic testing")
 """An item that is just "history" answers any question of history. One that is just "imaging" is no MRI."""
@@ -82,7 +85,10 @@ def _place_fit(kind: Path, asked: Meaning, item: Item) -> float:
 
 def _share_of_words(asked: Meaning, item: Item) -> float:
     in_body = item.body.words if item.is_bedside or asked.enquiries else frozenset()
-    found = sum(1.0 if word in item.title.words else 0.8 * (word in item.names or word in in_body) for word in asked.words)
+    found = sum(
+        1.0 if word in item.title.words else 0.8 * (word in item.names or word in in_body)
+        for word in asked.words
+    )
     return found / max(len(asked.words), 1)
 
 
@@ -100,7 +106,8 @@ def _fit(asked: Meaning, item: Item) -> float:
         named = len(asked.words & item.names) / max(len(asked.words), 1)
         return 0.9 * named * all(kind[0] == _LABORATORY for kind in asked.enquiries)
     place = max(
-        _overlap(asked.sites, item.title.sites), _overlap(asked.specimens - {("blood",)}, item.title.specimens)
+        _overlap(asked.sites, item.title.sites),
+        _overlap(asked.specimens - {("blood",)}, item.title.specimens),
     )
     return (0.8 if item.is_bedside else 1.1) * words + (0.2 if asked.words else 0.5) * place
 

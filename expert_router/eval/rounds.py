@@ -1,0 +1,38 @@
+"""Scoring what a panel held and decided at a stage against that stage's own reference."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from expert_router.cases.model import Decision, StageReference
+from expert_router.eval.scoring import Scorer
+
+
+def list_score(answers: Sequence[str], references: Sequence[str], scorer: Scorer) -> float:
+    """The mean ClinFEScore of the references, paired one to one with as many of the first answers."""
+    answers = answers[: len(references)]
+    scores = [score.f1 or 0.0 for score in scorer.score_all(product(answers, references))]
+    table = np.reshape(scores, (len(answers), len(references)))
+    return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(references))
+
+
+def round_scores(
+    differential: Sequence[str],
+    decisions: Sequence[Decision] | None,
+    reference: StageReference,
+    scorer: Scorer,
+) -> dict[str, float]:
+    """A score for each part that the reference has. `decisions` is None where nobody could give a plan."""
+    scores = {}
+    if reference.diagnosis:
+        scores["diagnosis"] = list_score(differential, [reference.diagnosis], scorer)
+    if reference.differential:
+        scores["differential"] = list_score(
+            differential[bool(reference.diagnosis) :], reference.differential, scorer
+        )
+    plan = [step.name for step in reference.decisions if step.kind == "plan"]
+    if plan and decisions is not None:
+        scores["plan"] = list_score([step.name for step in decisions if step.kind == "plan"], plan, scorer)
+    return scores
