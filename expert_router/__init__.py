@@ -24,8 +24,12 @@ if TYPE_CHECKING:
     from expert_router.graph.results import Result as Result
     from expert_router.graph.results import StageResult as StageResult
     from expert_router.llm.limits import Limits as Limits
+    from expert_router.report.case_view import show_case as show_case
     from expert_router.report.comparison_plot import plot_comparison as plot_comparison
+    from expert_router.report.html_file import write_report as write_report
     from expert_router.report.scatter import plot_agreement as plot_agreement
+    from expert_router.rows import to_csv as to_csv
+    from expert_router.rows import to_frame as to_frame
     from expert_router.runs import Run as Run
     from expert_router.runs import load_run as load_run
     from expert_router.runs.comparison import Comparison as Comparison
@@ -45,7 +49,10 @@ _EXPORTS = {
     "report.comparison_plot": ["plot_comparison"],
     "llm.limits": ["Limits"],
     "runs.consultation": ["Consultation"],
+    "report.case_view": ["show_case"],
+    "report.html_file": ["write_report"],
     "report.scatter": ["plot_agreement"],
+    "rows": ["to_csv", "to_frame"],
     "runs": ["Run", "load_run"],
     "runs.comparison": ["Comparison", "compare"],
     "runs.grading": ["correlate_run", "export_sheet", "score_run"],

@@ -7,9 +7,11 @@ import typer
 from expert_router.cli.cases import cases
 from expert_router.cli.compare import compare
 from expert_router.cli.correlate import correlate
+from expert_router.cli.report import report
 from expert_router.cli.run import run
 from expert_router.cli.score import score
 from expert_router.cli.sheet import sheet
+from expert_router.cli.show import show
 from expert_router.cli.terminal import prepare_streams, say
 from expert_router.errors import ExpertRouterError, InputError
 
@@ -20,7 +22,7 @@ app = typer.Typer(
     # Typer's own tracebacks can show local variables, which hold case text and keys.
     pretty_exceptions_enable=False,
 )
-for command in (run, score, correlate, compare, sheet, cases):
+for command in (run, report, show, score, correlate, compare, sheet, cases):
     app.command()(command)
 
 

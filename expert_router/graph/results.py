@@ -1,5 +1,6 @@
 """What the panel did with a case."""
 
+from expert_router import display
 from expert_router.cases.model import Reference
 from expert_router.cases.staging import NumberedEvidence
 from expert_router.llm.usage import Usage
@@ -7,6 +8,7 @@ from expert_router.memory.notes import Notes
 from expert_router.memory.opinion import Candidate, Opinion
 from expert_router.records import Record
 from expert_router.routing.protocol import Routing
+from expert_router.rows import Row
 
 OK = "ok"
 NAMES_ANSWER = "names_answer"
@@ -46,6 +48,9 @@ class StageResult(Record):
         """How many times an expert was consulted."""
         return sum(len(routing.experts) for routing in self.routing)
 
+    def _repr_html_(self) -> str:
+        return display.card(self.name, *_stage_tables(self))
+
 
 class Conclusion(Record):
     diagnosis: str
@@ -74,3 +79,62 @@ class Result(Record):
     """What the case cost, whether or not it failed."""
     stages: tuple[StageResult, ...] = ()
     """Every stage that was finished."""
+
+    def as_row(self) -> Row:
+        """The answer and its cost as flat values, for a table."""
+        return {
+            "case_id": self.case_id,
+            "status": self.status,
+            "reference": display.either(self.reference) if self.reference else None,
+            "diagnosis": self.diagnosis,
+            "probability": self.differential[0].probability if self.differential else None,
+            "differential": "; ".join(candidate.name for candidate in self.differential),
+            "conclusion": self.conclusion,
+            "experts": "; ".join(dict.fromkeys(expert for stage in self.stages for expert in stage.experts)),
+            "flags": "; ".join(self.flags),
+            **self.usage.model_dump(include={"calls", "prompt_tokens", "completion_tokens", "cost"}),
+        }
+
+    def _repr_html_(self) -> str:
+        return display.card(
+            f"{self.case_id}: {self.diagnosis if self.status == OK else self.status}",
+            display.paragraph(self.conclusion),
+            display.paragraph(f"Reference: {display.either(self.reference)}" if self.reference else ""),
+            _differential_table("differential", self.differential),
+            *(
+                display.folded(
+                    f"{number}. {stage.name}: {', '.join(stage.experts) or 'nobody was consulted'}",
+                    *_stage_tables(stage),
+                )
+                for number, stage in enumerate(self.stages, 1)
+            ),
+        )
+
+
+def _differential_table(title: str, differential: tuple[Candidate, ...]) -> str | None:
+    return display.table(
+        (title, "probability"), [(c.name, display.percent(c.probability)) for c in differential]
+    )
+
+
+def _stage_tables(stage: StageResult) -> list[str | None]:
+    opinions = [
+        (
+            o.expert,
+            ", ".join(f"{h.name} {display.percent(h.probability)}" for h in o.hypotheses[:3]),
+            o.reasoning,
+        )
+        for o in stage.opinions
+    ]
+    return [
+        display.table(
+            ("id", "kind", "evidence"), [(e.id, e.modality, e.text or e.image) for e in stage.evidence]
+        ),
+        display.table(
+            ("consulted", "why"),
+            [(e, r.reasons.get(e)) for r in stage.routing for e in r.experts + r.standing],
+        ),
+        display.table(("opinion of", "leading", "reasoning"), opinions),
+        display.table(("no opinion from", "cause"), [(f.expert, f.cause) for f in stage.failures]),
+        _differential_table("fused differential", stage.differential),
+    ]

@@ -2,8 +2,19 @@
 
 from pydantic import JsonValue
 
+from expert_router import display
 from expert_router.eval.statistics import Difference, Estimate
 from expert_router.records import Record
+
+_QUALITY = {
+    "top_1": "top-1",
+    "top_5": "top-5",
+    "top_10": "top-10",
+    "correct": "correct",
+    "clinfescore": "mean ClinFEScore",
+    "ece": "ECE",
+    "brier": "Brier",
+}
 
 
 class Arm(Record):
@@ -70,3 +81,26 @@ class Comparison(Record):
     """In the order given. The others are tested against the first."""
     notes: tuple[str, ...]
     """What a reader should know about these figures."""
+
+    def _repr_html_(self) -> str:
+        quality = _QUALITY if self.graded else {}
+        rows = [[title, *(_cell(arm, name) for arm in self.arms)] for name, title in quality.items()]
+        rows += [
+            ["failed", *(f"{arm.failed:,}" for arm in self.arms)],
+            ["experts a stage", *(f"{arm.experts_per_stage:.1f}" for arm in self.arms)],
+            ["calls a case", *(f"{arm.calls:.1f}" for arm in self.arms)],
+            ["cost a case", *("unknown" if arm.cost is None else f"${arm.cost:,.4f}" for arm in self.arms)],
+        ]
+        key = f"Brackets hold 95% intervals. Differences are from {self.arms[0].name}, paired by case."
+        without = f", without {' or '.join(self.without)}" if self.without else ""
+        return display.card(
+            f"Comparison of {self.cases:,} cases{without}, {self.graded:,} with a reference",
+            display.table(["", *(arm.name for arm in self.arms)], rows),
+            display.paragraph(key if self.graded else ""),
+            *map(display.paragraph, self.notes),
+        )
+
+
+def _cell(arm: Arm, figure: str) -> str:
+    gap = arm.differences.get(figure)
+    return str(getattr(arm, figure)) + (f"\n{gap:+z.3f}, p = {gap.p_value:.3f}" if gap else "")

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from expert_router import display
 from expert_router.eval.scoring import Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.graph.results import Result
@@ -13,10 +15,14 @@ from expert_router.knowledge.ontology import load_ontology
 from expert_router.knowledge.sources import Sources
 from expert_router.llm.ledger import Call, Ledger
 from expert_router.llm.usage import Usage
+from expert_router.rows import Row, frame_of, write_rows
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
 from expert_router.runs.info import RunInfo
-from expert_router.runs.summary import Summary, summarize
+from expert_router.runs.summary import Summary, summarize, summary_html
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Run:
@@ -31,6 +37,17 @@ class Run:
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
+
+    def _repr_html_(self) -> str:
+        settings = self.info.settings
+        title = f"Run {self.path}: {settings.strategy}, {settings.model or 'knowledge experts'}"
+        if self._folder.summary_file.exists():
+            return display.card(title, *summary_html(self.summary))
+        # Showing a run must not set off the scoring of all its cases.
+        done = (
+            f"Unfinished: {len(self._folder.recorded()):,} of {self.info.case_count:,} cases have a result."
+        )
+        return display.card(title, display.paragraph(done))
 
     @cached_property
     def results(self) -> list[Result]:
@@ -50,6 +67,18 @@ class Run:
         if self._folder.summary_file.exists():
             return self._folder.read(self._folder.summary_file, Summary)
         return summarize(self.grades, shared_scorer().signature, self._paid())
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each case: its answer, its cost, the reference's rank and the ClinFEScore."""
+        return frame_of(self._rows())
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write the same rows as `.csv`, `.tsv` or `.xlsx`, in which text never becomes a formula."""
+        write_rows(self._rows(), path)
+
+    def _rows(self) -> list[Row]:
+        grades = {grade.case_id: _grade_row(grade) for grade in self.grades}
+        return [r.as_row() | grades[r.case_id] for r in self._folder.results() if r.case_id in grades]
 
     def ledger(self) -> Iterator[Call]:
         """Every request of every try, in the order sent."""
@@ -74,6 +103,11 @@ class Run:
 
     def _graded(self, scorer: Scorer) -> list[Grade]:
         return list(grade_all(self._folder.results(), scorer, load_ontology(Sources.packaged())))
+
+
+def _grade_row(grade: Grade) -> Row:
+    scored = grade.score.as_row() if grade.score else {"verdict": "not scored"}
+    return {"rank": grade.rank} | {key: scored.get(key) for key in ("precision", "recall", "f1", "verdict")}
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:

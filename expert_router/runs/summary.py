@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from expert_router import display
 from expert_router.llm.usage import Usage
 from expert_router.records import Record
 from expert_router.runs.grades import Grade, StageGrade
@@ -81,6 +82,34 @@ class Summary(Record):
     score_signature: str
     """The version and settings of ClinFEScore."""
 
+    def _repr_html_(self) -> str:
+        return display.card("Summary", *summary_html(self))
+
+
+def summary_html(summary: Summary) -> list[str | None]:
+    totals = display.paragraph(
+        f"Cases: {summary.cases:,}. Failed: {summary.failed:,}. Experts per stage: "
+        f"{summary.experts_per_stage:.1f}. Model calls per case: {summary.calls_per_case:.1f}."
+    )
+    if not (figures := summary.figures):
+        return [totals, display.paragraph("No case has a reference, so there is no accuracy to report.")]
+    stages = [*((f"{s.name} (fused)", s.accuracy) for s in figures.stages), ("conclusion", figures.final)]
+    groups = {"with a reference": figures, **summary.subsets}
+    return [
+        totals,
+        display.table(
+            ("accuracy by exact concept", "top-1", "top-5", "top-10"),
+            [(name, *(f"{share:.1%}" for _, share in accuracy)) for name, accuracy in stages if accuracy],
+        ),
+        display.table(
+            ("ClinFEScore", "cases", "mean F1", "correct", "partly", "not scored"),
+            [
+                (name, f.cases, f"{f.clinfescore:.3f}", f"{f.correct:.1%}", f"{f.partly:.1%}", f.not_scored)
+                for name, f in groups.items()
+            ],
+        ),
+    ]
+
 
 def _mean(values: Sequence[float]) -> float:
     return round(fmean(values), 4) if values else 0.0
@@ -90,7 +119,7 @@ def experts_per_stage(grades: Sequence[Grade]) -> float:
     return _mean([len(s.experts) for grade in grades for s in grade.stages if s.experts is not None])
 
 
-def _stage_of(grade: Grade, number: int) -> StageGrade | None:
+def stage_of(grade: Grade, number: int) -> StageGrade | None:
     if number < len(grade.stages):
         return grade.stages[number]
     return None if grade.failed else grade.stages[-1]
@@ -98,7 +127,7 @@ def _stage_of(grade: Grade, number: int) -> StageGrade | None:
 
 def _stage_figures(grades: Sequence[Grade], number: int) -> StageFigures:
     names = {grade.stages[number].name for grade in grades if number < len(grade.stages)}
-    stages = [_stage_of(grade, number) for grade in grades]
+    stages = [stage_of(grade, number) for grade in grades]
     is_answered = any(stage and stage.answered for stage in stages)
     return StageFigures(
         name=names.pop() if len(names) == 1 else f"stage {number + 1}",

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from expert_router import display
 from expert_router.cases.model import Reference
 from expert_router.eval.statistics import Difference, Estimate
 from expert_router.records import Record
@@ -105,4 +106,22 @@ class Agreement(_Coefficients):
         }
         return ", ".join(
             [f"n = {self.n}", *(f"{name} {figure}" for name, figure in figures.items() if figure)]
+        )
+
+    def _repr_html_(self) -> str:
+        names = ["spearman", "pearson", "kendall", *(["auroc"] if self.auroc else [])]
+        scores = [(self.measure, self), *self.baselines.items()]
+        rows = [[title, *(getattr(score, name) for name in names)] for title, score in scores]
+        if self.raters:
+            blanks = [None] * (len(names) - 2)
+            rows.append(["raters among themselves", self.raters.spearman, self.raters.pearson, *blanks])
+        worst = [(p.id, f"{p.score:.3f}", f"{p.label:g}", p.prediction) for p in self.worst]
+        return display.card(
+            f"Agreement with {self.n:,} labels",
+            display.table(["score", *("AUROC" if name == "auroc" else name.title() for name in names)], rows),
+            display.paragraph(f"Brackets hold 95% intervals. Items left out: {len(self.left_out):,}."),
+            *map(display.paragraph, self.notes),
+            display.folded(
+                "Worst disagreements", display.table(("id", "score", "label", "prediction"), worst)
+            ),
         )

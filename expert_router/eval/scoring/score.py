@@ -1,8 +1,10 @@
 """A score, and the facts behind it."""
 
-from typing import Literal
+from typing import Literal, NamedTuple, get_args
 
+from expert_router import display
 from expert_router.records import Record
+from expert_router.rows import Row
 
 Role = Literal["diagnosis", "cause", "complication", "alternative", "finding"]
 Relation = Literal["same", "similar", "subtype", "parent", "related", "conflict", "contradiction"]
@@ -81,3 +83,61 @@ class Score(Record):
     """Why it was not scored, or was scored without looking at facts."""
     signature: str
     """The version and settings. Scores compare only if their signatures match."""
+
+    def as_row(self) -> Row:
+        """The figures, and the words of the facts behind them, as flat values for a table."""
+        outcomes = fact_outcomes(self)
+        return {
+            **self.model_dump(include={"precision", "recall", "f1", "verdict"}),
+            **{
+                kind: "; ".join(o.words for o in outcomes if o.kind == kind) for kind in get_args(OutcomeKind)
+            },
+            **self.model_dump(include={"reference", "note", "signature"}),
+        }
+
+    def _repr_html_(self) -> str:
+        figures = (
+            f"ClinFEScore {self.f1:.3f}: {self.verdict} "
+            f"(precision {self.precision:.3f}, recall {self.recall:.3f})"
+            if self.f1 is not None
+            else "ClinFEScore: not scored"
+        )
+        facts = [
+            (o.kind, o.prediction and o.prediction.text, o.reference and o.reference.text, o.reason)
+            for o in fact_outcomes(self)
+        ]
+        return display.card(
+            figures,
+            display.paragraph(self.note),
+            display.table(("fact", "prediction", "reference", "why"), facts),
+            display.folded("Signature", self.signature),
+        )
+
+
+OutcomeKind = Literal["matched", "partial", "contradicted", "missed", "extra"]
+
+
+class Outcome(NamedTuple):
+    """What became of a fact, or of a pair of facts, as a reader is shown it."""
+
+    kind: OutcomeKind
+    prediction: Fact | None
+    reference: Fact | None
+    reason: str
+
+    @property
+    def words(self) -> str:
+        return next(fact.text for fact in (self.reference, self.prediction) if fact)
+
+
+def fact_outcomes(score: Score) -> list[Outcome]:
+    in_full = ("same", "similar", "subtype")
+    return [
+        *(
+            Outcome("matched" if m.relation in in_full else "partial", m.prediction, m.reference, m.reason)
+            for m in score.matches
+        ),
+        *(Outcome("contradicted", m.prediction, m.reference, m.reason) for m in score.contradicted),
+        *(Outcome("missed", None, item.fact, item.reason) for item in score.missed),
+        *(Outcome("extra", item.fact, None, item.reason) for item in score.extra),
+    ]

@@ -1,0 +1,49 @@
+"""How the leading diagnoses moved from stage to stage."""
+
+from dataclasses import dataclass
+
+from expert_router.graph.results import OK, Result
+from expert_router.runs.grades import Grade
+
+_LEADERS = 3
+
+
+@dataclass(frozen=True)
+class Place:
+    rank: int
+    probability: float
+
+
+@dataclass(frozen=True)
+class Track:
+    name: str
+    is_reference: bool
+    places: list[Place | None]
+    """One for each step. None where the diagnosis was not on the differential."""
+
+
+@dataclass(frozen=True)
+class Movement:
+    steps: list[str]
+    """The stages that have a differential, and the conclusion."""
+    tracks: list[Track]
+    """The reference, and whatever was among the leaders at any step. The last step's best come first."""
+
+
+def movement(result: Result, grade: Grade) -> Movement:
+    steps = [(s.name, s.differential, g.rank) for s, g in zip(result.stages, grade.stages, strict=False)]
+    if result.status == OK:
+        steps.append(("conclusion", result.differential, grade.rank))
+    steps = [step for step in steps if step[1]]
+    # The reference has the key None, so that it is one track under all its names.
+    tracks: dict[str | None, Track] = {}
+    for step, (_, differential, reference_rank) in reversed(list(enumerate(steps))):
+        for rank, candidate in enumerate(differential, 1):
+            key = None if rank == reference_rank else candidate.name.casefold()
+            track = tracks.setdefault(key, Track(candidate.name, key is None, [None] * len(steps)))
+            track.places[step] = track.places[step] or Place(rank, candidate.probability)
+    return Movement([name for name, _, _ in steps], [t for t in tracks.values() if _is_notable(t)])
+
+
+def _is_notable(track: Track) -> bool:
+    return track.is_reference or any(place and place.rank <= _LEADERS for place in track.places)

@@ -1,0 +1,176 @@
+// The run as a whole.
+
+const HEADLINES = [
+  ["top_1", "Top-1", share],
+  ["top_5", "Top-5", share],
+  ["top_10", "Top-10", share],
+  ["correct", "Correct by ClinFEScore", share],
+  ["clinfescore", "Mean ClinFEScore", decimal],
+];
+
+// Resampling cases that are all alike gives an interval of no width, which would claim certainty.
+const interval = ({ ci }, format) => (ci[1] - ci[0] > 1e-9 ? ci.map(format).join(" to ") : "no interval");
+const withInterval = (estimate, format) => [
+  format(estimate.value),
+  " ",
+  el("small", interval(estimate, format)),
+];
+
+function intervalBar({ value, ci }) {
+  return el("span.interval", { "--value": value, "--low": ci[0], "--high": ci[1] });
+}
+
+function figureCard(title, estimate, format) {
+  return el(
+    "div.figure",
+    el("dt", title),
+    el(
+      "dd",
+      el("strong", format(estimate.value)),
+      intervalBar(estimate),
+      el("small", interval(estimate, format)),
+    ),
+  );
+}
+
+function headlineFigures({ cases, not_scored, estimates }) {
+  const unscored = not_scored ? ` That includes ${count(not_scored)} not scored, which earn nothing.` : "";
+  return [
+    el(
+      "dl.figures",
+      HEADLINES.map(([key, title, format]) => figureCard(title, estimates[key], format)),
+    ),
+    el(
+      "p.note",
+      `Over ${plural(cases, "case")} with a reference, with 95% intervals.${unscored} `,
+      "Top-k is by exact concept: a subtype or a parent does not count.",
+    ),
+  ];
+}
+
+function totals(summary) {
+  const usedModel = summary.usage.calls > 0;
+  return labelled("totals", [
+    ["cases", count(summary.cases)],
+    ["failed", count(summary.failed)],
+    ["opinions not given", summary.expert_failures && count(summary.expert_failures)],
+    ["experts per stage", summary.experts_per_stage.toFixed(1)],
+    ["distinct experts per case", summary.distinct_experts.toFixed(1)],
+    ["model calls per case", summary.calls_per_case.toFixed(1)],
+    ["tokens per case", usedModel && count(summary.tokens_per_case)],
+    ["paid", usedModel && dollars(summary.paid.cost)],
+  ]);
+}
+
+function notices(run) {
+  const done = `${count(run.rows.length)} of ${plural(run.case_count, "case")}`;
+  const concluder = run.settings.conclusion_model;
+  return [
+    !run.is_finished &&
+      el("p.notice.warning", el("b", "This run is unfinished."), ` The report covers ${done}.`),
+    !run.settings.model &&
+      el(
+        "p.notice",
+        el("b", "Knowledge experts answered, not a language model."),
+        " They rank diseases by findings: good at rare disease, poor at picture quizzes.",
+        concluder && ` The conclusions are by ${concluder}.`,
+      ),
+    !run.quality &&
+      run.rows.length &&
+      el("p.notice", "No case has a reference, so there is no accuracy to report."),
+  ];
+}
+
+function accuracyTable(label, firstHeading, rows) {
+  const cell = (estimate) =>
+    estimate
+      ? [el("b", share(estimate.value)), intervalBar(estimate), el("small", interval(estimate, share))]
+      : el("small", "no differential");
+  const cells = ({ name, estimates }) => [
+    name,
+    ...["top_1", "top_5", "top_10"].map((key) => cell(estimates?.[key])),
+  ];
+  return dataTable("accuracy", label, [firstHeading, "top-1", "top-5", "top-10"], rows.map(cells));
+}
+
+function stagesSection({ stages, estimates }) {
+  const fused = stages.map((stage) => ({ ...stage, name: [stage.name, el("small", " fused")] }));
+  return section(
+    "Accuracy by stage",
+    "Fused: a stage's opinions merged, before any conclusion. A shorter case carries its last differential forward.",
+    accuracyTable("Accuracy by stage", "after", [...fused, { name: "conclusion", estimates }]),
+  );
+}
+
+function flagsSection({ subsets }) {
+  const rows = subsets.map((subset) => ({
+    ...subset,
+    name: [subset.name, el("small", ` ${plural(subset.cases, "case")}`)],
+  }));
+  return (
+    rows.length > 0 &&
+    section("Accuracy by flag", "Of the conclusion.", accuracyTable("Accuracy by flag", "cases", rows))
+  );
+}
+
+function expertsSection({ ids, stages, any_stage }) {
+  const columns = [...stages, any_stage];
+  const cell = (id, { counts, cases }) => {
+    const times = Object.hasOwn(counts, id) ? counts[id] : 0;
+    return heatCell(times / cases, times ? percent(times / cases) : el("small", "0"));
+  };
+  const rows = ids.map((id) => [expertName(id), ...columns.map((column) => cell(id, column))]);
+  const headings = ["expert", ...columns.map((column) => column.name)];
+  const note = "The share of the cases at each stage on which an expert was consulted.";
+  return (
+    ids.length > 0 && section("Experts used", note, dataTable("heatmap", "Experts used", headings, rows))
+  );
+}
+
+function settingTags({ strategy, top_k, model, memory, stop_after, one_stage, own_parts }) {
+  const usesTopK = !["dense", "single", "self-consistency", "mac"].includes(strategy);
+  const words = [
+    strategy,
+    usesTopK && `top-k ${top_k}`,
+    model ?? "knowledge experts",
+    !memory && "no memory",
+    stop_after && `stopped after stage ${stop_after}`,
+    one_stage && "one stage",
+    ...own_parts,
+  ];
+  return tags(words.filter(Boolean));
+}
+
+function provenance({ settings, versions, summary }) {
+  const entries = [
+    ...Object.entries(settings).map(([name, value]) => [name, String(value ?? "")]),
+    ...Object.entries(versions).map(([name, value]) => [`${name} version`, value]),
+    ["score signature", summary.score_signature],
+  ];
+  return el("footer", folded("Settings and versions", labelled("pairs", entries)));
+}
+
+function overviewPage(run, table) {
+  const { quality } = run;
+  const panels = [
+    quality && stagesSection(quality),
+    quality && calibrationSection(quality),
+    expertsSection(run.experts),
+    quality && flagsSection(quality),
+  ];
+  return el(
+    "div",
+    el(
+      "div.title",
+      el("h1", run.name),
+      el("div.tags", settingTags(run.settings)),
+      el("button", { onclick: table.focusSearch }, "Go to the cases"),
+    ),
+    notices(run),
+    quality && headlineFigures(quality),
+    totals(run.summary),
+    el("div.panels", panels),
+    table.element,
+    provenance(run),
+  );
+}

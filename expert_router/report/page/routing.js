@@ -1,0 +1,99 @@
+// Who was consulted at a stage, why, and every expert's score.
+
+const PART_COLOURS = 6;
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const signed = (value) =>
+  value
+    .toFixed(2)
+    .replace(/^-(0\.00)$/, "$1")
+    .replace("-", "−");
+const partsOf = ({ score, parts }) => (Object.keys(parts).length ? parts : { score });
+
+function partSwatch(names, name, value, attributes = {}) {
+  return el(value < 0 ? "i.taken" : `i.part-${names.indexOf(name) % PART_COLOURS}`, attributes);
+}
+
+/** What a part took away lies left of the zero line, and what it added lies right of it. */
+function scoreBar(entry, names, { most, least }) {
+  const span = most - least || 1;
+  const parts = Object.entries(partsOf(entry)).filter(([, value]) => value !== 0);
+  const taken = sum(parts.map(([, value]) => Math.min(value, 0)));
+  const pieces = parts
+    .toSorted(([, a], [, b]) => Math.sign(a) - Math.sign(b))
+    .map(([name, value]) =>
+      partSwatch(names, name, value, { "--size": Math.abs(value) / span, title: `${name} ${signed(value)}` }),
+    );
+  return el("span.stack", { "--start": (taken - least) / span, "--zero": -least / span }, pieces);
+}
+
+function scoreChart({ scores, experts }, names) {
+  const totals = (limit) =>
+    scores.map((entry) => sum(Object.values(partsOf(entry)).map((value) => limit(value, 0))));
+  const range = { most: Math.max(...totals(Math.max)), least: Math.min(...totals(Math.min)) };
+  const row = (entry) => {
+    const isChosen = experts.includes(entry.expert);
+    return el(
+      isChosen ? "li.chosen" : "li",
+      el(
+        "span",
+        expertName(entry.expert),
+        isChosen && el("span", { role: "img", "aria-label": "chosen" }, " ✓"),
+      ),
+      scoreBar(entry, names, range),
+      el("span.number", signed(entry.score)),
+    );
+  };
+  return el("ol.scores", { "aria-label": "Routing scores" }, scores.map(row));
+}
+
+function routingScores(routing) {
+  const { scores } = routing;
+  const names = [...new Set(scores.flatMap((entry) => Object.keys(partsOf(entry))))];
+  const key = (name) =>
+    el("span", partSwatch(names, name, Math.min(...scores.map((s) => partsOf(s)[name] ?? 0))), name);
+  const rows = scores.map((entry) => [
+    expertName(entry.expert),
+    ...names.map((name) => signed(partsOf(entry)[name] ?? 0)),
+  ]);
+  return [
+    scoreChart(routing, names),
+    el("p.legend", names.map(key)),
+    folded(
+      "Each part as a number",
+      dataTable("numbers", "Parts of the routing scores", ["expert", ...names], rows),
+    ),
+  ];
+}
+
+/** Experts who were chosen for the same reason share a line. */
+function chosenExperts({ experts, standing, reasons }) {
+  const byReason = new Map();
+  for (const id of [...experts, ...standing]) {
+    const reason = Object.hasOwn(reasons, id) ? reasons[id] : "no reason given";
+    const name = expertName(id) + (standing.includes(id) ? " (not called)" : "");
+    byReason.set(reason, [...(byReason.get(reason) ?? []), name]);
+  }
+  return [...byReason].map(([reason, names]) => el("p.reason", el("b", names.join(", ")), " ", reason));
+}
+
+function roundTitle(routing, place, rounds) {
+  const discussing = routing.discuss ? ", having read the discussion" : "";
+  return rounds.length > 1 && el("h4", `Round ${place + 1}${discussing}`);
+}
+
+function consultedBlock(rounds) {
+  const round = (routing, place) => {
+    const chosen = chosenExperts(routing);
+    return [roundTitle(routing, place, rounds), chosen.length ? chosen : el("p.note", "Nobody was called.")];
+  };
+  return el("div.block", el("h3", "Consulted, and why"), rounds.map(round));
+}
+
+function scoresBlock(rounds) {
+  const round = (routing, place) =>
+    routing.scores.length > 0 && [roundTitle(routing, place, rounds), routingScores(routing)];
+  return (
+    rounds.some(({ scores }) => scores.length) &&
+    el("div.block", el("h3", "Routing scores"), rounds.map(round))
+  );
+}

@@ -1,0 +1,133 @@
+// One stage of a case: evidence, routing, opinions with their memories, and the fused differential.
+
+const LEADERS = 3;
+
+function evidenceBlock(evidence) {
+  const item = ({ id, modality, text, image }) =>
+    el(
+      "li",
+      el("p.note", el("span.cite", id), " ", modality),
+      el("p.prose", text),
+      image && el("p.note", `Image: ${image}`),
+    );
+  return el("div.block", el("h3", "New evidence"), el("ul.evidence", evidence.map(item)));
+}
+
+function listWithRest(items) {
+  const rest = items.slice(LEADERS);
+  return [
+    el("ol.candidates", items.slice(0, LEADERS)),
+    rest.length > 0 && folded(`${rest.length} more`, el("ol.candidates", { start: LEADERS + 1 }, rest)),
+  ];
+}
+
+function candidateLine(label, probability) {
+  return el(
+    "div.candidate",
+    { "--share": probability },
+    el("span", label),
+    el("span.number", percent(probability)),
+  );
+}
+
+function rankChange(candidate, place, before) {
+  if (!before.length) return null;
+  const was = before.findIndex(({ name }) => name.toLowerCase() === candidate.name.toLowerCase());
+  if (was === place) return null;
+  return el("small.change", was < 0 ? "new" : `${was > place ? "up" : "down"} from #${was + 1}`);
+}
+
+function differentialBlock(title, differential, before, referenceRank) {
+  const item = (candidate, place) => {
+    const remarks = [place + 1 === referenceRank && referenceTag(), rankChange(candidate, place, before)];
+    return el(
+      "li",
+      candidateLine([el("small", `#${place + 1} `), candidate.name, remarks], candidate.probability),
+    );
+  };
+  return (
+    differential.length > 0 &&
+    el("div.block.differential", el("h3", title), listWithRest(differential.map(item)))
+  );
+}
+
+const referenceTag = () => el("span.tag.reference", "reference");
+const ruledOut = (dropped) =>
+  dropped.map(({ name, reason }) => (reason ? `${name} (${reason})` : name)).join("; ");
+
+function grounds(side, ids, findings, evidenceText) {
+  const cited = ids.map((id) => [el("span.cite", { title: evidenceText.get(id) }, id), " "]);
+  return ids.length + findings.length > 0 && el("p.note", `${side} `, cited, findings.join(", "));
+}
+
+function hypothesisItem(hypothesis, evidenceText) {
+  return el(
+    "li",
+    candidateLine(hypothesis.name, hypothesis.probability),
+    grounds("For", hypothesis.supporting, hypothesis.findings_for, evidenceText),
+    grounds("Against", hypothesis.opposing, hypothesis.findings_against, evidenceText),
+  );
+}
+
+function memoryDetails(notes) {
+  const kept = labelled("remarks", [
+    ["Holds", notes.hypotheses.map(({ name, probability }) => `${name} ${percent(probability)}`).join("; ")],
+    ["Has ruled out", ruledOut(notes.ruled_out)],
+    ["Open questions", notes.open_questions.join("; ")],
+    ["Has read", notes.seen.join(", ")],
+  ]);
+  return kept && folded("Memory after this stage", kept);
+}
+
+function opinionCard(opinion, stage, evidenceText) {
+  const own = stage.opinions.filter(({ expert }) => expert === opinion.expert);
+  const notes =
+    own.at(-1) === opinion && Object.hasOwn(stage.memories, opinion.expert) && stage.memories[opinion.expert];
+  const hypotheses = opinion.hypotheses.map((hypothesis) => hypothesisItem(hypothesis, evidenceText));
+  return el(
+    "div.opinion",
+    el(
+      "h4",
+      expertName(opinion.expert),
+      own.length > 1 && el("small", ` reply ${own.indexOf(opinion) + 1} of ${own.length}`),
+    ),
+    opinion.reasoning && el("p.prose", opinion.reasoning),
+    hypotheses.length ? listWithRest(hypotheses) : el("p.note", "It puts no diagnosis forward."),
+    labelled("remarks", [
+      ["Rules out", ruledOut(opinion.ruled_out)],
+      ["Refers to", opinion.referrals.map(expertName).join(", ")],
+      ["Would test", opinion.tests.join("; ")],
+      ["Taken out of its reply", opinion.dropped.join("; ")],
+    ]),
+    notes && memoryDetails(notes),
+  );
+}
+
+function opinionsBlock(stage, evidenceText) {
+  const cards = [
+    ...stage.opinions.map((opinion) => opinionCard(opinion, stage, evidenceText)),
+    ...stage.failures.map(({ expert, cause }) =>
+      el("div.opinion", el("h4", expertName(expert)), el("p.notice.warning", `No opinion: ${cause}`)),
+    ),
+  ];
+  return cards.length > 0 && el("div.block", el("h3", "Opinions"), el("div.opinions", cards));
+}
+
+function stageBody(result, place, evidenceText) {
+  const stage = result.stages[place];
+  if (!stage.routing.some(({ experts, standing }) => experts.length + standing.length)) {
+    return stage.evidence.length
+      ? [evidenceBlock(stage.evidence), el("p.note", "Nobody was consulted.")]
+      : el("p.note", "No new evidence.");
+  }
+  const before = result.stages[place - 1]?.differential ?? [];
+  return [
+    el(
+      "div.columns",
+      el("div", stage.evidence.length > 0 && evidenceBlock(stage.evidence), consultedBlock(stage.routing)),
+      scoresBlock(stage.routing),
+    ),
+    opinionsBlock(stage, evidenceText),
+    differentialBlock("Fused differential", stage.differential, before, result.stage_ranks[place]),
+  ];
+}

@@ -1,0 +1,58 @@
+import shutil
+from urllib.parse import quote
+
+import pytest
+from model_server import ModelServer
+from report_runs import CASES, scripted
+
+from expert_router import ExpertRouter, write_report
+
+_OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="session")
+def ward_run(tmp_path_factory):
+    """A model's run with a right, a wrong, a mixed, a failed, an unreferenced and a hostile case."""
+    with ModelServer() as server:
+        server.respond = scripted
+        router = ExpertRouter("openai/scripted", api_base=server.url)
+        return router.run(CASES, tmp_path_factory.mktemp("runs") / "ward", progress=False)
+
+
+# Playwright keeps an event loop running in this thread, so it must not outlive the module that uses it.
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("no Chromium or Chrome is on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=_OFFLINE)
+
+
+@pytest.fixture
+def open_report(browser):
+    """Opens a run's report. Any script error, complaint of the browser or other request fails the test."""
+    context, problems = browser.new_context(offline=True), []
+
+    def open_page(run, case=None, width=1280):
+        address = write_report(run).as_uri()
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("request", lambda request: request.url.startswith(address) or problems.append(request.url))
+        page.goto(f"{address}#case={quote(case, safe='')}" if case else address)
+        page.wait_for_selector("#case .timeline" if case else "#overview h1")
+        return page
+
+    yield open_page
+    context.close()
+    assert problems == []
