@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from expert_router.cases import Case as Case
     from expert_router.cases import Evidence as Evidence
     from expert_router.cases import Stage as Stage
+    from expert_router.cases import check_cases as check_cases
     from expert_router.cases import load_cases as load_cases
     from expert_router.errors import ExpertRouterError as ExpertRouterError
     from expert_router.errors import InputError as InputError
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "api": ["ExpertRouter"],
-    "cases": ["Case", "Evidence", "Stage", "load_cases"],
+    "cases": ["Case", "Evidence", "Stage", "check_cases", "load_cases"],
     "errors": ["ExpertRouterError", "InputError", "LimitError", "ModelError"],
     "eval.agreement": ["Agreement", "correlate", "correlate_pairs", "text_baselines"],
     "eval.scoring": ["Score", "Scorer", "clinfescore"],
