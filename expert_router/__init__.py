@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from expert_router.cases import Case as Case
     from expert_router.cases import Evidence as Evidence
     from expert_router.cases import Stage as Stage
+    from expert_router.cases import check_cases as check_cases
     from expert_router.cases import load_cases as load_cases
     from expert_router.errors import ExpertRouterError as ExpertRouterError
     from expert_router.errors import InputError as InputError
@@ -24,8 +25,12 @@ if TYPE_CHECKING:
     from expert_router.graph.results import Result as Result
     from expert_router.graph.results import StageResult as StageResult
     from expert_router.llm.limits import Limits as Limits
+    from expert_router.report.case_view import show_case as show_case
     from expert_router.report.comparison_plot import plot_comparison as plot_comparison
+    from expert_router.report.html_file import write_report as write_report
     from expert_router.report.scatter import plot_agreement as plot_agreement
+    from expert_router.rows import to_csv as to_csv
+    from expert_router.rows import to_frame as to_frame
     from expert_router.runs import Run as Run
     from expert_router.runs import load_run as load_run
     from expert_router.runs.comparison import Comparison as Comparison
@@ -37,7 +42,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "api": ["ExpertRouter"],
-    "cases": ["Case", "Evidence", "Stage", "load_cases"],
+    "cases": ["Case", "Evidence", "Stage", "check_cases", "load_cases"],
     "errors": ["ExpertRouterError", "InputError", "LimitError", "ModelError"],
     "eval.agreement": ["Agreement", "correlate", "correlate_pairs", "text_baselines"],
     "eval.scoring": ["Score", "Scorer", "clinfescore"],
@@ -45,7 +50,10 @@ _EXPORTS = {
     "report.comparison_plot": ["plot_comparison"],
     "llm.limits": ["Limits"],
     "runs.consultation": ["Consultation"],
+    "report.case_view": ["show_case"],
+    "report.html_file": ["write_report"],
     "report.scatter": ["plot_agreement"],
+    "rows": ["to_csv", "to_frame"],
     "runs": ["Run", "load_run"],
     "runs.comparison": ["Comparison", "compare"],
     "runs.grading": ["correlate_run", "export_sheet", "score_run"],
