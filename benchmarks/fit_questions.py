@@ -26,8 +26,11 @@ answered, bits = defaultdict(list), defaultdict(list)
 for case in (case for name in ("mac", "medqa", "oncorounds") for case in load_cases(name, split="dev")):
     chart, opening = Chart(case.stages), [item for given in handed_over(case.stages) for item in given]
     diseases = knowledge.ontology.link(case.reference)
+    held: list[str] = []
     for text, is_cued in zip(asking.questions(), asker.is_cued(opening), strict=True):
-        found = chart.answer(text, len(case.stages), ()).evidence
+        answer = chart.answer(text, len(case.stages), held)
+        found = answer.evidence
+        held += [answer.item] if answer.item else []
         answered[text, bool(is_cued)].append(found is not None)
         if found and diseases:
             before, after = (
@@ -40,7 +43,7 @@ def shrunk(values: list[float], towards: float) -> float:
     return round((sum(values) + PRIOR_CASES * towards) / (len(values) + PRIOR_CASES), 3)
 
 
-usual = float(np.mean(sum(bits.values(), [])))
+usual = float(np.mean(np.concatenate(list(bits.values()))))
 yields = {
     "answered": {
         text: [

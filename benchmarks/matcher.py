@@ -28,5 +28,5 @@ for chart in json.loads(Path(__file__).with_name("requests").joinpath(f"{split}.
         verdicts["match an item" if wanted else "match nothing"].append(is_right)
         if split == "dev" and not is_right:
             print(f"{chart['id']}: {asked['request']!r} gave {answer.item!r}, not {wanted!r}")
-for name, right in {**verdicts, "all": sum(verdicts.values(), [])}.items():
+for name, right in {**verdicts, "all": [right for kind in verdicts.values() for right in kind]}.items():
     print(f"{name}: {sum(right)} of {len(right)}, {wilson(sum(right), len(right)):.3f}")

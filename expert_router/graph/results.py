@@ -1,15 +1,15 @@
 """What the panel did with a case."""
 
-from expert_router.cases.model import Decision, Reference, StageReference
 from expert_router import display
+from expert_router.cases.model import Decision, Reference, StageReference
 from expert_router.cases.staging import NumberedEvidence
 from expert_router.llm.usage import Usage
 from expert_router.memory.notes import Notes
 from expert_router.memory.opinion import Candidate, Opinion
 from expert_router.records import Record
 from expert_router.routing.protocol import Routing
-from expert_router.seeking.trace import Inquiry
 from expert_router.rows import Row
+from expert_router.seeking.trace import Inquiry
 
 OK = "ok"
 NAMES_ANSWER = "names_answer"

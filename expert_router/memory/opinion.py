@@ -51,7 +51,7 @@ class Opinion(Record):
     referrals: tuple[str, ...] = ()
     """Ids of the colleagues it would call in."""
     tests: tuple[str, ...] = ()
-    """What it would like to know next, the most wanted first. In a panel that seeks, these are its requests."""
+    """What it would like to know next, the most wanted first. In seeking, these are its requests."""
     decisions: tuple[Decision, ...] = ()
     """What it would decide, where the stage asks for that."""
     own_field_only: bool = False

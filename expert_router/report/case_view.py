@@ -22,6 +22,7 @@ from expert_router.memory.opinion import Candidate, Hypothesis, Opinion, RuledOu
 from expert_router.report.marking import Piece, marked_texts
 from expert_router.report.movement import Movement, movement
 from expert_router.report.text import plain
+from expert_router.report.timeline import request_lines
 from expert_router.routing.protocol import Routing
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
@@ -50,7 +51,10 @@ def _find(folder: RunFolder, case_id: str) -> tuple[Result, Grade]:
         raise InputError(f"{folder.path} has no case {case_id!r}. {hint}")
     stored = folder.read_lines(folder.grades_file, Grade) if folder.summary_file.exists() else ()
     grade = next((grade for grade in stored if grade.case_id == case_id), None)
-    return result, grade or next(grade_all([result], shared_scorer(), load_ontology(Sources.packaged())))
+    settings = folder.info().settings
+    return result, grade or next(
+        grade_all([result], shared_scorer(), settings, load_ontology(Sources.packaged()))
+    )
 
 
 def _case(result: Result, grade: Grade) -> Iterator[RenderableType]:
@@ -58,11 +62,18 @@ def _case(result: Result, grade: Grade) -> Iterator[RenderableType]:
     for number, stage in enumerate(result.stages, 1):
         yield from _heading(f"{number}. {stage.name}")
         yield from _stage(stage)
+        if stage.inquiry:
+            yield plain("\nRequests", "bold")
+            yield _labelled(request_lines(stage.inquiry), 2)
+        if stage.decisions:
+            yield plain("\nDecided", "bold")
+            yield _labelled(((d.kind, f"{d.action or ''} {d.name}".strip()) for d in stage.decisions), 2)
     if (moved := movement(result, grade)).tracks:
         yield from _heading("How the differential moved")
         yield _movement(moved)
     yield from _heading("Conclusion")
     yield from _conclusion(result, grade.score)
+    yield _labelled((name.replace("_", " "), f"{value:g}") for name, value in grade.measures.items())
 
 
 def _heading(title: str) -> list[RenderableType]:

@@ -23,7 +23,18 @@ from expert_router.runs.run import Run, load_run
 from expert_router.storage import atomic_file
 
 _STYLES = ("base", "overview", "case")
-_SCRIPTS = ("dom", "calibration", "overview", "table", "routing", "stage", "conclusion", "case", "main")
+_SCRIPTS = (
+    "dom",
+    "calibration",
+    "overview",
+    "table",
+    "routing",
+    "seeking",
+    "stage",
+    "conclusion",
+    "case",
+    "main",
+)
 _DATA_GOES_HERE = "<!-- data -->"
 
 
@@ -100,7 +111,7 @@ def _row(result: Result, grade: Grade) -> Data:
         "rank": grade.rank,
         "f1": grade.score and grade.score.f1,
         "confidence": grade.confidence,
-        "flags": result.flags,
+        "flags": result.flags + (grade.process.failings if grade.process else ()),
         "experts": sorted({expert for stage in result.stages for expert in stage.experts}),
     }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from expert_router.eval.calibration import BINS
 from expert_router.eval.statistics import Bootstrap, wilson
-from expert_router.runs.comparison_figures import quality
+from expert_router.runs.comparison_figures import measures, quality
 from expert_router.runs.grades import Grade
 from expert_router.runs.summary import Figures, Summary, stage_of
 
@@ -21,6 +21,10 @@ def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str]) -
     return {
         "summary": summary.model_dump(exclude={"figures", "subsets"}),
         "experts": _expert_use(grades, roster),
+        "measures": {
+            name: figure.estimate(Bootstrap(range(len(ids)))).model_dump()
+            for name, (ids, figure) in measures([grades]).items()
+        },
         "quality": summary.figures
         and {
             "cases": len(graded),

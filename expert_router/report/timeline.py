@@ -8,8 +8,18 @@ from rich.table import Table
 
 from expert_router.graph.results import OK, Result, StageResult
 from expert_router.report.text import plain
+from expert_router.seeking.trace import Inquiry
 
 _LEADERS = 3
+
+
+def request_lines(inquiry: Inquiry) -> Iterator[tuple[str, str]]:
+    for request in inquiry.delivered:
+        yield "ready now", f"{request.text}: {request.evidence} {request.item}"
+    for number, turn in enumerate(inquiry.turns, 1):
+        for request in turn.requests:
+            came = f"{request.evidence} {request.item}" if request.evidence else request.outcome
+            yield f"turn {number}", f"{request.text}: {came}"
 
 
 def _stage(stage: StageResult) -> Iterator[RenderableType]:
@@ -21,6 +31,8 @@ def _stage(stage: StageResult) -> Iterator[RenderableType]:
     for routing in stage.routing:
         for expert in routing.experts + routing.standing:
             table.add_row(plain(expert, "cyan"), plain(routing.reasons.get(expert, "")))
+    for when, request in request_lines(stage.inquiry) if stage.inquiry else ():
+        table.add_row(plain(when, "dim"), plain(request))
     yield table
     for failure in stage.failures:
         yield plain(f"{failure.expert} gave no opinion: {failure.cause}", "red")

@@ -8,7 +8,7 @@ FRESH_VIEW = "a fresh view, since new evidence contradicts the leading hypothesi
 
 
 def leader_is_contradicted(knowledge: KnowledgeBase, situation: Situation) -> bool:
-    """By the word of an expert who has just read the new evidence, or by evidence that excludes it outright."""
+    """By the word of an expert who has just read it, or by new evidence that excludes it outright."""
     if not situation.differential or not situation.new_evidence:
         return False
     leader, new = situation.differential[0].name, {item.id for item in situation.new_evidence}

@@ -70,7 +70,7 @@ class Grade(Record):
 
 
 def _stage_scores(result: Result, settings: Settings) -> dict[str, float]:
-    """By the default ClinFEScore, since a judge would be paid for every pair. A stage not reached scores 0."""
+    """By the default ClinFEScore, since a judge would be paid for every pair."""
     by_part = defaultdict[str, dict[int, float]](dict)
     can_plan = settings.model or any(d.kind == "plan" for stage in result.stages for d in stage.decisions)
     for number, reference in enumerate(result.stage_references, 1):

@@ -7,7 +7,6 @@ from expert_router.knowledge.ontology import Ontology
 from expert_router.records import Record
 from expert_router.seeking.trace import Turn, releases, sent
 
-FAILINGS = ("satisficing", "anchoring", "premature_closure")
 _MOST_ITEMS = 0.5
 
 
@@ -33,6 +32,11 @@ class Process(Record):
     premature_closure: bool
     """It ended unsure, with budget and items left."""
 
+    @property
+    def failings(self) -> tuple[str, ...]:
+        """The names of the flags that are raised."""
+        return tuple(name for name, value in self if value is True)
+
 
 def _share(part: int, whole: int) -> float | None:
     return round(part / whole, 4) if whole else None
@@ -43,7 +47,7 @@ def _first_leader(turns: Sequence[Turn]) -> str:
 
 
 def measure_process(result: Result, confidence: float, ontology: Ontology) -> Process | None:
-    """None if the panel was given its evidence. A case that failed is measured as far as it got, unflagged."""
+    """None if the panel was given its evidence. A case that failed is measured as far as it got."""
     inquiries = [stage.inquiry for stage in result.stages if stage.inquiry]
     if not inquiries:
         return None

@@ -16,13 +16,12 @@ from scipy.special import entr
 from expert_router.cases.model import Evidence
 from expert_router.knowledge.base import KnowledgeBase
 from expert_router.memory.opinion import Candidate
-from expert_router.seeking.meaning import request_key, request_meaning, within
+from expert_router.seeking.meaning import request_key
 from expert_router.seeking.prices import price_of
 from expert_router.seeking.trace import Asking
 
 WORTH_ASKING = 0.05
 """In bits."""
-_IF_IN_HAND = 0.3
 _FINDINGS_AT_ONCE = 4
 _OUTCOMES = np.array(list(product((False, True), repeat=_FINDINGS_AT_ONCE)))
 _REPORTED = 0.5
@@ -41,7 +40,9 @@ class Yields:
     """What each question brought on the dev cases."""
 
     answered: dict[str, tuple[float, float]]
-    """The chance of an answer, without and with a finding of the patient's in the branches it reveals."""
+    """The chance of an answer, without and with a finding of the patient's in the branches it reveals.
+
+    It is the chance of an item that the questions listed before it do not bring."""
     bits: dict[str, float]
     """How much an answer raised the right diagnosis."""
 
@@ -55,18 +56,6 @@ def _information(prior: Column, likelihoods: Column) -> Column:
     """Mutual information in bits. The last two axes of `likelihoods` are outcomes and hypotheses."""
     return np.asarray(
         (entr(likelihoods @ prior).sum(axis=-1) - entr(likelihoods).sum(axis=-2) @ prior) / np.log(2)
-    )
-
-
-def _is_in_hand(question: str, asking: Asking) -> bool:
-    """Whether another request has already brought an item of this kind."""
-    wanted = request_meaning(question)
-    return any(
-        within(kind, broader)
-        and (not wanted.sites or any(within(site, s) for site in held.sites for s in wanted.sites))
-        for held in (request_meaning(request.item) for request in asking.asked if request.item)
-        for kind in held.enquiries
-        for broader in wanted.enquiries
     )
 
 
@@ -92,7 +81,7 @@ class Asker:
         unknown = np.setdiff1d(rows.indices, [*reading.present, *reading.absent])
         chances = _REPORTED * rows[:, unknown].toarray().T.astype(float)
         alone = _information(prior, np.stack([chances, 1 - chances], axis=1))
-        # The most telling findings of each question count jointly. Where it has too few, the rest never occur.
+        # The most telling findings of each question count jointly. Too few are padded with none.
         offered = np.pad(self._reveals[:, unknown] * alone, [(0, 0), (0, _FINDINGS_AT_ONCE)])
         best = np.argsort(-offered, axis=1, kind="stable")[:, :_FINDINGS_AT_ONCE]
         told = np.pad(chances, [(0, _FINDINGS_AT_ONCE), (0, 0)])[best]
@@ -124,7 +113,6 @@ class Asker:
             yields.answered[text][int(cued)]
             for text, cued in zip(self._texts, self.is_cued(evidence), strict=True)
         ]
-        bits *= [_IF_IN_HAND if _is_in_hand(text, asking) else 1.0 for text in self._texts]
         usual = median(asking.prices.values()) if asking.prices else 0.0
 
         def for_its_price(question: tuple[str, float]) -> float:

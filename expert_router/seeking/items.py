@@ -22,7 +22,8 @@ _VERB = re.compile(
     rf"{_REPORTING.pattern}|\b(?:was|were|is|are|had|grew|found|gave|yielded|returned)\b|:", re.IGNORECASE
 )
 _MEASURED = re.compile(
-    r"((?:[A-Za-z][\w-]*+ ){0,3}[A-Za-z][\w-]*+):?(?= (?:(?:was|were|of|is) )?(?:[<>]?\d|(?:posi|nega)tive|(?:non-?)?reactive))"
+    r"((?:[A-Za-z][\w-]*+ ){0,3}[A-Za-z][\w-]*+):?"
+    r"(?= (?:(?:was|were|of|is) )?(?:[<>]?\d|(?:posi|nega)tive|(?:non-?)?reactive))"
 )
 _CONTINUING = re.compile(r"(?:it|this|these|they|there|the (?:findings|results|patient))\b", re.IGNORECASE)
 _LABEL_LENGTH = 60

@@ -11,11 +11,13 @@ from expert_router.seeking.meaning import Meaning, Path, request_meaning, within
 GOOD_ENOUGH = 0.45
 
 _FOR_THE_ANSWER = re.compile(
-    r"diagnos[ei]s|\beverything\b|\banything else\b|\b(?:all|every|whole|entire)\b|\banswer\b|what(?: is|.s) wrong",
+    r"diagnos[ei]s|\beverything\b|\banything else\b|\b(?:all|every|whole|entire)\b"
+    r"|\banswer\b|what(?: is|.s) wrong",
     re.IGNORECASE,
 )
 _TO_THE_PATIENT = re.compile(
-    r"^(?:(?:do|did|have|are|were) you\b(?! (?:have )?(?:the|an?) )|(?:does|has|did|is) (?:he|she|the patient)\b"
+    r"^(?:(?:do|did|have|are|were) you\b(?! (?:have )?(?:the|an?) )"
+    r"|(?:does|has|did|is) (?:he|she|the patient)\b"
     r"|when|how|ask\b|any\b|tell me)|\byour\b|\?$",
     re.IGNORECASE,
 )
@@ -29,7 +31,7 @@ _ANSWER_ANY_PART = (_HISTORY, _EXAMINATION, "biopsy", "genetic testing")
 _SITED = (_EXAMINATION, "imaging", "biopsy")
 _VAGUE = (_LABORATORY, "antibodies", "hormones", "serology", "PCR")
 _NEAR_HEADING, _NEAR_SENTENCE, _NEAR_ANSWER = 0.6, 0.45, 0.2
-"""The least cosine: with a test's heading, with a bedside sentence, and the same for a plain bedside question."""
+"""The least cosine: with a test's heading, a bedside sentence, or one that the request is aimed at."""
 
 
 def asks_for_the_answer(request: str) -> bool:

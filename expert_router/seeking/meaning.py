@@ -26,13 +26,16 @@ _FILLER = key_set(
     recent repeat report request result review routine run sample screen screening see send she should show
     some standard stat status study such take tell test testing that them then there these they this today up
     urgent us value want was we were what when whether which will with without work workup would you your
-    anti activity assay trouble problem spot analysis arrange basic baseline contrast left right bilateral differential function d ll s"""
+    anti activity assay trouble problem spot analysis arrange basic
+    baseline contrast left right bilateral differential function d ll s"""
 )
 _NUMBERED = re.compile(r"(?<=[a-z]{4})\d+$")
 _CODE = re.compile(r"^\s*(?:\w+\(|select\b)", re.IGNORECASE)
 _PURPOSE = re.compile(
     r"\b(?:(?:to|and) (?:rule|exclude|assess|evaluate|check|look|confirm|see|screen|determine|identify|detect"
-    r"|investigate|quantify|measure|characterize|guide|differentiate|distinguish)|r/o|looking for|given|before|prior to|because|in case|in view of|as I|since I|for (?:possible|suspected))\b",
+    r"|investigate|quantify|measure|characterize|guide|differentiate|distinguish)"
+    r"|r/o|looking for|given|before|prior to|because|in case|in view of"
+    r"|as I|since I|for (?:possible|suspected))\b",
     re.IGNORECASE,
 )
 

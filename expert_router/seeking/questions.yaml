@@ -1,10 +1,11 @@
 # What knowledge experts can ask: the HPO branches that each request reveals, or the kind of disease it identifies.
+# Broad questions come before narrow ones.
 past medical history: {reveals: [HP:0012759, HP:0001197, HP:0032101, HP:0002664]}
 family history: {}
 social history: {}
 medications: {}
 treatment history: {}
-presenting symptoms: {reveals: [HP:0025142]}
+symptoms: {reveals: [HP:0025142]}
 review of systems: {reveals: [HP:0025142, HP:0004370]}
 physical examination: {reveals: [HP:0000152, HP:0001507, HP:0040064, HP:0001574, HP:0012638]}
 vital signs: {reveals: [HP:0004370]}

@@ -127,7 +127,7 @@ function expertsSection({ ids, stages, any_stage }) {
   );
 }
 
-function settingTags({ strategy, top_k, model, memory, stop_after, one_stage, own_parts }) {
+function settingTags({ strategy, top_k, model, memory, stop_after, one_stage, seek, own_parts }) {
   const usesTopK = !["dense", "single", "self-consistency", "mac"].includes(strategy);
   const words = [
     strategy,
@@ -136,6 +136,7 @@ function settingTags({ strategy, top_k, model, memory, stop_after, one_stage, ow
     !memory && "no memory",
     stop_after && `stopped after stage ${stop_after}`,
     one_stage && "one stage",
+    seek && `seeking, budget ${seek.budget}`,
     ...own_parts,
   ];
   return tags(words.filter(Boolean));
@@ -143,7 +144,10 @@ function settingTags({ strategy, top_k, model, memory, stop_after, one_stage, ow
 
 function provenance({ settings, versions, summary }) {
   const entries = [
-    ...Object.entries(settings).map(([name, value]) => [name, String(value ?? "")]),
+    ...Object.entries(settings).map(([name, value]) => [
+      name,
+      value?.constructor === Object ? JSON.stringify(value) : String(value ?? ""),
+    ]),
     ...Object.entries(versions).map(([name, value]) => [`${name} version`, value]),
     ["score signature", summary.score_signature],
   ];
@@ -157,6 +161,7 @@ function overviewPage(run, table) {
     quality && calibrationSection(quality),
     expertsSection(run.experts),
     quality && flagsSection(quality),
+    measuresSection(run.measures),
   ];
   return el(
     "div",

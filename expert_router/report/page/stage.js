@@ -115,19 +115,25 @@ function opinionsBlock(stage, evidenceText) {
 
 function stageBody(result, place, evidenceText) {
   const stage = result.stages[place];
+  const requests = requestsBlock(stage.inquiry, evidenceText);
+  const decisions = decisionsBlock(stage.decisions, result.stage_references[place]);
   if (!stage.routing.some(({ experts, standing }) => experts.length + standing.length)) {
-    return stage.evidence.length
+    const unread = stage.evidence.length
       ? [evidenceBlock(stage.evidence), el("p.note", "Nobody was consulted.")]
       : el("p.note", "No new evidence.");
+    return [unread, requests, decisions];
   }
   const before = result.stages[place - 1]?.differential ?? [];
-  return [
-    el(
-      "div.columns",
-      el("div", stage.evidence.length > 0 && evidenceBlock(stage.evidence), consultedBlock(stage.routing)),
-      scoresBlock(stage.routing),
-    ),
+  const evidence = stage.evidence.length > 0 && evidenceBlock(stage.evidence);
+  const deliberation = (lead) => [
+    el("div.columns", el("div", lead, consultedBlock(stage.routing)), scoresBlock(stage.routing)),
     opinionsBlock(stage, evidenceText),
+  ];
+  return [
+    requests
+      ? [el("div.columns", evidence, requests), folded("Routing and opinions of every turn", deliberation(null))]
+      : deliberation(evidence),
     differentialBlock("Fused differential", stage.differential, before, result.stage_ranks[place]),
+    decisions,
   ];
 }

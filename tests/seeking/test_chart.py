@@ -1,0 +1,105 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from ward_chart import CASE, MARKS
+
+from expert_router import load_cases
+from expert_router.seeking.source import Chart
+
+CHART = Chart(CASE.stages)
+
+
+def marks(answer):
+    return [mark for mark in MARKS if answer.evidence and mark in answer.evidence.text]
+
+
+@pytest.mark.parametrize(
+    ("request_text", "mark"),
+    [
+        ("CBC", "COUNTMARK"),
+        ("FBC please", "COUNTMARK"),
+        ("a blood count, to rule out anaemia", "COUNTMARK"),
+        ("haemoglobin", "COUNTMARK"),
+        ("complete blod count", "COUNTMARK"),
+        ("Examine the skin", "SKINMARK"),
+        ("Where do you sleep at night?", "SOCIALMARK"),
+        ("X-ray of the foot", "RAYMARK"),
+        ("punch biopsy", "BIOPSYMARK"),
+        ("histopathlogy", "BIOPSYMARK"),
+    ],
+)
+def test_a_request_releases_its_item_and_no_other(request_text, mark):
+    assert marks(CHART.answer(request_text, 2, ())) == [mark]
+
+
+@pytest.mark.parametrize(
+    ("request_text", "outcome"),
+    [
+        ("the diagnosis", "refused"),
+        ("What is the final diagnosis?", "refused"),
+        ("everything", "refused"),
+        ("Give me all results", "refused"),
+        ("chest X-ray", "none"),
+        ("MRI of the foot", "none"),
+        ("liver biopsy", "none"),
+        ("serum sodium", "none"),
+        ("leukemia", "none"),
+        ("", "none"),
+    ],
+)
+def test_other_requests_release_nothing(request_text, outcome):
+    answer = CHART.answer(request_text, 2, ())
+
+    assert (answer.outcome, answer.evidence, answer.item) == (outcome, None, None)
+
+
+def test_a_later_item_is_not_yet_available_and_a_held_one_is_a_repeat():
+    early, held = CHART.answer("skin biopsy", 1, ()), CHART.answer("CBC", 1, ["Full blood count"])
+
+    assert (early.outcome, early.item, early.evidence) == ("not yet", None, None)
+    assert (held.outcome, held.evidence) == ("repeat", None)
+
+
+WORDS = [
+    "skin",
+    "biopsy",
+    "blood",
+    "count",
+    "foot",
+    "x-ray",
+    "all",
+    "diagnosis",
+    "history",
+    "the",
+    "of",
+    "exam",
+    "MRI",
+    "{{",
+    "}}",
+    "?",
+    "'or'",
+    "1=1",
+]
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(WORDS), max_size=5).map(" ".join), st.integers(1, 2))
+def test_nothing_is_invented_or_early(request_text, stage):
+    answer = CHART.answer(request_text, stage, ())
+
+    so_far = [item.text for earlier in CASE.stages[:stage] for item in earlier.evidence]
+    assert answer.evidence is None or any(answer.evidence.text in text for text in so_far)
+    assert len(marks(answer)) <= 1
+
+
+def test_oncorounds_has_rounds_with_references_that_are_no_evidence(public_data):
+    cases = load_cases("oncorounds")
+
+    assert [len(case.stages) for case in cases] == [3] * 20
+    for case in cases:
+        assert case.reference == case.stages[-1].reference.diagnosis
+        assert all(stage.reference.differential and stage.reference.decisions for stage in case.stages)
+        chart = Chart(case.blinded().stages)
+        assert set(case.stages[-1].reference.key_items) <= set(chart.available(3))
+        assert chart.answer("bone marrow biopsy", 1, ()).outcome == "not yet"
+        assert {chart.answer(text, 3, ()).outcome for text in ("the diagnosis", "everything")} == {"refused"}
