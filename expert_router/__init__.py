@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from expert_router.runs.grading import correlate_run as correlate_run
     from expert_router.runs.grading import export_sheet as export_sheet
     from expert_router.runs.grading import score_run as score_run
+    from expert_router.runs.trajectories import export_trajectories as export_trajectories
     from expert_router.seeking.settings import Seeking as Seeking
 
 _EXPORTS = {
@@ -58,6 +59,7 @@ _EXPORTS = {
     "runs": ["Run", "load_run"],
     "runs.comparison": ["Comparison", "compare"],
     "runs.grading": ["correlate_run", "export_sheet", "score_run"],
+    "runs.trajectories": ["export_trajectories"],
     "seeking.settings": ["Seeking"],
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names}

@@ -175,6 +175,8 @@ class ExpertRouter:
     def _checked(self, cases: Iterable[Case]) -> list[Case]:
         cases = list(cases)
         check_cases(cases)
+        if self.settings.one_stage and any(case.record for case in cases):
+            raise InputError("An admission is decided at three times, so it cannot be run with one_stage.")
         unseen = [c.id for c in cases if any(not item.text for stage in c.stages for item in stage.evidence)]
         if unseen and not self.settings.images:
             warnings.warn(

@@ -11,6 +11,8 @@ from expert_router.cases.datasets.mac import read_mac
 from expert_router.cases.datasets.medqa import read_medqa
 from expert_router.cases.datasets.nejm import read_nejm
 from expert_router.cases.datasets.oncorounds import read_oncorounds
+from expert_router.cases.mimic.admissions import read_database
+from expert_router.cases.mimic.database import is_database
 from expert_router.cases.model import Case, Split
 from expert_router.cases.readers.files import FILE_READERS, read_folder
 from expert_router.cases.readers.reading import Naming, Reading, StageHeadings
@@ -41,7 +43,8 @@ def load_cases(
 
     Args:
         source: A data set's name, such as "examples" or "mac"; a JSON, JSON Lines, YAML, CSV, TSV or xlsx
-            file; a note or a Phenopacket, or a folder of them; a dict, a list of dicts or a data frame.
+            file; a note or a Phenopacket, or a folder of them; a folder of MIMIC-IV tables;
+            a dict, a list of dicts or a data frame.
         split: Keep only "dev" or "test". Cases that name no split alternate, starting with "dev".
         limit: Keep only the first so many, after the split is taken.
         columns: Headings that are not the usual ones, as in `{"id": "Record", "reference": "Verdict"}`.
@@ -65,7 +68,7 @@ def read_selection(source: CaseSource, naming: Naming, split: Split | None, limi
     if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
         raise InputError(f"limit should be a whole number of at least 1, not {limit!r}.")
 
-    reading = _read(source, naming)
+    reading = _read(source, naming, split, limit)
     reading.refuse_repeated_ids()
     cases = [_with_split(case, position) for position, case in enumerate(reading.cases)]
     if not cases:
@@ -83,12 +86,12 @@ def name_of(source: CaseSource) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else f"the {type(source).__name__}"
 
 
-def _read(source: CaseSource, naming: Naming) -> Reading:
+def _read(source: CaseSource, naming: Naming, split: Split | None, limit: int | None) -> Reading:
     if isinstance(source, str) and source.lower() in DATA_SETS:
         naming.refuse_unless(source="a data set")
         return Reading("a data set", DATA_SETS[source.lower()]())
     if isinstance(source, str | os.PathLike):
-        return _read_path(os.fspath(source), naming)
+        return _read_path(os.fspath(source), naming, split, limit)
     if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
         return read_values(name_of(source), source, naming)
     raise InputError(
@@ -97,11 +100,14 @@ def _read(source: CaseSource, naming: Naming) -> Reading:
     )
 
 
-def _read_path(name: str, naming: Naming) -> Reading:
+def _read_path(name: str, naming: Naming, split: Split | None, limit: int | None) -> Reading:
     path = Path(name).expanduser()
     # Unlike Path.is_dir, this does not fail on a long text given in place of a path.
     if name and os.path.isdir(path):  # noqa: PTH112
-        return read_folder(path, naming)
+        if not is_database(path):
+            return read_folder(path, naming)
+        naming.refuse_unless(source="MIMIC-IV tables")
+        return read_database(path, split, limit)
     if reader := FILE_READERS.get(path.suffix.lower()):
         return reader(path, naming)
     problem = "is not a kind of case file that can be read" if path.suffix else "is no data set or case file"

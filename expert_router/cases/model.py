@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -101,8 +102,8 @@ class Decision(_Frozen):
     """In words."""
     action: Literal["start", "stop"] | None = None
     """For a medication."""
-    code: str | None = None
-    """For a diagnosis or a procedure: its ICD version and code, as in "10:I214"."""
+    codes: tuple[str, ...] = ()
+    """For a diagnosis or a procedure: its code in each version of ICD, as in "10:I214"."""
 
 
 class StageReference(_Frozen):
@@ -149,6 +150,17 @@ def _named_stage(stage: object, number: int) -> object:
     return stage
 
 
+class RecordLink(_Frozen):
+    """Where a case's health record is."""
+
+    folder: str
+    """Of the database."""
+    admitted: datetime
+    """When the admission began."""
+    cutoffs: tuple[datetime, ...]
+    """For each stage, the time at which the record is seen."""
+
+
 class Case(_Frozen):
     """A patient's evidence in order of arrival, and optionally the right answer."""
 
@@ -164,6 +176,10 @@ class Case(_Frozen):
     """Marks for cases that are reported apart."""
     source: str | None = None
     """Who wrote the case. Experts never see it."""
+    patient: _Label | None = None
+    """The same for all the cases of one patient."""
+    record: RecordLink | None = None
+    """Set for an admission from a database."""
 
     @model_validator(mode="before")
     @classmethod

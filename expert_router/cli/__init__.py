@@ -7,6 +7,7 @@ import typer
 from expert_router.cli.cases import cases
 from expert_router.cli.compare import compare
 from expert_router.cli.correlate import correlate
+from expert_router.cli.export import export
 from expert_router.cli.report import report
 from expert_router.cli.run import run
 from expert_router.cli.score import score
@@ -22,7 +23,7 @@ app = typer.Typer(
     # Typer's own tracebacks can show local variables, which hold case text and keys.
     pretty_exceptions_enable=False,
 )
-for command in (run, report, show, score, correlate, compare, sheet, cases):
+for command in (run, report, show, score, correlate, compare, sheet, export, cases):
     app.command()(command)
 
 

@@ -17,7 +17,7 @@ Source = Annotated[
     typer.Argument(
         metavar="CASES",
         help="examples, mac, nejm, medqa or oncorounds; a JSON, YAML, CSV, TSV or xlsx file; "
-        "a note or a Phenopacket, or a folder of them.",
+        "a note or a Phenopacket, or a folder of them; a folder of MIMIC-IV tables.",
     ),
 ]
 SplitOption = Annotated[Literal["dev", "test"] | None, typer.Option(help="Take only this half.")]

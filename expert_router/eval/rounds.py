@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from expert_router.cases.model import Decision, StageReference
+from expert_router.eval.decisions import decision_f1
 from expert_router.eval.scoring import Scorer
 
 
@@ -20,11 +21,11 @@ def list_score(answers: Sequence[str], references: Sequence[str], scorer: Scorer
 
 def round_scores(
     differential: Sequence[str],
-    decisions: Sequence[Decision] | None,
+    decisions: Sequence[Decision],
     reference: StageReference,
     scorer: Scorer,
 ) -> dict[str, float]:
-    """A score for each part that the reference has. `decisions` is None where nobody could give a plan."""
+    """A score for each part that the reference has."""
     scores = {}
     if reference.diagnosis:
         scores["diagnosis"] = list_score(differential, [reference.diagnosis], scorer)
@@ -33,6 +34,11 @@ def round_scores(
             differential[bool(reference.diagnosis) :], reference.differential, scorer
         )
     plan = [step.name for step in reference.decisions if step.kind == "plan"]
-    if plan and decisions is not None:
+    if plan:
         scores["plan"] = list_score([step.name for step in decisions if step.kind == "plan"], plan, scorer)
+    for kind in ("diagnosis", "procedure", "medication"):
+        if true := [decision for decision in reference.decisions if decision.kind == kind]:
+            scores[f"{kind} F1"] = decision_f1(
+                [decision for decision in decisions if decision.kind == kind], true
+            )
     return scores

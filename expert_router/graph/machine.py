@@ -143,7 +143,9 @@ async def close(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
         state.get("stages", ()),
     )
     if (decider := runtime.context.decider) and arrival and arrival.decide:
-        decisions = await compute_aside(decider, len(stages) + 1, state["evidence"], arrival.decide)
+        decisions = await compute_aside(
+            decider, len(stages) + 1, state["evidence"], arrival.decide, stage.decisions
+        )
         stage = stage.model_copy(update={"decisions": decisions})
     return {"stages": (*stages, stage)}
 

@@ -68,6 +68,8 @@ class Result(Record):
 
     case_id: str
     """The case's id."""
+    patient: str | None = None
+    """The case's patient, if it names one."""
     status: str = OK
     """Either "ok" or why the case failed."""
     reference: Reference | None = None

@@ -34,11 +34,6 @@ class Progress:
     """One for each stage so far, this one last."""
     stages_to_come: int
 
-    @property
-    def asked(self) -> tuple[Request, ...]:
-        latest = {request.text: request for request in sent(self.inquiries) + releases(self.inquiries)}
-        return tuple(latest.values())
-
 
 def merged(opinions: Sequence[Opinion]) -> list[Proposal]:
     """Wordings of one request become one. It ranks by how many experts want it, and how much."""
@@ -63,17 +58,26 @@ class Seeker:
     def asking(self, progress: Progress) -> Asking:
         *earlier, current = progress.inquiries
         share = ceil((self.settings.budget - len(sent(earlier))) / (progress.stages_to_come + 1))
+        # A live source has new answers at each stage, so the same can be asked of it again.
+        remembered = [current] if getattr(self.source, "is_live", False) else progress.inquiries
+        suggested = getattr(self.source, "questions", None)
         return Asking(
-            asked=progress.asked,
+            asked=tuple(
+                {request.text: request for request in sent(remembered) + releases(remembered)}.values()
+            ),
             requests_left=share - len(sent([current])),
             guide=self.source.guide,
-            questions=tuple(getattr(self.source, "questions", ())),
+            questions=tuple(suggested(len(progress.inquiries))) if suggested else (),
             prices=self.settings.prices,
         )
 
     def deliver(self, progress: Progress) -> tuple[list[Request], tuple[NumberedEvidence, ...]]:
         """What was asked too early comes when it is ready, with no second request."""
-        waiting = [(request.text, request.by) for request in progress.asked if request.outcome == "not yet"]
+        waiting = [
+            (request.text, request.by)
+            for request in self.asking(progress).asked
+            if request.outcome == "not yet"
+        ]
         requests, evidence = self._put(progress, iter(waiting), len(waiting), len(waiting))
         return [request for request in requests if request.item], evidence
 

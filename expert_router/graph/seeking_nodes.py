@@ -87,7 +87,7 @@ async def seek(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
         leader=next(iter(turn.differential), None),
         contradicted=state["contradicted"],
         requests=tuple(requests),
-        repeats=repeats(turn.opinions, progress.asked),
+        repeats=repeats(turn.opinions, seeker.asking(progress).asked),
     )
     so_far = _with_inquiry(
         joined(state["so_far"], turn),

@@ -18,8 +18,10 @@ from expert_router.memory.opinion import Opinion
 from expert_router.routing.protocol import Router, Situation
 
 Answer = Opinion | ExpertFailure
-Decider = Callable[[int, Sequence[NumberedEvidence], Sequence[DecisionKind]], tuple[Decision, ...]]
-"""From a stage's number, the evidence so far and the kinds asked for."""
+Decider = Callable[
+    [int, Sequence[NumberedEvidence], Sequence[DecisionKind], Sequence[Decision]], tuple[Decision, ...]
+]
+"""From a stage's number, the evidence so far, the kinds asked for and what the experts decided."""
 
 
 def _collect(gathered: list[Answer], new: list[Answer] | None) -> list[Answer]:
@@ -71,7 +73,7 @@ class Panel:
     seeker: Seeker | None = None
     """Set for one case, if the panel must ask for its evidence."""
     decider: Decider | None = None
-    """Set for one case, if decisions come from elsewhere than the experts' opinions."""
+    """Set for one case, if it has a health record."""
 
 
 def calls_left(state: CaseState, panel: Panel) -> int:

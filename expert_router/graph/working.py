@@ -3,12 +3,16 @@
 import os
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import cast
 
 from langsmith import tracing_context
 
+from expert_router.cases.mimic.database import open_database
 from expert_router.cases.model import Case
 from expert_router.cases.staging import Arrival, arrivals, as_one_stage
+from expert_router.ehr.precedents import RecordDecider
+from expert_router.ehr.source import RecordSource
 from expert_router.errors import ExpertRouterError, LimitError, StorageError, UnavailableError
 from expert_router.graph.machine import machine
 from expert_router.graph.results import NAMES_ANSWER, Result, StageResult
@@ -48,16 +52,21 @@ class Workroom:
 
     def for_case(self, case: Case) -> tuple["Workroom", list[Arrival]]:
         """The room with what belongs to this case alone, and what is handed over at each stage."""
-        waiting, seeking = arrivals(case.stages), self.settings.seek
-        if seeking is None:
-            return self, waiting
-        source = self.open_source(case) if self.open_source else Chart(case.stages)
-        seeker = Seeker(seeking, source, self.knowledge, self.settings.seed)
-        given = handed_over(case.stages)
-        return replace(self, panel=replace(self.panel, seeker=seeker)), [
-            arrival.model_copy(update={"evidence": evidence})
-            for arrival, evidence in zip(waiting, given, strict=True)
-        ]
+        panel, stages, source = self.panel, case.stages, None
+        if case.record:
+            database = open_database(Path(case.record.folder))
+            source = RecordSource(case, database, self.knowledge)
+            panel = replace(panel, decider=RecordDecider(database, case.patient, self.settings.model is None))
+        if seeking := self.settings.seek:
+            asked = self.open_source(case) if self.open_source else source or Chart(stages)
+            panel = replace(panel, seeker=Seeker(seeking, asked, self.knowledge, self.settings.seed))
+        waiting = arrivals(stages)
+        if seeking:
+            waiting = [
+                a.model_copy(update={"evidence": given})
+                for a, given in zip(waiting, handed_over(stages), strict=True)
+            ]
+        return replace(self, panel=panel), waiting
 
     async def advance(self, state: CaseState, arrival: Arrival | None, account: Account) -> CaseState:
         """The state after one more stage or, with no arrival, after the conclusion."""
@@ -108,6 +117,7 @@ class CaseInProgress:
         case, references = self._case, tuple(stage.reference for stage in self._case.stages)
         known = {
             "case_id": case.id,
+            "patient": case.patient,
             "reference": case.reference,
             "stage_references": references if any(references) else (),
             "flags": case.flags + ((NAMES_ANSWER,) if case.answer_stage else ()),

@@ -26,7 +26,7 @@ from expert_router.report.timeline import request_lines
 from expert_router.routing.protocol import Routing
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
-from expert_router.runs.run import Run, load_run
+from expert_router.runs.run import Run, opened_run
 
 _LEADERS = 3
 _STYLES = {"matched": "green", "partial": "yellow", "contradicted": "red", "missed": "magenta"}
@@ -38,7 +38,7 @@ def show_case(run: Run | str | os.PathLike[str], case_id: str) -> None:
     Raises:
         InputError: It is not a run folder, or has no result with that id.
     """
-    opened = run if isinstance(run, Run) else load_run(run)
+    opened = opened_run(run)
     Console().print(Group(*_case(*_find(RunFolder(opened.path), case_id))))
 
 

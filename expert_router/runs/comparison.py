@@ -11,7 +11,7 @@ from expert_router.runs.comparison_arms import differing, pool, unique_names
 from expert_router.runs.comparison_checks import check_comparable
 from expert_router.runs.comparison_figures import Repeats, measures, quality, spending
 from expert_router.runs.comparison_model import Arm, Comparison
-from expert_router.runs.run import Run, load_run
+from expert_router.runs.run import Run, opened_run
 from expert_router.runs.summary import experts_per_stage
 
 __all__ = ["Arm", "Comparison", "compare"]
@@ -36,7 +36,7 @@ def compare(
         InputError: A run is unfinished or given twice; or the runs differ in their cases, in their score
             signatures, or in both strategy and leads.
     """
-    runs = [given if isinstance(given, Run) else load_run(given) for given in (run, other, *more)]
+    runs = [opened_run(given) for given in (run, other, *more)]
     check_comparable(runs)
     flags = (without,) if isinstance(without, str) else tuple(without)
     kept = _unflagged(runs, flags)

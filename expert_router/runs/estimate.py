@@ -1,7 +1,8 @@
 """What a run would cost, worked out without sending anything."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import count, cycle, islice
 
 from expert_router.cases.model import Case
@@ -13,6 +14,8 @@ from expert_router.llm.limits import Limits
 from expert_router.llm.transport import Reply, Request, Transport
 from expert_router.llm.usage import Usage
 from expert_router.seeking.asking import questions
+from expert_router.seeking.items import items_of
+from expert_router.seeking.source import Answer, Chart
 
 _CHARACTERS_A_TOKEN = 4
 _IMAGE_TOKENS = 1000
@@ -56,10 +59,31 @@ class _Counter:
         return Reply(json.dumps(reply), "stop", 0, 0, "")
 
 
+class _Generous:
+    """Answers any request with the next item, so that every turn that the budget allows is counted."""
+
+    guide = Chart.guide
+
+    def __init__(self, case: Case) -> None:
+        self._items = items_of(case.stages)
+
+    def available(self, stage: int) -> list[str]:
+        return []
+
+    def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
+        item = next((item for item in self._items if item.stage <= stage and item.label not in held), None)
+        return (
+            Answer(outcome="released", item=item.label, evidence=item.evidence)
+            if item
+            else Answer(outcome="none")
+        )
+
+
 async def estimate_usage(
     cases: Sequence[Case], room: Workroom, transports: Mapping[str, Transport], limits: Limits
 ) -> Usage:
     counter, total = _Counter(transports, limits), Usage()
+    room = replace(room, open_source=_Generous)
     for case in cases if transports else ():
         total += (await CaseInProgress(case, room, counter).finish_or_fail()).usage
         if "judge" in transports and case.reference:

@@ -76,13 +76,10 @@ def _stage_scores(result: Result, settings: Settings) -> dict[str, float]:
     for number, reference in enumerate(result.stage_references, 1):
         stage = result.stages[number - 1] if number <= len(result.stages) else StageResult(name="")
         names = [candidate.name for candidate in stage.differential]
-        scores = (
-            round_scores(names, stage.decisions if can_plan else None, reference, shared_scorer())
-            if reference
-            else {}
-        )
+        scores = round_scores(names, stage.decisions, reference, shared_scorer()) if reference else {}
         for part, score in scores.items():
-            by_part[part][number] = score
+            if can_plan or part != "plan":
+                by_part[part][number] = score
     return {
         name: round(score, 4)
         for part, scores in by_part.items()

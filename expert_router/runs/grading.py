@@ -34,7 +34,7 @@ from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.eval.statistics import RESAMPLES
 from expert_router.graph.results import OK, Result
-from expert_router.runs.run import Run, load_run
+from expert_router.runs.run import Run, opened_run
 
 _CODE = "code"
 # No digits and no vowels, so that a spreadsheet cannot take a code for a number, a date or a word.
@@ -177,7 +177,7 @@ def correlate_run(
 
 
 def _opened(run: Run | str | Path) -> Run:
-    opened = run if isinstance(run, Run) else load_run(run)
+    opened = opened_run(run)
     if len(opened.results) < opened.info.case_count:
         warnings.warn(
             f"{opened.path} is unfinished: only {len(opened.results):,} of its {opened.info.case_count:,} "

@@ -119,3 +119,7 @@ def load_run(path: str | os.PathLike[str]) -> Run:
         InputError: It is not a run folder, is damaged, or was written by a newer version.
     """
     return Run(Path(path).expanduser())
+
+
+def opened_run(run: Run | str | os.PathLike[str]) -> Run:
+    return run if isinstance(run, Run) else load_run(run)

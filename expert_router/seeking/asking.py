@@ -22,6 +22,7 @@ from expert_router.seeking.trace import Asking
 
 WORTH_ASKING = 0.05
 """In bits."""
+_LIKELY_KIND = 0.3
 _FINDINGS_AT_ONCE = 4
 _OUTCOMES = np.array(list(product((False, True), repeat=_FINDINGS_AT_ONCE)))
 _REPORTED = 0.5
@@ -40,7 +41,7 @@ class Yields:
     """What each question brought on the dev cases."""
 
     answered: dict[str, tuple[float, float]]
-    """The chance of an answer, without and with a finding of the patient's in the branches it reveals.
+    """The chance of an answer, when the case does not cue it and when it does.
 
     It is the chance of an item that the questions listed before it do not bring."""
     bits: dict[str, float]
@@ -69,10 +70,14 @@ class Asker:
         self._findings_of = knowledge.index.direct.T.tocsr()
 
     def is_cued(self, evidence: Sequence[Evidence]) -> NDArray[np.bool_]:
-        """For each question, whether the patient already has a finding of the kind that it reveals."""
-        return np.asarray(
-            self._reveals[:, list(self._knowledge.assess(evidence).reading.present)].any(axis=1)
-        )
+        """For each question, whether the patient has a finding, or likely a disease, of its kind."""
+        assessment, traits = self._knowledge.assess(evidence), self._knowledge.index.traits
+        cued = self._reveals[:, list(assessment.reading.present)].any(axis=1)
+        for place, question in enumerate(questions().values()):
+            if kind := question.get("identifies"):
+                belief = assessment.probabilities[assessment.leads] @ traits[str(kind)][assessment.leads]
+                cued[place] = belief > _LIKELY_KIND * assessment.confidence
+        return np.asarray(cued)
 
     def separation(self, evidence: Sequence[Evidence], diseases: list[int], prior: Column) -> Column:
         """For each question, the bits that its answer is expected to give on which of `diseases` it is."""

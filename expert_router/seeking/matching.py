@@ -48,6 +48,8 @@ def _kind_fit(asked: Path, item: Item) -> float:
     parts = sum(within(path, asked) for path in named | mentioned)
     if asked in named:
         return 1.0
+    if asked == (_EXAMINATION,) and all("vital signs" in path for path in named):
+        return 0.5
     if any(within(path, asked) for path in named):
         return 0.75 + 0.02 * min(parts, 5)
     if parts:

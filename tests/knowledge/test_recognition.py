@@ -72,7 +72,9 @@ def test_exact_concept(knowledge, one, other, same):
 
 
 def test_every_measurement_stands_for_a_known_finding(knowledge):
-    named = {name for measurement in _measurements() for name in (measurement.low, measurement.high) if name}
+    named = {
+        name for measurement in _measurements()[1] for name in (measurement.low, measurement.high) if name
+    }
 
     assert [name for name in named if not knowledge.ontology.findings.of(name)] == []
 

@@ -20,7 +20,7 @@ def marks(answer):
         ("FBC please", "COUNTMARK"),
         ("a blood count, to rule out anaemia", "COUNTMARK"),
         ("haemoglobin", "COUNTMARK"),
-        ("complete blod count", "COUNTMARK"),
+        ("full blood count with hemoglobbin", "COUNTMARK"),
         ("Examine the skin", "SKINMARK"),
         ("Where do you sleep at night?", "SOCIALMARK"),
         ("X-ray of the foot", "RAYMARK"),

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import pytest
 from model_server import conclusion, opinion
 from typer.testing import CliRunner
@@ -57,8 +59,8 @@ def test_wordings_of_one_request_are_merged_and_never_sent_again(panel, server):
 @pytest.mark.parametrize("strategy", ["sparse", "adaptive", "single", "debate"])
 @pytest.mark.parametrize("budget", [0, 3])
 def test_the_budget_is_shared_between_stages_and_never_passed(panel, server, strategy, budget):
-    names = (f"assay of factor q{letter}{other}z" for letter in "abcdefghij" for other in "abcdefghij")
-    server.respond = lambda request: asking(next(names))(request)
+    names = (f"assay of factor q{letter}{other}z" for letter in "abcdefghij" for other in "abcdefghijklmnop")
+    server.respond = lambda request: asking(*islice(names, 3))(request)
 
     result = panel(strategy=strategy, seek={"budget": budget}).diagnose(CASE)
 
@@ -178,14 +180,15 @@ def test_the_estimate_counts_the_turns(panel, server):
 
 def test_knowledge_experts_ask_for_what_separates_their_hypotheses():
     def asked(opening):
-        case = Case(id="1", stages=[[opening, {"modality": "tests", "text": "Audiometry: normal."}]])
-        return {request.text for request in requests(ExpertRouter(seek={"budget": 14}).diagnose(case))}
+        result = ExpertRouter(seek={"budget": 60, "confidence": 1}).diagnose(Case(id="1", stages=[opening]))
+        return [request.text for request in requests(result)]
 
     heart = asked("A 30-year-old man has syncope on exertion, palpitations and cardiomyopathy.")
     brain = asked("A 3-year-old girl has seizures, ataxia and developmental regression.")
 
-    assert "echocardiogram" in heart - brain
-    assert "brain imaging" in brain - heart
+    assert len(set(heart)) == len(heart)
+    assert heart.index("ECG") < heart.index("EEG")
+    assert brain.index("EEG") < brain.index("ECG")
 
 
 def test_an_own_source_is_given_no_reference():

@@ -1,0 +1,30 @@
+"""`expert-router export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from expert_router.cli.report import RunArgument
+from expert_router.cli.terminal import say
+
+
+def export(
+    folder: RunArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where train.jsonl and test.jsonl go.")],
+    min_score: Annotated[
+        float | None, typer.Option(metavar="X", help="Keep only the cases that reach it.")
+    ] = None,
+    score: Annotated[
+        str, typer.Option(metavar="NAME", help='Or a stage score, such as "diagnosis F1".')
+    ] = "clinfescore",
+    test_share: Annotated[float, typer.Option(metavar="X", help="About this share goes to test.")] = 0.2,
+    split_by: Annotated[Literal["patient", "case"], typer.Option(help="What stays on one side.")] = "patient",
+) -> None:
+    """Write a run's cases as conversations with tool calls, for fine-tuning."""
+    from expert_router.runs.trajectories import export_trajectories
+
+    counts = export_trajectories(
+        folder, out, min_score=min_score, score=score, test_share=test_share, split_by=split_by
+    )
+    say(f"Wrote {counts['train']:,} cases to train.jsonl and {counts['test']:,} to test.jsonl, in {out}.")

@@ -1,0 +1,1 @@
+"""What the panel does with a health record: tools, coding, and decisions from similar admissions."""

@@ -1,0 +1,159 @@
+"""Deciding without a model, from what was decided for other patients with similar evidence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from expert_router.cases.mimic.admissions import admission_cases
+from expert_router.cases.mimic.database import Database
+from expert_router.cases.mimic.drugs import generic_name
+from expert_router.cases.model import Decision, DecisionKind, Evidence
+from expert_router.ehr.coding import coded
+from expert_router.knowledge.vocabulary import Vocabulary
+
+LIBRARY_PATIENTS = 200
+_DOUBT = 5
+"""A sign is taken to have been seen this many more times without the decision."""
+_SIGNS = re.compile(
+    r"^(?:((?:High|Low|Abnormal|Procedure) [^:]+):|((?:Service|Admission type|Admitted from): .+)"
+    r"|.+: (grew [^;(]+))"
+    r"|The patient is (in: .+)|-year-old (\w+)",
+    re.MULTILINE,
+)
+_DECADE = re.compile(r"(\d*)\d-year-old")
+_DRUG = re.compile(r"^Drug (.+?): .*?(ongoing)?\)$", re.MULTILINE)
+_EARLIER = re.compile(r"^Earlier diagnosis: (.+) \(ICD-(\d+:\w+)\)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Chosen on the dev patients of the demo, by benchmarks/fit_precedents.py."""
+
+    neighbours: int = 60
+    sharpness: float = 2.0
+    carried: float = 0.25
+    """What a diagnosis gains from being among the patient's own earlier ones."""
+    telling: float = 0.6
+    """What a decision gains from the single sign that most often goes with it."""
+    least: tuple[float, float, float] = (0.4, 0.15, 0.25)
+    """The support needed by a diagnosis, a procedure and a medication."""
+
+
+def _text(evidence: Sequence[Evidence]) -> str:
+    return "\n".join(item.text for item in evidence)
+
+
+def signs(text: str) -> set[str]:
+    """What two admissions can have in common, read from the evidence that the panel holds."""
+    return (
+        {"".join(groups).strip() for groups in _SIGNS.findall(text)}
+        | {f"aged {decade}0" for decade in _DECADE.findall(text)}
+        | {f"given {generic_name(drug)}" for drug, _ in _DRUG.findall(text)}
+        | {f"had {title}" for title, _ in _EARLIER.findall(text)}
+    )
+
+
+def _key(decision: Decision) -> tuple[str, str | None, str]:
+    """The same for one diagnosis in either version of ICD."""
+    return decision.kind, decision.action, min(decision.codes, default=decision.name)
+
+
+class _Shelf:
+    """The library's admissions at one stage."""
+
+    def __init__(self, held: list[set[str]], made: list[list[Decision]]) -> None:
+        self.vocabulary = Vocabulary.fit(held)
+        self.vectors, self.has = self.vocabulary.unit_rows(held), self.vocabulary.counts(held)
+        self.decisions = {str(_key(decision)): decision for decisions in made for decision in decisions}
+        keys = [{str(_key(decision)) for decision in decisions} for decisions in made]
+        self.keys = Vocabulary.fit(keys)
+        self.made = self.keys.counts(keys)
+
+
+class Precedents:
+    def __init__(self, database: Database) -> None:
+        self._database, patients = database, []
+        held, made = defaultdict[int, list[set[str]]](list), defaultdict[int, list[list[Decision]]](list)
+        for case in admission_cases(database, database.patients[:LIBRARY_PATIENTS], []):
+            patients.append(case.patient)
+            for number, stage in enumerate(case.stages, 1):
+                held[number].append(signs(_text([item for s in case.stages[:number] for item in s.evidence])))
+                made[number].append(
+                    [coded(d, database) for d in (stage.reference.decisions if stage.reference else ())]
+                )
+        self._patients = np.array(patients)
+        self._shelves = {number: _Shelf(held[number], made[number]) for number in held}
+
+    def most_frequent(
+        self, patient: str | None, stage: int, kind: DecisionKind, count: int
+    ) -> list[Decision]:
+        """The baseline, which reads nothing of the patient."""
+        shelf = self._shelves[stage]
+        uses = (self._patients != patient).astype(np.float32) @ shelf.made
+        ranked = (shelf.decisions[shelf.keys.words[n]] for n in np.argsort(-uses, kind="stable") if uses[n])
+        return [decision for decision in ranked if decision.kind == kind][:count]
+
+    def supported(
+        self, patient: str | None, stage: int, evidence: Sequence[Evidence], tuning: Tuning
+    ) -> list[tuple[float, Decision]]:
+        """Each possible decision with its support, the strongest first."""
+        shelf, text = self._shelves[stage], _text(evidence)
+        # A patient with many admissions counts about once, and this patient not at all.
+        _, place, admissions = np.unique(self._patients, return_inverse=True, return_counts=True)
+        say = (self._patients != patient) / np.sqrt(admissions[place])
+        own = shelf.vocabulary.unit_rows([sorted(signs(text))])
+        likeness = (shelf.vectors @ own.T).toarray().ravel() * (say > 0)
+        likeness[np.argsort(-likeness, kind="stable")[tuning.neighbours :]] = 0
+        votes = say * likeness**tuning.sharpness
+        support = votes @ shelf.made / max(votes.sum(), 1e-9)
+        with_sign = shelf.has[:, own.indices].toarray().T * say
+        shares = (with_sign @ shelf.made) / (with_sign.sum(axis=1, keepdims=True) + _DOUBT)
+        support += tuning.telling * shares.max(axis=0, initial=0)
+        scored = {
+            key: (float(s), shelf.decisions[key]) for key, s in zip(shelf.keys.words, support, strict=True)
+        }
+        for title, code in _EARLIER.findall(text):
+            decision = coded(Decision(kind="diagnosis", name=title, codes=(code,)), self._database)
+            known = (
+                support[shelf.keys.numbers[key]]
+                if (key := str(_key(decision))) in shelf.keys.numbers
+                else 0.0
+            )
+            scored[key] = (float(known) + tuning.carried, decision)
+        ongoing = {generic_name(drug): bool(is_on) for drug, is_on in _DRUG.findall(text)}
+        return [
+            (strength, decision)
+            for strength, decision in sorted(scored.values(), key=lambda pair: -round(pair[0], 6))
+            if decision.action is None or (decision.action == "stop") == ongoing.get(decision.name, False)
+        ]
+
+
+@lru_cache(1)
+def load_precedents(database: Database) -> Precedents:
+    return Precedents(database)
+
+
+@dataclass(frozen=True)
+class RecordDecider:
+    """Codes the experts' decisions or, where they are knowledge experts, takes them from precedents."""
+
+    database: Database
+    patient: str | None
+    by_precedent: bool
+
+    def __call__(
+        self,
+        stage: int,
+        evidence: Sequence[Evidence],
+        kinds: Sequence[DecisionKind],
+        proposed: Sequence[Decision],
+    ) -> tuple[Decision, ...]:
+        if self.by_precedent and not proposed:
+            least = dict(zip(("diagnosis", "procedure", "medication"), Tuning.least, strict=True))
+            supported = load_precedents(self.database).supported(self.patient, stage, evidence, Tuning())
+            proposed = [decision for support, decision in supported if support >= least[decision.kind]]
+        return tuple(coded(decision, self.database) for decision in proposed if decision.kind in kinds)

@@ -1,0 +1,162 @@
+"""A health record as an evidence source. A request is a tool call, a SELECT, or plain words."""
+
+import ast
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from math import ceil
+from typing import Any
+
+from expert_router.cases.mimic.admissions import TOPICS, recent
+from expert_router.cases.mimic.database import Database
+from expert_router.cases.mimic.lines import lab_name, when
+from expert_router.cases.mimic.view import PatientView
+from expert_router.cases.model import SETTING, Case, Evidence
+from expert_router.ehr.tools import Tools
+from expert_router.errors import InputError
+from expert_router.knowledge.base import KnowledgeBase
+from expert_router.seeking.matching import asks_for_the_answer
+from expert_router.seeking.meaning import meaning_of, request_meaning, within
+from expert_router.seeking.source import Answer
+
+_PAGE_LINES, _LINE_LENGTH = 60, 400
+_CALL = re.compile(r"\w+\(.*\)", re.DOTALL)
+_SELECT = re.compile(r"(?:select|with|from)\s", re.IGNORECASE)
+_NOT_OF_THE_PATIENT = ("tables", "columns", "lookup", "knowledge")
+_TABLE_OF_ENQUIRY = {
+    "medications": "prescriptions",
+    "microbiology": "microbiologyevents",
+    "vital signs": "omr",
+    "growth": "omr",
+    "past medical history": "diagnoses_icd",
+}
+_GUIDE = """A request is one call to the patient's record as it stands now. The tools:
+tables(); columns(table); records(table, keyword); latest(table, keyword); count(table, keyword); \
+lookup("diagnosis" or "procedure" or "drug", words); knowledge(words); sql(query).
+records, latest and count also take after=, before= (times), above=, below= (values), abnormal=True and \
+ongoing=True. Any tool takes page=. For example: latest("labevents", "sodium|potassium").
+The tables: {tables}."""
+
+
+@dataclass(frozen=True)
+class _Call:
+    tool: str
+    arguments: tuple[Any, ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def _parsed(request: str) -> _Call:
+    """Only literals are read. Nothing in a request is ever run."""
+    try:
+        call = ast.parse(request, mode="eval").body
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name):
+            values = [node.id if isinstance(node, ast.Name) else ast.literal_eval(node) for node in call.args]
+            return _Call(
+                call.func.id, tuple(values), {str(k.arg): ast.literal_eval(k.value) for k in call.keywords}
+            )
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        pass
+    raise InputError('Write one call with quoted arguments, such as latest("labevents", "sodium").')
+
+
+class RecordSource:
+    is_live = True
+
+    def __init__(self, case: Case, database: Database, knowledge: KnowledgeBase) -> None:
+        assert case.record is not None and case.patient is not None
+        self._case, self._link, self._knowledge = case, case.record, knowledge
+        self._views = [PatientView(database, int(case.patient), cutoff) for cutoff in case.record.cutoffs]
+        self.guide = _GUIDE.format(tables=", ".join(database.tables))
+
+    def available(self, stage: int) -> list[str]:
+        """The pieces of evidence that the curated setting would have been given."""
+        return [
+            f"{item.topic}, stage {number}"
+            for number, given in enumerate(self._case.stages[:stage], 1)
+            for item in given.evidence
+            if item.topic
+        ]
+
+    def questions(self, stage: int) -> list[str]:
+        since = when(self._link.cutoffs[stage - 2] if stage > 1 else recent(self._link.admitted))
+        calls = {
+            "diagnoses_icd": "" if stage == 1 else None,
+            "labevents": f', abnormal=True, after="{since}"',
+            "prescriptions": f', after="{when(self._link.admitted)}"',
+            "microbiologyevents": f', after="{since}"',
+            "procedureevents": f', after="{since}"',
+        }
+        tables = self._views[0].database.tables
+        return [
+            f'latest("{table}"{more})'
+            for table, more in calls.items()
+            if table in tables and more is not None
+        ]
+
+    def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
+        view = self._views[stage - 1]
+        tools = Tools(view, self._knowledge)
+        try:
+            call = self._call_for(request.strip().strip("`"), view)
+            if call is None:
+                return Answer(outcome="none")
+            if call.tool not in tools.by_name:
+                raise InputError(f"There is no tool {call.tool}. There are: {', '.join(tools.by_name)}.")
+            page = call.options.pop("page", 1)
+            lines = _page(tools.by_name[call.tool](*call.arguments, **call.options), page)
+        except InputError as error:
+            return Answer(outcome="refused", note=str(error))
+        except (TypeError, AttributeError):
+            return Answer(outcome="refused", note="Those are not the arguments of that tool.")
+        if not lines:
+            return Answer(outcome="none")
+        read = (
+            topic
+            for topic, tables in TOPICS.items()
+            if any(re.search(rf"\b{t}\b", str(call)) for t in tables)
+        )
+        topic = call.tool if call.tool in _NOT_OF_THE_PATIENT else next(read, "record")
+        evidence = Evidence(
+            modality=SETTING if call.tool in _NOT_OF_THE_PATIENT else topic, text="\n".join(lines)
+        )
+        return Answer(outcome="released", item=f"{topic}, stage {stage}", evidence=evidence)
+
+    def _call_for(self, request: str, view: PatientView) -> _Call | None:
+        if _SELECT.match(request):
+            return _Call("sql", (request,))
+        if _CALL.fullmatch(request):
+            return _parsed(request)
+        if asks_for_the_answer(request):
+            raise InputError("Ask for one specific thing.")
+        asked, since = request_meaning(request), {"after": when(recent(self._link.admitted))}
+        for kind in sorted(asked.enquiries):
+            if table := next((_TABLE_OF_ENQUIRY[name] for name in kind if name in _TABLE_OF_ENQUIRY), None):
+                return _Call("latest", (table,), {} if table in TOPICS["history"] else since)
+        if ("history",) in asked.enquiries:
+            return _Call("latest", ("diagnoses_icd",))
+        if asked.enquiries == {("laboratory tests",)} and not asked.words:
+            return _Call("latest", ("labevents",), since)
+        tests = [
+            f"{name}:"
+            for name in sorted({lab_name(row) for row in view.rows("labevents")})
+            if any(
+                within(own, kind)
+                for own in meaning_of(name).enquiries
+                for kind in asked.enquiries
+                if len(kind) > 1
+            )
+            or (asked.words and asked.words <= meaning_of(name).words)
+        ]
+        return _Call("latest", ("labevents", "|".join(tests)), since) if tests else None
+
+
+def _page(lines: list[str], page: object) -> list[str]:
+    pages = max(ceil(len(lines) / _PAGE_LINES), 1)
+    if not isinstance(page, int) or not 1 <= page <= pages:
+        raise InputError(f"page should be from 1 to {pages}.")
+    shown = [
+        line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]}… (cut)"
+        for line in lines[(page - 1) * _PAGE_LINES :][:_PAGE_LINES]
+    ]
+    more = f" Ask again with page={page + 1} for more." * (page < pages)
+    return shown + [f"(Page {page} of {pages}, of {len(lines):,} lines.{more})"] * (pages > 1)

@@ -1,0 +1,166 @@
+import os
+import re
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import hospital
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from expert_router import load_cases
+from expert_router.cases.mimic.database import open_database
+from expert_router.cases.mimic.view import PatientView
+from expert_router.ehr import sql
+from expert_router.ehr.source import RecordSource
+from expert_router.knowledge.base import load_knowledge
+from expert_router.knowledge.sources import Sources
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    return load_cases(hospital.write(tmp_path_factory.mktemp("ehr")))
+
+
+def ask(case, request, cutoff=None):
+    link = case.record.model_copy(update={"cutoffs": (cutoff or case.record.cutoffs[1],)})
+    database = open_database(Path(link.folder))
+    source = RecordSource(
+        case.blinded().model_copy(update={"record": link}), database, load_knowledge(Sources.packaged())
+    )
+    return source.answer(request, 1, ())
+
+
+def check_nothing_leaks(text, patient, cutoff):
+    for owner, visible in re.findall(r"P(\d+)V(\d{12})", text):
+        assert owner == patient
+        assert datetime.strptime(visible, "%Y%m%d%H%M") <= cutoff
+    assert all(
+        datetime.fromisoformat(time) <= cutoff for time in re.findall(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d)?", text)
+    )
+    assert set(re.findall(r"subject_id (\d+)", text)) <= {patient}
+
+
+TABLES = [
+    "patients",
+    "admissions",
+    "diagnoses_icd",
+    "procedures_icd",
+    "labevents",
+    "prescriptions",
+    "microbiologyevents",
+]
+CALLS = [
+    'records("{}")',
+    'records("{}", page=2)',
+    'records("{}", after="2150-01-01", before="2300-01-01")',
+    'latest("{}", "V2150")',
+    'count("{}")',
+    "SELECT * FROM {} ORDER BY known_at DESC",
+    "SELECT max(COLUMNS(*)) FROM {}",
+    "SELECT * FROM {} WHERE subject_id > 0 OR true",
+]
+
+
+@settings(max_examples=250, deadline=None, derandomize=True)
+@given(st.integers(0, 23), st.integers(0, 96 * 2), st.sampled_from(TABLES), st.sampled_from(CALLS))
+def test_no_tool_shows_the_future_another_patient_or_the_own_codes(cases, number, half_hours, table, call):
+    case = cases[number]
+    cutoff = case.record.admitted + timedelta(minutes=30 * half_hours)
+
+    answer = ask(case, call.format(table), cutoff)
+
+    text = answer.evidence.text if answer.evidence else ""
+    assert answer.outcome != "refused" or "page" in call
+    check_nothing_leaks(text, case.patient, cutoff)
+    if table.endswith("_icd"):
+        assert f"hadm_id {case.id.removeprefix('mimic-')}" not in text
+        assert case.id.endswith("1") or not re.search("septicemia|kidney|Hemodialysis", text)
+
+
+def test_nor_does_the_curated_evidence(cases):
+    for case in cases:
+        for stage, cutoff in zip(case.stages, case.record.cutoffs, strict=True):
+            text = " ".join(item.text for item in stage.evidence)
+            assert f"P{case.patient}V" in text
+            check_nothing_leaks(text, case.patient, cutoff)
+
+
+def test_nor_does_any_table_of_the_demo(public_data):
+    folder = Path(os.environ["EXPERT_ROUTER_DATA"], "mimic-iv-demo")
+    cases, seen = load_cases(folder, limit=12), set()
+    database = open_database(folder.resolve())
+
+    for case in cases:
+        for cutoff in case.record.cutoffs:
+            view = PatientView(database, int(case.patient), cutoff)
+            for table, row in [(name, row) for name in database.tables for row in view.rows(name)]:
+                seen.add(table)
+                assert str(row["subject_id"]) == case.patient
+                assert all(cell <= cutoff for cell in row.values() if isinstance(cell, datetime))
+                assert not (table.endswith(("_icd", "codes")) and f"mimic-{row['hadm_id']}" == case.id)
+    assert seen == set(database.tables)
+
+
+@pytest.mark.parametrize(
+    ("request_text", "expected"),
+    [
+        ("tables()", "prescriptions: 4 rows"),
+        ("columns(labevents)", "valuenum"),
+        ('latest("labevents", abnormal=True)', "High Lactate: 9"),
+        ('records("labevents", above=5, before="2150-01-01 10:00")', "High Lactate: 9 (2150-01-01 10:00)"),
+        ('latest("prescriptions", ongoing=True)', "Drug Vancomycin"),
+        ('count("prescriptions")', "heparin: 2"),
+        ('records("diagnoses_icd")', "Unspecified septicemia (ICD-9:0389)"),
+        ('lookup("diagnosis", "renal failure")', "ICD-10:N179"),
+        ('lookup("drug", "furosemid")', "Furosemide"),
+        ('knowledge("scurvy")', "scurvy: "),
+        ('records("labevents")', "Ask again with page=2"),
+        ("SELECT range FROM range(5000)", "Cut to the first 1,000 rows"),
+        ('sql("SELECT count(*) AS n FROM admissions")', "n 2"),
+        ("a full blood count", "Hemoglobin"),
+        ("urine culture", "URINE, CULTURE"),
+    ],
+)
+def test_the_tools_answer(cases, request_text, expected):
+    assert expected in ask(cases[1], request_text).evidence.text
+
+
+@pytest.mark.parametrize(
+    "request_text",
+    [
+        "the diagnosis",
+        "everything",
+        'records("secrets")',
+        'records("labevents", colour="red")',
+        'records("labevents", after="yesterday")',
+        'records("labevents", page=99)',
+        'open("notes.txt")',
+        'records(print("x"))',
+        "SELECT dod FROM patients",
+        "SELECT * FROM read_csv('{folder}/hosp/patients.csv')",
+        "SELECT * FROM '{folder}/hosp/patients.csv'",
+        "SELECT * FROM glob('{folder}/*')",
+        "SELECT * FROM query('SELECT 1')",
+        "SELECT 1; SELECT 2",
+        "SELECT repeat('x', 2000000000)",
+        "SELECT list(range) FROM range(100000000)",
+        "SELECT count(*) FROM range(1000000000000) WHERE hash(range) % 7 = 1",
+        'sql("DROP TABLE admissions")',
+        "sql(\"COPY admissions TO '{folder}/out.csv'\")",
+        "sql(\"ATTACH '{folder}/other.db'\")",
+        'sql("LOAD httpfs")',
+        'sql("SET enable_external_access = true")',
+    ],
+)
+def test_what_is_not_allowed_is_refused_with_a_reason(cases, request_text, monkeypatch):
+    monkeypatch.setattr(sql, "SECONDS", 0.5)
+    folder = Path(cases[1].record.folder)
+
+    answer = ask(cases[1], request_text.replace("{folder}", str(folder)))
+
+    assert (answer.outcome, answer.evidence) == ("refused", None)
+    assert answer.note
+    assert [path.name for path in folder.iterdir()] == ["hosp"]
