@@ -7,7 +7,7 @@ import numpy as np
 from expert_router.cases.mimic.database import Database
 from expert_router.cases.mimic.lines import code_of
 from expert_router.cases.model import Decision
-from expert_router.knowledge.index import stems
+from expert_router.knowledge.index import Floats, stems
 from expert_router.knowledge.vocabulary import Vocabulary
 
 DICTIONARIES = {"diagnosis": "d_icd_diagnoses", "procedure": "d_icd_procedures"}
@@ -33,10 +33,10 @@ class CodeBook:
         self._by_word = self._vocabulary.unit_rows(bags).T.tocsr()
         self.codes_for = lru_cache(20_000)(self._codes_for)
 
-    def _nearness(self, words: str) -> np.ndarray:
+    def _nearness(self, words: str) -> Floats:
         asked = self._vocabulary.unit_rows([_bag(words)])
         known = asked.nnz / max(len(set(_bag(words))), 1)
-        return np.round(asked.data @ self._by_word[asked.indices] * known**0.5, 5)
+        return np.asarray(np.round(asked.data @ self._by_word[asked.indices] * known**0.5, 5))
 
     def search(self, words: str, count: int) -> list[tuple[str, str]]:
         """Codes with their titles, the nearest first."""

@@ -72,12 +72,12 @@ class Asker:
     def is_cued(self, evidence: Sequence[Evidence]) -> NDArray[np.bool_]:
         """For each question, whether the patient has a finding, or likely a disease, of its kind."""
         assessment, traits = self._knowledge.assess(evidence), self._knowledge.index.traits
-        cued = self._reveals[:, list(assessment.reading.present)].any(axis=1)
+        cued = np.asarray(self._reveals[:, list(assessment.reading.present)].any(axis=1))
         for place, question in enumerate(questions().values()):
             if kind := question.get("identifies"):
                 belief = assessment.probabilities[assessment.leads] @ traits[str(kind)][assessment.leads]
                 cued[place] = belief > _LIKELY_KIND * assessment.confidence
-        return np.asarray(cued)
+        return cued
 
     def separation(self, evidence: Sequence[Evidence], diseases: list[int], prior: Column) -> Column:
         """For each question, the bits that its answer is expected to give on which of `diseases` it is."""
