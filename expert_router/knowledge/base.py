@@ -1,6 +1,6 @@
 """The knowledge base: it reads evidence and says which diseases fit, and why."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -22,6 +22,8 @@ from expert_router.knowledge.sources import Sources
 LEADS = 10
 _TELLING_LOG_RATIO = 0.5
 _CASES_IN_FLIGHT = 128
+
+Scored = tuple[Reading, Floats]
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,8 @@ class KnowledgeBase:
         self.ontology = load_ontology(sources)
         self.index = load_index(self.ontology)
         self._recognizer = Recognizer(self.ontology)
+        self.assistant: Callable[[tuple[str, ...]], Scored | None] | None = None
+        """While it is set, it is asked to `score` first."""
         # The router and every expert at a stage ask about the same evidence.
         self._passage = lru_cache(8 * _CASES_IN_FLIGHT)(self._read_passage)
         self._assessment = lru_cache(_CASES_IN_FLIGHT)(self._assess)
@@ -107,10 +111,13 @@ class KnowledgeBase:
         age = stated_age(opening(texts))
         return Reading(tuple(self._passage(text, age) for text in texts))
 
-    def _assess(self, texts: tuple[str, ...]) -> Assessment:
+    def score(self, texts: tuple[str, ...]) -> Scored:
         reading, weights = self.read(texts), shipped_weights()
-        probabilities = weights.probabilities(disease_features(self.index, reading, weights.commonness))
-        return Assessment(self.index, reading, probabilities)
+        return reading, weights.probabilities(disease_features(self.index, reading, weights.commonness))
+
+    def _assess(self, texts: tuple[str, ...]) -> Assessment:
+        scored = self.assistant(texts) if self.assistant else None
+        return Assessment(self.index, *(scored or self.score(texts)))
 
     def assess(self, evidence: Iterable[Evidence]) -> Assessment:
         """Passages are numbered as `about_patient(evidence)` is."""

@@ -29,12 +29,6 @@ def _litellm() -> Any:
     return litellm
 
 
-@cache
-def _listed_models() -> dict[str, dict[str, Any]]:
-    """LiteLLM's table before any request adds to it."""
-    return dict(_litellm().model_cost)
-
-
 def _without_credentials(address: str) -> str:
     parts = urlsplit(address)
     if parts.scheme not in ("http", "https") or not parts.hostname:
@@ -58,14 +52,10 @@ class LiteLLMTransport:
                 f"The model {name!r} names no provider that LiteLLM knows. Write provider/model; "
                 f"for a server that speaks OpenAI's protocol, openai/{name} with its address as api_base."
             ) from error
-        listed = (_listed_models().get(key, {}) for key in (name, name.partition("/")[2]))
+        known = _litellm().model_cost
+        listed = (known.get(key, {}) for key in (name, name.partition("/")[2]))
         self._facts: dict[str, Any] = next(
             (facts for facts in listed if provider in facts.get("litellm_provider", "")), {}
-        )
-        # For a model without a price, LiteLLM searches its table anew several times a request.
-        is_private = api_base and provider == "openai" and not self._facts
-        self._unused_prices = (
-            {"input_cost_per_token": 1e-12, "output_cost_per_token": 1e-12} if is_private else {}
         )
 
     def sees_images(self) -> bool | None:
@@ -95,7 +85,6 @@ class LiteLLMTransport:
             drop_params=True,
             num_retries=0,
             timeout=httpx.Timeout(_LONGEST_READ, connect=_TIME_TO_CONNECT),
-            **self._unused_prices,
         )
         choice = response.choices[0] if response.choices else None
         return Reply(
