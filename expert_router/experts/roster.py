@@ -10,6 +10,7 @@ from expert_router.errors import InputError
 from expert_router.experts.profile import Profile
 from expert_router.knowledge.base import KnowledgeBase
 from expert_router.knowledge.index import Floats, stems
+from expert_router.knowledge.ranking import shipped_weights
 from expert_router.knowledge.recognition import named_spans
 from expert_router.knowledge.sources import Sources
 from expert_router.knowledge.words import split_words
@@ -43,6 +44,7 @@ class Roster:
         """A row for each expert and a column for each disease."""
         self._word_fields = self._fields_of_words()
         self._adopt_orphans()
+        self._word_fields = self._less_everyday_words(self._word_fields)
 
     def _fields_of_words(self) -> Floats:
         """For each word, how its uses divide among the fields."""
@@ -52,6 +54,13 @@ class Roster:
         language = (1 - _PROFILE_SHARE) * described / np.maximum(described.sum(axis=0), 1e-9)
         language += _PROFILE_SHARE * own / np.maximum(own.sum(axis=0), 1e-9)
         return np.asarray(language / (language.sum(axis=1, keepdims=True) + 1e-4), dtype=np.float32)
+
+    def _less_everyday_words(self, shares: Floats) -> Floats:
+        """A field that is described in everyday words would otherwise seem near to every case."""
+        index, commonness = self.knowledge.index, shipped_weights().commonness
+        in_any_case = np.array([commonness.get(word, 0.0) for word in index.vocabulary.words])
+        usual = (in_any_case * index.vocabulary.rarity) @ shares
+        return np.asarray(shares * usual.mean() / np.maximum(usual, usual.mean()), dtype=np.float32)
 
     def _adopt_orphans(self) -> None:
         """A disease in nobody's branches goes to the field whose language describes it best."""
