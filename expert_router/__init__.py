@@ -33,12 +33,12 @@ if TYPE_CHECKING:
     from expert_router.rows import to_frame as to_frame
     from expert_router.runs import Run as Run
     from expert_router.runs import load_run as load_run
-    from expert_router.runs.comparison import Comparison as Comparison
-    from expert_router.runs.comparison import compare as compare
+    from expert_router.runs.comparison.model import Comparison as Comparison
+    from expert_router.runs.comparison.pairing import compare as compare
     from expert_router.runs.consultation import Consultation as Consultation
-    from expert_router.runs.grading import correlate_run as correlate_run
-    from expert_router.runs.grading import export_sheet as export_sheet
-    from expert_router.runs.grading import score_run as score_run
+    from expert_router.runs.sheets import correlate_run as correlate_run
+    from expert_router.runs.sheets import export_sheet as export_sheet
+    from expert_router.runs.sheets import score_run as score_run
     from expert_router.runs.trajectories import export_trajectories as export_trajectories
     from expert_router.seeking.settings import Seeking as Seeking
 
@@ -57,8 +57,9 @@ _EXPORTS = {
     "report.scatter": ["plot_agreement"],
     "rows": ["to_csv", "to_frame"],
     "runs": ["Run", "load_run"],
-    "runs.comparison": ["Comparison", "compare"],
-    "runs.grading": ["correlate_run", "export_sheet", "score_run"],
+    "runs.comparison.model": ["Comparison"],
+    "runs.comparison.pairing": ["compare"],
+    "runs.sheets": ["correlate_run", "export_sheet", "score_run"],
     "runs.trajectories": ["export_trajectories"],
     "seeking.settings": ["Seeking"],
 }

@@ -36,7 +36,7 @@ from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
 from expert_router.routing.protocol import Router
-from expert_router.runs.batch import Batch, check_cases, local_worker
+from expert_router.runs.batch import Batch, local_worker, refuse_unusable
 from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
@@ -178,7 +178,7 @@ class ExpertRouter:
 
     def _checked(self, cases: Iterable[Case]) -> list[Case]:
         cases = list(cases)
-        check_cases(cases)
+        refuse_unusable(cases)
         if self.settings.one_stage and any(case.record for case in cases):
             raise InputError("An admission is decided at three times, so it cannot be run with one_stage.")
         unseen = [c.id for c in cases if any(not item.text for stage in c.stages for item in stage.evidence)]

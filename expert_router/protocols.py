@@ -1,5 +1,6 @@
 """All that is needed to plug in your own router, expert, memory or evidence source."""
 
+from expert_router.cases.model import Decision
 from expert_router.experts.profile import Profile
 from expert_router.experts.protocol import Brief, Expert
 from expert_router.memory.notes import Memory, Notes
@@ -11,6 +12,7 @@ __all__ = [
     "Answer",
     "Brief",
     "Candidate",
+    "Decision",
     "EvidenceSource",
     "Expert",
     "Hypothesis",

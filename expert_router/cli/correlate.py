@@ -103,7 +103,7 @@ def correlate(
     }
     grading = None
     if is_run(source):
-        from expert_router.runs.grading import correlate_run
+        from expert_router.runs.sheets import correlate_run
 
         refuse_options("a run folder", {"--split": split, "--compare": compare})
         if not labels:

@@ -78,7 +78,7 @@ def score(
 
     scorer = shared_scorer(encoder, entailment, model, api_base)
     if is_run(source):
-        from expert_router.runs.grading import score_run
+        from expert_router.runs.sheets import score_run
 
         refuse_options("a run folder", {"--split": split, "--column": column, "--worksheet": worksheet})
         scores = score_run(source, scorer=scorer)

@@ -15,7 +15,7 @@ def sheet(
     seed: Annotated[int, typer.Option(help="Decides the order of the rows. Give each grader another.")] = 0,
 ) -> None:
     """Export a run as a shuffled, blinded sheet for clinicians to grade."""
-    from expert_router.runs.grading import export_sheet
+    from expert_router.runs.sheets import export_sheet
 
     rows = export_sheet(run, out, seed=seed)
     command = shlex.join(["expert-router", "correlate", str(run), "--labels", str(out)])

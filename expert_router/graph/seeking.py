@@ -17,7 +17,7 @@ from expert_router.seeking.meaning import request_key
 from expert_router.seeking.prices import price_of
 from expert_router.seeking.settings import Seeking
 from expert_router.seeking.source import Answer, EvidenceSource
-from expert_router.seeking.trace import GUARD, LOT, Asking, Inquiry, Request, releases, sent
+from expert_router.seeking.trace import GUARD, LOT, Asking, EvidenceRequest, Inquiry, releases, sent
 
 _ITEMS_A_TURN = 2
 
@@ -71,7 +71,7 @@ class Seeker:
             prices=self.settings.prices,
         )
 
-    def deliver(self, progress: Progress) -> tuple[list[Request], tuple[NumberedEvidence, ...]]:
+    def deliver(self, progress: Progress) -> tuple[list[EvidenceRequest], tuple[NumberedEvidence, ...]]:
         """What was asked too early comes when it is ready, with no second request."""
         waiting = [
             (request.text, request.by)
@@ -83,7 +83,7 @@ class Seeker:
 
     def ask(
         self, progress: Progress, turn: StageResult, opinions: Sequence[Opinion]
-    ) -> tuple[list[Request], tuple[NumberedEvidence, ...]]:
+    ) -> tuple[list[EvidenceRequest], tuple[NumberedEvidence, ...]]:
         """Send the best proposals, until enough has come back to be worth another look."""
         asking = self.asking(progress)
         asked = {request_key(request.text) for request in asking.asked}
@@ -100,10 +100,10 @@ class Seeker:
 
     def _put(
         self, progress: Progress, proposals: Iterator[Proposal], most_requests: int, most_items: int
-    ) -> tuple[list[Request], tuple[NumberedEvidence, ...]]:
+    ) -> tuple[list[EvidenceRequest], tuple[NumberedEvidence, ...]]:
         stage, known = len(progress.inquiries), len(progress.evidence)
         held = [request.item for request in releases(progress.inquiries) if request.item]
-        requests, found = list[Request](), list[Evidence]()
+        requests, found = list[EvidenceRequest](), list[Evidence]()
         while (
             len(requests) < most_requests and len(found) < most_items and (proposal := next(proposals, None))
         ):
@@ -111,7 +111,7 @@ class Seeker:
             answer = self.source.answer(text, stage, tuple(held))
             if not isinstance(answer, Answer):
                 raise InputError(f"The evidence source returned {type(answer).__name__}, not Answer.")
-            request = Request(text=text, by=by, outcome=answer.outcome, note=answer.note, price=0.0)
+            request = EvidenceRequest(text=text, by=by, outcome=answer.outcome, note=answer.note, price=0.0)
             if answer.outcome == "released" and answer.evidence:
                 found.append(answer.evidence)
                 held.append(answer.item or text)
@@ -123,7 +123,7 @@ class Seeker:
         return requests, numbered(found, known, stage)
 
 
-def repeats(opinions: Sequence[Opinion], asked: Sequence[Request]) -> int:
+def repeats(opinions: Sequence[Opinion], asked: Sequence[EvidenceRequest]) -> int:
     keys = {request_key(request.text) for request in asked}
     return sum(request_key(text) in keys for text, _ in merged(opinions))
 

@@ -17,14 +17,14 @@ from expert_router.memory.notes import Memory, Notes
 from expert_router.memory.opinion import Opinion
 from expert_router.routing.protocol import Router, Situation
 
-Answer = Opinion | ExpertFailure
+Response = Opinion | ExpertFailure
 Decider = Callable[
     [int, Sequence[NumberedEvidence], Sequence[DecisionKind], Sequence[Decision]], tuple[Decision, ...]
 ]
 """From a stage's number, the evidence so far, the kinds asked for and what the experts decided."""
 
 
-def _collect(gathered: list[Answer], new: list[Answer] | None) -> list[Answer]:
+def _collect(gathered: list[Response], new: list[Response] | None) -> list[Response]:
     """Parallel experts add their answers, and None clears them."""
     return [] if new is None else gathered + new
 
@@ -43,7 +43,7 @@ class CaseState(TypedDict, total=False):
     """The leader that this turn's evidence went against."""
     goes_on: bool
     """There is to be another turn."""
-    answers: Annotated[list[Answer], _collect]
+    answers: Annotated[list[Response], _collect]
     notes: dict[str, Notes]
     last_opinions: dict[str, Opinion]
     """Each expert's latest word."""

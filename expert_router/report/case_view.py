@@ -39,7 +39,7 @@ def show_case(run: Run | str | os.PathLike[str], case_id: str) -> None:
         InputError: It is not a run folder, or has no result with that id.
     """
     opened = opened_run(run)
-    Console().print(Group(*_case(*_find(RunFolder(opened.path), case_id))))
+    Console().print(Group(*_case(*_find(RunFolder(opened.path), str(case_id)))))
 
 
 def _find(folder: RunFolder, case_id: str) -> tuple[Result, Grade]:

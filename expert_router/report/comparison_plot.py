@@ -8,7 +8,7 @@ import numpy as np
 
 from expert_router.errors import InputError
 from expert_router.report.plot_files import check_plot, save_plot
-from expert_router.runs.comparison_model import Comparison
+from expert_router.runs.comparison.model import Comparison
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

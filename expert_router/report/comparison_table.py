@@ -8,7 +8,7 @@ from rich.table import Column, Table
 
 from expert_router.eval.statistics import Estimate
 from expert_router.report.text import plain
-from expert_router.runs.comparison_model import Arm, Comparison
+from expert_router.runs.comparison.model import Arm, Comparison
 
 _SHARES = {
     "top_1": "Top-1 by exact concept",

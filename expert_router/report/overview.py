@@ -8,7 +8,7 @@ from typing import Any
 
 from expert_router.eval.calibration import BINS
 from expert_router.eval.statistics import Bootstrap, wilson
-from expert_router.runs.comparison_figures import measures, quality
+from expert_router.runs.comparison.figures import measures, quality
 from expert_router.runs.grades import Grade
 from expert_router.runs.summary import Figures, Summary, stage_of
 

@@ -16,7 +16,7 @@ DIFFERENTIAL_SHARE = 0.5
 """What a probability from before the new evidence is worth, against one from after it."""
 
 _REASONS = {
-    "knowledge": "owns {lead}, which fits the findings",
+    "knowledge": "owns {lead}, a lead of the knowledge base",
     "differential": "owns {held}, which is on the differential",
     "evidence": "the new evidence reads like its field",
     "systems": "has findings in its systems: {findings}",

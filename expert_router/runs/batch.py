@@ -20,12 +20,13 @@ Worker = Callable[[Case], Awaitable[tuple[Result, list[str]]]]
 """Gives a case's result, and the cache keys of the replies that it could not use."""
 
 
-def check_cases(cases: Sequence[Case]) -> None:
+def refuse_unusable(cases: Sequence[Case]) -> None:
     if not cases:
         raise InputError("There are no cases to run.")
     if strangers := [case for case in cases if not isinstance(case, Case)]:
         raise InputError(
-            f"Cases come from load_cases() or Case(), but one is a {type(strangers[0]).__name__}."
+            f"Cases come from load_cases() or Case(), but one is a {type(strangers[0]).__name__}. "
+            "Pass a path, dicts or a data frame through load_cases() first."
         )
     if repeated := [case_id for case_id, count in Counter(case.id for case in cases).items() if count > 1]:
         raise InputError(f"More than one case has the id {repeated[0]!r}.")

@@ -14,7 +14,7 @@ from expert_router.graph.results import OK, Result, StageResult
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade
 from expert_router.runs.run import Run, opened_run
-from expert_router.seeking.trace import Request
+from expert_router.seeking.trace import EvidenceRequest
 from expert_router.storage import atomic_file
 
 Message = dict[str, Any]
@@ -116,7 +116,7 @@ def _messages(result: Result) -> Iterator[Message]:
     yield {"role": "assistant", "content": result.conclusion}
 
 
-def _exchange(call_id: str, request: Request, stage: StageResult) -> Iterator[Message]:
+def _exchange(call_id: str, request: EvidenceRequest, stage: StageResult) -> Iterator[Message]:
     function = {"name": "request_evidence", "arguments": {"request": request.text}}
     yield {
         "role": "assistant",

@@ -9,7 +9,7 @@ from expert_router.seeking.source import Outcome
 GUARD, LOT = "guard", "lot"
 
 
-class Request(Record):
+class EvidenceRequest(Record):
     """One thing that the panel asked for."""
 
     text: str
@@ -37,7 +37,7 @@ class Turn(Record):
     """The head of the differential afterwards."""
     contradicted: str | None = None
     """The earlier leader, if the evidence read in this turn went against it."""
-    requests: tuple[Request, ...] = ()
+    requests: tuple[EvidenceRequest, ...] = ()
     """In the order asked."""
     repeats: int = 0
     """Proposals that had been asked before, and were not sent again."""
@@ -46,7 +46,7 @@ class Turn(Record):
 class Inquiry(Record):
     """The seeking at one stage."""
 
-    delivered: tuple[Request, ...] = ()
+    delivered: tuple[EvidenceRequest, ...] = ()
     """Earlier requests that were answered "not yet", and whose items came with this stage."""
     turns: tuple[Turn, ...] = ()
     """In order."""
@@ -56,12 +56,12 @@ class Inquiry(Record):
     """Of the case's budget, after this stage."""
 
 
-def sent(inquiries: Iterable[Inquiry]) -> list[Request]:
+def sent(inquiries: Iterable[Inquiry]) -> list[EvidenceRequest]:
     """The requests that count against the budget."""
     return [request for inquiry in inquiries for turn in inquiry.turns for request in turn.requests]
 
 
-def releases(inquiries: Iterable[Inquiry]) -> list[Request]:
+def releases(inquiries: Iterable[Inquiry]) -> list[EvidenceRequest]:
     """The requests that brought evidence, at once or later."""
     inquiries = list(inquiries)
     return [r for r in sent(inquiries) if r.item] + [r for inquiry in inquiries for r in inquiry.delivered]
@@ -70,7 +70,7 @@ def releases(inquiries: Iterable[Inquiry]) -> list[Request]:
 class Asking(Record):
     """What experts are told when they must ask for evidence."""
 
-    asked: tuple[Request, ...]
+    asked: tuple[EvidenceRequest, ...]
     """Every request so far, with its latest outcome."""
     requests_left: int
     """How many more can be made at this stage."""

@@ -11,7 +11,7 @@ from expert_router.cases.tables.writing import write_table
 from expert_router.cli import app
 from expert_router.graph.settings import Settings
 from expert_router.runs.folder import RunFolder, RunInfo
-from expert_router.runs.grading import correlate_run, export_sheet, score_run
+from expert_router.runs.sheets import correlate_run, export_sheet, score_run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

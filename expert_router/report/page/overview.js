@@ -72,7 +72,7 @@ function notices(run) {
       el(
         "p.notice",
         el("b", "Knowledge experts answered, not a language model."),
-        " They rank diseases by findings: good at rare disease, poor at picture quizzes.",
+        " They rank diseases by findings: useful for rare disease, poor at common disease and picture quizzes.",
         concluder && ` The conclusions are by ${concluder}.`,
       ),
     !run.quality &&

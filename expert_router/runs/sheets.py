@@ -1,4 +1,4 @@
-"""Grading a run: by ClinFEScore, and by clinicians on a blinded sheet."""
+"""Clinicians' grades of a run on a blinded sheet, and the scores that they are set against."""
 
 import hashlib
 import json

@@ -7,14 +7,12 @@ from statistics import fmean
 from expert_router.errors import InputError
 from expert_router.eval.statistics import Bootstrap
 from expert_router.graph.results import NAMES_ANSWER
-from expert_router.runs.comparison_arms import differing, pool, unique_names
-from expert_router.runs.comparison_checks import check_comparable
-from expert_router.runs.comparison_figures import Repeats, measures, quality, spending
-from expert_router.runs.comparison_model import Arm, Comparison
+from expert_router.runs.comparison.arms import differing, pool, unique_names
+from expert_router.runs.comparison.checks import check_comparable
+from expert_router.runs.comparison.figures import Repeats, measures, quality, spending
+from expert_router.runs.comparison.model import Arm, Comparison
 from expert_router.runs.run import Run, opened_run
 from expert_router.runs.summary import experts_per_stage
-
-__all__ = ["Arm", "Comparison", "compare"]
 
 _FEW_CASES = 30
 

@@ -1,0 +1,1 @@
+"""Runs over the same cases, side by side."""
