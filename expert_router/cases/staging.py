@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from expert_router.cases.model import QUESTION, SETTING, DecisionKind, Evidence, Stage
+from expert_router.cases.model import QUESTION, SETTING, Case, DecisionKind, Evidence, Stage
 from expert_router.records import Record
 
 _Evidence = TypeVar("_Evidence", bound=Evidence)
@@ -36,9 +36,19 @@ def numbered(evidence: Iterable[Evidence], known: int, stage: int) -> tuple[Numb
     )
 
 
+def blinded(case: Case) -> Case:
+    """Without any right answer."""
+    stages = tuple(stage.model_copy(update={"reference": None}) for stage in case.stages)
+    return case.model_copy(update={"stages": stages, "reference": None, "source": None})
+
+
 def as_one_stage(stages: Sequence[Stage]) -> Stage:
     evidence = tuple(item for stage in stages for item in stage.evidence)
-    return stages[-1].model_copy(update={"name": "all evidence", "evidence": evidence})
+    key_items = tuple(name for stage in stages if stage.reference for name in stage.reference.key_items)
+    reference = stages[-1].reference and stages[-1].reference.model_copy(update={"key_items": key_items})
+    return stages[-1].model_copy(
+        update={"name": "all evidence", "evidence": evidence, "reference": reference}
+    )
 
 
 def arrivals(stages: Sequence[Stage]) -> list[Arrival]:

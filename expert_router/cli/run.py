@@ -137,8 +137,13 @@ def run(
         second_opinion_guard=False if no_second_opinion_guard else None,
         random_requests=random_requests or None,
     )
-    if seeking and not seek:
+    if seeking and not seek and not config:
         raise InputError("The options for seeking evidence need --seek as well.")
+    if test_prices and "other" not in map(str.lower, seeking["prices"]):
+        say(
+            f'{test_prices} has no row "other", so any test that it does not cover makes the cost unknown.',
+            "yellow",
+        )
     switches = {"images": images, "leads": leads, "one_stage": one_stage, "tracing": tracing}
     settings: dict[str, Any] = {name: True for name, is_on in switches.items() if is_on} | _given(
         model=model,
@@ -155,7 +160,7 @@ def run(
         knowledge=knowledge,
         max_calls_per_case=max_calls_per_case,
         seed=seed,
-        seek=seeking if seek else None,
+        seek=seeking if seek or seeking else None,
         concurrency=concurrency,
         limits=_given(
             max_cost=max_cost,

@@ -9,27 +9,20 @@ from typing import Any
 
 from expert_router.cases.mimic.admissions import TOPICS, recent
 from expert_router.cases.mimic.database import Database
-from expert_router.cases.mimic.lines import lab_name, when
+from expert_router.cases.mimic.lines import when
 from expert_router.cases.mimic.view import PatientView
 from expert_router.cases.model import SETTING, Case, Evidence
+from expert_router.ehr.plain_words import table_and_keyword
 from expert_router.ehr.tools import Tools
 from expert_router.errors import InputError
 from expert_router.knowledge.base import KnowledgeBase
 from expert_router.seeking.matching import asks_for_the_answer
-from expert_router.seeking.meaning import meaning_of, request_meaning, within
 from expert_router.seeking.source import Answer
 
 _PAGE_LINES, _LINE_LENGTH = 60, 400
 _CALL = re.compile(r"\w+\(.*\)", re.DOTALL)
 _SELECT = re.compile(r"(?:select|with|from)\s", re.IGNORECASE)
 _NOT_OF_THE_PATIENT = ("tables", "columns", "lookup", "knowledge")
-_TABLE_OF_ENQUIRY = {
-    "medications": "prescriptions",
-    "microbiology": "microbiologyevents",
-    "vital signs": "omr",
-    "growth": "omr",
-    "past medical history": "diagnoses_icd",
-}
 _GUIDE = """A request is one call to the patient's record as it stands now. The tools:
 tables(); columns(table); records(table, keyword); latest(table, keyword); count(table, keyword); \
 lookup("diagnosis" or "procedure" or "drug", words); knowledge(words); sql(query).
@@ -128,26 +121,11 @@ class RecordSource:
             return _parsed(request)
         if asks_for_the_answer(request):
             raise InputError("Ask for one specific thing.")
-        asked, since = request_meaning(request), {"after": when(recent(self._link.admitted))}
-        for kind in sorted(asked.enquiries):
-            if table := next((_TABLE_OF_ENQUIRY[name] for name in kind if name in _TABLE_OF_ENQUIRY), None):
-                return _Call("latest", (table,), {} if table in TOPICS["history"] else since)
-        if ("history",) in asked.enquiries:
-            return _Call("latest", ("diagnoses_icd",))
-        if asked.enquiries == {("laboratory tests",)} and not asked.words:
-            return _Call("latest", ("labevents",), since)
-        tests = [
-            f"{name}:"
-            for name in sorted({lab_name(row) for row in view.rows("labevents")})
-            if any(
-                within(own, kind)
-                for own in meaning_of(name).enquiries
-                for kind in asked.enquiries
-                if len(kind) > 1
-            )
-            or (asked.words and asked.words <= meaning_of(name).words)
-        ]
-        return _Call("latest", ("labevents", "|".join(tests)), since) if tests else None
+        chosen = table_and_keyword(request, view)
+        if chosen is None or chosen[0] not in view.database.tables:
+            return None
+        is_history = chosen[0] in TOPICS["history"]
+        return _Call("latest", chosen, {} if is_history else {"after": when(recent(self._link.admitted))})
 
 
 def _page(lines: list[str], page: object) -> list[str]:

@@ -118,12 +118,17 @@ class Tools:
             row
             for row in self._view.rows(self._known(table))
             if (row[KNOWN_AT] is None or first < row[KNOWN_AT] <= last)
-            and (not keyword or any(word in line(table, row).lower() for word in words))
+            and (not keyword or _mentions(table, row, words))
             and (above is None or _number(row) > above)
             and (below is None or _number(row) < below)
             and (not abnormal or _is_abnormal(table, row))
             and not (ongoing and any(row.get(end) for end in ("stoptime", "endtime", "outtime")))
         ]
+
+
+def _mentions(table: str, row: Row, words: list[str]) -> bool:
+    text, name = line(table, row).lower(), name_of(table, row).lower()
+    return any(word[1:] == name if word.startswith("=") else word in text for word in words)
 
 
 def _is_abnormal(table: str, row: Row) -> bool:

@@ -45,7 +45,9 @@ async def collect(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     return {
         "evidence": state["evidence"] + evidence,
         "current": _next_turn(state, state["current"].evidence + evidence),
-        "so_far": _with_inquiry(state["so_far"], delivered=tuple(delivered), available=available),
+        "so_far": _with_inquiry(
+            state["so_far"], delivered=tuple(delivered), available=available, guide=seeker.source.guide
+        ),
         "contradicted": None,
     }
 
@@ -92,7 +94,9 @@ async def seek(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     so_far = _with_inquiry(
         joined(state["so_far"], turn),
         turns=(*progress.inquiries[-1].turns, record),
-        requests_left=seeker.settings.budget - len(sent(progress.inquiries)) - len(requests),
+        requests_left=seeker.settings.budget - len(sent(progress.inquiries)) - len(requests)
+        if can_read_more
+        else 0,
     )
     # Experts who have only been told "no", or not been heard at this stage, may still think of something.
     could_ask = seeker.asking(progress).requests_left > len(requests) and can_read_more

@@ -10,7 +10,7 @@ from langsmith import tracing_context
 
 from expert_router.cases.mimic.database import open_database
 from expert_router.cases.model import Case
-from expert_router.cases.staging import Arrival, arrivals, as_one_stage
+from expert_router.cases.staging import Arrival, arrivals, as_one_stage, blinded
 from expert_router.ehr.precedents import RecordDecider
 from expert_router.ehr.source import RecordSource
 from expert_router.errors import ExpertRouterError, LimitError, StorageError, UnavailableError
@@ -88,7 +88,7 @@ class CaseInProgress:
         self._case = case.model_copy(
             update={"stages": (as_one_stage(stages),) if room.settings.one_stage else stages}
         )
-        self._room, self.waiting = room.for_case(self._case.blinded())
+        self._room, self.waiting = room.for_case(blinded(self._case))
         self._state: CaseState = {}
         self.account = Account(caller, case.id)
 

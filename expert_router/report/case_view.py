@@ -62,9 +62,6 @@ def _case(result: Result, grade: Grade) -> Iterator[RenderableType]:
     for number, stage in enumerate(result.stages, 1):
         yield from _heading(f"{number}. {stage.name}")
         yield from _stage(stage)
-        if stage.inquiry:
-            yield plain("\nRequests", "bold")
-            yield _labelled(request_lines(stage.inquiry), 2)
         if stage.decisions:
             yield plain("\nDecided", "bold")
             yield _labelled(((d.kind, f"{d.action or ''} {d.name}".strip()) for d in stage.decisions), 2)
@@ -102,12 +99,15 @@ def _stage(stage: StageResult) -> Iterator[RenderableType]:
         (f"{item.id} {item.modality}", f"{item.text} (image: {item.image})" if item.image else item.text)
         for item in stage.evidence
     )
+    if stage.inquiry:
+        yield plain("\nRequests", "bold")
+        yield _labelled(request_lines(stage.inquiry), 2)
     rounds = [routing for routing in stage.routing if routing.experts or routing.standing]
     if not rounds:
         yield plain("nobody was consulted" if stage.evidence else "no new evidence", "dim")
         return
     for number, routing in enumerate(rounds, 1):
-        yield plain(f"\nRouting, round {number}" if len(rounds) > 1 else "\nRouting", "bold")
+        yield plain(f"\nRouting {number} of {len(rounds)}" if len(rounds) > 1 else "\nRouting", "bold")
         yield _labelled(_routing(routing), 2)
     last_words = {opinion.expert: opinion for opinion in stage.opinions}
     for opinion in stage.opinions:

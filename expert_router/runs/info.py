@@ -21,6 +21,9 @@ def case_hash(case: Case) -> str:
 def differences(was: Settings, had: dict[str, str], now: Settings, has: dict[str, str]) -> str:
     """The settings and versions that change answers and are not as they were, in words."""
     before, after = was.model_dump() | had, now.model_dump() | has
+    if was.seek and now.seek:
+        before |= was.seek.model_dump() | {"seek": True}
+        after |= now.seek.model_dump() | {"seek": True}
     changed = [name for name in after if name != "package" and before.get(name) != after[name]]
     return "; ".join(f"{name} was {before.get(name)!r} and is now {after[name]!r}" for name in changed)
 

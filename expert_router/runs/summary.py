@@ -20,12 +20,6 @@ class Accuracy(Record):
     top_10: float
     """In the first ten."""
 
-    @classmethod
-    def of(cls, ranks: Sequence[int | None]) -> "Accuracy":
-        return cls(
-            **{f"top_{k}": _mean([rank is not None and rank <= k for rank in ranks]) for k in (1, 5, 10)}
-        )
-
 
 class StageFigures(Record):
     """The fused differential after one stage."""
@@ -120,6 +114,12 @@ def _mean(values: Sequence[float]) -> float:
     return round(fmean(values), 4) if values else 0.0
 
 
+def _accuracy(ranks: Sequence[int | None]) -> Accuracy:
+    return Accuracy(
+        **{f"top_{k}": _mean([rank is not None and rank <= k for rank in ranks]) for k in (1, 5, 10)}
+    )
+
+
 def _means(records: Sequence[dict[str, float]]) -> dict[str, float]:
     names = dict.fromkeys(name for record in records for name in record)
     return {name: _mean([record[name] for record in records if name in record]) for name in names}
@@ -147,7 +147,7 @@ def _stage_figures(grades: Sequence[Grade], number: int) -> StageFigures:
     is_answered = any(stage and stage.answered for stage in stages)
     return StageFigures(
         name=names.pop() if len(names) == 1 else f"stage {number + 1}",
-        accuracy=Accuracy.of([stage.rank if stage else None for stage in stages]) if is_answered else None,
+        accuracy=_accuracy([stage.rank if stage else None for stage in stages]) if is_answered else None,
     )
 
 
@@ -156,7 +156,7 @@ def _figures(grades: Sequence[Grade]) -> Figures:
     return Figures(
         cases=len(grades),
         stages=tuple(_stage_figures(grades, n) for n in range(max(len(grade.stages) for grade in grades))),
-        final=Accuracy.of([grade.rank for grade in grades]),
+        final=_accuracy([grade.rank for grade in grades]),
         correct=_mean([verdict == "correct" for verdict in verdicts]),
         partly=_mean([verdict == "partly" for verdict in verdicts]),
         not_scored=verdicts.count("not scored"),

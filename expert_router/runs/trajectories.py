@@ -23,18 +23,6 @@ _SYSTEM = (
     "You are a physician who works on a diagnostic case for research. Evidence arrives in stages. "
     "Answer each stage with your differential, and any decisions, as one JSON object."
 )
-_TOOL = {
-    "type": "function",
-    "function": {
-        "name": "request_evidence",
-        "description": "Ask for one piece of evidence about the patient.",
-        "parameters": {
-            "type": "object",
-            "properties": {"request": {"type": "string", "description": "What is wanted."}},
-            "required": ["request"],
-        },
-    },
-}
 _SAID = {
     "not yet": "Not yet available.",
     "none": "There is none.",
@@ -64,8 +52,10 @@ def export_trajectories(
     Raises:
         InputError: An argument cannot be used, or no case reaches `min_score`.
     """
-    if not 0 <= test_share <= 1 or split_by not in ("patient", "case"):
-        raise InputError("test_share should be from 0 to 1, and split_by 'patient' or 'case'.")
+    if not 0 <= test_share <= 1:
+        raise InputError(f"test_share is {test_share}: it should be from 0 to 1.")
+    if split_by not in ("patient", "case"):
+        raise InputError(f"split_by is {split_by!r}: it should be 'patient' or 'case'.")
     opened, folder = opened_run(run), Path(out).expanduser()
     kept, counts = _kept(opened.grades, score, min_score), {"train": 0, "test": 0}
     try:
@@ -76,7 +66,11 @@ def export_trajectories(
             ):
                 unit = result.patient if split_by == "patient" and result.patient else result.case_id
                 side = "test" if hashlib.sha256(unit.encode()).digest()[0] < 256 * test_share else "train"
-                row = {"case_id": result.case_id, "messages": list(_messages(result)), "tools": [_TOOL]}
+                row = {
+                    "case_id": result.case_id,
+                    "messages": list(_messages(result)),
+                    "tools": [_tool(result)],
+                }
                 files[side].write(json.dumps(row).encode() + b"\n")
                 counts[side] += 1
     except OSError as error:
@@ -97,6 +91,17 @@ def _kept(grades: list[Grade], score: str, least: float | None) -> set[str]:
             f"No case of the run was finished{'' if least is None else f' with {score} of {least} or more'}."
         )
     return kept
+
+
+def _tool(result: Result) -> Message:
+    guide = next((stage.inquiry.guide for stage in result.stages if stage.inquiry), "")
+    request = {"type": "string", "description": guide or "What is wanted."}
+    function = {
+        "name": "request_evidence",
+        "description": "Ask for one piece of evidence about the patient.",
+        "parameters": {"type": "object", "properties": {"request": request}, "required": ["request"]},
+    }
+    return {"type": "function", "function": function}
 
 
 def _messages(result: Result) -> Iterator[Message]:

@@ -6,7 +6,7 @@ enquiries:
     present illness, presenting illness, history of present illness, HPI, presenting complaint, history of presenting complaint, chief complaint, symptoms, onset, clinical course:
     review of systems, ROS, systems review, systemic enquiry, constitutional symptoms, B symptoms:
     past medical history, PMH, PMHx, medical history, past history, comorbidities, previous illnesses, prior diagnosis, previous diagnosis, medical conditions, medical problems, health problems, surgical history, operations, surgeries:
-    medications, medication history, drug history, medicines, pills, regular drugs, meds, tablets, prescriptions, supplements, over the counter:
+    medications, medication history, drug history, antibiotics, medicines, pills, regular drugs, meds, tablets, prescriptions, supplements, over the counter:
     allergies, allergic:
     treatment history, prior therapy, previous therapy, previous treatment, prior treatment:
     family history, FHx, family, relatives, parents, pedigree, consanguinity, siblings:
@@ -80,7 +80,7 @@ enquiries:
         albumin:
       glucose, blood sugar, glycemia:
     HbA1c, A1c, hemoglobin A1c, glycated hemoglobin:
-    inflammatory markers, acute phase reactants, markers of inflammation:
+    inflammatory markers, inflammatory biomarkers, acute phase reactants, markers of inflammation:
       CRP, C reactive protein:
       ESR, sedimentation rate, sed rate, erythrocyte sedimentation rate:
       procalcitonin, PCT:

@@ -26,6 +26,9 @@ _MEASURED = re.compile(
     r"(?= (?:(?:was|were|of|is) )?(?:[<>]?\d|(?:posi|nega)tive|(?:non-?)?reactive))"
 )
 _CONTINUING = re.compile(r"(?:it|this|these|they|there|the (?:findings|results|patient))\b", re.IGNORECASE)
+_STATES_THE_ANSWER = re.compile(
+    r"(?:(?:the|final|correct|discharge|principal|working) )*(?:diagnos[ei]s|answer|dx)", re.IGNORECASE
+)
 _LABEL_LENGTH = 60
 
 
@@ -47,6 +50,11 @@ class Item:
         modality = self.evidence.modality
         kind = meaning_of(modality.replace("tests", "laboratory"))
         return named | (kind if kind.enquiries else meaning_of("history"))
+
+    @cached_property
+    def is_named(self) -> bool:
+        """Whether its heading says what kind of thing it is."""
+        return bool(meaning_of(self.heading).enquiries)
 
     @cached_property
     def is_bedside(self) -> bool:
@@ -91,6 +99,8 @@ def items_of(stages: Sequence[Stage]) -> list[Item]:
         for evidence in (item for item in stage.evidence if not any(item is other for other in given)):
             for place, (heading, text) in enumerate(_pieces(evidence)):
                 label = re.split(r"[:\n]", heading)[0][:_LABEL_LENGTH].strip() or evidence.modality
+                if _STATES_THE_ANSWER.fullmatch(label):
+                    continue
                 uses[label] += 1
                 piece = evidence.model_copy(update={"text": text, "image": None if place else evidence.image})
                 items.append(Item(label + f" ({uses[label]})" * (uses[label] > 1), heading, piece, number))
@@ -113,9 +123,12 @@ def _pieces(evidence: Evidence) -> Iterator[tuple[str, str]]:
         yield from _investigations(evidence.text)
 
 
-def _panel(label: str) -> list[str]:
-    """Lines under one label are one item, except that each study under "Imaging" is its own."""
+def _panel(label: str) -> Sequence[str]:
+    """Lines under one label, or of one panel, are one item. Each study under "Imaging" is its own."""
     parts = label.split(", ")
+    for path in sorted(meaning_of(parts[0]).enquiries):
+        if path[0] == "laboratory tests" and len(path) > 2 and path[1] in ("blood count", "chemistry"):
+            return path[: 3 if path[1] == "chemistry" else 2]
     return parts[: 1 + (meaning_of(parts[0]).enquiries == {("imaging",)} and not meaning_of(parts[0]).sites)]
 
 

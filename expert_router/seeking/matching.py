@@ -47,13 +47,17 @@ def _kind_fit(asked: Path, item: Item) -> float:
     mentioned = {path for path in item.body.enquiries if path[0] in kin}
     parts = sum(within(path, asked) for path in named | mentioned)
     if asked in named:
-        return 1.0
+        return 1.0 if item.is_named else 0.6
     if asked == (_EXAMINATION,) and all("vital signs" in path for path in named):
         return 0.5
     if any(within(path, asked) for path in named):
         return 0.75 + 0.02 * min(parts, 5)
     if parts:
         return 0.65 + 0.03 * min(parts, 5)
+    # "The blood count was normal" answers for any of its parts.
+    panel = asked[:-1]
+    if asked[0] == _LABORATORY and panel[1:] and panel[-1] not in (*_VAGUE, "microbiology", "chemistry"):
+        return 0.5 * ({path for path in named | mentioned if within(path, panel)} == {panel})
     if asked[0] in _ANSWER_ANY_PART and any(within(asked, path) for path in named):
         return 0.5
     return 0.3 if asked[0] == _HISTORY and _HISTORY in roots else 0.0
@@ -74,6 +78,8 @@ def _place_fit(kind: Path, asked: Meaning, item: Item) -> float:
         return (
             (-1.0 if asked.specimens else -0.25) if held and ("blood",) not in item.title.specimens else 0.0
         )
+    if kind[0] == "flow cytometry" and asked.specimens and item.title.sites:
+        return -1.0 * (not asked.specimens & item.title.specimens)
     if kind[0] not in _SITED or not asked.sites:
         return 0.0
     if fit := _overlap(asked.sites, item.title.sites):
@@ -83,7 +89,10 @@ def _place_fit(kind: Path, asked: Meaning, item: Item) -> float:
     if fit := _overlap(asked.sites, item.body.sites):
         return 0.15 * fit - 0.3 * bool(item.title.sites)
     # "Biopsy of the omentum" names a site too, though not one that is listed.
-    names_another = item.title.sites or (kind[0] == "biopsy" and item.title.words and not item.evidence.topic)
+    names_another = item.title.sites or (
+        kind[0] == "biopsy"
+        and (item.body.sites or item.title.specimens or (item.title.words and not item.evidence.topic))
+    )
     return -1.0 if names_another else -0.1 * bool(item.body.sites)
 
 

@@ -47,7 +47,7 @@ genetic testing: {identifies: hereditary}
 gene sequencing: {identifies: hereditary}
 cytogenetics: {reveals: [HP:0003220]}
 ECG: {reveals: [HP:0030956]}
-EEG: {reveals: [HP:0002353]}
-EMG: {reveals: [HP:0003457, HP:0003134]}
+EEG: {reveals: [HP:0002353, HP:0001250]}
+EMG: {reveals: [HP:0003457, HP:0003134, HP:0009830]}
 pulmonary function: {reveals: [HP:0030878]}
 audiometry: {reveals: [HP:0000364]}

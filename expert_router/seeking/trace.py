@@ -53,7 +53,9 @@ class Inquiry(Record):
     available: tuple[str, ...] = ()
     """The names of the items that could have been had by now. No expert is shown them."""
     requests_left: int = 0
-    """Of the case's budget, after this stage."""
+    """Of the case's budget, after this stage. 0 if the cap on calls left nobody to read an answer."""
+    guide: str = ""
+    """How the source wanted a request worded."""
 
 
 def sent(inquiries: Iterable[Inquiry]) -> list[EvidenceRequest]:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from expert_router import load_cases
 from expert_router.cases.mimic.database import open_database
 from expert_router.cases.mimic.view import PatientView
+from expert_router.cases.staging import blinded
 from expert_router.ehr import sql
 from expert_router.ehr.source import RecordSource
 from expert_router.knowledge.base import load_knowledge
@@ -28,7 +29,7 @@ def ask(case, request, cutoff=None):
     link = case.record.model_copy(update={"cutoffs": (cutoff or case.record.cutoffs[1],)})
     database = open_database(Path(link.folder))
     source = RecordSource(
-        case.blinded().model_copy(update={"record": link}), database, load_knowledge(Sources.packaged())
+        blinded(case).model_copy(update={"record": link}), database, load_knowledge(Sources.packaged())
     )
     return source.answer(request, 1, ())
 
@@ -121,11 +122,18 @@ def test_nor_does_any_table_of_the_demo(public_data):
         ("SELECT range FROM range(5000)", "Cut to the first 1,000 rows"),
         ('sql("SELECT count(*) AS n FROM admissions")', "n 2"),
         ("a full blood count", "Hemoglobin"),
+        ("Is she on vancomycin?", "Drug Vancomycin"),
+        ("current medications", "Drug Heparin"),
         ("urine culture", "URINE, CULTURE"),
     ],
 )
 def test_the_tools_answer(cases, request_text, expected):
     assert expected in ask(cases[1], request_text).evidence.text
+
+
+@pytest.mark.parametrize("request_text", ["blood cultures", "heart rate", "urine lactate", "chest X-ray"])
+def test_plain_words_get_no_other_test_instead(cases, request_text):
+    assert ask(cases[1], request_text).outcome == "none"
 
 
 @pytest.mark.parametrize(

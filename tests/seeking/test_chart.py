@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ward_chart import CASE, MARKS
 
-from expert_router import load_cases
+from expert_router import Case, load_cases
+from expert_router.cases.staging import blinded
 from expert_router.seeking.source import Chart
 
 CHART = Chart(CASE.stages)
@@ -99,7 +100,19 @@ def test_oncorounds_has_rounds_with_references_that_are_no_evidence(public_data)
     for case in cases:
         assert case.reference == case.stages[-1].reference.diagnosis
         assert all(stage.reference.differential and stage.reference.decisions for stage in case.stages)
-        chart = Chart(case.blinded().stages)
+        chart = Chart(blinded(case).stages)
         assert set(case.stages[-1].reference.key_items) <= set(chart.available(3))
         assert chart.answer("bone marrow biopsy", 1, ()).outcome == "not yet"
         assert {chart.answer(text, 3, ()).outcome for text in ("the diagnosis", "everything")} == {"refused"}
+
+
+def test_a_panel_is_one_item_and_a_line_that_states_the_diagnosis_is_none():
+    results = (
+        "Sodium: 126 mmol/L\nPotassium: 5.9 mmol/L\nInflammatory markers: normal\nFinal diagnosis: Scurvy"
+    )
+    chart = Chart(Case(id="1", stages=[["Tired.", {"modality": "tests", "text": results}]]).stages)
+
+    assert chart.available(1) == ["Sodium", "Inflammatory markers"]
+    assert chart.answer("U&E", 1, ()).evidence.text.endswith("5.9 mmol/L")
+    assert chart.answer("CRP", 1, ()).item == "Inflammatory markers"
+    assert chart.answer("chloride", 1, ()).outcome == "none"

@@ -169,8 +169,16 @@ def test_a_capped_run_resumes_to_the_same_result(panel, server, tmp_path):
 
     assert run.summary.paid.calls == len(server.requests) == run.results[0].usage.calls
     assert run.results[0].stages == panel(seek=True).diagnose(CASE).stages
-    with pytest.raises(InputError, match="seek was"):
+    with pytest.raises(InputError, match="budget was 12 and is now 2"):
         panel(seek={"budget": 2}).run([CASE], tmp_path / "run")
+
+
+def test_a_panel_that_the_cap_stopped_is_not_blamed(panel, server, tmp_path):
+    server.respond = asking("CBC", probability=0.9)
+
+    [grade] = panel(seek=True, max_calls_per_case=4).run([CASE], tmp_path / "run", progress=False).grades
+
+    assert (grade.process.requests, grade.process.failings) == (0, ())
 
 
 def test_the_estimate_counts_the_turns(panel, server):

@@ -96,9 +96,8 @@ class Database:
                 columns = [column[0] for column in cursor.description]
                 return [dict(zip(columns, values, strict=True)) for values in cursor.fetchall()]
         except duckdb().Error as error:
-            raise InputError(
-                f"{self._files[name]} cannot be read: {' '.join(str(error).splitlines()[:3])}"
-            ) from error
+            cause = " ".join(str(error).partition("LINE 1:")[0].splitlines()[:3])
+            raise InputError(f"{self._files[name]} cannot be read: {cause}") from error
 
     def _select(self, name: str) -> str:
         rule, source = _RULES[name], self._source(name)

@@ -1,6 +1,7 @@
 """Rows as readable lines. The curated evidence and the tools' answers share them."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
@@ -24,7 +25,7 @@ def is_treatment(prescription: Row) -> bool:
     """Not a carrier fluid or a flush, and not an order that was cancelled before it began."""
     start, stop, drug = prescription["starttime"], prescription["stoptime"], prescription["drug"] or ""
     is_drug = prescription["drug_type"] != "BASE" and not _NOT_A_TREATMENT.search(drug) and generic_name(drug)
-    return bool(is_drug and start and (stop is None or stop > start))
+    return bool(is_drug and start and (stop is None or stop >= start))
 
 
 def abnormality(result: Row) -> str:
@@ -38,31 +39,30 @@ def abnormality(result: Row) -> str:
 
 def lab_name(result: Row) -> str:
     fluid = result["fluid"] if result["fluid"] not in (None, "Blood") else ""
-    return f"{result['label'] or result['itemid']}{f' in {fluid.lower()}' if fluid else ''}"
+    label = str(result["label"] or result["itemid"])
+    return label if fluid.lower() in label.lower() else f"{label} in {fluid.lower()}"
 
 
 def _words(*parts: object) -> str:
     return " ".join(" ".join(str(part).split()) for part in parts if part not in (None, "", "___"))
 
 
+def _comment(row: Row) -> str:
+    return textwrap.shorten(_words(row["comments"]), _COMMENT_LENGTH, placeholder=" […]")
+
+
 def _lab(row: Row) -> str:
     number = row["valuenum"] if row["value"] in (None, "___") else row["value"]
-    value = (
-        _words(number, row["valueuom"]) if number is not None else _words(row["comments"])[:_COMMENT_LENGTH]
-    )
+    value = _words(number, row["valueuom"]) if number is not None else _comment(row)
     name = _words(abnormality(row).capitalize(), lab_name(row))
-    return f"{name}: {value or 'no value'} ({when(row['charttime'])})"
+    return f"{name}: {value or 'result not in the record'} ({when(row['charttime'])})"
 
 
 def _culture(row: Row) -> str:
     tested = _words(row["ab_name"], row["interpretation"])
-    found = (
-        f"grew {row['org_name']}{f'; {tested}' if tested else ''}"
-        if row["org_name"]
-        else _words(row["comments"])
-    )
+    found = f"grew {row['org_name']}{f'; {tested}' if tested else ''}" if row["org_name"] else _comment(row)
     name = f"{_words(row['spec_type_desc'])}, {_words(row['test_name'])}"
-    return f"{name}: {found[:_COMMENT_LENGTH] or 'nothing reported'} ({row['chartdate']:%Y-%m-%d})"
+    return f"{name}: {found or 'result not in the record'} ({row['chartdate']:%Y-%m-%d})"
 
 
 def _prescription(row: Row) -> str:
@@ -88,7 +88,9 @@ _LINES: dict[str, Callable[[Row], str]] = {
     "prescriptions": _prescription,
     "diagnoses_icd": _coded("diagnosis"),
     "procedures_icd": _coded("procedure"),
-    "procedureevents": lambda row: f"Procedure {row['label']}: {when(row['starttime'])}",
+    "procedureevents": lambda row: (
+        f"Procedure {row['label']}: {_words(row['category'], when(row['starttime']))}"
+    ),
     "omr": lambda row: f"{row['result_name']}: {row['result_value']} ({row['chartdate']:%Y-%m-%d})",
 }
 _NAMES: dict[str, Callable[[Row], object]] = {

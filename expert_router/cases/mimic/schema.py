@@ -113,7 +113,7 @@ DICTIONARIES = {
     "d_icd_diagnoses": TableRule("icd_code icd_version long_title", is_required=True),
     "d_icd_procedures": TableRule("icd_code icd_version long_title"),
     "d_labitems": TableRule("itemid label", "fluid"),
-    "d_items": TableRule("itemid label"),
+    "d_items": TableRule("itemid label", "category"),
 }
 
 LABELLED_BY = {

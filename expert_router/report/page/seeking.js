@@ -23,7 +23,7 @@ function turnItem({ leader, contradicted, requests }, place, evidenceText) {
     contradicted && el("p.notice.warning", `New evidence went against ${contradicted}.`),
     requests.length
       ? el("ul.requests", requests.map((request) => requestItem(request, evidenceText)))
-      : el("p.note", "It asked nothing."),
+      : el("p.note", "Nothing more was asked at this stage."),
   ];
 }
 
@@ -35,7 +35,7 @@ function requestsBlock(inquiry, evidenceText) {
     el("h3", "Requests"),
     delivered.length > 0 && [el("h4", "Asked earlier, and ready now"), el("ul.requests", delivered)],
     inquiry.turns.map((turn, place) => turnItem(turn, place, evidenceText)),
-    el("p.note", `${plural(inquiry.requests_left, "request")} left in the budget.`),
+    el("p.note", `${plural(inquiry.requests_left, "request")} left in the case's budget, of which each stage may use its share.`),
   );
 }
 
