@@ -11,7 +11,7 @@ from pydantic import Field
 from expert_router.cases.language import seems_foreign
 from expert_router.cases.loading import CaseSource, read_selection
 from expert_router.cases.model import QUESTION, Case, Evidence, Split
-from expert_router.cases.readers.answers import looks_like_answer, reference_rank
+from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
 from expert_router.cases.readers.note_headings import unmarked_line
 from expert_router.cases.readers.reading import URL, Naming, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
@@ -22,6 +22,16 @@ _CHARACTERS_A_TOKEN = 4
 _LONG_CASE_TOKENS = 30_000
 # The replacement character, and UTF-8 that was once read as Windows-1252.
 _GARBLED = re.compile("\ufffd|â€|Ã[\xa1-\xbf]|Â[°µ±]")
+_TERM_ID = r"[A-Za-z]{2,12}[:_]C?\d{3,}(?:-\d)?"
+_ONTOLOGY = r"HP|MONDO|OMIM|ORPHA|NCIT|LOINC|SNOMED\w*"
+_UNLABELLED = re.compile(rf"^(?:No )?(?:{_ONTOLOGY})[:_]C?\d+(?:-\d)?(?:[.:]| \(|$)", re.MULTILINE)
+_MEANINGLESS = re.compile(
+    rf"\W*(?:(?:option )?[a-z]|[\d.,]+|[a-z]\d\d[\d.]*|{_TERM_ID}|yes|no|true|false|none|other"
+    r"|positive|negative"
+    r"|unknown|unclear|undiagnosed|pending|missing|tb[acd]|n/?a|not (?:known|available|given|recorded))\W*",
+    re.IGNORECASE,
+)
+_LAST_WORD = re.compile(r"(?:final|definitive) (?:\w+ )?(?:path|histo|biopsy|report|result|finding|read)")
 
 
 class Doubt(Record):
@@ -59,12 +69,14 @@ class CaseCheck(Record):
             **Counter(f"flagged {flag!r}" for case in self.cases for flag in case.flags),
             f"tokens, roughly: {median(sizes):,.0f} in the median case, {max(sizes):,} at most": sum(sizes),
         }
+        references = dict.fromkeys(" || ".join(_references(case)) for case in self.cases if case.reference)
         lines = [
             f"Read as {self.form}.",
             *(f"  {heading:<{width}}  {use}" for heading, use in self.read_as.items()),
             "",
             *(f"{count:>9,} {name}" for name, count in counts.items()),
             "",
+            *([f"References: {listed(references, 3)}.", ""] if references else []),
             "Doubts:" if self.doubts else "No doubts.",
             *(f"  {doubt.message}" for doubt in self.doubts),
         ]
@@ -86,15 +98,16 @@ def check_cases(
         InputError: Whenever `load_cases` would, as for duplicate ids.
     """
     reading = read_selection(source, Naming.checked(columns, stages, worksheet), split, limit)
-    omissions = (
-        Doubt(kind=text.split()[0], message=text[0].upper() + text[1:]) for text in reading.omissions()
+    of_reading = (
+        Doubt(kind=kind, message=text[0].upper() + text[1:], case_ids=ids)
+        for kind, text, ids in reading.doubts()
     )
     return CaseCheck(
         cases=reading.cases,
         form=reading.form,
         read_as=reading.used,
         tokens={case.id: _tokens(case) for case in reading.cases},
-        doubts=(*omissions, *_doubts(reading.cases)),
+        doubts=(*of_reading, *_doubts(reading.cases)),
     )
 
 
@@ -104,6 +117,14 @@ def _doubts(cases: Sequence[Case]) -> list[Doubt]:
         "reference_in_evidence": ("The evidence names the reference", lambda case: case.answer_stage),
         "answer_heading": ("A stage, modality or line is headed like an answer", _has_answer_heading),
         "no_reference": ("There is no reference to score against", lambda case: case.reference is None),
+        "meaningless_reference": (
+            "The reference is a letter, a number, a code or a word such as 'unknown', and names no diagnosis",
+            lambda case: any(map(_MEANINGLESS.fullmatch, _references(case))),
+        ),
+        "unlabelled_term": (
+            "A finding is an ontology's id without its label",
+            lambda case: any(_UNLABELLED.search(item.text) for item in _evidence(case)),
+        ),
         "empty_stage": ("A stage is empty", lambda case: not all(stage.evidence for stage in case.stages)),
         "no_findings": ("There is no evidence but age, sex or a question", _has_no_findings),
         "history_is_late": ("The history comes after other stages", _has_late_history),
@@ -127,6 +148,10 @@ def _doubts(cases: Sequence[Case]) -> list[Doubt]:
     return doubts
 
 
+def _references(case: Case) -> tuple[str, ...]:
+    return (case.reference,) if isinstance(case.reference, str) else case.reference or ()
+
+
 def _evidence(case: Case) -> list[Evidence]:
     return [item for stage in case.stages for item in stage.evidence]
 
@@ -143,6 +168,8 @@ def _stages(count: int) -> str:
 def _has_answer_heading(case: Case) -> bool:
     names = {*(stage.name for stage in case.stages), *(item.modality for item in _evidence(case))}
     labels = {unmarked_line(line).heading for item in _evidence(case) for line in item.text.split("\n")}
+    if any(_LAST_WORD.match(words_of(name)) for name in names | labels):
+        return True
     return any(map(looks_like_answer, names)) or any(
         reference_rank(label) is not None or label.lower().startswith(("impression", "assessment"))
         for label in labels

@@ -50,14 +50,15 @@ def load_cases(
         columns: Headings that are not the usual ones, as in `{"id": "Record", "reference": "Verdict"}`.
         stages: The headings of the evidence in order of arrival: `["Visit", "Labs"]`, or
             `{"history": ["CC", "HPI"], "tests": "Labs"}`. Nothing else is then evidence.
+            `{"tests+": ["CRP", "Hb"]}` instead adds to the usual headings.
         worksheet: Which sheet of a workbook, where several hold cases.
 
     Raises:
         InputError: The source cannot be read, or the selection is empty.
     """
     reading = read_selection(source, Naming.checked(columns, stages, worksheet), split, limit)
-    for omission in reading.omissions():
-        warnings.warn(f"{name_of(source)}: {omission}", stacklevel=2)
+    for _, sentence, _ in reading.doubts():
+        warnings.warn(f"{name_of(source)}: {sentence}", stacklevel=2)
     return reading.cases
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from expert_router.cases.model import QUESTION
 from expert_router.cases.readers.answers import REFERENCE_NAMES
 from expert_router.cases.readers.reading import Naming
-from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label, section_of
+from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, added_section, as_label, section_of
 from expert_router.cases.tables import Column, Table, listed, name_key
 from expert_router.errors import InputError
 
@@ -38,6 +38,12 @@ _RANKS = {
     key: {name_key(name): rank for rank, names in enumerate(groups) for name in names.split("|")}
     for key, groups in _USUAL.items()
 }
+_NAMES = (
+    "test|testname|labtest|analyte|parameter|measurement|finding|observation|symptom|sign|feature"
+    "|item|variable|component|lab|exam|text|evidence"
+)
+_VALUES = "value|result|resultvalue|testresult|present|presence|observed|status"
+_UNITS = "unit|units|uom|valueuom"
 _LONE_HEADINGS = {"text", "vignette", "history", "presentation", "note", "evidence", "question"}
 _PLAIN_TEXT = Section("", "text")
 
@@ -102,7 +108,7 @@ class CaseColumns:
     """The part that each column plays."""
 
     fields: Mapping[str, str]
-    """The heading for each of the `COLUMN_KEYS` that the table has."""
+    """The heading for each of the `COLUMN_KEYS` that the table has, and for a text's `value` and `unit`."""
     evidence: Mapping[str, Section]
     """The columns of evidence, in order of arrival."""
     row_is_evidence: bool
@@ -138,8 +144,11 @@ def case_columns(table: Table, naming: Naming) -> CaseColumns:
 
     find("image")
     usual = {name: section for name in free() if (section := section_of(name))}
+    usual |= {spelt[name]: added_section(stage, spelt[name]) for name, stage in naming.added.items()}
     sections = dict(sorted(usual.items(), key=lambda item: (item[1].order, name_key(item[0]))))
-    if _has_row_for_each_piece(table, fields, free(), sections):
+    if parts := _parts_of_a_finding(table, fields, free(), sections):
+        fields |= parts
+    if parts or _has_row_for_each_piece(table, fields, free(), sections):
         find("text", "stage", "modality")
         others = {name: section for name, section in sections.items() if name not in fields.values()}
         return CaseColumns(fields, others, row_is_evidence=True)
@@ -165,6 +174,28 @@ def _named_section(stage: str, heading: str, *, is_alone: bool) -> Section:
 
 def _findings(sections: Mapping[str, Section]) -> list[str]:
     return [name for name, section in sections.items() if section.modality not in (DEMOGRAPHICS, QUESTION)]
+
+
+def _parts_of_a_finding(
+    table: Table, fields: Mapping[str, str], free: Sequence[str], sections: Mapping[str, Section]
+) -> dict[str, str]:
+    """The columns of a finding's name, value and unit, where a row holds one finding."""
+    spellings = {name_key(name): name for name in (*free, fields.get("text", "")) if name}
+
+    def first(keys: str) -> str | None:
+        return next((spellings[key] for key in keys.split("|") if key in spellings), None)
+
+    value, unit = first(_VALUES), first(_UNITS)
+    name = fields["text"] if fields.get("text", value) != value else first(_NAMES)
+    if "id" not in fields or not value or not (name or unit):
+        return {}
+    ids_repeat = len({row.text(fields["id"]) for row in table.rows}) < len(table.rows)
+    is_staged = any(name_key(name) in _RANKS[key] for name in free for key in ("stage", "modality"))
+    is_alone = set(_findings(sections)) <= {name, value}
+    if not (is_alone or (ids_repeat and is_staged) or fields.keys() & {"stage", "modality"}):
+        return {}
+    parts = {"text": name or value, "value": name and value, "unit": unit}
+    return {key: heading for key, heading in parts.items() if heading}
 
 
 def _has_row_for_each_piece(

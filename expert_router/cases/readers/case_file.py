@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.model import Case
+from expert_router.cases.model import Case, StageReference
 from expert_router.cases.readers.case_columns import usual_heading
 from expert_router.cases.readers.reading import Naming, Reading
 from expert_router.cases.tables import name_key
 from expert_router.cases.tables.records import Placed
 from expert_router.errors import InputError
+
+_SPELT = {name_key(field): field for field in StageReference.model_fields}
 
 
 def is_staged(record: object) -> bool:
@@ -65,7 +67,10 @@ def _tidied(value: Any, where: str) -> Any:
     """Keys in lower case, and whole numbers as they were before a data frame made them floats."""
     if isinstance(value, dict):
         written = {str(key): inner for key, inner in value.items()}
-        return {name: _tidied(written[key], where) for name, key in _spellings(list(written), where).items()}
+        return {
+            _SPELT.get(name, name): _tidied(written[key], where)
+            for name, key in _spellings(list(written), where).items()
+        }
     if isinstance(value, list):
         return [_tidied(item, where) for item in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,23 +1,33 @@
 """Cases in a table: a row a case, or a row a piece of evidence."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from expert_router.cases.model import QUESTION
 from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
 from expert_router.cases.readers.case_columns import CaseColumns, case_columns, case_header
-from expert_router.cases.readers.cells import case_field, evidence_in, text_of
+from expert_router.cases.readers.cells import (
+    as_yes_or_no,
+    case_field,
+    evidence_in,
+    text_of,
+    yes_or_no_columns,
+)
 from expert_router.cases.readers.reading import Naming, Reading
-from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, is_numbered, section_of
+from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label
+from expert_router.cases.readers.stage_order import NUMBER, in_order
 from expert_router.cases.tables import Row, Table, name_key, read_table
 from expert_router.cases.tables.alternatives import ALTERNATIVES, read_reference
 from expert_router.errors import InputError
 
 _CASE_FIELDS = ("reference", "split", "flags", "source")
-_NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d{1,9})?(?:[eE]\+?0\d)?")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?")
+_ADVICE = (
+    'Add one to the evidence with --stage "tests+=HEADING", '
+    "or name an id or a reference with --column KEY=HEADING."
+)
+_ALL_OTHERS = " Without the +, --stage drops every column that it does not name."
 
 
 def read_table_file(path: Path, naming: Naming) -> Reading:
@@ -33,15 +43,18 @@ def cases_of_table(table: Table, naming: Naming, folder: Path | None) -> Reading
     """The cases of a table that was read with `case_header`."""
     columns = case_columns(table, naming)
     reading = _account_of(table, columns)
+    if naming.stages:
+        reading.remedy = "With --stage, only the columns that it names are evidence."
+    table, columns = _with_yes_and_no(table, columns, reading)
     if columns.row_is_evidence:
         by_case: dict[str, list[Row]] = {}
         for row in table.rows:
-            by_case.setdefault(_id(row, columns), []).append(row)
+            by_case.setdefault(_id(row, table, columns), []).append(row)
         for name, rows in by_case.items():
-            reading.add({"id": name, **_case_of_rows(rows, columns, reading)}, rows[0].where, folder)
+            reading.add({"id": name, **_case_of_rows(name, rows, columns, reading)}, rows[0].where, folder)
         return reading
     for position, row in enumerate(table.rows, 1):
-        name = _id(row, columns) if "id" in columns.fields else str(position)
+        name = _id(row, table, columns) if "id" in columns.fields else str(position)
         stages: dict[str, list[dict[str, str]]] = {}
         for heading, section in columns.evidence.items():
             stages.setdefault(section.stage, []).append(_evidence(row, heading, section, reading))
@@ -61,21 +74,40 @@ def _account_of(table: Table, columns: CaseColumns) -> Reading:
     }
     reading.leave_out(heading for heading in table.headings if heading not in reading.used)
     reading.ignored.update(f"column {position} (no heading)" for position in table.unnamed)
-    reading.remedy = "Name columns with --column KEY=HEADING" + (
-        "." if columns.row_is_evidence else ", and those of evidence with --stage HEADING."
-    )
+    reading.remedy = _ADVICE + ("" if columns.row_is_evidence else _ALL_OTHERS)
     return reading
 
 
-def _id(row: Row, columns: CaseColumns) -> str:
+def _with_yes_and_no(table: Table, columns: CaseColumns, reading: Reading) -> tuple[Table, CaseColumns]:
+    findings = [name for name, section in columns.evidence.items() if section.modality != DEMOGRAPHICS]
+    if "value" in columns.fields and "unit" not in columns.fields:
+        findings.append(columns.fields["value"])
+    if not (binary := yes_or_no_columns(table, findings)):
+        return table, columns
+    for heading in binary:
+        reading.used[heading] += ", with 0 as no and 1 as yes"
+    labelled = {
+        name: replace(section, label=section.label or as_label(name)) if name in binary else section
+        for name, section in columns.evidence.items()
+    }
+    rows = tuple(as_yes_or_no(row, binary) for row in table.rows)
+    return replace(table, rows=rows), replace(columns, evidence=labelled)
+
+
+def _id(row: Row, table: Table, columns: CaseColumns) -> str:
     name = row.text(columns.fields["id"])
     if words_of(name) in ("total", "totals", "grand total", "sum", "mean", "average"):
         raise InputError(f"{row.where}: the row {name!r} seems to sum up the others. Remove it.")
     if name:
         return name
+    cause = (
+        "If the header takes two rows, make it one, with a heading for each column."
+        if row is table.rows[0]
+        else "If its cell is merged with the one above, unmerge them and write the id in every row."
+    )
     raise InputError(
-        f"{row.where}: the id, in column {columns.fields['id']!r}, is blank. "
-        "Fill it in, or remove the row if it is a note or a total."
+        f"{row.where}: the id, in column {columns.fields['id']!r}, is blank. {cause} "
+        "Otherwise fill it in, or remove the row if it is a note or a total."
     )
 
 
@@ -103,38 +135,55 @@ def _fields(rows: Sequence[Row], columns: CaseColumns) -> dict[str, object]:
     return fields
 
 
-def _case_of_rows(rows: Sequence[Row], columns: CaseColumns, reading: Reading) -> dict[str, Any]:
+def _case_of_rows(
+    case_id: str, rows: Sequence[Row], columns: CaseColumns, reading: Reading
+) -> dict[str, Any]:
     by_stage: dict[str, list[Row]] = {}
     answers: dict[int, list[str]] = {}
-    stage_heading = columns.fields.get("stage") or columns.fields["modality"]
+    stage_heading = columns.fields.get("stage") or columns.fields.get("modality")
+    value_heading = columns.fields.get("value")
     for row in rows:
         stage, modality = text_of(row, stage_heading), text_of(row, columns.fields.get("modality"))
-        if telling := next((name for name in (modality, stage) if looks_like_answer(name)), None):
+        value = text_of(row, value_heading)
+        finding = text_of(row, columns.fields["text"])
+        if value_heading and finding and not row.text(value_heading):
+            reading.guess("no_value", "a finding has no value beside it, so it reads as present", case_id)
+        if telling := next(
+            (name for name in (modality, stage, finding if value else "") if looks_like_answer(name)), None
+        ):
             if (rank := reference_rank(telling)) is None or "reference" in columns.fields:
                 reading.withheld.add(f"rows of {telling}")
             else:
                 reading.used[f"rows of {telling}"] = "reference"
-                answers.setdefault(rank, []).append(row.text(columns.fields["text"]))
+                answers.setdefault(rank, []).append(value or row.text(columns.fields["text"]))
+        elif stage_heading is None:
+            by_stage.setdefault("1", []).append(row)
         elif stage:
-            by_stage.setdefault(_counted(stage) if _NUMBER.fullmatch(stage) else words_of(stage), []).append(
+            by_stage.setdefault(_counted(stage) if NUMBER.fullmatch(stage) else words_of(stage), []).append(
                 row
             )
         else:
-            raise InputError(f"{row.where}: the stage, in column {stage_heading!r}, is blank. Fill it in.")
+            raise InputError(
+                f"{row.where}: the stage, in column {stage_heading!r}, is blank. "
+                "Fill it in, and unmerge its cell if it is merged."
+            )
 
     said: set[tuple[str, str]] = set()
-    named = {_counted(group[0].text(stage_heading)): group for group in by_stage.values()}
-    if (words := [name for name in named if not _NUMBER.fullmatch(name)]) and len(words) < len(named):
+    named = {_counted(group[0].text(stage_heading) or "1"): group for group in by_stage.values()}
+    if (words := [name for name in named if not NUMBER.fullmatch(name)]) and len(words) < len(named):
         raise InputError(
             f"{named[words[0]][0].where}: the stage {words[0][:60]!r} is not a number, as the case's others "
             "are, so its place is unknown. Number all of the stages, or none."
         )
+    if (order := in_order(list(named))) is None:
+        finding = "the stages keep the order of their rows, as their dates are unclear (write 2024-01-28)"
+        reading.guess("unsure_order", finding, case_id)
     stages = [
         {
-            "name": f"{_unit(stage_heading)} {name}" if _NUMBER.fullmatch(name) else name,
+            "name": f"{_unit(stage_heading or '')} {name}" if NUMBER.fullmatch(name) else name,
             "evidence": [item for row in named[name] for item in _pieces(row, columns, reading, said)],
         }
-        for name in _in_order(list(named))
+        for name in order or named
     ]
     answer = (
         {"reference": read_reference(ALTERNATIVES.join(answers[min(answers)]), rows[0].where)}
@@ -155,23 +204,23 @@ def _pieces(
             pieces.append(_evidence(row, heading, section, reading))
     modality, image = (text_of(row, columns.fields.get(key)) for key in ("modality", "image"))
     own = _evidence(row, columns.fields["text"], Section("", modality), reading)
+    if "text" in own:
+        own["text"] = _with_value(own["text"], row, columns)
     return [*pieces, {"image": image} | own]
+
+
+def _with_value(finding: str, row: Row, columns: CaseColumns) -> str:
+    heading = columns.fields.get("value")
+    # Beside a finding, a dash or 'NA' is kept: without it the finding would read as present.
+    value = text_of(row, heading) or (row.text(heading) if finding else "")
+    text = f"{finding.rstrip(':')}: {value}" if finding and value else finding or value
+    return f"{text} {text_of(row, columns.fields.get('unit'))}".strip() if text else ""
 
 
 def _counted(stage: str) -> str:
     """`01`, `1` and `1.0` are one stage."""
-    return f"{float(stage.replace(',', '.')):.12g}" if _NUMBER.fullmatch(stage) else stage
+    return f"{float(stage.replace(',', '.')):.12g}" if NUMBER.fullmatch(stage) else stage
 
 
 def _unit(heading: str) -> str:
     return name_key(heading) if name_key(heading) in ("day", "visit", "round") else "stage"
-
-
-def _in_order(stages: list[str]) -> list[str]:
-    """Numbers and ISO dates are sorted. Other names stay in the order of their first rows."""
-    if all(map(_NUMBER.fullmatch, stages)):
-        return sorted(stages, key=float)
-    if all(map(_ISO_DATE.fullmatch, stages)):
-        return sorted(stages)
-    counts = {name: found.order for name in stages if (found := section_of(name)) and is_numbered(found)}
-    return sorted(stages, key=counts.__getitem__) if len(counts) == len(stages) else stages

@@ -58,7 +58,10 @@ def read_folder(folder: Path, naming: Naming) -> Reading:
     else:
         records = [record for path in chosen for record in records_in(path) or _refuse_empty(path)]
         reading = cases_of_records(str(folder), records, naming, folder)
-    reading.ignored.update(path.name + "/" * path.is_dir() for path in set(entries).difference(chosen))
+    reading.pass_over(
+        (path.name + "/" * path.is_dir() for path in set(entries).difference(chosen)),
+        f"only the folder's {'notes' if chosen is notes else 'JSON and YAML files'} of cases are read",
+    )
     return reading
 
 

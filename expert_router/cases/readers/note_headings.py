@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 PLAIN, INLINE = 7, 8
 """The levels below Markdown's six: a line of its own, and a label before text on the same line."""
+
+TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
 
 _MARKDOWN = re.compile(r" {0,3}(#{1,6})(?![#\d])\s*(\S.*)")
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
@@ -28,6 +30,7 @@ class Line:
     level: int = 0
     rest: str = ""
     """What follows the heading on the same line."""
+    heads_table: bool = False
 
 
 def lines_of(note: str) -> Iterator[Line]:
@@ -40,7 +43,7 @@ def lines_of(note: str) -> Iterator[Line]:
         elif _UNDERLINE.fullmatch(below) and _could_stand_alone(text):
             yield Line(text, _bare(text), 1 if "=" in below else 2)
         else:
-            yield unmarked_line(text)
+            yield replace(unmarked_line(text), heads_table=bool(TABLE_RULE.fullmatch(below)))
 
 
 def unmarked_line(text: str) -> Line:

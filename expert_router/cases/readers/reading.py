@@ -1,15 +1,16 @@
 """What every reader is given, and what it gives back."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from expert_router.cases.model import Case, Evidence, Stage
+from expert_router.cases.model import Case, Decision, Evidence, RecordLink, Stage, StageReference
 from expert_router.cases.readers.answers import looks_like_answer
 from expert_router.cases.tables import listed
 from expert_router.errors import InputError
@@ -19,6 +20,12 @@ StageHeadings = Sequence[str] | Mapping[str, str | Sequence[str]]
 COLUMN_KEYS = ("id", "reference", "split", "flags", "source", "stage", "modality", "text", "image")
 
 URL = re.compile(r"[a-z][a-z0-9+.-]+://|data:", re.IGNORECASE)
+_MODELS: dict[str | int, type[BaseModel]] = {
+    "evidence": Evidence,
+    "reference": StageReference,
+    "decisions": Decision,
+    "record": RecordLink,
+}
 _CAUSES = {
     "string_type": "should be text",
     "string_too_short": "is blank",
@@ -37,6 +44,8 @@ class Naming:
     stages: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The headings of each stage, in order of arrival."""
     worksheet: str | None = None
+    added: Mapping[str, str] = field(default_factory=dict)
+    """The stage of each heading that is evidence beside the usual ones."""
 
     @classmethod
     def checked(
@@ -57,8 +66,19 @@ class Naming:
             name: list(part) if isinstance(part, list | tuple) else [part] for name, part in by_name
         }
         naming = cls(dict(columns or {}), staged, worksheet)
-        if not all(isinstance(name, str) and name.strip() for name in (*naming.headings, *staged)):
+        if not all(isinstance(name, str) and name.strip("+ \t\n") for name in (*naming.headings, *staged)):
             raise InputError("The headings in columns and stages should be text, and not blank.")
+        if added := {
+            name: stage.rstrip("+ ")
+            for stage in staged
+            if stage.endswith("+") and staged[stage] != [stage]
+            for name in staged[stage]
+        }:
+            if not all(stage.endswith("+") for stage in staged):
+                raise InputError(
+                    'Either add to the usual stages, as in --stage "tests+=Hb", or name them all.'
+                )
+            naming = cls(naming.columns, {}, worksheet, added)
         evidence = [*naming.stage_headings, *(name for key, name in naming.columns.items() if key == "text")]
         if answers := [name for name in evidence if looks_like_answer(name)]:
             raise InputError(
@@ -69,7 +89,7 @@ class Naming:
 
     @property
     def stage_headings(self) -> list[str]:
-        return [heading for headings in self.stages.values() for heading in headings]
+        return [heading for headings in self.stages.values() for heading in headings] + list(self.added)
 
     @property
     def headings(self) -> list[str]:
@@ -77,7 +97,7 @@ class Naming:
 
     def refuse_unless(self, *usable: str, source: str) -> None:
         """Refuse options that would otherwise be ignored for this kind of source."""
-        given = {"--column": self.columns, "--stage": self.stages, "--worksheet": self.worksheet}
+        given = {"--column": self.columns, "--stage": self.stage_headings, "--worksheet": self.worksheet}
         if unusable := [option for option, value in given.items() if value and option not in usable]:
             raise InputError(f"{' and '.join(unusable)} cannot be used with {source}.")
 
@@ -94,9 +114,17 @@ class Reading:
     withheld: set[str] = field(default_factory=set)
     """Headings left out because they could give the answer away."""
     ignored: set[str] = field(default_factory=set)
-    """Headings and files left out because their meaning is not known."""
+    """Headings left out because their meaning is not known."""
     remedy: str = ""
     """How to have the ignored ones read."""
+    lines_withheld: Counter[str] = field(default_factory=Counter)
+    """How much text stood under each withheld heading of a note."""
+    unread: dict[str, set[str]] = field(default_factory=dict)
+    """What was left out and no option brings in, by the reason."""
+    remarks: list[tuple[str, str]] = field(default_factory=list)
+    """Other doubts, each a kind and a sentence."""
+    guesses: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+    """The ids of the cases that may have been misread, by the kind of doubt and its words."""
     _places: list[str] = field(default_factory=list)
 
     def add(self, fields: dict[str, Any], where: str, folder: Path | None = None) -> None:
@@ -113,6 +141,17 @@ class Reading:
         for heading in headings:
             (self.withheld if looks_like_answer(heading) else self.ignored).add(heading)
 
+    def withhold(self, heading: str, lines: int) -> None:
+        self.withheld.add(heading)
+        self.lines_withheld[heading] += lines
+
+    def pass_over(self, names: Iterable[str], reason: str) -> None:
+        for name in names:
+            self.unread.setdefault(reason, set()).add(name)
+
+    def guess(self, kind: str, finding: str, case_id: str) -> None:
+        self.guesses.setdefault((kind, finding), []).append(case_id)
+
     def refuse_repeated_ids(self) -> None:
         first: dict[str, str] = {}
         repeats: dict[str, str] = {}
@@ -127,16 +166,26 @@ class Reading:
                 f"Each case needs an id of its own; duplicate ids: {listed(repeats)}."
             )
 
-    def omissions(self) -> list[str]:
-        """A sentence for each kind of thing that was left out."""
-        sentences = []
+    def doubts(self) -> list[tuple[str, str, tuple[str, ...]]]:
+        """The kind, the sentence and the cases of each thing that was left out or guessed."""
+        said = []
         if self.withheld:
-            sentences.append(
-                f"withheld {listed(sorted(self.withheld), 30)}, which could give the answer away."
-            )
+            sentence = f"withheld {listed(sorted(self.withheld), 30)}, which could give the answer away."
+            if counts := [f"{count:,} of {name!r}" for name, count in self.lines_withheld.most_common(10)]:
+                sentence += f" Lines withheld: {', '.join(counts)}."
+            said.append(("withheld", sentence))
         if self.ignored:
-            sentences.append(f"ignored {listed(sorted(self.ignored), 30)}. {self.remedy}".strip())
-        return sentences
+            said.append(("ignored", f"ignored {listed(sorted(self.ignored), 30)}. {self.remedy}".strip()))
+        said += [
+            ("ignored", f"ignored {listed(sorted(names), 30)}: {why}.") for why, names in self.unread.items()
+        ]
+        chosen = {case.id for case in self.cases}
+        guessed = [
+            (kind, f"{finding}, in {len(ids):,} of {len(chosen):,}: {listed(ids, 5)}.", ids)
+            for (kind, finding), every in self.guesses.items()
+            if (ids := tuple(name for name in dict.fromkeys(every) if name in chosen))
+        ]
+        return [*((kind, sentence, ()) for kind, sentence in (*said, *self.remarks)), *guessed]
 
 
 def _describe(problem: ErrorDetails) -> str:
@@ -145,7 +194,8 @@ def _describe(problem: ErrorDetails) -> str:
     if problem["type"] == "missing":
         return f"{name}: is missing"
     if problem["type"] == "extra_forbidden":
-        known = Evidence.model_fields if "evidence" in place[:-1] else Stage.model_fields
+        inner = next((_MODELS[part] for part in reversed(place[:-1]) if part in _MODELS), Stage)
+        known = inner.model_fields
         return f"{name}: unknown key, whose content would be lost (the keys here are {', '.join(known)})"
     if problem["type"] == "value_error":
         return f"{name}: {problem['ctx']['error']}"
@@ -162,5 +212,7 @@ def _with_images_under(folder: Path, case: Case) -> Case:
             update={"image": str(image.expanduser() if image.parts[:1] == ("~",) else folder / image)}
         )
 
-    stages = (Stage(name=stage.name, evidence=tuple(map(located, stage.evidence))) for stage in case.stages)
+    stages = (
+        stage.model_copy(update={"evidence": tuple(map(located, stage.evidence))}) for stage in case.stages
+    )
     return case.model_copy(update={"stages": tuple(stages)})

@@ -1,6 +1,7 @@
 """Records from JSON, YAML or Python, each handed to the reader of its shape."""
 
 import datetime
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,10 +28,19 @@ def read_values(source: str, values: Any, naming: Naming) -> Reading:
     """Read a dict, a data frame, or any number of dicts or cases."""
     if hasattr(values, "columns"):
         values = _rows_of_frame(values)
+    elif hasattr(values, "to_dict") and all(isinstance(key, str) for key in getattr(values, "index", [0])):
+        # One row of a data frame, unless it is a column of whole cases.
+        is_row = not all(isinstance(value, Mapping | BaseModel) for value in values)
+        values = values.to_dict() if is_row else values
     records = []
     for number, where, value in counted(
         source, [values] if isinstance(values, Mapping | BaseModel) else values
     ):
+        if isinstance(value, str | os.PathLike):
+            raise InputError(
+                f"{where}: {str(value)!r:.60} is a path or text, but a list should hold dicts or cases. "
+                'For several files, name their folder or load each one. Write a text as {"text": ...}.'
+            )
         check_size(where, number, ())
         check_nesting(value, where)
         records.append(Placed(number, where, _plain(value)))

@@ -37,9 +37,11 @@ _USUAL = (
         HISTORY,
         HISTORY,
         "Chief complaint",
-        "chief complaint|cc|complaint|presenting complaint|reason for visit",
+        "chief complaint|cc|complaint|presenting complaint|reason for visit"
+        "|reason for admission|reason for referral|reason for consultation|reason for presentation",
     ),
     (HISTORY, HISTORY, "", "presentation|vignette|case description|case summary|case text|case report"),
+    (HISTORY, HISTORY, "", "clinical summary|patient summary"),
     (HISTORY, HISTORY, "", "history|hx|hpi|hpc|history of present illness|history of presenting illness"),
     (HISTORY, HISTORY, "", "history of presenting complaint|present illness|anamnesis|subjective|triage"),
     (HISTORY, HISTORY, "", "symptoms|signs and symptoms|phenotype|phenotypes|features"),
@@ -54,6 +56,7 @@ _USUAL = (
     (EXAMINATION, EXAMINATION, "Vital signs", "vital signs|vitals|observations"),
     (EXAMINATION, EXAMINATION, "", "examination|exam|physical|physical examination|physical exam|pe|o e"),
     (EXAMINATION, EXAMINATION, "", "physical exams|physical assessment|objective|signs"),
+    (EXAMINATION, EXAMINATION, "Neurological assessment", "neurological assessment|neurologic assessment"),
     ("laboratory", "laboratory", "", "laboratory|labs|lab|lab tests|laboratory tests|lab work|lab values"),
     ("laboratory", "laboratory", "", "bloods|blood tests|blood work"),
     ("laboratory", "laboratory", "Urinalysis", "urinalysis"),
@@ -71,7 +74,12 @@ _USUAL = (
     ("imaging", "imaging", "MRI", "mri"),
     ("pathology", "pathology", "", "pathology|histology|histopathology"),
     ("pathology", "pathology", "Biopsy", "biopsy"),
-    ("genetics", "genetics", "", "genetics|genetic testing|genetic tests"),
+    (
+        "genetics",
+        "genetics",
+        "",
+        "genetics|genetic|genetic testing|genetic tests|genetic test|genetic analysis",
+    ),
     (FOLLOW_UP, "text", "", "follow up|course|progress|follow up presentation"),
     (QUESTION, QUESTION, "", "question"),
 )
@@ -120,6 +128,14 @@ def section_of(heading: str) -> Section | None:
         nearest = _BY_NAME[keyword[1].replace(" ", "")]
         return replace(nearest, label=as_label(heading), order=(*nearest.order, 1), is_usual=False)
     return None
+
+
+def added_section(stage: str, heading: str) -> Section:
+    """The section of a heading that the user adds to a stage. An unknown stage comes last."""
+    usual = section_of(stage)
+    if usual is None or not usual.is_usual:
+        return Section(stage, "text", as_label(heading), (len(_STAGES),))
+    return replace(usual, label=as_label(heading), order=(*usual.order[:2], len(_USUAL)))
 
 
 def is_numbered(section: Section) -> bool:
