@@ -30,6 +30,11 @@ PRESENTATION = "presentation"
 DecisionKind = Literal["plan", "diagnosis", "procedure", "medication"]
 
 
+_ICD = r"[a-z]\d\d\.\w{1,4}"
+_CODE = rf"(?:icd|omim|mim|orpha|mondo|snomed)[^()\[\]]{{1,40}}|{_ICD}|[a-z]\d{{2,5}}|\d{{3,}}(?:\.\d+)?"
+_CODED = re.compile(rf"[(\[](?:{_CODE})[)\]]|^{_ICD}:?(?: -)? |(?: -)? {_ICD}\.?$")
+
+
 def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
@@ -46,6 +51,11 @@ def _check_limit(count: int, most: int, things: str) -> None:
 def _comparable(text: str) -> str:
     folded = unicodedata.normalize("NFC", text).casefold()
     return " ".join(folded.replace("’", "'").replace("–", "-").split())
+
+
+def _bare(name: str) -> str:
+    """A comparable name without the code and the punctuation around it."""
+    return " ".join(_CODED.sub(" ", name).split()).strip('.,;:!*"“” ') or name
 
 
 _Label = Annotated[str, BeforeValidator(_number_as_text)]
@@ -236,7 +246,8 @@ class Case(_Frozen):
         names = (self.reference,) if isinstance(self.reference, str) else self.reference
         if not names:
             return None
-        alternatives = "|".join(re.escape(_comparable(name)) for name in names)
+        written = [_comparable(name) for name in names]
+        alternatives = "|".join(map(re.escape, dict.fromkeys([*written, *map(_bare, written)])))
         answer = re.compile(rf"(?<!\w)(?:{alternatives})(?:e?s)?(?!\w)")
         for number, stage in enumerate(self.stages, 1):
             if any(answer.search(_comparable(item.text)) for item in stage.evidence):

@@ -53,9 +53,12 @@ def read_database(folder: Path, split: Split | None, limit: int | None) -> Readi
         )
     left_out: list[str] = []
     cases = list(islice(admission_cases(database, patients, left_out), limit))
-    skipped = {f"the table {name} ({why})" for name, why in database.skipped.items()}
+    sentences = [f"skipped the table {name} ({why})." for name, why in database.skipped.items()]
+    if left_out:
+        more = f" and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
+        sentences.append(f"skipped {', '.join(left_out[:5])}{more}.")
     used = {table: topic for topic, tables in TOPICS.items() for table in tables if table in database.tables}
-    return Reading("MIMIC-IV tables", cases, used, ignored=skipped | set(left_out))
+    return Reading("MIMIC-IV tables", cases, used, remarks=[("ignored", text) for text in sentences])
 
 
 def _split_of(patient: int) -> Split:
