@@ -235,11 +235,6 @@ class Case(_Frozen):
             return value
         return tuple(name for name in names if not _is_blank(name)) or None
 
-    def blinded(self) -> "Case":
-        """Without any right answer."""
-        stages = tuple(stage.model_copy(update={"reference": None}) for stage in self.stages)
-        return self.model_copy(update={"stages": stages, "reference": None, "source": None})
-
     @property
     def answer_stage(self) -> int | None:
         """The first stage, counted from 1, whose text holds the reference word for word, or its plural."""

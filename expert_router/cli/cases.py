@@ -35,7 +35,7 @@ StageOption = Annotated[
     typer.Option(
         metavar="[NAME=]HEADING",
         help="A column or note heading of evidence. Repeat it in order of arrival; "
-        "headings with the same NAME make one stage.",
+        "headings with the same NAME make one stage. NAME+=HEADING adds to the usual ones.",
         rich_help_panel=_FILES,
     ),
 ]
@@ -71,7 +71,7 @@ def cases(
         print(plain(check))
         return
     for case in check.cases:
-        print(json.dumps(case.model_dump(exclude_none=True)))
+        print(json.dumps(case.model_dump(mode="json", exclude_none=True)))
     for doubt in check.doubts:
         say(doubt.message, "yellow")
 

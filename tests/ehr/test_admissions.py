@@ -47,6 +47,15 @@ def test_an_admission_is_staged_by_rule(cases):
     assert ["septicemia" in text for text in texts] == [False, True]
 
 
+def test_admissions_can_be_saved_and_read_back(cases, tmp_path):
+    printed = (
+        CliRunner().invoke(app, ["cases", cases[0].record.folder, "--json"], catch_exceptions=False).stdout
+    )
+    (tmp_path / "saved.jsonl").write_text(printed)
+
+    assert load_cases(tmp_path / "saved.jsonl") == cases
+
+
 @pytest.mark.parametrize("ending", [".csv.gz", ".parquet"])
 def test_other_formats_read_the_same(cases, tmp_path, ending):
     hospital.write(tmp_path, ending=".csv.gz")

@@ -207,5 +207,5 @@ def _news(table: str, rows: Sequence[Row], after: datetime, admission_id: int) -
         return [line(table, row) for row in new]
     normal = [lab_name(row) for row in new if not abnormality(row) and row["valuenum"] is not None]
     return [line(table, row) for row in new if abnormality(row)] + [
-        f"Not flagged: {', '.join(normal)}"
+        f"Not flagged: {'; '.join(normal)}"
     ] * bool(normal)
