@@ -19,11 +19,16 @@ _REPORTING = re.compile(
     re.IGNORECASE,
 )
 _VERB = re.compile(
-    rf"{_REPORTING.pattern}|\b(?:was|were|is|are|had|grew|found|gave|yielded|returned)\b|:", re.IGNORECASE
+    rf"{_REPORTING.pattern}|\b(?:was|were|is|are|had|grew|found|gave|yielded|returned|contained|measured)\b|:",
+    re.IGNORECASE,
 )
 _MEASURED = re.compile(
     r"((?:[A-Za-z][\w-]*+ ){0,3}[A-Za-z][\w-]*+):?"
     r"(?= (?:(?:was|were|of|is) )?(?:[<>]?\d|(?:posi|nega)tive|(?:non-?)?reactive))"
+)
+_OF_A_TEST = re.compile(
+    r"\b(?:test|testing|assay|level|concentration|collection|serum|plasma|study|screen|microscopy|analysis|stain|staining|ELISA)s?\b",
+    re.IGNORECASE,
 )
 _CONTINUING = re.compile(r"(?:it|this|these|they|there|the (?:findings|results|patient))\b", re.IGNORECASE)
 _STATES_THE_ANSWER = re.compile(
@@ -69,7 +74,7 @@ class Item:
         initials = {
             "".join(word[0] for word in run[start : start + length])
             for run in runs
-            for length in (3, 4)
+            for length in (3, 4, 5)
             for start in range(len(run) - length + 1)
         }
         return frozenset(initials).union(*(meaning_of(subject).words for subject in subjects))
@@ -127,7 +132,7 @@ def _panel(label: str) -> Sequence[str]:
     """Lines under one label, or of one panel, are one item. Each study under "Imaging" is its own."""
     parts = label.split(", ")
     for path in sorted(meaning_of(parts[0]).enquiries):
-        if path[0] == "laboratory tests" and len(path) > 2 and path[1] in ("blood count", "chemistry"):
+        if len(path) > 2 and path[1] in ("blood count", "chemistry", "vital signs"):
             return path[: 3 if path[1] == "chemistry" else 2]
     return parts[: 1 + (meaning_of(parts[0]).enquiries == {("imaging",)} and not meaning_of(parts[0]).sites)]
 
@@ -138,9 +143,8 @@ def _investigations(text: str) -> Iterator[tuple[str, str]]:
     for start, end in sentences(text):
         sentence = text[start:end].strip()
         subject = _VERB.split(sentence, 1)[0].strip()
-        is_new = meaning_of(subject).enquiries or (
-            _REPORTING.search(sentence) and not _CONTINUING.match(subject)
-        )
+        is_a_test = _REPORTING.search(sentence) or _OF_A_TEST.search(subject)
+        is_new = meaning_of(subject).enquiries or (is_a_test and not _CONTINUING.match(subject))
         if is_new or not starts:
             starts.append((start if starts else 0, subject if is_new or _VERB.search(sentence) else ""))
     ends = [start for start, _ in starts[1:]] + [len(text)]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from rapidfuzz import fuzz
+
 from expert_router.knowledge.encoder import Vectors, load_encoder
 from expert_router.seeking.items import Item
 from expert_router.seeking.meaning import Meaning, Path, request_meaning, within
@@ -22,13 +24,17 @@ _TO_THE_PATIENT = re.compile(
     re.IGNORECASE,
 )
 _OF_THE_BODY = re.compile(
-    r"\b(?:(?:look|feel|check|assess|test)(?:ing)? (?:\w+ ){0,2}(?:for|at)|is there|are there)\b",
+    r"\b(?:(?:look|feel|check|assess|test|watch)(?:ing)? (?:\w+ ){0,3}(?:for|at)|is there|are there)\b",
     re.IGNORECASE,
+)
+_OF_A_SAMPLE = re.compile(
+    r"\b(?:serum|plasma|levels?|concentration|assay|titers?|titres?|send|draw|panel)\b", re.IGNORECASE
 )
 _HISTORY, _EXAMINATION, _LABORATORY = "history", "examination", "laboratory tests"
 _ANSWER_ANY_PART = (_HISTORY, _EXAMINATION, "biopsy", "genetic testing")
 """An item that is just "history" answers any question of history. One that is just "imaging" is no MRI."""
 _SITED = (_EXAMINATION, "imaging", "biopsy")
+_REGIONS = ("head", "neck", "chest", "abdomen", "pelvis")
 _VAGUE = (_LABORATORY, "antibodies", "hormones", "serology", "PCR")
 _NEAR_HEADING, _NEAR_SENTENCE, _NEAR_ANSWER = 0.6, 0.45, 0.2
 """The least cosine: with a test's heading, a bedside sentence, or one that the request is aimed at."""
@@ -58,7 +64,8 @@ def _kind_fit(asked: Path, item: Item) -> float:
     panel = asked[:-1]
     if asked[0] == _LABORATORY and panel[1:] and panel[-1] not in (*_VAGUE, "microbiology", "chemistry"):
         return 0.5 * ({path for path in named | mentioned if within(path, panel)} == {panel})
-    if asked[0] in _ANSWER_ANY_PART and any(within(asked, path) for path in named):
+    is_general = item.is_bedside or not item.title.words
+    if asked[0] in _ANSWER_ANY_PART and is_general and any(within(asked, path) for path in named):
         return 0.5
     return 0.3 if asked[0] == _HISTORY and _HISTORY in roots else 0.0
 
@@ -72,6 +79,8 @@ def _overlap(asked: frozenset[Path], held: frozenset[Path]) -> float:
 def _place_fit(kind: Path, asked: Meaning, item: Item) -> float:
     """A bonus for the right site or specimen. The wrong one rules the item out."""
     if kind[0] == _LABORATORY:
+        if kind[-1] == "cultures" and asked.sites and item.title.sites | item.title.specimens:
+            return 0.3 if _overlap(asked.sites, item.title.sites) else -1.0
         wanted, held = (meaning.specimens - {("blood",)} for meaning in (asked, item.title))
         if wanted:
             return 0.3 if wanted & held else 0.1 if wanted & item.body.specimens else -1.0
@@ -93,13 +102,22 @@ def _place_fit(kind: Path, asked: Meaning, item: Item) -> float:
         kind[0] == "biopsy"
         and (item.body.sites or item.title.specimens or (item.title.words and not item.evidence.topic))
     )
-    return -1.0 if names_another else -0.1 * bool(item.body.sites)
+    return (
+        -1.0
+        if names_another or (kind[0] == "imaging" and any(s[0] in _REGIONS for s in item.body.sites))
+        else -0.1 * bool(item.body.sites)
+    )
+
+
+def _is_among(word: str, words: frozenset[str]) -> bool:
+    """A long word may be misspelt."""
+    return word in words or (len(word) > 5 and any(fuzz.ratio(word, other) >= 85 for other in words))
 
 
 def _share_of_words(asked: Meaning, item: Item) -> float:
     in_body = item.body.words if item.is_bedside or asked.enquiries else frozenset()
     found = sum(
-        1.0 if word in item.title.words else 0.8 * (word in item.names or word in in_body)
+        1.0 if _is_among(word, item.title.words) else 0.8 * (_is_among(word, item.names) or word in in_body)
         for word in asked.words
     )
     return found / max(len(asked.words), 1)
@@ -117,7 +135,7 @@ def _fit(asked: Meaning, item: Item) -> float:
         return max(found) + 0.1 * (sum(found) - max(found)) + 0.35 * words * bool(max(found))
     if asked.enquiries:
         named = len(asked.words & item.names) / max(len(asked.words), 1)
-        return 0.9 * named * all(kind[0] == _LABORATORY for kind in asked.enquiries)
+        return 0.9 * named * all(kind[-1] in (*_VAGUE, "cultures") for kind in asked.enquiries)
     place = max(
         _overlap(asked.sites, item.title.sites),
         _overlap(asked.specimens - {("blood",)}, item.title.specimens),
@@ -141,6 +159,20 @@ def _nearness(request: str, items: Sequence[Item]) -> list[float]:
     return [float((_embedded(tuple(own)) @ asked).max()) for own in texts]
 
 
+def _nearness_within(request: str, asked: Meaning, item: Item) -> float:
+    """For an item that is headed more broadly than the request, as "Viral serology" is."""
+    broader = [
+        path for path in item.title.enquiries if item.is_named and path[-1] not in (_LABORATORY, "imaging")
+    ]
+    if not any(
+        k != p and within(k, p) and _place_fit(k, asked, item) >= 0 for k in asked.enquiries for p in broader
+    ):
+        return 0.0
+    if any(within(path, p) and path != p for path in item.body.enquiries for p in broader):
+        return 0.0
+    return float((_embedded(tuple(item.sentences)) @ _embedded((request,))[0]).max(initial=0))
+
+
 @lru_cache(1024)
 def _embedded(texts: tuple[str, ...]) -> Vectors:
     return load_encoder().encode(texts)
@@ -149,15 +181,20 @@ def _embedded(texts: tuple[str, ...]) -> Vectors:
 def fits(request: str, items: Sequence[Item]) -> list[float]:
     """For each item. Below `GOOD_ENOUGH` it is not what was asked for."""
     asked = request_meaning(request)
-    found, roots = [_fit(asked, item) for item in items], _bedside_roots(request, asked)
+    roots = _bedside_roots(request, asked)
+    # "The aspirin level" is no question of history, however often that mentions aspirin.
+    is_a_test = not roots and bool(_OF_A_SAMPLE.search(request))
+    found = [0.0 if is_a_test and item.is_bedside else _fit(asked, item) for item in items]
     is_settled = (asked.enquiries and not (roots and asked.words)) or any(
         fit >= GOOD_ENOUGH and not item.is_bedside for fit, item in zip(found, items, strict=True)
     )
+    if asked.enquiries and not roots and max(found, default=1) < GOOD_ENOUGH:
+        return [_nearness_within(request, asked, item) for item in items]
     if is_settled or not (asked.words or roots):
         return found
     for place, (item, cosine) in enumerate(zip(items, _nearness(request, items), strict=True)):
         is_addressed = any(path[0] in roots for path in item.title.enquiries)
         least = _NEAR_ANSWER if is_addressed else _NEAR_SENTENCE if item.is_bedside else _NEAR_HEADING
-        if cosine >= least and (is_addressed or not asked.enquiries):
+        if cosine >= least and (is_addressed or not asked.enquiries) and not (is_a_test and item.is_bedside):
             found[place] = max(0.6 * found[place], 0.3) + cosine + 0.1 * is_addressed
     return found

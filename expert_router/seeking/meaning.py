@@ -8,31 +8,34 @@ from importlib.resources import files
 from typing import Any
 
 import yaml
-from rapidfuzz import fuzz, process
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
-from expert_router.knowledge.words import Word, key_set, loosen, split_words, stem, word_keys
+from expert_router.knowledge.words import Word, key_set, loosen, split_words, stem, word_key, word_keys
 
 Path = tuple[str, ...]
 """A place in a tree of enquiries.yaml: the first names from its root down."""
 
 _LONGEST_NAME = 4
-_TYPO_LENGTH, _TYPO_LIKENESS = 6, 86
+_TYPO_LENGTH = 6
 _FILLER = key_set(
-    """a about again all also am an and any are as ask assess assessment available be been both can check
-    complete comprehensive could count current currently describe detailed details did do does done draw
-    evaluate evaluation ever findings focused from full further get give had has have he him how i if include
-    including information initial is it kindly know let level like look marker me measure measurement most my
-    need new now obtain or order other our panel patient perform performed please previous profile provide
-    recent repeat report request result review routine run sample screen screening see send she should show
-    some standard stat status study such take tell test testing that them then there these they this today up
-    urgent us value want was we were what when whether which will with without work workup would you your
-    anti activity assay trouble problem spot analysis arrange basic
-    baseline contrast left right bilateral differential function d ll s"""
+    """24h a about activity again all also am an analysis and anti any are arrange as ask assay assess
+    assessment available baseline basic be been bilateral both can check complete comprehensive
+    concentration contrast corrected could count current currently d describe detailed details did
+    differential do does done draw evaluate evaluation ever fasting findings focused from full function
+    further get give h had has have he high him hour how hs i if include including information initial
+    is it kindly know left let level like ll look marker me measure measurement most my need new now
+    obtain or order other our panel pass patient perform performed please previous problem profile
+    provide quantify quantitative recent refer repeat report request resolution result review right
+    routine run s sample screen screening see send sensitivity she should show some spot standard stat
+    status study such take tell test testing that them then there these they this today trouble up
+    urgent us value want was we were what when whether which will with without work workup would you
+    your"""
 )
 _NUMBERED = re.compile(r"(?<=[a-z]{4})\d+$")
 _CODE = re.compile(r"^\s*(?:\w+\(|select\b)", re.IGNORECASE)
 _PURPOSE = re.compile(
-    r"\b(?:(?:to|and) (?:rule|exclude|assess|evaluate|check|look|confirm|see|screen|determine|identify|detect"
+    r"\b(?:to (?:rule|exclude|assess|evaluate|check|look|confirm|see|screen|determine|identify|detect"
     r"|investigate|quantify|measure|characterize|guide|differentiate|distinguish)"
     r"|r/o|looking for|given|before|prior to|because|in case|in view of"
     r"|as I|since I|for (?:possible|suspected))\b",
@@ -79,9 +82,13 @@ def _walk(branch: Mapping[str, Any] | None, above: Path = ()) -> Iterator[tuple[
         yield from _walk(narrower, path)
 
 
+def _vocabulary() -> str:
+    return files(__package__).joinpath("enquiries.yaml").read_text("utf-8")
+
+
 @cache
 def _names() -> dict[tuple[str, ...], list[_Name]]:
-    trees = yaml.safe_load(files(__package__).joinpath("enquiries.yaml").read_text("utf-8"))
+    trees = yaml.safe_load(_vocabulary())
     found: dict[tuple[str, ...], list[_Name]] = {}
     for tree, root in trees.items():
         for path, names, implies in _walk(root):
@@ -92,15 +99,22 @@ def _names() -> dict[tuple[str, ...], list[_Name]]:
 
 
 @cache
-def _known_words() -> list[str]:
-    return sorted({word for key in _names() for word in key} | _FILLER)
+def _spellings() -> list[str]:
+    return sorted(set(re.findall(rf"[a-z]{{{_TYPO_LENGTH},}}", _vocabulary().lower())))
 
 
-def _respelt(key: str) -> str:
-    if len(key) < _TYPO_LENGTH or key in _FILLER:
-        return key
-    nearest = process.extractOne(key, _known_words(), scorer=fuzz.ratio, score_cutoff=_TYPO_LIKENESS)
-    return nearest[0] if nearest and nearest[0][:2] == key[:2] else key
+@cache
+def _known_keys() -> frozenset[str]:
+    return _FILLER.union(*_names())
+
+
+def _respelt(text: str, word: Word) -> str:
+    written = text[word.start : word.end].lower()
+    if len(written) < _TYPO_LENGTH or word.key in _known_keys():
+        return word.key
+    slips = 1 + (len(written) >= 2 * _TYPO_LENGTH)
+    nearest = process.extractOne(written, _spellings(), scorer=OSA.distance, score_cutoff=slips)
+    return loosen(word_key(nearest[0])) if nearest and nearest[0][0] == written[0] else word.key
 
 
 def _longest_name(text: str, words: list[Word], first: int) -> tuple[int, list[_Name]]:
@@ -108,8 +122,9 @@ def _longest_name(text: str, words: list[Word], first: int) -> tuple[int, list[_
         run = words[first : first + length]
         written = text[run[0].start : run[-1].end]
         names = _names().get(tuple(word.key for word in run), [])
-        if fitting := [name for name in names if name.exact_case in (None, written)]:
-            return length, fitting
+        for case in (written, None):
+            if fitting := [name for name in names if name.exact_case == case]:
+                return length, fitting
     return 1, []
 
 
@@ -122,7 +137,7 @@ def meaning_of(text: str, *, forgiving: bool = False) -> Meaning:
     """With `forgiving`, a word that is nearly a known one is taken for it."""
     words = [word._replace(key=loosen(word.key)) for word in split_words(text)]
     if forgiving:
-        words = [word._replace(key=_respelt(word.key)) for word in words]
+        words = [word._replace(key=_respelt(text, word)) for word in words]
     found: dict[str, set[Path]] = {"enquiries": set(), "sites": set(), "specimens": set()}
     others, first = set(), 0
     while first < len(words):
@@ -133,6 +148,9 @@ def meaning_of(text: str, *, forgiving: bool = False) -> Meaning:
         if not names and words[first].key not in _FILLER and not words[first].key.isdigit():
             others.add(stem(_NUMBERED.sub("", words[first].key)))
         first += length
+    # In "cytological examination", nobody is examined.
+    if any(path[0] not in ("history", "examination") for path in found["enquiries"]):
+        found["enquiries"].discard(("examination",))
     return Meaning(
         _narrowest(found["enquiries"]),
         frozenset(found["sites"]),
