@@ -16,15 +16,21 @@ _NO_CONNECTION = re.compile(
 )
 _LOST_CONNECTION = re.compile(r"Timeout|Connection|Disconnected|Protocol|ReadError|Payload|JSONDecode")
 _QUOTA = re.compile(
-    r"insufficient_quota|quota.{0,40}billing details\.? *$|credit balance|out of credits",
+    r"insufficient_quota|quota.{0,40}billing details\.? *$|credit balance|out of credits"
+    r"|reached your specified.{0,20}usage limits|enforced_spend_limit|quotaId\W+\w+PerDay",
     re.I,
 )
 _BAD_KEY = re.compile(r"api[ _-]?key|credentials", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(?:invalid|unknown|not a valid) model|model.{0,80}(?:not found|does not exist)", re.I
 )
-_ABOUT_SCHEMA = re.compile(r"response_format|json_schema|structured output", re.IGNORECASE)
-_TOO_LONG = re.compile(r"context.{0,12}(?:length|window|size)|too long|too many tokens", re.IGNORECASE)
+_ABOUT_SCHEMA = re.compile(
+    r"(?:response|output)_format|output_config|schema|structured output|JSON mode", re.I
+)
+_TOO_LONG = re.compile(
+    r"context.{0,12}(?:length|window|size)|too long|too many tokens|input token count.{0,20}exceeds", re.I
+)
+_RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 
 class SchemaRefusedError(ModelError):
@@ -67,6 +73,9 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _retry_after(error: Exception) -> float:
+    # Gemini gives the wait in the body, and sends no header.
+    if delay := _RETRY_DELAY.search(str(error)):
+        return float(delay[1])
     headers = getattr(error, "litellm_response_headers", None) or getattr(
         getattr(error, "response", None), "headers", {}
     )

@@ -13,6 +13,7 @@ from expert_router.llm.transport import Price, Reply, Request
 _TIME_TO_CONNECT = 4
 _LONGEST_READ = 86_400
 """The gate keeps the real deadline."""
+_LENGTH_BOUNDS = ("minLength", "maxLength", "minItems", "maxItems")
 
 
 @cache
@@ -36,6 +37,33 @@ def _without_credentials(address: str) -> str:
     if "@" in parts.netloc:
         raise InputError("api_base must not hold a password. Put the key in EXPERT_ROUTER_API_KEY.")
     return urlunsplit((parts.scheme, parts.netloc, parts.path, "", ""))
+
+
+def _refused_keywords(name: str) -> tuple[str, ...]:
+    """OpenAI's fine-tuned models take no bounds. Gemini answers too many with a bare 400."""
+    model = name.rpartition("/")[2]
+    return _LENGTH_BOUNDS if model.startswith(("ft:", "gemini")) else ()
+
+
+def _spelled_out(part: Any, definitions: dict[str, Any], without: tuple[str, ...]) -> Any:
+    """With no `$ref`: for Anthropic's tools, LiteLLM rewrites each into one that points nowhere."""
+    if isinstance(part, list):
+        return [_spelled_out(item, definitions, without) for item in part]
+    if not isinstance(part, dict):
+        return part
+    whole = definitions[part["$ref"].rpartition("/")[2]] | part if "$ref" in part else part
+    return {
+        key: _spelled_out(value, definitions, without)
+        for key, value in whole.items()
+        if key not in ("$ref", "$defs", *without)
+    }
+
+
+def _finish_reason(choice: Any) -> str:
+    # OpenAI ends a refusal with "stop", and puts its words in a field of their own.
+    if getattr(choice.message, "refusal", None):
+        return "content_filter"
+    return str(choice.finish_reason or "stop")
 
 
 class LiteLLMTransport:
@@ -70,7 +98,9 @@ class LiteLLMTransport:
 
         schema = request.schema and {
             "name": request.schema["title"],
-            "schema": request.schema,
+            "schema": _spelled_out(
+                request.schema, request.schema.get("$defs", {}), _refused_keywords(self.name)
+            ),
             "strict": True,
         }
         response = await _litellm().acompletion(
@@ -89,7 +119,7 @@ class LiteLLMTransport:
         choice = response.choices[0] if response.choices else None
         return Reply(
             text=(choice and choice.message.content) or "",
-            finish_reason=(choice and choice.finish_reason) or "stop",
+            finish_reason=_finish_reason(choice) if choice else "stop",
             prompt_tokens=response.usage.prompt_tokens,
             completion_tokens=response.usage.completion_tokens,
             served_by=response.model or self.name,
