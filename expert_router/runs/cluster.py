@@ -10,8 +10,8 @@ import pickle
 import threading
 import uuid
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -27,7 +27,7 @@ from expert_router.errors import (
 )
 from expert_router.graph.assembly import Recipe
 from expert_router.graph.results import Result
-from expert_router.graph.working import CaseInProgress, Workroom
+from expert_router.graph.working import CaseInProgress, Workroom, traced_if
 from expert_router.llm.account import Account
 from expert_router.llm.faults import SchemaRefusedError
 from expert_router.llm.gate import Gate
@@ -53,6 +53,12 @@ _HEARTBEAT = 2.0
 
 _rooms: dict[str, Workroom] = {}
 _building = threading.Lock()
+
+
+def _put(client: Any, name: str, text: str) -> None:
+    """The scheduler keeps a queue, and the case text in it, until every handle on it is closed."""
+    with closing(distributed.Queue(name, client)) as queue:
+        queue.put(text)
 
 
 class _Relay:
@@ -82,14 +88,19 @@ class _Relay:
 
     def _exchange(self, message: dict[str, Any]) -> Any:
         answers: Any = distributed.Queue(message["answer"], self._client)
-        distributed.Queue(self._run, self._client).put(json.dumps(message))
+        _put(self._client, self._run, json.dumps(message))
+        # With the queue's own time-out, the scheduler would log a traceback at every heartbeat.
+        answer = asyncio.run_coroutine_threadsafe(
+            answers.get(asynchronous=True), self._client.loop.asyncio_loop
+        )
         try:
             while True:
                 with suppress(TimeoutError):
-                    return json.loads(answers.get(timeout=_HEARTBEAT))
+                    return json.loads(answer.result(_HEARTBEAT))
                 if self._is_abandoned():
                     raise UnavailableError("The process that owns the run has gone.")
         finally:
+            answer.cancel()
             answers.close()
 
     def _is_abandoned(self) -> bool:
@@ -118,16 +129,23 @@ def _work_on(case: str, run: str, packed: bytes) -> tuple[str, list[str]]:
 class _Desk:
     """In the owner of the run: answers the workers' requests through the gate."""
 
-    def __init__(self, client: Any, run: str, gate: Gate) -> None:
-        self._client, self._gate = client, gate
+    def __init__(self, client: Any, run: str, gate: Gate, tracing: bool) -> None:
+        self._client, self._gate, self._tracing = client, gate, tracing
         self._requests: Any = distributed.Queue(run, client)
         self._accounts: dict[str, tuple[str, Account]] = {}
         self.is_open = True
 
     def listen(self) -> None:
-        while self.is_open:
-            with suppress(TimeoutError):
-                start_in_background(self._answer(json.loads(self._requests.get(timeout=0.5))))
+        # A lost scheduler is reported by the cases that wait on it.
+        with suppress(OSError, CancelledError), closing(self._requests):
+            while message := self._requests.get():
+                start_in_background(self._answer(json.loads(message)))
+
+    def close(self) -> None:
+        self.is_open = False
+        if self._client.status == "running":
+            with suppress(OSError, CancelledError):
+                self._requests.put("")
 
     def settle(self, case_id: str) -> None:
         self._accounts.pop(case_id, None)
@@ -143,19 +161,16 @@ class _Desk:
         try:
             if not self.is_open:
                 raise UnavailableError("The run has ended.")
-            answer = {"reply": asdict(await self._gate.call(Request(**message["request"]), account))}
+            # Out here, a LangChain model would obey the shell's tracing variables.
+            with traced_if(self._tracing):
+                answer = {"reply": asdict(await self._gate.call(Request(**message["request"]), account))}
         except ExpertRouterError as error:
             answer = {
                 "error": type(error).__name__ if type(error).__name__ in _ERRORS else "ModelError",
                 "message": str(error),
             }
         answer["usage"] = account.usage.model_dump()
-        await asyncio.to_thread(self._post, message["answer"], json.dumps(answer))
-
-    def _post(self, name: str, answer: str) -> None:
-        answers: Any = distributed.Queue(name, self._client)
-        answers.put(answer)
-        answers.close()
+        await asyncio.to_thread(_put, self._client, message["answer"], json.dumps(answer))
 
 
 @contextmanager
@@ -169,7 +184,7 @@ def cluster_worker(
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
     packed: bytes = cloudpickle.dumps((recipe, expected))
-    desk = _Desk(client, run, gate)
+    desk = _Desk(client, run, gate, recipe.tracing)
     listener = threading.Thread(target=desk.listen, daemon=True)
     listener.start()
 
@@ -183,6 +198,10 @@ def cluster_worker(
         except distributed.KilledWorker:
             status = "failed: it killed every worker that took it"
             return Result(case_id=case.id, status=status, reference=case.reference, flags=case.flags), []
+        except CancelledError as error:
+            raise UnavailableError(
+                f"The Dask scheduler at {address} was lost, or cancelled a case. Run again to resume."
+            ) from error
         finally:
             desk.settle(case.id)
         return Result.model_validate_json(result), unusable
@@ -190,6 +209,6 @@ def cluster_worker(
     try:
         yield work, 2 * sum(client.nthreads().values())
     finally:
-        desk.is_open = False
-        listener.join()
+        desk.close()
+        listener.join(_HEARTBEAT)
         client.close()
