@@ -56,11 +56,20 @@ def _load(connection: Any, view: PatientView, table: str) -> None:
     )
 
 
+def _interrupt_when_late(connection: Any, ended: threading.Event) -> None:
+    """An interrupt reaches only the statement under way, and a query is first bound several times."""
+    pause = SECONDS
+    while not ended.wait(pause):
+        connection.interrupt()
+        pause = 0.05
+
+
 def run_sql(view: PatientView, query: str) -> list[Row]:
     """Up to one row more than `MOST_ROWS`, with every cell as text."""
     with connect(threads=1) as connection:
         connection.execute("SET enable_external_access = false")
-        clock = threading.Timer(SECONDS, connection.interrupt)
+        ended = threading.Event()
+        clock = threading.Thread(target=_interrupt_when_late, args=(connection, ended), daemon=True)
         try:
             for table in sorted(_tables_read(connection, query) & set(view.database.tables)):
                 _load(connection, view, table)
@@ -78,4 +87,6 @@ def run_sql(view: PatientView, query: str) -> list[Row]:
         except (duckdb().Error, RecursionError) as error:
             raise InputError(str(error).splitlines()[0]) from error
         finally:
-            clock.cancel()
+            ended.set()
+            if clock.is_alive():
+                clock.join()
