@@ -43,7 +43,7 @@ class Answer:
 
 def opinion(*names, **fields):
     hypotheses = [{"name": name, "probability": 0.6 / 2**place} for place, name in enumerate(names)]
-    return {"reasoning": "It fits.", "hypotheses": hypotheses, **fields}
+    return {"explanation": "It fits.", "hypotheses": hypotheses, **fields}
 
 
 def conclusion(name):

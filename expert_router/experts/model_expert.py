@@ -42,7 +42,7 @@ class ModelExpert:
                     reply.hypotheses, as_probabilities(reply.hypotheses), strict=True
                 )
             ),
-            reasoning=reply.reasoning,
+            reasoning=reply.explanation,
             ruled_out=tuple(RuledOut(**out.model_dump()) for out in reply.ruled_out),
             referrals=tuple(reply.referrals),
             tests=tuple(reply.tests),

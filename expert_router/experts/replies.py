@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, create_model
 
 from expert_router.cases.model import DecisionKind
+from expert_router.llm.replies import ANY_CASE
 
 
 def at_most(items: int) -> Any:
@@ -47,7 +48,8 @@ class RuledOutReply(BaseModel):
 
 
 class OpinionReply(BaseModel):
-    reasoning: Annotated[str, _short(500)] = ""
+    # Some providers refuse a reply that has a field called "reasoning".
+    explanation: Annotated[str, _short(500)] = ""
     hypotheses: Annotated[list[HypothesisReply], at_most(5), Field(min_length=1)]
     ruled_out: Annotated[list[RuledOutReply], at_most(3)] = []
     referrals: Annotated[list[Annotated[str, _short(40)]], at_most(2)] = []
@@ -55,9 +57,9 @@ class OpinionReply(BaseModel):
 
 
 class DecisionReply(BaseModel):
-    kind: DecisionKind
+    kind: Annotated[DecisionKind, ANY_CASE]
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _short(160)]
-    action: Literal["start", "stop", "none"] = "none"
+    action: Annotated[Literal["start", "stop", "none"], ANY_CASE] = "none"
 
 
 @cache

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from expert_router.errors import ModelError
 from expert_router.llm.transport import Reply
@@ -14,6 +14,10 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 _THINKING = re.compile(r"^.*</think(?:ing)?>", re.DOTALL)
 _OUTERMOST_START = re.compile(r"\{\s*\"")
+
+
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+"""For a choice among words. Some providers do not hold a model to their letter case."""
 
 
 class UnusableReplyError(ModelError):

@@ -49,7 +49,7 @@ class _Counter:
         held = [{"name": f"placeholder number {next(self._numbers)}", "probability": 0.15} for _ in range(5)]
         offered = request.schema["properties"].get("experts", {}).get("items", {})
         reply = {
-            "reasoning": "word " * 70,
+            "explanation": "word " * 70,
             "hypotheses": held,
             "tests": list(islice(self._questions, 3)),
             "conclusion": "",

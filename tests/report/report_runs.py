@@ -50,7 +50,9 @@ def scripted(request):
         return {"conclusion": text, "diagnosis": name, "differential": [{"name": name, "probability": 0.7}]}
     if name is None:
         return opinion("Gout", "Frostbite", tests=["Serum urate"])
-    return opinion(name, "Erythromelalgia", reasoning=text, ruled_out=[{"name": "Burn", "reason": "no heat"}])
+    return opinion(
+        name, "Erythromelalgia", explanation=text, ruled_out=[{"name": "Burn", "reason": "no heat"}]
+    )
 
 
 def interrupted(run, folder, finished):

@@ -137,7 +137,7 @@ def test_each_flag_fires_on_its_own_failure_alone(panel, server, tmp_path, respo
 
 def test_process_measures_prices_and_round_scores(panel, server, tmp_path):
     plan = [
-        {"kind": "plan", "name": "Rewarm the feet in water"},
+        {"kind": "Plan", "name": "Rewarm the feet in water"},
         {"kind": "medication", "name": "not asked for"},
     ]
     reply = opinion(
@@ -176,7 +176,11 @@ def test_a_capped_run_resumes_to_the_same_result(panel, server, tmp_path):
 def test_a_panel_that_the_cap_stopped_is_not_blamed(panel, server, tmp_path):
     server.respond = asking("CBC", probability=0.9)
 
-    [grade] = panel(seek=True, max_calls_per_case=4).run([CASE], tmp_path / "run", progress=False).grades
+    [grade] = (
+        panel(seek=True, stop_after=1, max_calls_per_case=4)
+        .run([CASE], tmp_path / "run", progress=False)
+        .grades
+    )
 
     assert (grade.process.requests, grade.process.failings) == (0, ())
 

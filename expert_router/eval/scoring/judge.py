@@ -10,7 +10,7 @@ from expert_router.eval.scoring.arithmetic import CHECKABLE_SUPPORT_CAP, SUPPORT
 from expert_router.eval.scoring.diagnoses import OTHER_DETAIL, PARENT, SUBTYPE
 from expert_router.eval.scoring.score import Fact, Match, Role, Score, Unmatched
 from expert_router.llm.client import ModelClient
-from expert_router.llm.replies import UnusableReplyError
+from expert_router.llm.replies import ANY_CASE, UnusableReplyError
 
 _CREDITS = {"same": 1.0, "subtype": SUBTYPE, "parent": PARENT, "conflict": OTHER_DETAIL, "contradiction": 0.0}
 _Short = Annotated[str, Field(json_schema_extra={"maxLength": 200})]
@@ -19,9 +19,11 @@ _Short = Annotated[str, Field(json_schema_extra={"maxLength": 200})]
 class FactVerdict(BaseModel):
     reference: _Short = ""
     prediction: _Short = ""
-    role: Role
+    role: Annotated[Role, ANY_CASE]
     reason: _Short = ""
-    verdict: Literal["same", "subtype", "parent", "conflict", "contradiction", "missed", "extra"]
+    verdict: Annotated[
+        Literal["same", "subtype", "parent", "conflict", "contradiction", "missed", "extra"], ANY_CASE
+    ]
 
     @model_validator(mode="after")
     def _names_its_facts(self) -> Self:
