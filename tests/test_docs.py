@@ -22,6 +22,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", (ROOT / page).read_text("utf-8"))
+    prose = re.sub(r"`[^`\n]*`", "", (ROOT / page).read_text("utf-8"))
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", prose)
 
     assert [link for link in links if not ((ROOT / page).parent / link).exists()] == []

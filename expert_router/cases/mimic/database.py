@@ -85,8 +85,8 @@ class Database:
         if path.name.lower().endswith(".parquet"):
             return f"read_parquet('{pattern}', hive_partitioning=false)"
         return (
-            f"read_csv('{pattern}', header=true, all_varchar=true, quote='\"', escape='\"', skip=0, comment='', "
-            "sample_size=1000, buffer_size=4194304, hive_partitioning=false)"
+            f"read_csv('{pattern}', header=true, all_varchar=true, quote='\"', escape='\"', skip=0, "
+            "comment='', sample_size=1000, buffer_size=4194304, hive_partitioning=false)"
         )
 
     def _fetch(self, name: str, query: str) -> list[Row]:

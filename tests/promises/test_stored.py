@@ -1,0 +1,61 @@
+"""What a release stored opens whole in every later one.
+
+Never change the fixtures: add a folder for a new format. They were made from the bundled examples, and the
+run's model was the tests' scripted one.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from expert_router import ExpertRouter, export_trajectories, load_run, write_report
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return Path(shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "stored"))
+
+
+def holds(opened, saved):
+    """Later versions may add fields, but lose none."""
+    if isinstance(saved, dict):
+        return all(key in opened and holds(opened[key], value) for key, value in saved.items())
+    if isinstance(saved, list):
+        return len(opened) == len(saved) and all(map(holds, opened, saved))
+    return opened == saved
+
+
+def test_a_run_folder_opens_whole(stored):
+    run = load_run(stored / "run")
+
+    for name, records in (("results.jsonl", run.results), ("grades.jsonl", run.grades)):
+        saved = [json.loads(line) for line in (run.path / name).read_text("utf-8").splitlines()]
+        assert holds([record.model_dump(mode="json") for record in records], saved)
+    for name, record in (("run.json", run.info), ("summary.json", run.summary)):
+        assert holds(record.model_dump(mode="json"), json.loads((run.path / name).read_bytes()))
+    assert [result.status == "ok" for result in run.results] == [True, False]
+    calls = list(run.ledger())
+    assert len(calls) == run.summary.paid.calls > 0
+    assert all(call.prompt and call.reply is not None for call in calls)
+
+
+def test_a_run_folder_can_still_be_reported_exported_and_scored(stored):
+    assert "example-1" in write_report(stored / "run").read_text("utf-8")
+    assert export_trajectories(stored / "run", stored / "data", test_share=0) == {"train": 1, "test": 0}
+    assert load_run(stored / "run").rescore().figures.correct == 0.5
+
+
+def test_a_saved_consultation_goes_on(stored, examples):
+    live = ExpertRouter().consultation(stored / "consultation.sqlite")
+    saved = json.loads((stored / "consultation.json").read_bytes())
+
+    assert holds([stage.model_dump(mode="json") for stage in live.stages], saved["stages"])
+    assert holds(
+        {name: notes.model_dump(mode="json") for name, notes in live.memories.items()}, saved["memories"]
+    )
+    later = live.add(*examples[0].stages[1].evidence)
+    assert "dermatology" in later.experts
+    assert not set(later.experts) & {live.stages[0].experts[0]}
+    assert live.conclude().diagnosis
