@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -50,6 +51,7 @@ def most_specific(index: DiseaseIndex, findings: Iterable[int]) -> list[int]:
     return [finding for finding in findings if finding not in implied]
 
 
+@lru_cache(400)
 def log_likelihood_ratios(index: DiseaseIndex, finding: int) -> Floats:
     """How much likelier the finding, or one a little broader, is with each disease than at large."""
     ratios = np.zeros(index.ontology.disease_count, np.float32)
