@@ -124,9 +124,12 @@ def main() -> None:
         return float(np.mean([stage.owners[picks(by, stage)].any() for stage in stages]))
 
     print(f"right among {K}: {found(router, seen):.3f}; where it decides: {found(router, findable):.3f}")
-    kept = {cut / 100: found(AdaptiveRouter(router, cut / 100), findable) for cut in range(21)}
+    kept = {
+        cut / 100: found(AdaptiveRouter(router, worth_another_expert=cut / 100), findable)
+        for cut in range(21)
+    }
     cut = max(cut for cut, share in kept.items() if share >= ADAPTIVE_KEEPS * found(router, findable))
-    woken = np.mean([len(picks(AdaptiveRouter(router, cut), stage)) for stage in seen])
+    woken = np.mean([len(picks(AdaptiveRouter(router, worth_another_expert=cut), stage)) for stage in seen])
     print(f"adaptive at {cut}: {woken:.2f} experts a stage; where it decides: {kept[cut]:.3f}")
     weights = {
         "signals": router.weights,

@@ -26,10 +26,13 @@ _DEFINING_FREQUENCY = 0.7
 # The age in years at which each of HPO's onset classes begins.
 _ONSETS = {
     **dict.fromkeys(["HP:0030674", "HP:0011460", "HP:0011461", "HP:0003577", "HP:0003623"], 0.0),
-    "HP:0003593": 0.1,
+    **dict.fromkeys(["HP:0034197", "HP:0034198", "HP:0034199"], 0.0),
+    **dict.fromkeys(["HP:0003593", "HP:0410280"], 0.1),
     "HP:0011463": 1.0,
     "HP:0003621": 5.0,
-    **dict.fromkeys(["HP:0003581", "HP:0011462"], 16.0),
+    **dict.fromkeys(["HP:0003581", "HP:0011462", "HP:0025708"], 16.0),
+    "HP:0025709": 19.0,
+    "HP:0025710": 25.0,
     "HP:0003596": 40.0,
     "HP:0003584": 60.0,
 }

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal
 
 from expert_router.knowledge.context import Context, Span, Status
@@ -24,6 +24,7 @@ _CLAUSE_BREAK = re.compile(r"[;\n]|[.,]\s|\b(?:but|with|without|no|not|normal)\b
 _FILLER = key_set("circulating concentration level serum plasma count morphology activity was were is are")
 _HAS_ADJECTIVE = ("ia", "osis", "ism", "y")
 """One-word findings that are also written as "anemic", "cyanotic" or "microcephalic"."""
+_OTHER_FLUIDS = frozenset(map(stem, key_set("urine csf")))
 _JOINERS = key_set("and or with without")
 _SYMBOL = re.compile(r"(?<![\w-])[A-Z][A-Za-z0-9]{1,9}(?:-[A-Z0-9]{1,4})?(?!\w)")
 _GENETIC = re.compile(
@@ -68,6 +69,17 @@ def named_spans(text: str, words: Sequence[Word], names: Names) -> Iterator[tupl
         if longest and longest[2] > covered:
             covered = longest[2]
             yield longest
+
+
+def _by_direction(clause: list[Word]) -> Iterator[list[Word]]:
+    """In "potassium is low and renin is high", each side of the "and" keeps its own direction."""
+    start = 0
+    for place, word in enumerate(clause):
+        sides = clause[start:place], clause[place:]
+        if word.key == "and" and all(any(loosen(w.key) in ("high", "low") for w in side) for side in sides):
+            yield sides[0]
+            start = place + 1
+    yield clause[start:]
 
 
 class Recognizer:
@@ -137,11 +149,12 @@ class Recognizer:
                 clauses.append([])
             if word.key not in _FILLER:
                 clauses[-1].append(word)
-        for clause in clauses:
+        for clause in chain.from_iterable(map(_by_direction, clauses)):
             places = {stem(word.key): place for place, word in enumerate(clause)}
             for key in places:
                 for keys, concepts in self._bags.get(key, ()):
                     if keys <= places.keys():
                         first, last = min(places[k] for k in keys), max(places[k] for k in keys)
-                        if last - first < len(keys) + _WIDEST_GAP:
+                        fluids = {stem(word.key) for word in clause[max(first - 1, 0) : last]} & _OTHER_FLUIDS
+                        if last - first < len(keys) + _WIDEST_GAP and fluids <= keys:
                             yield from ((c, (clause[first].start, clause[last].end)) for c in concepts)

@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
 
 from expert_router.graph.results import OK, Result
 
@@ -16,7 +23,13 @@ def showing_progress(total: int, done: int, shown: bool) -> Iterator[Callable[[R
     """Yields what to call with each result. Where a bar cannot be drawn, a few lines are printed."""
     console = Console(stderr=True, quiet=not shown)
     has_bar = shown and (console.is_terminal or console.is_jupyter)
-    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TimeRemainingColumn(),
+    )
     failed = 0
     if done:
         console.print(f"{done} of {total} cases were finished before.", highlight=False)

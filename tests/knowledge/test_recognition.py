@@ -27,6 +27,12 @@ def knowledge():
         ("There is scoliosis in his sister.", set(), set()),
         ("His mother reports a cough.", {"Cough"}, set()),
         ("The liver was clearly enlarged.", {"Hepatomegaly"}, set()),
+        (
+            "Urinary calcium is low and bicarbonate is high.",
+            {"Hypocalciuria", "Elevated serum bicarbonate concentration"},
+            set(),
+        ),
+        ("The 24-hour urinary copper is high.", {"Increased urinary copper concentration"}, set()),
         ("He was cyanotic.", {"Cyanosis"}, set()),
         ("Potassium 2.4 mmol/L, sodium 140 mmol/L.", {"Hypokalemia"}, set()),
         ("Platelets 45,000/mm3. Temperature 102.2°F.", {"Thrombocytopenia", "Fever"}, set()),

@@ -3,7 +3,7 @@ import json
 import pytest
 from model_server import Answer, agreeable
 
-from expert_router import Case, ExpertRouter, InputError, load_run
+from expert_router import Case, ExpertRouter, InputError, compare, load_run
 
 
 def test_the_command_shows_who_was_consulted_and_gives_the_same_results_every_time(command, tmp_path):
@@ -108,3 +108,9 @@ def test_help_and_import_load_nothing_heavy(command):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "expert_router.cli" in imported
     assert imported.isdisjoint({"torch", "litellm", "langgraph", "scipy"})
+
+
+def test_a_comparison_says_when_the_arms_stopped_at_different_stages(examples, tmp_path):
+    runs = [ExpertRouter(stop_after=n).run(examples[:1], tmp_path / str(n), progress=False) for n in (1, 2)]
+
+    assert any("same evidence" in note for note in compare(*runs).notes)

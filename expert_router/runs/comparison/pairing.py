@@ -132,6 +132,8 @@ def _notes(arms: Sequence[Arm], pools: Sequence[Sequence[Run]], graded: set[str]
         scores = [grade.score for grades in _grades(runs, graded) for grade in grades if grade.score]
         if unread := sum(score.f1 is None for score in scores):
             yield f"In {arm.name} the judge left {unread:,} of the conclusions unscored. They count as 0."
+    if "stop_after" in arms[0].settings:
+        yield "The arms stopped after different stages, so they did not have the same evidence."
     if arms[0].versions:
         yield f"The arms differ in versions ({', '.join(arms[0].versions)}), which may explain a difference."
     if len(arms) == 1:
