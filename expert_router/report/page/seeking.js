@@ -41,7 +41,7 @@ function requestsBlock(inquiry, evidenceText) {
 
 function decisionList(title, decisions) {
   const item = ({ kind, action, name }) => el("li", el("small", `${kind} `), action ? `${action} ${name}` : name);
-  return decisions.length > 0 && el("div", el("h3", title), el("ul.requests", decisions.map(item)));
+  return decisions.length > 0 && el("div.block", el("h3", title), el("ul.requests", decisions.map(item)));
 }
 
 function decisionsBlock(decisions, reference) {
