@@ -3,14 +3,16 @@
 import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 
 from expert_router.errors import ModelError
+from expert_router.storage import cache_folder
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -36,13 +38,21 @@ def _no_progress_bars() -> Iterator[None]:
             logging.enable_progress_bar()  # type: ignore[no-untyped-call]
 
 
+@contextmanager
+def _one_process_at_a_time() -> Iterator[None]:
+    """Otherwise one could load the half of a model that another has downloaded so far."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            held.enter_context(FileLock(cache_folder() / "models.lock"))
+        yield
+
+
 def load_pretrained(kind: Callable[..., _Model], name: str) -> _Model:
     """A model by name or folder. The hub is asked only if no copy is on this machine."""
-    with _no_progress_bars():
-        try:
+    with _no_progress_bars(), _one_process_at_a_time():
+        # A download that was cut short leaves a copy that fails in any of these ways.
+        with suppress(OSError, ValueError, TypeError, KeyError):
             return kind(name, device="cpu", local_files_only=True)
-        except (OSError, ValueError):
-            pass
         try:
             return kind(name, device="cpu")
         except (OSError, ValueError) as error:
