@@ -52,7 +52,8 @@ def test_a_stopped_run_resumes_and_pays_for_no_answer_twice(panel, server, unbro
         return agreeable(request)
 
     server.respond = hangs_at_the_eleventh
-    process = start()
+    # A shell's background job ignores Ctrl-C, and so would a process that these tests start from one.
+    process = start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     assert reached.wait(120)
     with pytest.raises(InputError, match="Another process"):
         panel().run(CASES, tmp_path / "run")
