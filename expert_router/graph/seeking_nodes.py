@@ -84,12 +84,13 @@ async def seek(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
         if can_read_more
         else ([], ())
     )
+    asking = seeker.asking(progress)
     record = Turn(
         experts=turn.experts,
         leader=next(iter(turn.differential), None),
         contradicted=state["contradicted"],
         requests=tuple(requests),
-        repeats=repeats(turn.opinions, seeker.asking(progress).asked),
+        repeats=repeats(turn.opinions, asking.asked),
     )
     so_far = _with_inquiry(
         joined(state["so_far"], turn),
@@ -99,7 +100,7 @@ async def seek(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
         else 0,
     )
     # Experts who have only been told "no", or not been heard at this stage, may still think of something.
-    could_ask = seeker.asking(progress).requests_left > len(requests) and can_read_more
+    could_ask = asking.requests_left > len(requests) and can_read_more
     return {
         "evidence": state["evidence"] + evidence,
         "so_far": so_far,
