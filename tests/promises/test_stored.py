@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from expert_router import ExpertRouter, export_trajectories, load_run, write_report
+from expert_router import Case, ExpertRouter, export_trajectories, load_run, write_report
+from expert_router.runs.info import case_hash
 
 
 @pytest.fixture
@@ -59,3 +60,34 @@ def test_a_saved_consultation_goes_on(stored, examples):
     assert "dermatology" in later.experts
     assert not set(later.experts) & {live.stages[0].experts[0]}
     assert live.conclude().diagnosis
+
+
+def test_cases_and_profiles_hash_as_they_did(stored, examples, tmp_path):
+    """The hashes include defaults, so a new optional field must be kept out of them while it is unset."""
+    old = load_run(stored / "run").info
+    new = ExpertRouter().run(examples[1:2], out=tmp_path / "new").info
+
+    assert new.known_cases["example-2"] == old.known_cases["example-2"]
+    assert new.covering(old.known_cases, old).cases_hash == old.cases_hash
+    assert new.versions["profiles"] == old.versions["profiles"] == "11d11142fb39"
+
+
+def test_a_case_that_sets_every_field_hashes_as_it_did():
+    case = Case(
+        id="full",
+        patient="p1",
+        reference=["Botulism", "Tetanus"],
+        stages=[
+            {
+                "name": "admission",
+                "evidence": [{"modality": "imaging", "text": "Clear lungs.", "topic": "chest film"}],
+                "reference": {
+                    "diagnosis": "Botulism",
+                    "differential": ["Tetanus"],
+                    "decisions": [{"kind": "medication", "name": "Antitoxin", "action": "start"}],
+                },
+            }
+        ],
+    )
+
+    assert case_hash(case) == "73f4beb167ea3f7a"
