@@ -21,6 +21,8 @@ class ModelExpert:
     temperature: float = 0.0
     sample: int = 0
     """Tells apart the draws of one prompt."""
+    concludes: bool = False
+    """No chair follows it, so its differential must be as deep as a chair's."""
 
     async def consult(self, brief: Brief) -> Opinion:
         prompt = self.prompter.build(
@@ -32,8 +34,11 @@ class ModelExpert:
             discussion=brief.discussion,
             decide=brief.decide,
             asking=brief.asking,
+            concludes=self.concludes,
         )
-        shape = opinion_reply(seeks=brief.asking is not None, decides=bool(brief.decide))
+        shape = opinion_reply(
+            seeks=brief.asking is not None, decides=bool(brief.decide), concludes=self.concludes
+        )
         reply = await self.client.ask(prompt, shape, self.profile.id, self.temperature, self.sample)
         return Opinion(
             hypotheses=tuple(

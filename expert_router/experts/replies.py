@@ -63,9 +63,11 @@ class DecisionReply(BaseModel):
 
 
 @cache
-def opinion_reply(*, seeks: bool, decides: bool) -> type[OpinionReply]:
-    """With room for a query among the tests, or with decisions."""
+def opinion_reply(*, seeks: bool, decides: bool, concludes: bool = False) -> type[OpinionReply]:
+    """With room for a query among the tests, for decisions, or for as many hypotheses as a chair has."""
     more: dict[str, Any] = {}
+    if concludes:
+        more["hypotheses"] = (Annotated[list[HypothesisReply], at_most(10), Field(min_length=1)], ...)
     if seeks:
         more["tests"] = (Annotated[list[Annotated[str, _short(300)]], at_most(3)], [])
     if decides:

@@ -127,16 +127,14 @@ def build_panel(settings: Settings, roster: Roster, own: OwnParts) -> Panel:
     prompter = Prompter(settings.images, roster.knowledge if settings.leads else None)
     profiles = _GENERALISTS.get(settings.strategy, roster.profiles)
     temperature = _SAMPLING_TEMPERATURE if settings.strategy == "self-consistency" else 0.0
-    ids = [profile.id for profile in profiles]
+    has_chair = settings.strategy not in _GENERALISTS
+    colleagues = [profile.id for profile in profiles] if has_chair else []
     experts: list[Expert] = [
-        ModelExpert(
-            profile, client, prompter, ids if profiles is roster.profiles else [], temperature, sample
-        )
+        ModelExpert(profile, client, prompter, colleagues, temperature, sample, concludes=not has_chair)
         if client
         else KnowledgeExpert(profile, roster)
         for sample, profile in enumerate(profiles)
     ]
-    has_chair = settings.strategy not in _GENERALISTS
     concluder: Concluder = (
         ModelConclusion(chair, prompter, ontology) if chair and has_chair else FusedConclusion()
     )

@@ -221,3 +221,15 @@ def test_a_part_that_does_not_fit_its_protocol_is_refused(parts):
 def test_a_router_that_picks_a_stranger_is_told(case):
     with pytest.raises(InputError, match="'nobody', who is not on the panel"):
         ExpertRouter(router=Always("nobody")).diagnose(case)
+
+
+@pytest.mark.parametrize("strategy", ["single", "self-consistency", "mac"])
+def test_a_strategy_without_a_chair_asks_for_as_deep_a_differential(panel, server, case, strategy):
+    def as_many_as_allowed(request):
+        shape = request.body["response_format"]["json_schema"]["schema"]["properties"]["hypotheses"]
+        assert "up to ten hypotheses" in request.prompt
+        return opinion(*(f"Idea {number}" for number in range(shape["maxItems"])))
+
+    server.respond = coordinated(as_many_as_allowed)
+
+    assert len(panel(strategy=strategy).diagnose(case).differential) == 10
