@@ -1,9 +1,12 @@
-"""Pairs of text with people's labels, built from the public files. Even cases are dev, odd ones test."""
+"""Pairs of text, labelled by people or by models. Even cases are dev, odd ones test."""
 
 import csv
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
+from expert_router import InputError
 from expert_router.cases.downloads import PublicFile, fetch
 
 
@@ -91,7 +94,27 @@ def k_qa() -> Iterator[Labelled]:
 
 
 SETS = {"CRAFT-MD": craft_md, "MTS-Dialog": mts_dialog, "K-QA": k_qa}
+GRADED_BY_MODELS = ("medask", "dxgpt", "medrbench", "oncorounds")
+WRITTEN = Path(__file__).with_name("written")
+
+
+def graded_answers(name: str, split: str) -> list[Labelled]:
+    """Real models' answers, as another model graded them. Only full marks count as right."""
+    path = Path(os.environ.get("EXPERT_ROUTER_DATA", ""), "labels", name, "pairs.csv")
+    if not path.is_file():
+        raise InputError(f"This needs labels/{name}/pairs.csv in EXPERT_ROUTER_DATA. See docs/benchmarks.md.")
+    with path.open(encoding="utf-8", newline="") as stream:
+        rows = [row for row in csv.DictReader(stream) if row["split"] == split]
+    cases = {case: number for number, case in enumerate(dict.fromkeys(row["case"] for row in rows))}
+    return [Labelled(cases[r["case"]], r["prediction"], r["reference"], float(r["label"]) == 1) for r in rows]
+
+
+def written_rows(name: str) -> list[dict[str, str]]:
+    with (WRITTEN / name).open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def labelled_pairs(name: str, split: str) -> list[Labelled]:
+    if name in GRADED_BY_MODELS:
+        return graded_answers(name, split)
     return [pair for pair in SETS[name]() if pair.case % 2 == (split == "test")]

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from expert_router.eval.agreement import correlate as correlate
     from expert_router.eval.agreement import correlate_pairs as correlate_pairs
     from expert_router.eval.agreement import text_baselines as text_baselines
+    from expert_router.eval.scoring import CorpusScore as CorpusScore
     from expert_router.eval.scoring import Score as Score
     from expert_router.eval.scoring import Scorer as Scorer
     from expert_router.eval.scoring import clinfescore as clinfescore
@@ -47,7 +48,7 @@ _EXPORTS = {
     "cases": ["Case", "Evidence", "Stage", "check_cases", "load_cases"],
     "errors": ["ExpertRouterError", "InputError", "LimitError", "ModelError"],
     "eval.agreement": ["Agreement", "correlate", "correlate_pairs", "text_baselines"],
-    "eval.scoring": ["Score", "Scorer", "clinfescore"],
+    "eval.scoring": ["CorpusScore", "Score", "Scorer", "clinfescore"],
     "graph.results": ["Result", "StageResult"],
     "report.comparison_plot": ["plot_comparison"],
     "llm.limits": ["Limits"],

@@ -294,7 +294,7 @@ class ExpertRouter:
         judge = self._transports.get("judge")
         scorer = shared_scorer(model=judge.name, api_base=judge.address) if judge else shared_scorer()
         is_current = folder.summary_file.exists() and run.summary.score_signature == scorer.signature
-        if not is_current or (judge and run.summary.figures and run.summary.figures.not_scored):
+        if not is_current or (judge and any(grade.is_unscored for grade in run.grades)):
             account = Account(gate)
             try:
                 with charged_to(account):

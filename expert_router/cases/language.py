@@ -12,7 +12,7 @@ _ENGLISH = _words(
     "year years old day days week weeks shows left right pain fever history"
 )
 # Words that are also English, or clinical abbreviations (ALS, AV, MIT, PAS, UNE), count only in lower case.
-_FOREIGN = _words(
+FOREIGN_WORDS = _words(
     "der das und mit seit ist nicht eine einer einem im bei von zur zum keine kein ohne nach auf tagen jahre "
     "jähriger jährige fieber schmerzen patientin links rechts "
     "le les des du une est avec depuis dans sans sur aux pas pour au et ans jours fièvre douleur homme femme "
@@ -36,5 +36,5 @@ def seems_foreign(text: str) -> bool:
         return True
     words = _WORD.findall(_BORROWED.sub("", text[:_SAMPLE]))
     plain = [word.lower() for word in words if not word.isupper()]
-    foreign = [word for word in plain if word in _FOREIGN]
+    foreign = [word for word in plain if word in FOREIGN_WORDS]
     return len(set(foreign)) >= 2 and len(foreign) > sum(word in _ENGLISH for word in plain)

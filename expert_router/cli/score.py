@@ -126,13 +126,13 @@ def _print_table(scores: Mapping[str, "Score"]) -> None:
     from rich.table import Column, Table
 
     numbers = (Column(name, justify="right") for name in ("precision", "recall", "F1"))
-    table = Table(Column("id", overflow="fold"), *numbers, "verdict", box=None, pad_edge=False)
+    table = Table(Column("id", overflow="fold"), *numbers, "rank", "verdict", box=None, pad_edge=False)
     for name, result in scores.items():
         figures = (
             "-" if value is None else f"{value:.3f}" for value in (result.precision, result.recall, result.f1)
         )
         verdict = f"{result.verdict}. {result.note}" if result.f1 is None else result.verdict
-        table.add_row(plain(name), *figures, plain(verdict))
+        table.add_row(plain(name), *figures, str(result.rank or "-"), plain(verdict))
     Console().print(table, "")
 
 

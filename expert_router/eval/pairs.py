@@ -10,7 +10,7 @@ from expert_router.cases.tables import Column, Row, Table, listed, read_table, r
 from expert_router.cases.tables.alternatives import ALTERNATIVES as ALTERNATIVES
 from expert_router.cases.tables.alternatives import read_reference
 from expert_router.errors import InputError
-from expert_router.eval.scoring.scorer import MAX_CHARACTERS
+from expert_router.eval.scoring.inputs import MAX_CHARACTERS
 from expert_router.records import Record
 
 ID = Column("id", ("id", "pair_id", "item_id", "sample_id", "example_id", "uid"))

@@ -6,7 +6,7 @@ item, so that thousands of resamples are a few array operations.
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from statistics import NormalDist
+from statistics import NormalDist, stdev
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -125,6 +125,36 @@ class Bootstrap:
             picks += np.arange(rows)[:, None] * self.clusters
             counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
             yield counts[:, self._cluster].astype(np.float64)
+
+
+class Figure:
+    """One figure of one system. `values` has a row for each repeat and a column for each case."""
+
+    def __init__(
+        self, values: Floats, of_repeat: Callable[[Floats], Statistic] = mean, *, is_share: bool = False
+    ) -> None:
+        self._by_case = values.mean(axis=0)
+        self._is_share = is_share
+        self._repeats = [of_repeat(row) for row in values]
+        self._statistic: Statistic = lambda weights: np.mean([one(weights) for one in self._repeats], axis=0)
+        self._each = [float(one(np.ones((1, len(self._by_case))))[0]) for one in self._repeats]
+        self.value = float(np.mean(self._each))
+
+    def spread(self) -> float:
+        return stdev(self._each)
+
+    def estimate(self, bootstrap: Bootstrap) -> Estimate:
+        # Resampling would give a share of 0 or 1 an interval of no width.
+        if self._is_share and np.isin(self._by_case, (0, 1)).all():
+            return wilson(int(self._by_case.sum()), len(self._by_case))
+        return bootstrap.estimate(self._statistic)
+
+    def less(self, other: "Figure", bootstrap: Bootstrap) -> Difference:
+        difference = bootstrap.difference(self._statistic, other._statistic)
+        # The bootstrap is too sure when few cases differ: d of them all lean one way by chance 2 in 2^d.
+        unlike = ~np.isclose(self._by_case, other._by_case, rtol=0, atol=1e-12)
+        floor = min(1.0, 2.0 ** (1 - int(unlike.reshape(len(unlike), -1).any(axis=1).sum())))
+        return difference.model_copy(update={"p_value": max(difference.p_value, floor)})
 
 
 def check_resampling(seed: int, resamples: int) -> None:

@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 def code_fingerprint(*modules: str) -> str:
     """Changes with the named modules of this package, so that no cache outlives the code that made it."""
-    sources = (Path(__file__).with_name(f"{name}.py").read_bytes() for name in modules)
+    sources = ((Path(__file__).parent / f"{name}.py").read_bytes() for name in modules)
     return hashlib.sha256(b"".join(sources)).hexdigest()
 
 

@@ -39,7 +39,9 @@ _NOT_A_CUE = _cues(
     r"""
     not only|not just|no doubt|without (?:a )?doubt|with or without|with and without|whether or not
     not otherwise specified|no (?:significant |further )?(?:change|improvement|response|relief)
+    no (?:significant |further |interval )?(?:increase|decrease|reduction|worsening) (?:in|of)
     without (?:any |significant )?(?:improvement|relief|success|difficulty|contrast|delay)
+    not (?:possible|able)(?= to (?:exclude|rule out))
     not (?:improv|respon|resolv|reliev|toler|control|able)\w*|gram negative
     """
 )
@@ -92,7 +94,7 @@ _BEFORE = [
         _cues(
             r"""
             less (?:likely|probabl[ey])|unlikely|rather than|instead of|as opposed to|against|doubt
-            mimic(?:s|king)|(?:masquerading|misdiagnosed) as|mistaken for
+            mimic(?:s|king)|simulating|(?:masquerading|misdiagnosed) as|mistaken for
             """
         ),
     ),
@@ -161,6 +163,14 @@ def hide(text: str, spans: Iterable[Span]) -> str:
     characters = list(text)
     for start, end in spans:
         characters[start:end] = (c if c.isspace() or c in "()" else "_" for c in text[start:end])
+    return "".join(characters)
+
+
+def blank(text: str, spans: Iterable[Span]) -> str:
+    """`text` at the same length, with spaces in place of the spans."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = " " * (end - start)
     return "".join(characters)
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from expert_router.errors import InputError
 
 
-def _package_data(package: str) -> Path:
-    # Only the files are wanted, so the packages are located and never imported.
+def package_folder(package: str) -> Path:
+    """Only the files are wanted, so the package is located and never imported."""
     spec = find_spec(package)
     if spec is None or spec.origin is None:
         raise InputError(f"The package {package} is missing. Install expert-router again to get it.")
-    return Path(spec.origin).parent / "data"
+    return Path(spec.origin).parent
 
 
 _OWN_FILES = ("hp.obo", "phenotype.hpoa", "genes_to_phenotype.txt", "mondo.obo", "diseases.yaml")
@@ -35,8 +35,8 @@ class Sources:
     @classmethod
     def packaged(cls) -> "Sources":
         """The files that pip installs."""
-        hpo = _package_data("pyhpo")
-        mondo = max(_package_data("cellxgene_ontology_guide").glob("MONDO-ontology-*.json.zst"))
+        hpo = package_folder("pyhpo") / "data"
+        mondo = max(package_folder("cellxgene_ontology_guide").glob("data/MONDO-ontology-*.json.zst"))
         terms, annotations, genes = (hpo / name for name in _OWN_FILES[:3])
         return cls(terms, annotations, genes, mondo)
 

@@ -15,7 +15,7 @@ class Word(NamedTuple):
     end: int
 
 
-_WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+(?:['’]s\b)?")
+_WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+(?:['’][sS]\b)?")
 _GREEK = str.maketrans(
     {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa", "λ": "lambda", "ø": "o"}
 )

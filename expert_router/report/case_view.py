@@ -69,7 +69,7 @@ def _case(result: Result, grade: Grade) -> Iterator[RenderableType]:
         yield from _heading("How the differential moved")
         yield _movement(moved)
     yield from _heading("Conclusion")
-    yield from _conclusion(result, grade.score)
+    yield from _conclusion(result, grade.score, grade.verdict)
     yield _labelled((name.replace("_", " "), f"{value:g}") for name, value in grade.measures.items())
 
 
@@ -174,7 +174,7 @@ def _marked(pieces: Iterable[Piece]) -> Text:
     )
 
 
-def _conclusion(result: Result, score: Score | None) -> Iterator[RenderableType]:
+def _conclusion(result: Result, score: Score | None, verdict: str) -> Iterator[RenderableType]:
     if result.status != OK:
         yield plain(result.status, "red")
     if score is None:
@@ -191,6 +191,7 @@ def _conclusion(result: Result, score: Score | None) -> Iterator[RenderableType]
     yield _labelled(
         [
             ("diagnosis", plain(result.diagnosis, "bold")),
+            ("verdict", verdict),
             ("conclusion", conclusion),
             ("reference", reference),
             ("ClinFEScore", plain(figures, "bold")),

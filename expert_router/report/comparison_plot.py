@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # Eight colours and seven markers: the first 56 arms each get a pair of their own.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#888888")
 _MARKERS = "osD^vPX"
-_PANELS = {"top_5": "Top-5 by exact concept", "clinfescore": "Mean ClinFEScore"}
+_PANELS = {"correct": "Correct", "clinfescore": "Mean ClinFEScore"}
 _LEGEND_COLUMNS = 4
 _NUDGE_INCHES = 0.1
 _NEAR = 0.025
@@ -102,7 +102,7 @@ def _draw(axes: "Axes", comparison: Comparison, name: str, spent: list[float], l
     remarks = ["log scale"] * is_log + ["ties spread sideways"] * any(nudges)
     axes.set_xlabel(f"{label} ({', '.join(remarks)})" if remarks else label)
     axes.set_ylabel(_PANELS[name])
-    if name == "top_5":
+    if name == "correct":
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", color="#e8e8e8")

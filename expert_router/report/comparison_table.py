@@ -11,10 +11,12 @@ from expert_router.report.text import plain
 from expert_router.runs.comparison.model import Arm, Comparison
 
 _SHARES = {
+    "correct": "Correct",
+    "correct_top_5": "Correct in the top 5",
+    "correct_top_10": "Correct in the top 10",
     "top_1": "Top-1 by exact concept",
     "top_5": "Top-5 by exact concept",
     "top_10": "Top-10 by exact concept",
-    "correct": "Correct by ClinFEScore",
 }
 _SCORES = {
     "clinfescore": "Mean ClinFEScore",
@@ -34,9 +36,10 @@ def _parts(comparison: Comparison) -> Iterator[RenderableType]:
         yield plain(f"Left out for the flag {' or '.join(comparison.without)}: {comparison.left_out:,}")
     yield plain("")
     yield _arms_table(arms)
-    for name, title in (_SHARES | _SCORES).items() if comparison.graded else ():
-        yield plain(f"\n{title}{', %' if name in _SHARES else ''}", "bold")
-        yield _quality_table(arms, name)
+    for name, title in (_SHARES | _SCORES).items():
+        if all(getattr(arm, name) for arm in arms):
+            yield plain(f"\n{title}{', %' if name in _SHARES else ''}", "bold")
+            yield _quality_table(arms, name)
     if any(arm.measures for arm in arms):
         yield plain("\nStage scores and process measures", "bold")
         yield _measures_table(arms)

@@ -99,7 +99,7 @@ def _data_blocks(run: Run, grades: dict[str, Grade]) -> Iterator[str]:
 def _verdict(grade: Grade) -> str:
     if grade.failed:
         return "failed"
-    return grade.score.verdict if grade.score else "no reference"
+    return grade.verdict if grade.score else "no reference"
 
 
 def _row(result: Result, grade: Grade) -> Data:
@@ -108,7 +108,7 @@ def _row(result: Result, grade: Grade) -> Data:
         "verdict": _verdict(grade),
         "answer": result.status if grade.failed else result.diagnosis,
         "reference": either(result.reference or ""),
-        "rank": grade.rank,
+        "rank": grade.correct_rank or grade.rank,
         "f1": grade.score and grade.score.f1,
         "confidence": grade.confidence,
         "flags": result.flags + (grade.process.failings if grade.process else ()),
@@ -129,7 +129,7 @@ def _case(result: Result, grade: Grade) -> Data:
             ],
         }
     return result.model_dump(mode="json") | {
-        "stage_ranks": [stage.rank for stage in grade.stages],
+        "stage_ranks": [stage.correct_rank or stage.rank for stage in grade.stages],
         "movement": asdict(movement(result, grade)),
         "score": score,
     }

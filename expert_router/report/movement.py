@@ -31,9 +31,12 @@ class Movement:
 
 
 def movement(result: Result, grade: Grade) -> Movement:
-    steps = [(s.name, s.differential, g.rank) for s, g in zip(result.stages, grade.stages, strict=False)]
+    steps = [
+        (s.name, s.differential, g.correct_rank or g.rank)
+        for s, g in zip(result.stages, grade.stages, strict=False)
+    ]
     if result.status == OK:
-        steps.append(("conclusion", result.differential, grade.rank))
+        steps.append(("conclusion", result.differential, grade.correct_rank or grade.rank))
     steps = [step for step in steps if step[1]]
     # The reference has the key None, so that it is one track under all its names.
     tracks: dict[str | None, Track] = {}

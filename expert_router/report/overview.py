@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
 from expert_router.eval.calibration import BINS
 from expert_router.eval.statistics import Bootstrap, wilson
-from expert_router.runs.comparison.figures import measures, quality
-from expert_router.runs.grades import Grade
+from expert_router.runs.comparison.figures import forecast, measures, quality
+from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
 from expert_router.runs.summary import Figures, Summary, stage_of
 
 Data = dict[str, Any]
@@ -31,6 +31,8 @@ def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str]) -
             "not_scored": summary.figures.not_scored,
             "estimates": _estimates(summary.figures, graded),
             "stages": _by_stage(summary.figures, graded),
+            "final": _accuracy(list(map(_rank(graded), graded))),
+            "is_exact_only": not has_correct_ranks(graded),
             "subsets": _by_flag(graded),
             "calibration": _calibration(graded),
         },
@@ -53,10 +55,16 @@ def _accuracy(ranks: Sequence[int | None]) -> Data:
     return {f"top_{k}": _share([rank is not None and rank <= k for rank in ranks]) for k in (1, 5, 10)}
 
 
+def _rank(graded: Sequence[Grade]) -> Callable[[Grade | StageGrade | None], int | None]:
+    """Of the first correct entry. Grades of format 1 know only the exact concept's."""
+    is_known = has_correct_ranks(graded)
+    return lambda grade: None if grade is None else grade.correct_rank if is_known else grade.rank
+
+
 def _by_stage(figures: Figures, graded: Sequence[Grade]) -> list[Data]:
-    rows = []
+    rows, rank = [], _rank(graded)
     for number, stage in enumerate(figures.stages):
-        ranks = [reached.rank if (reached := stage_of(grade, number)) else None for grade in graded]
+        ranks = [rank(stage_of(grade, number)) for grade in graded]
         rows.append({"name": stage.name, "estimates": stage.accuracy and _accuracy(ranks)})
     return rows
 
@@ -68,7 +76,7 @@ def _by_flag(graded: Sequence[Grade]) -> list[Data]:
         for word in ("without", "with")
     }
     return [
-        {"name": name, "cases": len(subset), "estimates": _accuracy([grade.rank for grade in subset])}
+        {"name": name, "cases": len(subset), "estimates": _accuracy(list(map(_rank(graded), subset)))}
         for name, subset in subsets.items()
         if subset
     ]
@@ -78,8 +86,8 @@ def _calibration(graded: Sequence[Grade]) -> list[Data]:
     """The bins of the calibration error, in which no answer counts as a sure, wrong one."""
     bins: dict[int, list[tuple[float, bool]]] = {}
     for grade in graded:
-        stated = 1.0 if grade.confidence is None else grade.confidence
-        bins.setdefault(max(math.ceil(round(stated * BINS, 9)), 1), []).append((stated, grade.rank == 1))
+        stated, was_correct = forecast(grade)
+        bins.setdefault(max(math.ceil(round(stated * BINS, 9)), 1), []).append((stated, was_correct))
     return [
         {
             "range": ((number - 1) / BINS, number / BINS),

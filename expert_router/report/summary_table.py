@@ -5,9 +5,10 @@ from rich.console import Group
 from rich.table import Table
 
 from expert_router.report.text import plain
-from expert_router.runs.summary import Accuracy, Figures, Summary
+from expert_router.runs.summary import Accuracy, Figures, Summary, steps
 
 _KEY = (
+    "Correct: the same diagnosis or a more specific one, with nothing contradicted.\n"
     "Exact concept: the same disease as the reference, not a subtype or a parent.\n"
     "Fused: a stage's opinions merged, before any conclusion."
 )
@@ -17,25 +18,31 @@ def _cells(accuracy: Accuracy | None) -> list[str]:
     return [f"{share:.1%}" for _, share in accuracy] if accuracy else ["-"] * 3
 
 
-def _accuracy_table(groups: dict[str, Figures]) -> Table:
-    table = Table("accuracy by exact concept", box=box.SIMPLE_HEAD, pad_edge=False)
+def _accuracy_table(groups: dict[str, Figures], *, exact: bool) -> Table:
+    table = Table(
+        "accuracy by exact concept" if exact else "correct, by stage", box=box.SIMPLE_HEAD, pad_edge=False
+    )
     for heading in ("top-1", "top-5", "top-10"):
         table.add_column(heading, justify="right")
     for name, figures in groups.items():
         table.add_row(plain(f"{name} ({figures.cases})", "bold"))
-        for stage in figures.stages:
-            table.add_row(plain(f"  {stage.name} (fused)"), *_cells(stage.accuracy))
-        table.add_row("  conclusion", *_cells(figures.final))
+        for step, accuracy in steps(figures, exact=exact):
+            table.add_row(plain(f"  {step}"), *_cells(accuracy))
     return table
 
 
 def _score_table(groups: dict[str, Figures]) -> Table:
     table = Table("ClinFEScore", box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in ("mean F1", "correct", "partly", "not scored"):
+    for heading in ("correct", "partly", "not scored", "mean F1"):
         table.add_column(heading, justify="right")
     for name, f in groups.items():
+        correct = plain(f"{f.correct:.1%}", "bold")
         table.add_row(
-            plain(name), f"{f.clinfescore:.3f}", f"{f.correct:.1%}", f"{f.partly:.1%}", str(f.not_scored)
+            plain(f"{name} ({f.cases})"),
+            correct,
+            f"{f.partly:.1%}",
+            str(f.not_scored),
+            f"{f.clinfescore:.3f}",
         )
     return table
 
@@ -77,4 +84,5 @@ def summary_tables(summary: Summary) -> Group:
     if summary.figures is None:
         return Group(totals, plain("No case has a reference, so there is no accuracy to report."))
     groups = {"cases with a reference": summary.figures, **summary.subsets}
-    return Group(_accuracy_table(groups), _score_table(groups), *measures, totals, plain(_KEY, "dim"))
+    by_stage = [_accuracy_table(groups, exact=e) for e in (False, True) if e or summary.figures.final_correct]
+    return Group(_score_table(groups), *by_stage, *measures, totals, plain(_KEY, "dim"))

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from statistics import fmean
 
-from expert_router.eval.accuracy import rank_of
+from expert_router.eval.accuracy import correct_rank, rank_of
 from expert_router.eval.rounds import round_scores
 from expert_router.eval.scoring import Score, Scorer
+from expert_router.eval.scoring.score import Verdict
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.graph.results import OK, Result, StageResult
 from expert_router.graph.settings import Settings
@@ -30,6 +31,8 @@ class StageGrade(Record):
     """There was a differential after it."""
     rank: int | None
     """The reference's place in that differential by exact concept, if it is there."""
+    correct_rank: int | None = None
+    """The place of its first correct entry. Never set in grades of format 1."""
 
 
 class Grade(Record):
@@ -61,6 +64,21 @@ class Grade(Record):
     """Against each stage's own reference, as in "plan, stage 2", and their means, as in "plan"."""
     process: Process | None = None
     """How the panel sought its evidence, if it had to."""
+    diagnosis_score: Score | None = None
+    """The score of the `diagnosis` field alone. Never set in grades of format 1."""
+    correct_rank: int | None = None
+    """1 if that is correct, and otherwise the place of the final differential's first correct entry."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """On the diagnosis. Grades of format 1 have only the conclusion's."""
+        score = self.diagnosis_score or self.score
+        return score.verdict if score else "not scored"
+
+    @property
+    def is_unscored(self) -> bool:
+        """Its diagnosis or its conclusion could not be scored."""
+        return any(score.f1 is None for score in (self.score, self.diagnosis_score) if score)
 
     @property
     def measures(self) -> dict[str, float]:
@@ -94,7 +112,23 @@ def _counts_experts(stage: StageResult) -> bool:
     return any(routing.experts or routing.standing for routing in stage.routing)
 
 
-def _grade(result: Result, score: Score | None, settings: Settings, ontology: Ontology) -> Grade:
+def has_correct_ranks(grades: Iterable[Grade]) -> bool:
+    """Grades of format 1 have none."""
+    return all(grade.diagnosis_score or not grade.score for grade in grades)
+
+
+def _final_rank(result: Result, diagnosis: Score | None, ontology: Ontology) -> int | None:
+    if diagnosis is None or not result.reference:
+        return None
+    if diagnosis.verdict == "correct":
+        return 1
+    lower = correct_rank(result.reference, (entry.name for entry in result.differential[1:]), ontology)
+    return lower and lower + 1
+
+
+def _grade(
+    result: Result, score: Score | None, diagnosis: Score | None, settings: Settings, ontology: Ontology
+) -> Grade:
     def rank(names: Iterable[str]) -> int | None:
         return rank_of(result.reference, names, ontology) if result.reference else None
 
@@ -112,12 +146,17 @@ def _grade(result: Result, score: Score | None, settings: Settings, ontology: On
                 experts=stage.experts if _counts_experts(stage) else None,
                 answered=bool(stage.differential),
                 rank=rank(candidate.name for candidate in stage.differential),
+                correct_rank=correct_rank(
+                    result.reference or (), (c.name for c in stage.differential), ontology
+                ),
             )
             for stage in result.stages
         ),
         rank=rank(candidate.name for candidate in result.differential),
         confidence=result.differential[0].probability if result.differential else None,
         score=score,
+        diagnosis_score=diagnosis,
+        correct_rank=_final_rank(result, diagnosis, ontology),
         stage_scores=_stage_scores(result, settings),
         process=measure_process(result, settings.seek.confidence, ontology) if settings.seek else None,
     )
@@ -128,6 +167,15 @@ def grade_all(
 ) -> Iterator[Grade]:
     waiting = iter(results)
     while batch := list(islice(waiting, _BATCH)):
-        gradable = {r.case_id: (r.conclusion, r.reference) for r in batch if r.reference and r.status == OK}
+        gradable = {
+            (result.case_id, field): (getattr(result, field), result.reference)
+            for result in batch
+            for field in ("conclusion", "diagnosis")
+            if result.reference and result.status == OK
+        }
         scores = dict(zip(gradable, scorer.score_all(gradable.values()), strict=True))
-        yield from (_grade(result, scores.get(result.case_id), settings, ontology) for result in batch)
+        for result in batch:
+            conclusion, diagnosis = (
+                scores.get((result.case_id, field)) for field in ("conclusion", "diagnosis")
+            )
+            yield _grade(result, conclusion, diagnosis, settings, ontology)

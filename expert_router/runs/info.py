@@ -9,7 +9,7 @@ from expert_router.errors import InputError
 from expert_router.graph.settings import Settings
 from expert_router.records import Record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def case_hash(case: Case) -> str:

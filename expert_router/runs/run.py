@@ -94,12 +94,14 @@ class Run:
 
     def rescore(self, scorer: Scorer | None = None) -> Summary:
         """Grade the stored results again, without asking the panel anything, and store the figures."""
-        scorer = scorer or shared_scorer()
-        self.grades = self._graded(scorer)
-        self.summary = summarize(self.grades, scorer.signature, self._paid())
+        self._grade_afresh(scorer or shared_scorer())
         self._folder.write_lines(self._folder.grades_file, self.grades)
         self._folder.write(self._folder.summary_file, self.summary)
         return self.summary
+
+    def _grade_afresh(self, scorer: Scorer) -> None:
+        self.grades = self._graded(scorer)
+        self.summary = summarize(self.grades, scorer.signature, self._paid())
 
     def _graded(self, scorer: Scorer) -> list[Grade]:
         return list(
@@ -108,8 +110,8 @@ class Run:
 
 
 def _grade_row(grade: Grade) -> Row:
-    scored = grade.score.as_row() if grade.score else {"verdict": "not scored"}
-    return {"rank": grade.rank} | {key: scored.get(key) for key in ("precision", "recall", "f1", "verdict")}
+    figures = {key: getattr(grade.score, key, None) for key in ("precision", "recall", "f1")}
+    return {"rank": grade.rank, **figures, "verdict": grade.verdict, "correct_rank": grade.correct_rank}
 
 
 def load_run(path: str | os.PathLike[str]) -> Run:
@@ -119,6 +121,13 @@ def load_run(path: str | os.PathLike[str]) -> Run:
         InputError: It is not a run folder, is damaged, or was written by a newer version.
     """
     return Run(Path(path).expanduser())
+
+
+def scored_afresh(run: Run) -> Run:
+    """The same run with today's default score, in memory only."""
+    fresh = Run(run.path)
+    fresh._grade_afresh(shared_scorer())
+    return fresh
 
 
 def opened_run(run: Run | str | os.PathLike[str]) -> Run:

@@ -6,12 +6,12 @@ from statistics import fmean
 from expert_router import display
 from expert_router.llm.usage import Usage
 from expert_router.records import Record
-from expert_router.runs.grades import Grade, StageGrade
+from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
 from expert_router.runs.process import Process
 
 
 class Accuracy(Record):
-    """The share of cases whose reference is in the differential, by exact concept."""
+    """The share of cases whose reference is in the differential."""
 
     top_1: float
     """In first place."""
@@ -27,7 +27,9 @@ class StageFigures(Record):
     name: str
     """The stage's name, or its number if cases name it differently."""
     accuracy: Accuracy | None
-    """None if the strategy gives no differential there."""
+    """By exact concept. None if the strategy gives no differential there."""
+    correct: Accuracy | None = None
+    """Counting any correct entry. Also None in a summary of format 1."""
 
 
 class Figures(Record):
@@ -38,15 +40,17 @@ class Figures(Record):
     stages: tuple[StageFigures, ...]
     """Stage by stage. A case with fewer stages carries its last differential forward."""
     final: Accuracy
-    """The conclusion's differential."""
+    """The conclusion's differential, by exact concept."""
     correct: float
-    """The share whose ClinFEScore verdict is "correct"."""
+    """The headline: the share whose diagnosis ClinFEScore calls correct."""
     partly: float
     """The share whose verdict is "partly"."""
     not_scored: int
-    """Failed cases, and those whose judge gave no readable verdict."""
+    """Failed cases, and those whose diagnosis could not be scored."""
     clinfescore: float
-    """The mean F1. A case that was not scored adds nothing to the sum."""
+    """The conclusions' mean F1. A case that was not scored adds nothing to the sum."""
+    final_correct: Accuracy | None = None
+    """The conclusion's differential, counting any correct entry. None in a summary of format 1."""
 
 
 class Summary(Record):
@@ -85,6 +89,12 @@ class Summary(Record):
         return display.card("Summary", *summary_html(self))
 
 
+def steps(figures: Figures, *, exact: bool) -> list[tuple[str, Accuracy | None]]:
+    """Each stage's accuracy, and then the conclusion's."""
+    stages = [(f"{s.name} (fused)", s.accuracy if exact else s.correct) for s in figures.stages]
+    return [*stages, ("conclusion", figures.final if exact else figures.final_correct)]
+
+
 def summary_html(summary: Summary) -> list[str | None]:
     totals = display.paragraph(
         f"Cases: {summary.cases:,}. Failed: {summary.failed:,}. Experts per stage: "
@@ -92,20 +102,24 @@ def summary_html(summary: Summary) -> list[str | None]:
     )
     if not (figures := summary.figures):
         return [totals, display.paragraph("No case has a reference, so there is no accuracy to report.")]
-    stages = [*((f"{s.name} (fused)", s.accuracy) for s in figures.stages), ("conclusion", figures.final)]
     groups = {"with a reference": figures, **summary.subsets}
     return [
         totals,
         display.table(
-            ("accuracy by exact concept", "top-1", "top-5", "top-10"),
-            [(name, *(f"{share:.1%}" for _, share in accuracy)) for name, accuracy in stages if accuracy],
-        ),
-        display.table(
-            ("ClinFEScore", "cases", "mean F1", "correct", "partly", "not scored"),
+            ("", "cases", "correct", "partly", "not scored", "mean ClinFEScore"),
             [
-                (name, f.cases, f"{f.clinfescore:.3f}", f"{f.correct:.1%}", f"{f.partly:.1%}", f.not_scored)
+                (name, f.cases, f"{f.correct:.1%}", f"{f.partly:.1%}", f.not_scored, f"{f.clinfescore:.3f}")
                 for name, f in groups.items()
             ],
+        ),
+        *(
+            display.table((title, "top-1", "top-5", "top-10"), rows)
+            for title, exact in (("correct, by stage", False), ("accuracy by exact concept", True))
+            if (
+                rows := [
+                    (n, *(f"{share:.1%}" for _, share in a)) for n, a in steps(figures, exact=exact) if a
+                ]
+            )
         ),
     ]
 
@@ -148,16 +162,22 @@ def _stage_figures(grades: Sequence[Grade], number: int) -> StageFigures:
     return StageFigures(
         name=names.pop() if len(names) == 1 else f"stage {number + 1}",
         accuracy=_accuracy([stage.rank if stage else None for stage in stages]) if is_answered else None,
+        correct=_accuracy([stage.correct_rank if stage else None for stage in stages])
+        if is_answered and has_correct_ranks(grades)
+        else None,
     )
 
 
 def _figures(grades: Sequence[Grade]) -> Figures:
-    verdicts = [grade.score.verdict if grade.score else "not scored" for grade in grades]
+    verdicts = [grade.verdict for grade in grades]
     return Figures(
         cases=len(grades),
         stages=tuple(_stage_figures(grades, n) for n in range(max(len(grade.stages) for grade in grades))),
         final=_accuracy([grade.rank for grade in grades]),
         correct=_mean([verdict == "correct" for verdict in verdicts]),
+        final_correct=_accuracy([grade.correct_rank for grade in grades])
+        if has_correct_ranks(grades)
+        else None,
         partly=_mean([verdict == "partly" for verdict in verdicts]),
         not_scored=verdicts.count("not scored"),
         clinfescore=_mean([(grade.score.f1 or 0.0) if grade.score else 0.0 for grade in grades]),

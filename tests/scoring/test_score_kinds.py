@@ -140,9 +140,7 @@ def test_a_vast_class_earns_next_to_nothing(vague):
     assert clinfescore(vague, "Brugada syndrome").verdict == clinfescore(vague, "Seminoma").verdict == "wrong"
 
 
-@pytest.mark.parametrize(
-    "both", ["Botulism and frostbite", "1. Botulism\n2. Frostbite", "Botulism; frostbite"]
-)
+@pytest.mark.parametrize("both", ["Botulism and frostbite", "Botulism\nFrostbite", "Botulism; frostbite"])
 def test_one_of_two_diagnoses_earns_part_credit(both):
     score = clinfescore("Botulism", both)
 

@@ -26,7 +26,7 @@ def test_a_score_explains_every_fact():
         ["vertigo"],
         ["rash"],
     )
-    assert score.signature.startswith("clinfescore:1|")
+    assert score.signature.startswith("clinfescore:2|")
 
 
 def test_the_best_fitting_alternative_counts():
@@ -41,9 +41,7 @@ def test_an_empty_reference_is_an_error(reference):
         clinfescore("Botulism", reference)
 
 
-@pytest.mark.parametrize(
-    ("prediction", "cause"), [(float("nan"), "should be text"), ("x " * 30_000, "The limit")]
-)
+@pytest.mark.parametrize(("prediction", "cause"), [(3.5, "should be text"), ("x " * 30_000, "The limit")])
 def test_what_is_not_text_or_too_long_is_refused(prediction, cause):
     with pytest.raises(InputError, match=cause):
         clinfescore(prediction, "Botulism")
@@ -93,7 +91,7 @@ def test_a_judge_gives_verdicts_and_the_code_does_the_arithmetic(server):
 
     assert (score.precision, score.recall, score.f1, score.verdict) == (1, 0.5, 0.6667, "partly")
     assert score.matches[0].prediction.span == (6, 20)
-    assert score.signature == "clinfescore:1|judge:openai/judge"
+    assert "|judge:openai/judge|" in score.signature
 
 
 @pytest.mark.parametrize(

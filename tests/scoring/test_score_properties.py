@@ -112,7 +112,8 @@ def test_identical_texts_score_one(text):
 def test_any_pair_gives_a_bounded_score_whose_spans_point_at_its_facts(prediction, reference):
     score = clinfescore(prediction, reference)
 
-    assert all(0 <= value <= 1 for value in (score.precision, score.recall, score.f1))
+    figures = (score.precision, score.recall, score.f1)
+    assert figures == (None,) * 3 if score.verdict == "not scored" else all(0 <= f <= 1 for f in figures)
     pairs = score.matches + score.contradicted
     ours = [match.prediction for match in pairs] + [item.fact for item in score.extra]
     theirs = [match.reference for match in pairs] + [item.fact for item in score.missed]

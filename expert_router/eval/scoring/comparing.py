@@ -3,182 +3,184 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from expert_router.eval.scoring.arithmetic import CHECKABLE_SUPPORT_CAP, SUPPORT_CAP, role_weights
-from expert_router.eval.scoring.diagnoses import OTHER_DETAIL, DiagnosisMatcher
-from expert_router.eval.scoring.facts import Statement
+from expert_router.eval.scoring.arithmetic import Tally
+from expert_router.eval.scoring.facts import Alternative, Facts
 from expert_router.eval.scoring.findings import FindingMatcher
-from expert_router.eval.scoring.pairing import Likeness, Pairs, one_to_one
-from expert_router.eval.scoring.score import Match, Role, Unmatched
-from expert_router.knowledge.context import Status
+from expert_router.eval.scoring.score import Role
+from expert_router.eval.scoring.statements import Statement
+from expert_router.eval.scoring.weighting import AS_ALTERNATIVE
+from expert_router.knowledge.sameness import Sameness
+from expert_router.knowledge.sameness.causes import share_said
+from expert_router.knowledge.sameness.likeness import OTHER_DETAIL
+from expert_router.knowledge.sameness.pairing import Likeness, Pairs, one_to_one
+from expert_router.knowledge.sameness.parts import Diagnosis
+from expert_router.knowledge.sameness.relation import Comparison
 
 Refiner = Callable[[Sequence[Statement], Sequence[Statement], Pairs], Pairs]
 """Revises the credit of paired findings."""
 
-_CREDIT_AS: dict[Role, float] = {"diagnosis": 1.0, "cause": 0.9, "complication": 0.6, "alternative": 0.3}
-"""The share of its credit that the reference's diagnosis earns when it is named in another role."""
-_HEDGED, _DOUBTED = 0.9, 0.15
-_DENIED_WEIGHT = 0.8
+_NORMAL_WEIGHT = 0.4
 _LENGTH_POWER = 0.5
-
-
-def has_diagnosis(statements: Sequence[Statement]) -> bool:
-    return any(statement.role == "diagnosis" for statement in statements)
+_PLAINLY_AT_ODDS = 0.7
+_SUPPORT: list[tuple[Role, ...]] = [
+    ("alternative",),
+    ("plan",),
+    ("cause", "complication", "context", "finding", "alternative"),
+]
 
 
 def clinical_weight(statement: Statement) -> float:
-    """In a text without a diagnosis, a fact weighs more for more, and more clinical, words."""
-    return float(sum(term.weight for term in statement.terms) ** _LENGTH_POWER) * (
-        _DENIED_WEIGHT if statement.is_denied else 1.0
-    )
+    """In a text without a diagnosis, a fact weighs more for more words, and less if nothing is wrong."""
+    weight = float(sum(term.weight for term in statement.terms) ** _LENGTH_POWER)
+    return weight * (_NORMAL_WEIGHT if statement.is_doubted or statement.says_normal else 1.0)
 
 
 @dataclass(frozen=True)
 class Comparer:
-    diagnoses: DiagnosisMatcher
+    sameness: Sameness
     findings: FindingMatcher
     refine: Refiner | None = None
 
-    def compare(
-        self, predicted: list[Statement], reference: list[Statement]
-    ) -> tuple[list[Match], list[Unmatched], list[Unmatched]]:
-        """The paired facts, the missed ones and the extra ones."""
-        if has_diagnosis(reference):
-            pairs = self._pair_diagnoses(predicted, reference)
-            predicted = _recast(predicted, reference, pairs)
-            pairs |= self._pair_support(predicted, reference, pairs)
-            checkable = any(statement.role == "finding" for statement in reference)
-            own = role_weights(
-                [s.role for s in predicted], CHECKABLE_SUPPORT_CAP if checkable else SUPPORT_CAP
+    def compare(self, predicted: Facts, reference: Facts) -> Tally:
+        ours, theirs = predicted.statements, reference.statements
+        if reference.diagnosis is None:
+            near = self.findings.candidates(ours, theirs)
+            return _with_errors_in_full(
+                self._tally(ours, theirs, self._chosen(ours, theirs, near), near, clinical_weight)
             )
-            wanted = role_weights([s.role for s in reference], SUPPORT_CAP)
-        else:
-            pairs = self._pair_findings(predicted, reference)
-            own, wanted = list(map(clinical_weight, predicted)), list(map(clinical_weight, reference))
-        ours, theirs = (
-            [
-                statement.as_fact(weight, self.findings.ontology)
-                for statement, weight in zip(*side, strict=True)
-            ]
-            for side in ((predicted, own), (reference, wanted))
+        found = self.sameness.compare(predicted.diagnosis or Diagnosis([], [], []), reference.diagnosis)
+        pairs, near = dict(found.pairs), dict(found.near)
+        _recast(ours, theirs, found, predicted, reference)
+        rank = 1 if found.is_right else self._pair_alternatives(predicted, reference, found, pairs, near)
+        for (row, column), likeness in found.tumour_pairs.items():
+            pairs[len(predicted.parts) + row, len(reference.parts) + column] = likeness
+        said_within = self._said_within(predicted, reference, found, ours, theirs)
+        for roles in _SUPPORT:
+            self._pair_support(ours, theirs, roles, pairs, near, said_within)
+        tally = self._tally(ours, theirs, pairs, near, lambda _: 1.0)
+        return replace(tally, rank=rank, said_within=said_within)
+
+    def _tally(
+        self,
+        ours: list[Statement],
+        theirs: list[Statement],
+        pairs: Pairs,
+        near: Pairs,
+        weigh: Callable[[Statement], float],
+    ) -> Tally:
+        stated, wanted = (
+            [s.as_fact(weigh(s), self.findings.ontology) for s in side] for side in (ours, theirs)
         )
-        matches = [
-            Match(
-                prediction=ours[row],
-                reference=theirs[column],
-                relation=likeness.relation,
-                precision=round(likeness.precision, 4),
-                recall=round(likeness.recall, 4),
-                reason=likeness.reason,
+        return Tally(stated, wanted, pairs, near)
+
+    def _chosen(self, ours: Sequence[Statement], theirs: Sequence[Statement], near: Pairs) -> Pairs:
+        pairs = one_to_one(near)
+        return self.refine(ours, theirs, pairs) if self.refine else pairs
+
+    def _pair_alternatives(
+        self, predicted: Facts, reference: Facts, found: Comparison, pairs: Pairs, near: Pairs
+    ) -> int | None:
+        """Looks for the reference among what the prediction only considers, and returns its rank there."""
+        assert reference.diagnosis is not None
+        first = len(predicted.parts) + len(predicted.tumour_facts)
+        read = [self.sameness.read(other.text) for other in predicted.alternatives]
+        self.sameness.prepare((diagnosis, reference.diagnosis) for diagnosis in read)
+        for row, (other, diagnosis) in enumerate(zip(predicted.alternatives, read, strict=True), first):
+            comparison = self.sameness.compare(diagnosis, reference.diagnosis)
+            if not comparison.is_right:
+                continue
+            column, likeness = next(
+                (c, p) for (_, c), p in comparison.pairs.items() if c in comparison.leading
             )
-            for (row, column), likeness in sorted(pairs.items(), key=lambda pair: pair[0][1])
-        ]
-        rows, columns = {row for row, _ in pairs}, {column for _, column in pairs}
-        return (
-            matches,
-            [
-                Unmatched(fact=f, reason="the prediction has nothing like it")
-                for n, f in enumerate(theirs)
-                if n not in columns
-            ],
-            [
-                Unmatched(fact=f, reason="the reference has nothing like it")
-                for n, f in enumerate(ours)
-                if n not in rows
-            ],
-        )
-
-    def _pair_findings(self, predicted: Sequence[Statement], reference: Sequence[Statement]) -> Pairs:
-        pairs = one_to_one(self.findings.candidates(predicted, reference))
-        return self.refine(predicted, reference, pairs) if self.refine else pairs
-
-    def _pair_diagnoses(self, predicted: list[Statement], reference: list[Statement]) -> Pairs:
-        candidates = {
-            (row, column): _in_role(self.diagnoses.compare(one, other), one, other)
-            for row, one in enumerate(predicted)
-            for column, other in enumerate(reference)
-            if one.namings and not one.in_relative and other.role in ("diagnosis", "cause", "complication")
-        }
-        pairs = one_to_one({place: likeness for place, likeness in candidates.items() if likeness})
-        return _with_rival_causes(pairs, predicted, reference)
-
-    def _pair_support(self, predicted: list[Statement], reference: list[Statement], paired: Pairs) -> Pairs:
-        """Findings earn credit only as far as the diagnosis does: anyone can copy them from the case."""
-        earned = [
-            pair.recall for (_, column), pair in paired.items() if reference[column].role == "diagnosis"
-        ]
-        gate = max(earned, default=0.0)
-        note = "" if gate == 1 else f", counted at {gate:.0%} like the diagnosis"
-        support: Pairs = {}
-        for roles in (("alternative",), ("cause", "complication", "finding")):
-            rows, columns = (
-                [
-                    n
-                    for n, s in enumerate(side)
-                    if s.role in roles and n not in {place[axis] for place in paired}
-                ]
-                for axis, side in enumerate((predicted, reference))
-            )
-            pairs = self._pair_findings([predicted[n] for n in rows], [reference[n] for n in columns])
-            for (row, column), pair in pairs.items():
-                support[rows[row], columns[column]] = replace(
-                    pair,
-                    precision=pair.precision * gate,
-                    recall=pair.recall * gate,
-                    reason=pair.reason + note,
-                )
-        return support
-
-
-def _in_role(likeness: Likeness, predicted: Statement, reference: Statement) -> Likeness | None:
-    """The likeness of two names, less what is lost by not committing to it."""
-    is_minor = predicted.role != "diagnosis" or reference.role != "diagnosis"
-    if is_minor and max(likeness.recall, likeness.affinity) <= OTHER_DETAIL:
+            near[row, column] = likeness = _in_passing(likeness, other)
+            rivals = [place for place in pairs if place[1] == column]
+            if all(pairs[p].relation == "related" and pairs[p].recall < AS_ALTERNATIVE for p in rivals):
+                for place in rivals:
+                    del pairs[place]
+                pairs[row, column] = likeness
+            return other.rank
         return None
-    if likeness.relation == "contradiction" or reference.role != "diagnosis":
-        return likeness
-    share, reason = _CREDIT_AS.get(predicted.role, 0.0), f"named only as {predicted.role}"
-    if predicted.status == Status.UNLIKELY:
-        share, reason = _DOUBTED, "called unlikely"
-    elif predicted.role == "diagnosis":
-        if predicted.status >= reference.status or predicted.status != Status.POSSIBLE:
-            return likeness
-        share, reason = _HEDGED, "hedged"
-    relation = "related" if share < _HEDGED else likeness.relation
-    return Likeness.mutual(relation, likeness.recall * share, f"{likeness.reason}; {reason}")
 
+    def _said_within(
+        self,
+        predicted: Facts,
+        reference: Facts,
+        found: Comparison,
+        ours: list[Statement],
+        theirs: list[Statement],
+    ) -> tuple[frozenset[int], frozenset[int]]:
+        """Parts with no partner that the other diagnosis states in its name, as "viral X" does its cause."""
 
-def _with_rival_causes(pairs: Pairs, predicted: list[Statement], reference: list[Statement]) -> Pairs:
-    """A diagnosis that each text puts down to a different cause is not the same diagnosis."""
-    causes = [{n for n, s in enumerate(side) if s.role == "cause"} for side in (predicted, reference)]
-    shared = any(
-        pair.recall and (row in causes[0] or column in causes[1]) for (row, column), pair in pairs.items()
-    )
-    if shared or not all(causes):
-        return pairs
-    return {
-        place: Likeness.mutual("conflict", min(pair.recall, OTHER_DETAIL), "another cause")
-        if pair.recall
-        else pair
-        for place, pair in pairs.items()
-    }
+        def within(axis: int, own: Facts, other: Facts, statements: list[Statement]) -> frozenset[int]:
+            if own.diagnosis is None or other.diagnosis is None:
+                return frozenset()
+            paired = {place[axis] for place in found.pairs}
+            return frozenset(
+                number
+                for number, part in enumerate(own.diagnosis.parts)
+                if number not in paired and statements[number].role != "diagnosis" and not part.is_denied
+                if share_said(part, other.diagnosis, self.findings.ontology) == 1
+            )
 
+        if not any(pair.recall > OTHER_DETAIL for pair in found.pairs.values()):
+            return frozenset(), frozenset()
+        return within(0, predicted, reference, ours), within(1, reference, predicted, theirs)
 
-def _recast(predicted: list[Statement], reference: list[Statement], pairs: Pairs) -> list[Statement]:
-    """In "X due to Y" against "Y", Y is the diagnosis being offered and X follows from it."""
-    rows = {
-        row for (row, column), pair in pairs.items() if reference[column].role == "diagnosis" and pair.recall
-    }
-    promoted = {row for row in rows if predicted[row].role in ("cause", "complication")}
-    if not promoted:
-        return predicted
-    return [
-        replace(
-            s,
-            role="diagnosis"
-            if n in promoted
-            else "complication"
-            if s.role == "diagnosis" and n not in rows
-            else s.role,
+    def _pair_support(
+        self,
+        ours: list[Statement],
+        theirs: list[Statement],
+        roles: tuple[Role, ...],
+        pairs: Pairs,
+        near: Pairs,
+        said_within: tuple[frozenset[int], frozenset[int]],
+    ) -> None:
+        rows, columns = (
+            [n for n, s in enumerate(side) if s.role in roles and n not in taken and s.terms]
+            for axis, side in enumerate((ours, theirs))
+            for taken in [{place[axis] for place in pairs} | said_within[axis]]
         )
-        for n, s in enumerate(predicted)
-    ]
+        left, right = [ours[n] for n in rows], [theirs[n] for n in columns]
+        candidates = self.findings.candidates(left, right)
+        near |= {(rows[row], columns[column]): pair for (row, column), pair in candidates.items()}
+        for (row, column), pair in self._chosen(left, right, candidates).items():
+            # A contradiction takes "correct" away, so a doubtful one is only a conflict.
+            is_doubtful = pair.relation == "contradiction" and pair.affinity < _PLAINLY_AT_ODDS
+            pairs[rows[row], columns[column]] = replace(pair, relation="conflict") if is_doubtful else pair
+
+
+def _with_errors_in_full(tally: Tally) -> Tally:
+    """To deny an abnormal finding is as grave as to invent one, so both facts weigh as the heavier."""
+    ours, theirs = list(tally.ours), list(tally.theirs)
+    for (row, column), pair in tally.pairs.items():
+        if pair.relation == "contradiction":
+            heavier = {"weight": max(ours[row].weight, theirs[column].weight)}
+            ours[row], theirs[column] = (
+                fact.model_copy(update=heavier) for fact in (ours[row], theirs[column])
+            )
+    return replace(tally, ours=ours, theirs=theirs)
+
+
+def _in_passing(likeness: Likeness, other: Alternative) -> Likeness:
+    if other.statement.is_denied:
+        return Likeness.contradiction("one denies it", 1.0)
+    how = f"ranked {other.rank}" if other.rank else "only considered"
+    return Likeness.mutual("related", likeness.recall * AS_ALTERNATIVE, f"{likeness.reason}; {how}")
+
+
+def _recast(
+    ours: list[Statement], theirs: list[Statement], found: Comparison, predicted: Facts, reference: Facts
+) -> None:
+    """Gives each part the role that it plays in this pair: against "Y", "X due to Y" offers Y, with X."""
+    paired = {column for (_, column), pair in found.pairs.items() if pair.relation == "contradiction"}
+    for column, statement in enumerate(reference.parts):
+        if column in found.leading:
+            theirs[column] = replace(statement, role="diagnosis")
+        elif statement.role == "diagnosis" or (statement.role == "finding" and column in paired):
+            theirs[column] = replace(statement, role="complication")
+    offered = {row for row, column in found.pairs if column in found.leading}
+    for row, part in enumerate(predicted.diagnosis.parts if predicted.diagnosis else []):
+        if row in offered or (found.is_guessing and part.is_guess):
+            ours[row] = replace(ours[row], role="diagnosis")
+        elif part.role == "diagnosis" and offered and not found.is_guessing:
+            ours[row] = replace(ours[row], role="complication")

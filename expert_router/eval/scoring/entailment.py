@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from expert_router.errors import InputError
-from expert_router.eval.scoring.facts import Statement
-from expert_router.eval.scoring.pairing import Pairs
+from expert_router.eval.scoring.statements import Statement
 from expert_router.knowledge.encoder import load_pretrained
+from expert_router.knowledge.sameness.pairing import Pairs
 
 _SHARE = 0.5
 

@@ -1,184 +1,238 @@
-"""The facts of a text, with all that matching needs to know about each."""
+"""The facts of a text: its diagnosis in parts, stage, markers, alternatives, plan and findings."""
 
-from collections import defaultdict
-from dataclasses import dataclass, replace
+import math
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from expert_router.eval.scoring.naming import Naming, naming
-from expert_router.eval.scoring.phrases import Phrase, PhrasedText
-from expert_router.eval.scoring.qualifiers import Qualifiers, read_qualifiers
-from expert_router.eval.scoring.roles import Roles
-from expert_router.eval.scoring.score import Fact, Role
-from expert_router.eval.scoring.wordlists import FRAMING_WORDS, NOTHING_FOUND
-from expert_router.knowledge.context import Span, Status
-from expert_router.knowledge.names import is_abbreviation
-from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.words import split_words, stem, word_key, word_keys
+from expert_router.eval.scoring.conclusion import Conclusion, find_conclusion
+from expert_router.eval.scoring.phrases import PhrasedText
+from expert_router.eval.scoring.score import Role
+from expert_router.eval.scoring.statements import Statement, Statements, once_each
+from expert_router.knowledge.context import Span, Status, blank
+from expert_router.knowledge.sameness import Sameness
+from expert_router.knowledge.sameness.parts import Diagnosis, Part
+from expert_router.knowledge.sameness.tumours import TumourFact, read_tumour_facts
 
-_FRAMING_WEIGHT = 0.2
-_CLINICAL_WEIGHT = 1.5
+_PLANS = re.compile(
+    r"""\b(?:(?:plan|management|treatment|recommendations?|decision|next\ steps?)\ {0,3}(?::|\r?\n)
+    |recommend(?:s|ed)?\b|advis(?:es?|ed)\b|(?:agreed|decided|plan\ is|planned)\ (?:to|on|for)\b
+    |(?:should|will)\ (?:receive|undergo|start|be\ (?:treated|started|given|offered|referred))\b)
+    |(?:^|(?<=[.;•]\ ))
+    (?:start|begin|give|offer|treat|refer|proceed|continue|arrange|initiate|administer)\b""",
+    re.IGNORECASE | re.VERBOSE | re.MULTILINE,
+)
+_IN_THE_PAST = re.compile(
+    r"\b(?:history|previous(?:ly)?|prior|ago|initial(?:ly)?|originally|if|risk)\b", re.I
+)
+_SIDE_FOLLOWS = re.compile(
+    r"[. ]{1,4}(?:it|this|the \w{1,20}) (?:is|lies)(?: located)? (?:on|in) the ((?:left|right))\b",
+    re.IGNORECASE,
+)
+_LIKELY_ODDS, _EVEN_ODDS, _DOUBTFUL_ODDS = 2.0, 0.3, -1.5
+_MOST_ALTERNATIVES, _LONGEST_STATEMENT = 30, 1_000
 
 
 @dataclass(frozen=True)
-class Term:
-    """A word of a fact."""
+class Alternative:
+    """A diagnosis that a text only considers, or rejects."""
 
-    written: str
-    root: str
-    weight: float
-    is_initials: bool
-    concepts: frozenset[int]
-    """The concepts whose name it is part of."""
-
-
-@dataclass(frozen=True)
-class Statement:
+    statement: Statement
     text: str
-    span: Span
-    role: Role
-    status: Status
-    in_relative: bool
-    keys: tuple[str, ...]
-    terms: tuple[Term, ...]
-    surroundings: tuple[Term, ...]
-    """The terms of its whole sentence."""
-    sentence: str
-    namings: tuple[Naming, ...]
-    """For anything but a finding: its name, then its aliases."""
-    concept: int | None
-    qualifiers: Qualifiers
-    details: tuple[str, ...] = ()
-    """For a diagnosis: the keys of what is hung on it, as in "X (viral)" or "X, HER2-positive"."""
+    rank: int | None
+
+
+@dataclass(frozen=True)
+class Facts:
+    diagnosis: Diagnosis | None = None
+    parts: list[Statement] = field(default_factory=list)
+    """One for each part of the diagnosis."""
+    tumour_facts: list[Statement] = field(default_factory=list)
+    """One for each of its tumour facts."""
+    alternatives: list[Alternative] = field(default_factory=list)
+    rest: list[Statement] = field(default_factory=list)
+    """The plan and the findings."""
 
     @property
-    def is_denied(self) -> bool:
-        return self.status == Status.ABSENT
+    def statements(self) -> list[Statement]:
+        return [
+            *self.parts,
+            *self.tumour_facts,
+            *(other.statement for other in self.alternatives),
+            *self.rest,
+        ]
 
-    @property
-    def reports_nothing(self) -> bool:
-        """It is a bare "none" or "unremarkable"."""
-        return all(key in NOTHING_FOUND or key in FRAMING_WORDS or key == "non" for key in self.keys)
 
-    def _as_written(self, key: str) -> str:
-        """The word behind a qualifier's key, which may be only a root."""
-        words = (
-            self.sentence[w.start : w.end].lower()
-            for w in split_words(self.sentence)
-            if w.key.startswith(key)
+def _overlaps(span: Span, others: list[Span]) -> bool:
+    return any(span[0] < end and start < span[1] for start, end in others)
+
+
+class FactReader:
+    """Reads one text, as a conclusion or as findings alone."""
+
+    def __init__(self, text: str, sameness: Sameness) -> None:
+        self._sameness, self._ontology = sameness, sameness.meanings.ontology
+        self._phrased = PhrasedText(text, self._ontology)
+        self._statements = Statements(self._phrased, self._ontology)
+
+    @cached_property
+    def findings(self) -> Facts:
+        return Facts(rest=once_each(self._statements.findings, []))
+
+    @cached_property
+    def _conclusion(self) -> Conclusion | None:
+        return find_conclusion(self._phrased, self._ontology)
+
+    @cached_property
+    def diagnosed(self) -> Facts:
+        """Its facts, with whatever comes nearest to a diagnosis taken as one."""
+        return self._around(self._conclusion) if self._conclusion else self._without_a_conclusion()
+
+    @cached_property
+    def as_reference(self) -> Facts:
+        """A reference does not guess: what it lists after its diagnosis, the patient has too."""
+        facts = self.diagnosed
+        if not (facts.diagnosis and self._conclusion and self._conclusion.heads_a_plain_list):
+            return facts
+        read = [(other, self._sameness.read(other.text).parts) for other in facts.alternatives if other.rank]
+        listed = [(other.statement, parts[0]) for other, parts in read if parts]
+        return replace(
+            facts,
+            diagnosis=replace(
+                facts.diagnosis,
+                parts=facts.diagnosis.parts + [replace(p, role="complication") for _, p in listed],
+            ),
+            parts=facts.parts + [replace(s, role="complication", status=Status.PRESENT) for s, _ in listed],
+            alternatives=[other for other in facts.alternatives if not other.rank],
         )
-        return next(words, key) if len(key) > 3 and key.islower() else key
 
-    def as_fact(self, weight: float, ontology: Ontology) -> Fact:
-        certainties = {Status.POSSIBLE: "possible", Status.UNLIKELY: "unlikely"}
-        return Fact.model_validate(
-            {
-                "text": self.text,
-                "span": self.span,
-                "role": self.role,
-                "concept": None if self.concept is None else ontology.ids[self.concept],
-                "polarity": "absent" if self.is_denied else "present",
-                "certainty": certainties.get(self.status, "certain"),
-                "qualifiers": {
-                    kind: sorted(map(self._as_written, values)) for kind, values in self.qualifiers.items()
-                },
-                "weight": round(weight, 4),
+    def concludes(self, answer: "FactReader") -> bool:
+        """Whether this reference has a diagnosis. In doubt, a plain answer tips the balance."""
+        own, theirs = self._conclusion, answer._conclusion
+        if own is None or self.diagnosed.diagnosis is None:
+            return False
+        odds = -math.inf if theirs is None else theirs.odds
+        is_plain = theirs is not None and (theirs.is_explicit or (theirs.is_named and theirs.is_bare))
+        if own.is_bare:
+            return own.odds > _DOUBTFUL_ODDS or is_plain if own.is_named else is_plain or odds > _EVEN_ODDS
+        return min(own.odds, odds) > _EVEN_ODDS or own.odds > (_DOUBTFUL_ODDS if is_plain else _LIKELY_ODDS)
+
+    def _without_a_conclusion(self) -> Facts:
+        findings = self.findings.rest
+        rejected = self._considered(findings)
+        spans = [other.statement.span for other in rejected]
+        return Facts(alternatives=rejected, rest=[s for s in findings if s.span not in spans])
+
+    def _diagnosis(self, start: int, end: int) -> Diagnosis:
+        text = self._phrased.text
+        end = min(end, start + _LONGEST_STATEMENT)
+        if side := _SIDE_FOLLOWS.match(text, end - (text[end - 1] == ".")):
+            between = [(side.start() - start, side.start(1) - start)]
+            return self._sameness.read(blank(text[start : side.end()], between))
+        return self._sameness.read(text[start:end])
+
+    def _part(self, part: Part, offset: int) -> Statement:
+        is_symptom = part.role == "complication" and part.name.is_sign and not part.name.naming.concepts
+        start, end, text = offset + part.span[0], offset + part.span[1], self._phrased.text
+        is_cut = text[end : end + 1] == ")" and text.count("(", start, end) > text.count(")", start, end)
+        span = (start, end + is_cut)
+        concept = next((name.naming.concepts[0] for name in part.names if name.naming.concepts), None)
+        return self._statements.of_span(span, "finding" if is_symptom else part.role, part.status, concept)
+
+    def _around(self, conclusion: Conclusion) -> Facts:
+        start, diagnosis = conclusion.span[0], self._diagnosis(*conclusion.span)
+        if not diagnosis.parts:
+            return self._without_a_conclusion()
+        # A cue may stand outside the statement, as "possibly" does before it and "less likely" after.
+        status = self._phrased.context.status
+        in_context = [
+            replace(part, status=min(part.status, status(start + part.span[0], start + part.span[0] + 1)))
+            for part in diagnosis.parts
+        ]
+        diagnosis = replace(diagnosis, parts=in_context)
+        parts = [self._part(part, start) for part in diagnosis.parts]
+        for cause in (part for part in parts if part.role == "cause"):
+            agents = {
+                kind: values for kind, values in cause.qualifiers.items() if kind in ("organism", "gene")
             }
+            parts[0] = replace(parts[0], qualifiers=agents | parts[0].qualifiers)
+        plans = self._plans(conclusion.span)
+        tumour_facts = self._tumour_facts(diagnosis, conclusion, plans)
+        taken = [conclusion.span, *conclusion.alternatives, *(fact.span for fact in tumour_facts)]
+        rest = [
+            replace(statement, role="plan") if _overlaps(statement.span, plans) else statement
+            for statement in self._statements.findings
+            if not _overlaps(statement.span, taken)
+        ]
+        rest = once_each(rest, parts)
+        others = self._ranked(conclusion, diagnosis) + self._considered(rest)
+        spans = [other.statement.span for other in others]
+        role: dict[str, Role] = {"stage": "stage", "marker": "marker"}
+        return Facts(
+            replace(diagnosis, tumour_facts=tumour_facts),
+            parts,
+            [self._statements.of_span(fact.span, role[fact.aspect], Status.PRESENT) for fact in tumour_facts],
+            others,
+            [statement for statement in rest if statement.span not in spans],
         )
 
+    def _plans(self, conclusion: Span) -> list[Span]:
+        """The sentences that plan, and the paragraphs under a heading that does."""
+        text, context, spans = self._phrased.text, self._phrased.context, list[Span]()
+        for cue in _PLANS.finditer(text):
+            if spans and cue.end() <= spans[-1][1]:
+                continue
+            start, end = context.sentences[context.sentence_at(cue.start())]
+            if cue[0][-1] in ":\n":
+                first = len(text) - len(text[cue.end() :].lstrip())
+                start, end = cue.start(), (text + "\n\n").find("\n\n", first)
+            if start <= conclusion[0] < end:
+                start, end = (conclusion[1], end) if cue.start() > conclusion[0] else (start, conclusion[0])
+            spans.append((start, end))
+        return spans
 
-def _terms(phrase: Phrase, phrased: PhrasedText) -> tuple[Term, ...]:
-    names = phrased.names_in(phrase.span, phrased.diseases + phrased.findings)
-    terms: dict[str, Term] = {}
-    for key, start, end in phrase.words:
-        concepts = frozenset(c for name in phrased.names_in((start, end), names) for c in name.concepts)
-        weight = _CLINICAL_WEIGHT if concepts else _FRAMING_WEIGHT if key in FRAMING_WORDS else 1.0
-        # Polarity is matched apart, so "nonsmoker" is about smoking.
-        written = phrased.text[start:end].lower().removeprefix("non" if len(key) > 6 else "")
-        if key != "non" or len(phrase.words) == 1:
-            root = stem(word_key(written))
-            terms.setdefault(
-                root, Term(written, root, weight, is_abbreviation(phrased.text[start:end]), concepts)
+    def _tumour_facts(
+        self, diagnosis: Diagnosis, conclusion: Conclusion, plans: list[Span]
+    ) -> list[TumourFact]:
+        """Those of the conclusion, and those that the rest of the text adds about the present."""
+        text, context, start = self._phrased.text, self._phrased.context, conclusion.span[0]
+        facts = [replace(f, span=(start + f.span[0], start + f.span[1])) for f in diagnosis.tumour_facts]
+        if len(context.sentences) > 1 or start:
+            stated, aside = (
+                {fact.subject for fact in facts},
+                [conclusion.span, *conclusion.alternatives, *plans],
             )
-    for start, end in phrase.aliases:
-        for word in split_words(phrased.text[start:end]):
-            written = phrased.text[start + word.start : start + word.end].lower()
-            terms.setdefault(
-                stem(word.key), Term(written, stem(word.key), _FRAMING_WEIGHT, False, frozenset())
+            for fact in read_tumour_facts(text, context, self._ontology):
+                sentence = context.sentences[context.sentence_at(fact.span[0])]
+                if not (
+                    fact.subject in stated
+                    or _overlaps(fact.span, aside)
+                    or _IN_THE_PAST.search(text, *sentence)
+                ):
+                    facts.append(fact)
+        return list({(fact.subject, fact.value, fact.site): fact for fact in reversed(facts)}.values())[::-1]
+
+    def _ranked(self, conclusion: Conclusion, diagnosis: Diagnosis) -> list[Alternative]:
+        """The answer heads the ranking, so its own entry in a list is not counted again."""
+        name, spans = diagnosis.parts[0].name, conclusion.alternatives[:_MOST_ALTERNATIVES]
+        texts = [self._phrased.text[start:end][:_LONGEST_STATEMENT] for start, end in spans]
+        others = [
+            (span, text)
+            for span, text in zip(spans, texts, strict=True)
+            if text.partition("(")[0].strip(" .").casefold() != name.text.casefold()
+        ]
+        return [
+            Alternative(self._statements.of_span(span, "alternative", Status.POSSIBLE), text, rank)
+            for rank, (span, text) in enumerate(others, 2)
+        ]
+
+    def _considered(self, statements: list[Statement]) -> list[Alternative]:
+        """The diseases that it doubts or denies."""
+        return [
+            Alternative(
+                s if s.is_denied else replace(s, role="alternative"), self._phrased.text[slice(*s.span)], None
             )
-    return tuple(terms.values())
-
-
-def _with_details(statements: list[Statement], phrased: PhrasedText, ontology: Ontology) -> list[Statement]:
-    """What follows a diagnosis in brackets, as its cause, or just after "with" or a comma, qualifies it."""
-    detailed = list(statements)
-    for number, statement in enumerate(statements):
-        if statement.role != "diagnosis":
-            continue
-        asides = [name.text for name in statement.namings[1:] if name.rest or not name.concepts]
-        for later, following in enumerate(statements[number + 1 : number + 3], number + 1):
-            is_attached = later == number + 1 and phrased.before(later).strip() in ("with", ",")
-            if following.role == "cause" or (
-                is_attached and following.role != "diagnosis" and not following.is_denied
-            ):
-                asides.append(following.text)
-        keys = word_keys(" ".join(asides))
-        agents = {
-            k: v
-            for k, v in read_qualifiers(", ".join(asides), keys, ontology).items()
-            if k in ("organism", "gene")
-        }
-        detailed[number] = replace(statement, details=tuple(keys), qualifiers=agents | statement.qualifiers)
-    return detailed
-
-
-def _once_each(statements: list[Statement]) -> list[Statement]:
-    """Saying a thing again adds nothing. Its most prominent statement stays."""
-    kept: dict[object, Statement] = {}
-    for statement in sorted(statements, key=lambda s: (s.role != "diagnosis", s.role == "finding")):
-        wording = frozenset(term.root for term in statement.terms if term.weight > _FRAMING_WEIGHT)
-        names = [(name.concepts, name.rest) for name in statement.namings]
-        identities = [(i, statement.is_denied, statement.in_relative) for i in [wording, *names]]
-        if kept.keys().isdisjoint(identities):
-            kept |= dict.fromkeys(identities, statement)
-    return sorted({s.span: s for s in kept.values()}.values(), key=lambda statement: statement.span)
-
-
-def extract(text: str, ontology: Ontology, *, must_diagnose: bool = False) -> list[Statement]:
-    """The facts of `text`. With `must_diagnose`, whatever comes nearest to a diagnosis is taken as one."""
-    phrased = PhrasedText(text, ontology)
-    roles = Roles(phrased, ontology, must_diagnose=must_diagnose)
-    terms = [_terms(phrase, phrased) for phrase in phrased.phrases]
-    by_sentence = defaultdict[int, tuple[Term, ...]](tuple)
-    for phrase, own in zip(phrased.phrases, terms, strict=True):
-        by_sentence[phrase.sentence] += own
-    statements = []
-    for phrase, own, role, name in zip(phrased.phrases, terms, roles.roles, roles.names, strict=True):
-        named = phrased.names_in(phrase.span, phrased.findings + phrased.diseases)
-        concept = max(named, key=lambda n: n.span[1] - n.span[0]).concepts[0] if named else None
-        span, keys = phrase.span, tuple(word.key for word in phrase.words)
-        namings: tuple[Naming, ...] = ()
-        if role != "finding" or (must_diagnose and phrase.status == Status.ABSENT):
-            spelt = phrased.text[slice(*name)]
-            for start, end in phrase.aliases:
-                spelt = spelt.replace(f"({phrased.text[start:end]})", " ")
-            namings = tuple(
-                naming(t, ontology) for t in [spelt, *(phrased.text[a:b] for a, b in phrase.aliases)]
-            )
-            concept = next((found.concepts[0] for found in namings if found.concepts), concept)
-            span, keys = name, namings[0].keys
-        statements.append(
-            Statement(
-                text=text[slice(*span)],
-                span=span,
-                role=role,
-                status=phrase.status,
-                in_relative=phrase.in_relative,
-                keys=keys,
-                terms=own,
-                surroundings=by_sentence[phrase.sentence],
-                sentence=phrased.text[slice(*phrased.context.sentences[phrase.sentence])].strip(),
-                namings=namings,
-                concept=concept,
-                qualifiers=read_qualifiers(text[slice(*span)], keys, ontology),
-            )
-        )
-    return _once_each(_with_details(statements, phrased, ontology))
+            for s in statements
+            if s.role == "finding" and s.status != Status.PRESENT and not s.in_relative
+            if s.concept is not None and self._phrased.names_in(s.span, self._phrased.diseases)
+        ][:_MOST_ALTERNATIVES]

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from expert_router.eval.scoring.facts import Statement, Term
-from expert_router.eval.scoring.pairing import Likeness, Pairs
-from expert_router.eval.scoring.qualifiers import differing, opposition
-from expert_router.eval.scoring.similarity import Similarity
-from expert_router.eval.scoring.wordlists import NOTHING_FOUND
-from expert_router.knowledge.context import Status
+from expert_router.eval.scoring.statements import Statement, Term
 from expert_router.knowledge.ontology import Ontology
+from expert_router.knowledge.sameness.pairing import Likeness, Pairs
+from expert_router.knowledge.sameness.qualifiers import differing, opposition
+from expert_router.knowledge.similarity import Similarity
 
 Matrix = NDArray[np.float64]
 
@@ -78,6 +76,11 @@ class FindingMatcher:
             )
             for row, column in np.argwhere(overlap >= _WEAKEST_MATCH).tolist()
         }
+        for row, column in pairs:
+            one, other = predicted[row], reference[column]
+            subject = float((direct_precision if one.says_normal else direct_recall)[row, column])
+            if subject >= _CLEAR_OVERLAP and (_calls_normal(one, other) or _calls_normal(other, one)):
+                pairs[row, column] = Likeness.contradiction("one calls it normal", subject)
         # A fact that is plainly contradicted must not collect credit from a vaguer partner instead.
         at_odds = np.zeros(overlap.shape, dtype=bool)
         for place, pair in pairs.items():
@@ -114,16 +117,12 @@ class FindingMatcher:
         return {parent for concept in term.concepts for parent in self.ontology.parents[concept]}
 
 
-def _is_doubted(statement: Statement) -> bool:
-    return statement.status <= Status.UNLIKELY
-
-
-def _is_negative(statement: Statement) -> bool:
-    return (
-        _is_doubted(statement)
-        or not NOTHING_FOUND.isdisjoint(statement.keys)
-        or any(key.startswith("non") for key in statement.keys)
+def _calls_normal(one: Statement, other: Statement) -> bool:
+    """Whether `one` calls normal a place where `other` finds something."""
+    is_elsewhere = (
+        differing(one.qualifiers, other.qualifiers) or one.qualifiers.keys() - other.qualifiers.keys()
     )
+    return one.says_normal and not (other.is_negative or is_elsewhere or one.reports_nothing)
 
 
 def _both_empty(predicted: Sequence[Statement], reference: Sequence[Statement]) -> Pairs:
@@ -132,13 +131,13 @@ def _both_empty(predicted: Sequence[Statement], reference: Sequence[Statement]) 
         (row, column): Likeness.mutual("similar", 1.0, "both report nothing")
         for row, one in enumerate(predicted)
         for column, other in enumerate(reference)
-        if (one.reports_nothing and len(predicted) == 1 and _is_negative(other))
-        or (other.reports_nothing and len(reference) == 1 and _is_negative(one))
+        if (one.reports_nothing and len(predicted) == 1 and other.is_negative)
+        or (other.reports_nothing and len(reference) == 1 and one.is_negative)
     }
 
 
 def _judge(one: Statement, other: Statement, precision: float, recall: float, overlap: float) -> Likeness:
-    if _is_doubted(one) != _is_doubted(other) and _is_negative(one) != _is_negative(other):
+    if one.is_doubted != other.is_doubted and one.is_negative != other.is_negative:
         if overlap >= _CLEAR_OVERLAP or (one.concept is not None and one.concept == other.concept):
             return Likeness.contradiction("one denies it", max(overlap, _CLEAR_OVERLAP))
         # In a long clause, a "not" seldom denies every word after it.

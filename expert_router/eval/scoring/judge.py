@@ -1,19 +1,37 @@
 """A language model that extracts the facts and gives a verdict on each. The arithmetic stays in code."""
 
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from typing import Annotated, Literal, Self
 
 from jinja2 import Template
 from pydantic import BaseModel, Field, model_validator
 
-from expert_router.eval.scoring.arithmetic import CHECKABLE_SUPPORT_CAP, SUPPORT_CAP, role_weights, total
-from expert_router.eval.scoring.diagnoses import OTHER_DETAIL, PARENT, SUBTYPE
-from expert_router.eval.scoring.score import Fact, Match, Role, Score, Unmatched
+from expert_router.eval.scoring.arithmetic import Tally, not_scored, total
+from expert_router.eval.scoring.markup import without_thinking
+from expert_router.eval.scoring.score import Fact, Role, Score
+from expert_router.eval.scoring.weighting import AS_ALTERNATIVE
+from expert_router.knowledge.sameness.likeness import OTHER_DETAIL, PARENT, SIBLING, SUBTYPE
+from expert_router.knowledge.sameness.pairing import Likeness, Pairs, Relation
 from expert_router.llm.client import ModelClient
 from expert_router.llm.replies import ANY_CASE, UnusableReplyError
+from expert_router.llm.transport import Message
 
-_CREDITS = {"same": 1.0, "subtype": SUBTYPE, "parent": PARENT, "conflict": OTHER_DETAIL, "contradiction": 0.0}
+_CREDITS: dict[str, tuple[Relation, float]] = {
+    "same": ("same", 1.0),
+    "subtype": ("subtype", SUBTYPE),
+    "parent": ("parent", PARENT),
+    "related": ("related", SIBLING),
+    "considered": ("related", AS_ALTERNATIVE),
+    "conflict": ("conflict", OTHER_DETAIL),
+    "contradiction": ("contradiction", 0.0),
+}
+_PAIRS_A_CALL, _CHARACTERS_A_CALL = 5, 1_500
+"""The reply repeats the texts, so long ones go alone."""
 _Short = Annotated[str, Field(json_schema_extra={"maxLength": 200})]
+_Pair = tuple[str, str]
 
 
 class FactVerdict(BaseModel):
@@ -22,7 +40,18 @@ class FactVerdict(BaseModel):
     role: Annotated[Role, ANY_CASE]
     reason: _Short = ""
     verdict: Annotated[
-        Literal["same", "subtype", "parent", "conflict", "contradiction", "missed", "extra"], ANY_CASE
+        Literal[
+            "same",
+            "subtype",
+            "parent",
+            "related",
+            "considered",
+            "conflict",
+            "contradiction",
+            "missed",
+            "extra",
+        ],
+        ANY_CASE,
     ]
 
     @model_validator(mode="after")
@@ -44,62 +73,86 @@ class Verdicts(BaseModel):
         return self
 
 
-def _facts(entries: list[FactVerdict], side: str, text: str, cap: float | None) -> list[Fact]:
-    weights = role_weights([entry.role for entry in entries], cap) if cap else [1.0] * len(entries)
-    facts = []
-    for entry, weight in zip(entries, weights, strict=True):
-        words: str = getattr(entry, side)
-        start = text.find(words)
-        span = (start, start + len(words)) if start >= 0 else None
-        facts.append(Fact(text=words, span=span, role=entry.role, weight=round(weight, 4)))
-    return facts
+class NumberedVerdicts(Verdicts):
+    pair: int
+
+
+class BatchVerdicts(BaseModel):
+    pairs: list[NumberedVerdicts] = Field(json_schema_extra={"maxItems": _PAIRS_A_CALL})
+
+
+def _fact(words: str, role: Role, text: str) -> Fact:
+    start = text.find(words)
+    return Fact(text=words, span=(start, start + len(words)) if start >= 0 else None, role=role)
+
+
+def _tally(reply: Verdicts, prediction: str, reference: str) -> Tally:
+    entries = {(entry.reference, entry.prediction): entry for entry in reply.facts}.values()
+    ours, theirs, pairs = list[Fact](), list[Fact](), Pairs()
+    reasons: tuple[dict[int, str], dict[int, str]] = ({}, {})
+    considered = None
+    for entry in entries:
+        row, column, is_considered = len(ours), len(theirs), entry.verdict == "considered"
+        if entry.verdict != "missed":
+            ours.append(_fact(entry.prediction, "alternative" if is_considered else entry.role, prediction))
+        if entry.verdict != "extra":
+            theirs.append(_fact(entry.reference, "diagnosis" if is_considered else entry.role, reference))
+        if entry.verdict in _CREDITS:
+            pairs[row, column] = Likeness.mutual(*_CREDITS[entry.verdict], entry.reason)
+            considered = considered or (ours[row].span if is_considered else None)
+        elif entry.reason:
+            axis = int(entry.verdict == "missed")
+            reasons[axis][(row, column)[axis]] = entry.reason
+    ahead = [f for f in ours if f.role == "alternative" and f.span and considered and f.span < considered]
+    return Tally(ours, theirs, pairs, rank=len(ahead) + 2 if considered else None, reasons=reasons)
+
+
+def _batches(pairs: Sequence[_Pair]) -> Iterator[list[_Pair]]:
+    batch: list[_Pair] = []
+    for pair in pairs:
+        length = sum(len(text) for texts in [*batch, pair] for text in texts)
+        if batch and (len(batch) == _PAIRS_A_CALL or length > _CHARACTERS_A_CALL):
+            yield batch
+            batch = []
+        batch.append(pair)
+    if batch:
+        yield batch
 
 
 class Judge:
-    def __init__(self, client: ModelClient) -> None:
-        self._client = client
+    def __init__(self, client: ModelClient, signature: str) -> None:
+        self._client, self._signature = client, signature
         self._template = Template(files(__package__).joinpath("judge.jinja").read_text("utf-8"))
 
-    async def score(self, prediction: str, reference: str, signature: str) -> Score:
-        prompt = self._template.render(prediction=prediction, reference=reference)
+    async def score_all(self, pairs: Sequence[_Pair]) -> list[Score]:
+        tasks = [asyncio.create_task(self._together(batch)) for batch in _batches(pairs)]
         try:
-            reply = await self._client.ask([{"role": "user", "content": prompt}], Verdicts, "judge")
+            return [score for scores in await asyncio.gather(*tasks) for score in scores]
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def _messages(self, pairs: Sequence[_Pair]) -> list[Message]:
+        shown = [(without_thinking(prediction), reference) for prediction, reference in pairs]
+        return [{"role": "user", "content": self._template.render(pairs=shown)}]
+
+    def _score(self, reply: Verdicts, prediction: str, reference: str) -> Score:
+        return total(_tally(reply, prediction, reference), reference, self._signature)
+
+    async def _alone(self, pair: _Pair) -> Score:
+        try:
+            return self._score(await self._client.ask(self._messages([pair]), Verdicts, "judge"), *pair)
         except UnusableReplyError as error:
-            return Score(
-                precision=None,
-                recall=None,
-                f1=None,
-                verdict="not scored",
-                reference=reference,
-                note=str(error),
-                signature=signature,
-            )
-        entries = list({(entry.reference, entry.prediction): entry for entry in reply.facts}.values())
-        stated = [entry for entry in entries if entry.verdict != "missed"]
-        wanted = [entry for entry in entries if entry.verdict != "extra"]
-        roles = {entry.role for entry in wanted}
-        cap = SUPPORT_CAP if "diagnosis" in roles else None
-        own_cap = CHECKABLE_SUPPORT_CAP if cap and "finding" in roles else cap
-        ours, theirs = (
-            iter(_facts(stated, "prediction", prediction, own_cap)),
-            iter(_facts(wanted, "reference", reference, cap)),
-        )
-        pairs, missed, extra = [], [], []
-        for entry in entries:
-            if entry.verdict == "missed":
-                missed.append(Unmatched(fact=next(theirs), reason=entry.reason))
-            elif entry.verdict == "extra":
-                extra.append(Unmatched(fact=next(ours), reason=entry.reason))
-            else:
-                credit = _CREDITS[entry.verdict]
-                pairs.append(
-                    Match(
-                        prediction=next(ours),
-                        reference=next(theirs),
-                        relation=entry.verdict,
-                        precision=credit,
-                        recall=credit,
-                        reason=entry.reason,
-                    )
-                )
-        return total(pairs, missed, extra, reference, signature)
+            return not_scored(pair[1], self._signature, str(error))
+
+    async def _together(self, pairs: list[_Pair]) -> list[Score]:
+        """A pair that the shared reply does not settle is asked again alone."""
+        replies: list[NumberedVerdicts] = []
+        if len(pairs) > 1:
+            with suppress(UnusableReplyError):
+                replies = (await self._client.ask(self._messages(pairs), BatchVerdicts, "judge")).pairs
+        is_in_order = [reply.pair for reply in replies] == list(range(1, len(replies) + 1))
+        settled = [
+            self._score(reply, *pair) for reply, pair in zip(replies * is_in_order, pairs, strict=False)
+        ]
+        return settled + [await self._alone(pair) for pair in pairs[len(settled) :]]

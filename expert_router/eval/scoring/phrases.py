@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from expert_router.eval.scoring.markup import prose
-from expert_router.eval.scoring.qualifiers import only_qualifies
-from expert_router.eval.scoring.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
 from expert_router.knowledge.context import Context, Span, Status, hide
 from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.recognition import named_spans
+from expert_router.knowledge.sameness.qualifiers import only_qualifies
+from expert_router.knowledge.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
 from expert_router.knowledge.words import Word, key_set, split_words
 
 _SEPARATOR = re.compile(
@@ -61,7 +61,7 @@ class PhrasedText:
             self.diseases = [Name(whole, (words[0].start, words[-1].end))]
         named = [name.span for name in self.diseases + self.findings]
         self.context = Context(text, named)
-        self._unnamed = hide(text, named)
+        self.unnamed = hide(text, named)
         self._uncued = hide(text, self.context.cues)
         self._word_at = {word.start: word for word in words}
         self.phrases: list[Phrase] = []
@@ -71,7 +71,7 @@ class PhrasedText:
             self.phrases.append(Phrase(words, self.context.sentence_at(words[0].start)))
 
     def _is_named(self, word: Word) -> bool:
-        return self._unnamed[word.start] == "_"
+        return self.unnamed[word.start] == "_"
 
     def _stating(self, start: int, end: int) -> list[Word]:
         """The words of a span, or none if they only frame a fact."""
@@ -86,7 +86,7 @@ class PhrasedText:
         return kept if any(self._is_named(word) or word.key not in FRAMING_WORDS for word in kept) else []
 
     def _cut(self, sentence: int, start: int, end: int) -> None:
-        for separator in _SEPARATOR.finditer(self._unnamed, start, end):
+        for separator in _SEPARATOR.finditer(self.unnamed, start, end):
             self._add(sentence, start, separator.start())
             start = separator.end()
             if separator[0].startswith("(") and not self._add_alias(sentence, separator):
@@ -106,7 +106,7 @@ class PhrasedText:
         if not named or not 0 < len(words) <= _LONGEST_ALIAS or only_qualifies(words):
             return False
         span = (words[0].start, words[-1].end)
-        if _SEPARATOR.search(self._unnamed, bracket.start() + 1, bracket.end() - 1) or (
+        if _SEPARATOR.search(self.unnamed, bracket.start() + 1, bracket.end() - 1) or (
             self.context.status(*span) != named.status
         ):
             return False

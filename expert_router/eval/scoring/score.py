@@ -3,11 +3,14 @@
 from typing import Literal, NamedTuple, get_args
 
 from expert_router import display
+from expert_router.knowledge.sameness.pairing import IN_FULL, Relation
 from expert_router.records import Record
 from expert_router.rows import Row
 
-Role = Literal["diagnosis", "cause", "complication", "alternative", "finding"]
-Relation = Literal["same", "similar", "subtype", "parent", "related", "conflict", "contradiction"]
+Role = Literal[
+    "diagnosis", "cause", "complication", "context", "stage", "marker", "alternative", "plan", "finding"
+]
+Aspect = Literal["diagnosis", "stage", "markers", "plan"]
 Verdict = Literal["correct", "partly", "wrong", "not scored"]
 
 
@@ -83,6 +86,10 @@ class Score(Record):
     """Why it was not scored, or was scored without looking at facts."""
     signature: str
     """The version and settings. Scores compare only if their signatures match."""
+    rank: int | None = None
+    """Where the reference stands: 1 if the answer is correct, or else its place in a ranked list."""
+    aspects: dict[Aspect, float] = {}
+    """The diagnosis, stage, markers and plan, each scored apart from 0 to 1, where the reference has them."""
 
     def as_row(self) -> Row:
         """The figures, and the words of the facts behind them, as flat values for a table."""
@@ -92,7 +99,8 @@ class Score(Record):
             **{
                 kind: "; ".join(o.words for o in outcomes if o.kind == kind) for kind in get_args(OutcomeKind)
             },
-            **self.model_dump(include={"reference", "note", "signature"}),
+            **self.model_dump(include={"reference", "note", "signature", "rank"}),
+            **{f"{aspect}_score": self.aspects.get(aspect) for aspect in get_args(Aspect)},
         }
 
     def _repr_html_(self) -> str:
@@ -131,10 +139,9 @@ class Outcome(NamedTuple):
 
 
 def fact_outcomes(score: Score) -> list[Outcome]:
-    in_full = ("same", "similar", "subtype")
     return [
         *(
-            Outcome("matched" if m.relation in in_full else "partial", m.prediction, m.reference, m.reason)
+            Outcome("matched" if m.relation in IN_FULL else "partial", m.prediction, m.reference, m.reason)
             for m in score.matches
         ),
         *(Outcome("contradicted", m.prediction, m.reference, m.reason) for m in score.contradicted),

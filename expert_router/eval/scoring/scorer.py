@@ -1,57 +1,42 @@
 """The scorer: its options, its signature, and batches of pairs."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from expert_router.background import wait_for
 from expert_router.errors import InputError
-from expert_router.eval.scoring.arithmetic import total
-from expert_router.eval.scoring.comparing import Comparer, has_diagnosis
-from expert_router.eval.scoring.diagnoses import DiagnosisMatcher
+from expert_router.eval.scoring.arithmetic import Tally, not_scored, total
+from expert_router.eval.scoring.comparing import Comparer
+from expert_router.eval.scoring.corpus import CorpusScore, columns_of, summed_up
 from expert_router.eval.scoring.entailment import Entailment
-from expert_router.eval.scoring.facts import Statement, extract
+from expert_router.eval.scoring.facts import FactReader, Facts
 from expert_router.eval.scoring.findings import FindingMatcher
+from expert_router.eval.scoring.inputs import checked_pairs
 from expert_router.eval.scoring.judge import Judge
 from expert_router.eval.scoring.markup import declines_to_answer
-from expert_router.eval.scoring.roles import is_bare_name
+from expert_router.eval.scoring.readability import is_readable
 from expert_router.eval.scoring.score import Score
-from expert_router.eval.scoring.similarity import Similarity
-from expert_router.knowledge.encoder import DEFAULT_ENCODER, load_encoder
+from expert_router.eval.scoring.signature import default_signature, judge_signature
+from expert_router.knowledge.encoder import DEFAULT_ENCODER
 from expert_router.knowledge.ontology import load_ontology
+from expert_router.knowledge.sameness import load_sameness
 from expert_router.knowledge.sources import Sources
 from expert_router.llm.client import ModelClient
 from expert_router.llm.gate import Gate
 from expert_router.llm.limits import Limits
 from expert_router.llm.models import open_transport
 
-VERSION = 1
-"""Raised with any change to what the scorer returns."""
-MAX_CHARACTERS = 50_000
 _BATCH = 200
 _JUDGES_AT_ONCE = 8
+_UNREADABLE = (
+    "The {} does not seem to be in English, which is all that the default score reads. "
+    "Name a judge model to score it."
+)
 
 _Pair = tuple[str, str]
-
-
-def _checked(prediction: object, reference: object) -> list[_Pair]:
-    """The prediction with each accepted reference."""
-    accepted = list(reference) if isinstance(reference, list | tuple) else [reference]
-    for name, text in [("prediction", prediction), *(("reference", text) for text in accepted)]:
-        if text is not None and not isinstance(text, str):
-            raise InputError(f"The {name} should be text, not {type(text).__name__} ({text!r:.40}).")
-        if text and len(text) > MAX_CHARACTERS:
-            raise InputError(f"The {name} has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}.")
-    pairs = [
-        (str(prediction or ""), text)
-        for text in map(str, filter(None, accepted))
-        if any(map(str.isalnum, text))
-    ]
-    if not pairs:
-        raise InputError("The reference is empty, so there is nothing to score against.")
-    return pairs
 
 
 class Scorer:
@@ -77,29 +62,28 @@ class Scorer:
             )
         if api_base and not model:
             raise InputError("api_base is the address of a judge model, and none was given.")
+        self._settings = (encoder, entailment, model, api_base)
         self._judge = None
         if model is not None:
+            self.signature = judge_signature(model, api_base)
             transport = open_transport(model, api_base, "EXPERT_ROUTER_JUDGE_API_KEY")
-            self._judge = Judge(
-                ModelClient("judge", caller=Gate({"judge": transport}, _JUDGES_AT_ONCE, Limits()))
-            )
-        if self._judge:
-            self.signature = f"clinfescore:{VERSION}|judge:{model}"
+            gate = Gate({"judge": transport}, _JUDGES_AT_ONCE, Limits())
+            self._judge = Judge(ModelClient("judge", caller=gate), self.signature)
             return
         encoder = str(encoder or DEFAULT_ENCODER)
         self._ontology = load_ontology(Sources.packaged())
-        self._similarity = Similarity(load_encoder(encoder))
+        self._sameness = sameness = load_sameness(self._ontology, encoder)
         self._comparer = Comparer(
-            DiagnosisMatcher(self._ontology, self._similarity),
-            FindingMatcher(self._ontology, self._similarity),
+            sameness,
+            FindingMatcher(self._ontology, sameness.similarity),
             Entailment(str(entailment)) if entailment else None,
         )
-        self._facts = lru_cache(2 * _BATCH)(self._extract)
-        versions = self._ontology.versions
-        self.signature = (
-            f"clinfescore:{VERSION}|mondo:{versions['mondo']}|hpo:{versions['hpo']}"
-            f"|encoder:{encoder}|entailment:{entailment or 'none'}"
-        )
+        self._reader = lru_cache(2 * _BATCH)(lambda text: FactReader(text, sameness))
+        self.signature = default_signature(sameness, encoder, str(entailment or ""))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the settings alone: no model, and no key."""
+        return type(self), self._settings
 
     def score(self, prediction: str, reference: str | Sequence[str]) -> Score:
         """Score one prediction. Of several accepted references, the best fitting counts."""
@@ -107,66 +91,71 @@ class Scorer:
 
     def score_all(self, pairs: Iterable[tuple[str, str | Sequence[str]]]) -> list[Score]:
         """Score pairs of prediction and reference. It is much faster than one at a time."""
-        waiting = iter([_checked(*pair) for pair in pairs])
+        waiting = iter([checked_pairs(*pair) for pair in pairs])
         scores = []
         while batch := list(islice(waiting, _BATCH)):
             distinct = list(dict.fromkeys(pair for options in batch for pair in options))
             scored = {pair: score for pair in distinct if (score := self._at_a_glance(*pair))}
             rest = [pair for pair in distinct if pair not in scored]
-            scored.update(
-                zip(
-                    rest, self._judged(self._judge, rest) if self._judge else self._matched(rest), strict=True
-                )
-            )
-            scores += [max((scored[pair] for pair in options), key=_merit) for options in batch]
+            worked_out = wait_for(self._judge.score_all(rest)) if self._judge else self._matched(rest)
+            scored.update(zip(rest, worked_out, strict=True))
+            scores += [_best([scored[pair] for pair in options]) for options in batch]
         return scores
 
+    def corpus(
+        self, predictions: Any, references: Any = None, *, against: Any = None, cases: Any = None
+    ) -> CorpusScore:
+        """Score a system's outputs: its accuracy and mean precision, recall and F1, with 95% intervals.
+
+        Args:
+            predictions: A list or Series, or a data frame with the columns `prediction` and `reference`.
+            references: A list or Series. With a frame: its column of references, or its two columns, as
+                in `("answer", "truth")`.
+            against: Another system's predictions for the same references, to be tested against.
+            cases: Each pair's case, where a case has several. Whole cases are then resampled.
+
+        Raises:
+            InputError: The lengths differ, a reference is blank, or a text is too long.
+        """
+        columns = columns_of(predictions, references, against, cases)
+        own, others = (
+            self.score_all(zip(columns.get(name, ()), columns["references"], strict=False))
+            for name in ("predictions", "against")
+        )
+        return summed_up(own, others, columns.get("cases") or range(len(own)))
+
     def _at_a_glance(self, prediction: str, reference: str) -> Score | None:
-        """The score of a pair that a judge need not be paid for."""
+        """The score of a pair that cannot be read, or that a judge need not be paid for."""
+        nothing = total(Tally([], [], {}), reference, self.signature)
         if self._judge and _identical(prediction, reference):
-            return self._perfect(total([], [], [], reference, self.signature))
-        if self._judge and declines_to_answer(prediction):
-            return total([], [], [], reference, self.signature).model_copy(
-                update={"note": "No answer was given."}
-            )
+            return self._perfect(nothing)
+        if declines_to_answer(prediction):
+            return nothing.model_copy(update={"note": "No answer was given."}) if self._judge else None
+        if not self._judge and not _identical(prediction, reference):
+            for side, text in (("prediction", prediction), ("reference", reference)):
+                if not is_readable(text, self._ontology):
+                    return not_scored(reference, self.signature, _UNREADABLE.format(side))
         return None
 
-    def _judged(self, judge: Judge, pairs: list[_Pair]) -> list[Score]:
-        async def judge_all() -> list[Score]:
-            tasks = [asyncio.create_task(judge.score(*pair, self.signature)) for pair in pairs]
-            try:
-                return await asyncio.gather(*tasks)
-            finally:
-                for task in tasks:
-                    task.cancel()
-
-        return wait_for(judge_all())
-
-    def _extract(self, text: str, must_diagnose: bool) -> list[Statement]:
-        return extract(text, self._ontology, must_diagnose=must_diagnose)
-
-    def _sides(self, prediction: str, reference: str) -> tuple[list[Statement], list[Statement]]:
-        wanted = self._facts(reference, False)
-        if _identical(prediction, reference):
-            return self._facts(prediction, False), wanted
-        if declines_to_answer(prediction):
-            return [], wanted
-        # A lone phrase that no ontology knows, such as a drug, is a diagnosis if it is answered with one.
-        if len(wanted) == 1 and not has_diagnosis(wanted) and has_diagnosis(self._facts(prediction, False)):
-            wanted = self._facts(reference, is_bare_name(reference))
-        return self._facts(prediction, has_diagnosis(wanted)), wanted
+    def _sides(self, prediction: str, reference: str) -> tuple[Facts, Facts]:
+        ours, theirs = self._reader(prediction), self._reader(reference)
+        is_silent = declines_to_answer(prediction) and not _identical(prediction, reference)
+        if theirs.concludes(ours):
+            return Facts() if is_silent else ours.diagnosed, theirs.as_reference
+        return Facts() if is_silent else ours.findings, theirs.findings
 
     def _matched(self, pairs: list[_Pair]) -> list[Score]:
         sides = [self._sides(*pair) for pair in pairs]
-        self._similarity.prepare(
+        self._sameness.prepare((a.diagnosis, b.diagnosis) for a, b in sides if a.diagnosis and b.diagnosis)
+        self._sameness.similarity.prepare(
             term.written
             for ours, theirs in sides
-            if any(statement.role != "diagnosis" for statement in theirs)
-            for statement in ours + theirs
-            for term in statement.terms
+            if len(ours.statements) > 1 < len(theirs.statements) or theirs.diagnosis is None
+            for statement in ours.statements + theirs.statements
+            for term in statement.surroundings
         )
         scores = [
-            total(*self._comparer.compare(*side), reference, self.signature)
+            total(self._comparer.compare(*side), reference, self.signature)
             for side, (_, reference) in zip(sides, pairs, strict=True)
         ]
         return [
@@ -176,16 +165,23 @@ class Scorer:
 
     @staticmethod
     def _perfect(score: Score) -> Score:
-        return score.model_copy(update={"precision": 1.0, "recall": 1.0, "f1": 1.0, "verdict": "correct"})
+        figures = dict.fromkeys(["precision", "recall", "f1"], 1.0)
+        rank = 1 if score.aspects or not score.matches else None
+        aspects = dict.fromkeys(score.aspects, 1.0)
+        return score.model_copy(update=figures | {"verdict": "correct", "rank": rank, "aspects": aspects})
 
 
 def _identical(one: str, other: str) -> bool:
     return one.casefold().strip(". \n").split() == other.casefold().strip(". \n").split()
 
 
-def _merit(score: Score) -> tuple[bool, bool, float]:
-    """A reference that could not be judged may have been the best, unless another is met in full."""
-    return score.verdict == "correct", score.f1 is None, score.f1 or 0.0
+def _best(scores: list[Score]) -> Score:
+    """A reference that could not be scored may have been the best, unless another is met in full."""
+    best = max(
+        scores, key=lambda s: (s.verdict == "correct", s.f1 is None, s.verdict == "partly", s.f1 or 0.0)
+    )
+    rank = min((score.rank for score in scores if score.rank), default=None)
+    return best if rank == best.rank else best.model_copy(update={"rank": rank})
 
 
 @cache

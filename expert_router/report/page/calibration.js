@@ -21,7 +21,7 @@ function calibrationAxes() {
     svg(
       "text",
       { transform: `translate(9 ${plotY(0.5)}) rotate(-90)`, "text-anchor": "middle" },
-      "right at top-1",
+      "correct",
     ),
   ];
 }

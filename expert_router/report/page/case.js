@@ -42,7 +42,7 @@ function movementSection({ steps, tracks }, row) {
     ...places.map(cell),
   ]);
   const isMissed = row.reference && !tracks.some((track) => track.is_reference);
-  const note = `The probability and rank of whatever reached the first three.${isMissed ? " No entry is the reference by exact concept." : ""}`;
+  const note = `The probability and rank of whatever reached the first three.${isMissed ? " No entry is the reference." : ""}`;
   const title = "How the differential moved";
   return rows.length > 0 && section(title, note, dataTable("heatmap", title, ["diagnosis", ...steps], rows));
 }

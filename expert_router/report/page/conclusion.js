@@ -35,7 +35,7 @@ function scoreBlock({ f1, precision, recall, note, facts }) {
   const rows = facts.map(([kind, ours, theirs, reason]) => [factLabel(kind), ours, theirs, reason]);
   return el(
     "div.block",
-    el("h3", "ClinFEScore"),
+    el("h3", "ClinFEScore of the conclusion"),
     labelled("inline", figures),
     note && el("p.notice", note),
     rows.length > 0 &&

@@ -1,10 +1,10 @@
 // The run as a whole.
 
 const HEADLINES = [
-  ["top_1", "Top-1", share],
-  ["top_5", "Top-5", share],
-  ["top_10", "Top-10", share],
-  ["correct", "Correct by ClinFEScore", share],
+  ["correct", "Correct", share],
+  ["correct_top_5", "Correct in the top 5", share],
+  ["correct_top_10", "Correct in the top 10", share],
+  ["top_1", "Exact concept", share],
   ["clinfescore", "Mean ClinFEScore", decimal],
 ];
 
@@ -38,12 +38,15 @@ function headlineFigures({ cases, not_scored, estimates }) {
   return [
     el(
       "dl.figures",
-      HEADLINES.map(([key, title, format]) => figureCard(title, estimates[key], format)),
+      HEADLINES.filter(([key]) => estimates[key]).map(([key, title, format]) =>
+        figureCard(title, estimates[key], format),
+      ),
     ),
     el(
       "p.note",
       `Over ${plural(cases, "case")} with a reference, with 95% intervals.${unscored} `,
-      "Top-k is by exact concept: a subtype or a parent does not count.",
+      "Correct is the reference's diagnosis or a more specific one, with nothing contradicted. ",
+      "By exact concept, a subtype does not count.",
     ),
   ];
 }
@@ -93,23 +96,29 @@ function accuracyTable(label, firstHeading, rows) {
   return dataTable("accuracy", label, [firstHeading, "top-1", "top-5", "top-10"], rows.map(cells));
 }
 
-function stagesSection({ stages, estimates }) {
+const rankedBy = (isExactOnly) => (isExactOnly ? "By exact concept." : "Any correct entry counts.");
+
+function stagesSection({ stages, final, is_exact_only }) {
   const fused = stages.map((stage) => ({ ...stage, name: [stage.name, el("small", " fused")] }));
   return section(
     "Accuracy by stage",
-    "Fused: a stage's opinions merged, before any conclusion. A shorter case carries its last differential forward.",
-    accuracyTable("Accuracy by stage", "after", [...fused, { name: "conclusion", estimates }]),
+    `${rankedBy(is_exact_only)} Fused: a stage's opinions merged, before any conclusion. A shorter case carries its last differential forward.`,
+    accuracyTable("Accuracy by stage", "after", [...fused, { name: "conclusion", estimates: final }]),
   );
 }
 
-function flagsSection({ subsets }) {
+function flagsSection({ subsets, is_exact_only }) {
   const rows = subsets.map((subset) => ({
     ...subset,
     name: [subset.name, el("small", ` ${plural(subset.cases, "case")}`)],
   }));
   return (
     rows.length > 0 &&
-    section("Accuracy by flag", "Of the conclusion.", accuracyTable("Accuracy by flag", "cases", rows))
+    section(
+      "Accuracy by flag",
+      `Of the conclusion. ${rankedBy(is_exact_only)}`,
+      accuracyTable("Accuracy by flag", "cases", rows),
+    )
   );
 }
 

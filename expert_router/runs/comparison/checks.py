@@ -20,7 +20,6 @@ def check_comparable(runs: Sequence[Run]) -> None:
         _check_finished(run)
     for run in runs[1:]:
         _check_cases(runs[0], run)
-        _check_signatures(runs[0], run)
 
 
 def _check_leads(first: Run, second: Run) -> None:
@@ -73,7 +72,7 @@ def _differ(one: Result, other: Result) -> bool:
     return one.reference != other.reference or ours[:shared] != theirs[:shared]
 
 
-def _check_signatures(first: Run, second: Run) -> None:
+def check_signatures(first: Run, second: Run) -> None:
     ours, theirs = first.summary.score_signature, second.summary.score_signature
     if ours != theirs:
         raise InputError(

@@ -7,10 +7,12 @@ from expert_router.eval.statistics import Difference, Estimate
 from expert_router.records import Record
 
 _QUALITY = {
-    "top_1": "top-1",
-    "top_5": "top-5",
-    "top_10": "top-10",
     "correct": "correct",
+    "correct_top_5": "correct in the top 5",
+    "correct_top_10": "correct in the top 10",
+    "top_1": "top-1 by exact concept",
+    "top_5": "top-5 by exact concept",
+    "top_10": "top-10 by exact concept",
     "clinfescore": "mean ClinFEScore",
     "ece": "ECE",
     "brier": "Brier",
@@ -39,11 +41,15 @@ class Arm(Record):
     top_10: Estimate | None = None
     """The same for the first ten."""
     correct: Estimate | None = None
-    """The share whose ClinFEScore verdict is "correct"."""
+    """The headline: the share whose diagnosis ClinFEScore calls correct."""
+    correct_top_5: Estimate | None = None
+    """The share with a correct entry in the first five places. None for a judge's grades of format 1."""
+    correct_top_10: Estimate | None = None
+    """The same for the first ten."""
     clinfescore: Estimate | None = None
     """The mean F1. A case that was not scored adds nothing to the sum."""
     ece: Estimate | None = None
-    """The expected calibration error of the top probability against top-1. Lower is better."""
+    """The expected calibration error of the top probability against `correct`. Lower is better."""
     brier: Estimate | None = None
     """The Brier score of the same. Lower is better."""
     measures: dict[str, Estimate] = {}
@@ -85,7 +91,7 @@ class Comparison(Record):
     """What a reader should know about these figures."""
 
     def _repr_html_(self) -> str:
-        quality = _QUALITY if self.graded else {}
+        quality = {name: title for name, title in _QUALITY.items() if getattr(self.arms[0], name)}
         rows = [[title, *(_cell(arm, name) for arm in self.arms)] for name, title in quality.items()]
         rows += [
             ["failed", *(f"{arm.failed:,}" for arm in self.arms)],

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from expert_router.errors import InputError
+from expert_router.eval.scoring.signature import is_outdated
 from expert_router.eval.statistics import Bootstrap
 from expert_router.graph.results import NAMES_ANSWER
 from expert_router.runs.comparison.arms import differing, pool, unique_names
-from expert_router.runs.comparison.checks import check_comparable
+from expert_router.runs.comparison.checks import check_comparable, check_signatures
 from expert_router.runs.comparison.figures import Repeats, measures, quality, spending
 from expert_router.runs.comparison.model import Arm, Comparison
-from expert_router.runs.run import Run, opened_run
+from expert_router.runs.run import Run, opened_run, scored_afresh
 from expert_router.runs.summary import experts_per_stage
 
 _FEW_CASES = 30
@@ -25,7 +26,8 @@ def compare(
 ) -> Comparison:
     """Pair runs or run folders by case, and test each against the first.
 
-    Runs that differ only in their seed are pooled as repeats of one arm.
+    Runs that differ only in their seed are pooled as repeats of one arm. Those that an earlier version
+    of the score graded, without a judge, are scored afresh in memory.
 
     Args:
         without: Leave out the cases that have this flag, or one of these, in any of the runs.
@@ -36,6 +38,10 @@ def compare(
     """
     runs = [opened_run(given) for given in (run, other, *more)]
     check_comparable(runs)
+    outdated = [run for run in runs if is_outdated(run.summary.score_signature)]
+    runs = [scored_afresh(run) if run in outdated else run for run in runs]
+    for later in runs[1:]:
+        check_signatures(runs[0], later)
     flags = (without,) if isinstance(without, str) else tuple(without)
     kept = _unflagged(runs, flags)
     graded = {grade.case_id for grade in runs[0].grades if grade.has_reference} & kept
@@ -48,7 +54,7 @@ def compare(
         left_out=len(runs[0].grades) - len(kept),
         score_signature=runs[0].summary.score_signature,
         arms=arms,
-        notes=tuple(_notes(arms, pools, graded)),
+        notes=(*_rescoring_notes(outdated), *_notes(arms, pools, graded)),
     )
 
 
@@ -114,6 +120,14 @@ def _arms(pools: Sequence[Sequence[Run]], kept: set[str], graded: set[str]) -> I
         )
 
 
+def _rescoring_notes(outdated: Sequence[Run]) -> Iterator[str]:
+    if outdated:
+        yield (
+            "Graded by an earlier version of ClinFEScore, and scored afresh with today's default for this "
+            f"comparison only: {', '.join(str(run.path) for run in outdated)}."
+        )
+
+
 def _notes(arms: Sequence[Arm], pools: Sequence[Sequence[Run]], graded: set[str]) -> Iterator[str]:
     offline = [arm.name for arm, runs in zip(arms, pools, strict=True) if runs[0].info.settings.model is None]
     if offline:
@@ -129,9 +143,8 @@ def _notes(arms: Sequence[Arm], pools: Sequence[Sequence[Run]], graded: set[str]
     if graded and any(arm.failed for arm in arms):
         yield "Failed cases count as wrong, and in ECE and Brier as wrong with probability 1."
     for arm, runs in zip(arms, pools, strict=True):
-        scores = [grade.score for grades in _grades(runs, graded) for grade in grades if grade.score]
-        if unread := sum(score.f1 is None for score in scores):
-            yield f"In {arm.name} the judge left {unread:,} of the conclusions unscored. They count as 0."
+        if unread := sum(grade.is_unscored for grades in _grades(runs, graded) for grade in grades):
+            yield f"In {arm.name}, {unread:,} of the answers could not be scored. They count as 0."
     if "stop_after" in arms[0].settings:
         yield "The arms stopped after different stages, so they did not have the same evidence."
     if arms[0].versions:

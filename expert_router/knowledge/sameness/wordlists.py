@@ -39,3 +39,21 @@ NOTHING_FOUND = key_set(
 
 KIND_OF_THING = key_set("disease disorder syndrome condition type form infection reaction")
 """A name means the same with or without them."""
+
+PART_OF_BODY = key_set("gland tract system region cavity area element")
+"""A site is the same with or without them."""
+
+DESCRIPTORS = key_set(
+    """
+    left right bilateral unilateral sided side acute subacute chronic mild moderate severe very early late
+    new onset newly recurrent relapsed refractory persistent active advanced extensive massive giant huge
+    multiple multifocal solitary isolated rare classic classical typical symptomatic asymptomatic
+    uncomplicated complicated spontaneous idiopathic primary benign novel underlying concurrent unspecified
+    relapse suspected nos spectrum variant subtype episode episodic flare exacerbation lobe aspect
+    localized locally
+    """
+)
+"""They tell a disease's side, course or extent, and seldom make it another disease."""
+
+LINKING_WORDS = key_set("induced associated related mediated caused due involving involvement gene mutation")
+"""They tie the words of a name together."""

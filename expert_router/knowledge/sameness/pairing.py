@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from expert_router.eval.scoring.score import Relation
+Relation = Literal["same", "similar", "subtype", "parent", "related", "conflict", "contradiction"]
+IN_FULL = ("same", "similar", "subtype")
+"""The relations in which one fact says all that the other does."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Likeness:
     reason: str
     affinity: float = 0.0
     """For a contradiction: how alike the facts are apart from it."""
+    leaves_out: bool = False
+    """The prediction's name lacks a word of the reference's, and counts as the same all the same."""
 
     @classmethod
     def mutual(cls, relation: Relation, credit: float, reason: str) -> "Likeness":

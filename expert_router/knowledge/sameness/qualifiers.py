@@ -23,7 +23,6 @@ _SYMBOL = re.compile(r"\b[A-Z][A-Z0-9]{2,9}\b")
 INCIDENTAL = key_set("mild moderate severe sided side classic classical typical new onset early late likely")
 """Said of a disease without making it another one."""
 _ONLY_QUALIFYING = INCIDENTAL.union(*_BY_WORD.values(), key_set("type stage grade class lobe form"))
-SIDE_OR_ACUITY = frozenset(map(loosen, _BY_WORD["side"] | _BY_WORD["acuity"]))
 _OPPOSED_PREFIXES = [
     ("hyper", "hypo"),
     ("micro", "macro"),
@@ -49,15 +48,22 @@ _OPPOSED_WORDS = [
         "stenosis regurgitation",
         "viral bacterial fungal parasitic",
         "male female",
+        "limited extensive",
+        "central peripheral",
         "preserved reduced",
         "improved worsened unchanged",
+        "improved progressed unchanged",
+        "improved worsened stable",
         "better worse",
         "resolved persists",
         "resolved persistent",
     ]
 ]
-_UNLIKE = re.compile(r"^(?:non|pseudo)(?=\w{4})")
-_BINOMIAL = re.compile(r"\b[A-Z][a-z]+(?:ia|ella|us|um|as|ida) [a-z]+(?:is|ae|us|um|es|ans|i|a)\b")
+OPPOSITE_WORDS = "they hold opposite words"
+_UNLIKE = re.compile(r"^(?:non|un|a(?=typical)|pseudo(?!mona|mall|cyst|aneur|membr))(?=\w{4})")
+_BINOMIAL = re.compile(
+    r"\b[A-Z][a-z]+(?:ia|ella|us|um|as|ida) [a-z]+(?:is|ae|us|um|es|ans|i|a)\b|(?<=\b[A-Z]\. )[a-z]{4,}"
+)
 _CAUSED = re.compile(r"(.+?) caused (?!by)")
 _MICROBIAL = re.compile(r"..(?:cocc(?:us|al)|bacter|bacill|mona[sl]?$|virus$|viral$|myces)")
 _ORGANISM_ROOT = 7
@@ -87,20 +93,29 @@ def _organisms(ontology: Ontology) -> frozenset[str]:
     return frozenset(named - ordinary - key_set("virus bacteria fungi tick fever forest valley west western"))
 
 
-def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Qualifiers:
-    keys = frozenset(keys)
-    genes = frozenset(symbol for symbol in _SYMBOL.findall(text) if symbol in ontology.genes)
+def is_number(key: str) -> bool:
+    """Whether a word is a number or letter, such as tells one type from another."""
+    return _NUMBER.fullmatch(key) is not None
+
+
+def organism_words(text: str, keys: Iterable[str], ontology: Ontology) -> frozenset[str]:
     species = {
         key for name in _BINOMIAL.findall(text) if not ontology.diseases.of(name) for key in word_keys(name)
     }
+    return frozenset(
+        key for key in keys if key in species or key in _organisms(ontology) or _MICROBIAL.search(key)
+    )
+
+
+def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Qualifiers:
+    keys = frozenset(keys)
+    genes = frozenset(
+        symbol for symbol in _SYMBOL.findall(text) if symbol in ontology.genes and word_key(symbol) in keys
+    )
     initials = {word_key(letter) for letter in re.findall(r"\b([A-Z])\. ?[a-z]", text)}
     found = {kind: keys & words for kind, words in _BY_WORD.items()} | {
-        "type": frozenset(key for key in keys - initials if _NUMBER.fullmatch(key)),
-        "organism": frozenset(
-            key[:_ORGANISM_ROOT]
-            for key in keys
-            if key in species or key in _organisms(ontology) or _MICROBIAL.search(key)
-        ),
+        "type": frozenset(filter(is_number, keys - initials)),
+        "organism": frozenset(key[:_ORGANISM_ROOT] for key in organism_words(text, keys, ontology)),
         "gene": genes - ontology.diseases.abbreviations.keys() or genes,
     }
     return {kind: values for kind, values in found.items() if values}
@@ -110,7 +125,10 @@ def differing(one: Qualifiers, other: Qualifiers) -> list[str]:
     """The kinds of detail that both give, and give differently. More detail is no difference."""
 
     def within(few: frozenset[str], many: frozenset[str]) -> bool:
-        return all(value in many or any(re.fullmatch(f"{value}[a-z]", m) for m in many) for value in few)
+        return all(
+            value in many or any(re.fullmatch(rf"{value}(?:[a-z]|(?<=[pq])\d+)", m) for m in many)
+            for value in few
+        )
 
     return [k for k in one if k in other and not within(one[k], other[k]) and not within(other[k], one[k])]
 
@@ -118,7 +136,7 @@ def differing(one: Qualifiers, other: Qualifiers) -> list[str]:
 def _denied(keys: Sequence[str]) -> set[str]:
     """The words that a name says it is not: "non-X", "pseudo-X", "X-like"."""
     joined = {_UNLIKE.sub("", key) for key in keys if _UNLIKE.match(key)}
-    before = {word for mark, word in pairwise(keys) if mark in ("non", "pseudo")}
+    before = {word for mark, word in pairwise(keys) if mark in ("non", "pseudo", "without")}
     return joined | before | {word for word, mark in pairwise(keys) if mark in ("like", "mimic")}
 
 
@@ -134,5 +152,5 @@ def opposition(one: Sequence[str], other: Sequence[str]) -> str | None:
             if any(k.startswith(prefix) and opposite + k[len(prefix) :] in only_second for k in only_first):
                 return f"{prefix}- against {opposite}-"
         if any(words & only_first and words & only_second for words in _OPPOSED_WORDS):
-            return "they hold opposite words"
+            return OPPOSITE_WORDS
     return None

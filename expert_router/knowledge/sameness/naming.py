@@ -9,10 +9,10 @@ from itertools import permutations
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from expert_router.eval.scoring.qualifiers import INCIDENTAL, opposition
-from expert_router.eval.scoring.wordlists import FUNCTION_WORDS, KIND_OF_THING
 from expert_router.knowledge.names import is_abbreviation
 from expert_router.knowledge.ontology import Ontology
+from expert_router.knowledge.sameness.qualifiers import INCIDENTAL, opposition
+from expert_router.knowledge.sameness.wordlists import FUNCTION_WORDS, KIND_OF_THING
 from expert_router.knowledge.words import loosen, split_words, word_key
 
 _UNTELLING = frozenset(map(loosen, KIND_OF_THING | INCIDENTAL | FUNCTION_WORDS))

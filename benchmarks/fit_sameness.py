@@ -1,0 +1,114 @@
+"""Fits the weights that relate two names where no vocabulary does. Writes knowledge/sameness/weights.json.
+
+python benchmarks/fit_sameness.py
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from conditional_logit import fit
+from labelled_pairs import labelled_pairs, written_rows
+
+from expert_router.eval.scoring.facts import FactReader
+from expert_router.knowledge.ontology import load_ontology
+from expert_router.knowledge.sameness import Sameness, likeness, load_sameness
+from expert_router.knowledge.sameness.evidence import Evidence
+from expert_router.knowledge.sameness.pairing import IN_FULL
+from expert_router.knowledge.sources import Sources
+
+PENALTY, FOLDS, CUT = 2.0, 5, 0.65
+IMPORTANCE = {"written": 0.3, "mismatched": 1.0, "medask": 2.0, "medrbench": 2.0, "dxgpt": 1.0}
+SPEAK_FOR = ("nearness", "all ", "one disease", "a disease below")
+
+
+@dataclass
+class Example:
+    source: str
+    features: dict[str, float]
+    is_right: bool
+
+
+def pairs() -> Iterator[tuple[str, str, str, bool]]:
+    """The written pairs are mostly hard ones. Answers to other cases show what a plain miss is like."""
+    written = written_rows("pairs.tsv")
+    for row in written:
+        yield "written", row["prediction"], row["reference"], row["relation"] in ("same", "specific")
+    for row, other in zip(written[::2], Random(0).sample(written, len(written)), strict=False):
+        if row["reference"] != other["reference"]:
+            yield "mismatched", other["prediction"], row["reference"], False
+    for name in ("medask", "medrbench", "dxgpt"):
+        yield from ((name, p.prediction, p.reference, bool(p.label)) for p in labelled_pairs(name, "dev"))
+
+
+def undecided(sameness: Sameness, prediction: str, reference: str) -> list[Evidence]:
+    """The names that could be the reference's first diagnosis, if no rule has found it already."""
+    ours, theirs = (FactReader(text, sameness).diagnosed.diagnosis for text in (prediction, reference))
+    if ours is None or theirs is None:
+        return []
+    options = sameness.options(ours, theirs)
+    if any(
+        not isinstance(o, Evidence) and o.relation in IN_FULL for listed in options.values() for o in listed
+    ):
+        return []
+    return (
+        [o for o in options[0, 0] if isinstance(o, Evidence)]
+        if isinstance(options[0, 0][0], Evidence)
+        else []
+    )
+
+
+def examples(sameness: Sameness) -> list[Example]:
+    found = [(source, undecided(sameness, *texts), is_right) for source, *texts, is_right in pairs()]
+    sameness.similarity.prepare(text for _, listed, _ in found for option in listed for text in option.texts)
+    return [
+        Example(
+            source,
+            max((o.features(sameness.similarity) for o in listed), key=lambda f: -f["share not implied"]),
+            is_right,
+        )
+        for source, listed, is_right in found
+        if listed
+    ]
+
+
+def fitted(examples: list[Example]) -> dict[str, float]:
+    """What speaks for two names being one may not weigh against it, nor the other way round."""
+    names = list(examples[0].features)
+    features = np.array([[np.zeros(len(names)), [e.features[name] for name in names]] for e in examples])
+    right = np.array([[not e.is_right, e.is_right] for e in examples])
+    bounds = [
+        (-20, 20) if name == "bias" else (0, 20) if name.startswith(SPEAK_FOR) else (-20, 0) for name in names
+    ]
+    penalties = np.array([0 if name == "bias" else PENALTY for name in names])
+    importance = np.array([IMPORTANCE[e.source] for e in examples])
+    weights = fit(features, right, np.zeros(right.shape), importance, penalties, bounds)
+    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
+
+
+def main() -> None:
+    found = examples(load_sameness(load_ontology(Sources.packaged())))
+    chances = np.zeros(len(found))
+    for fold in range(FOLDS):
+        weights = fitted([e for number, e in enumerate(found) if number * FOLDS // 40 % FOLDS != fold])
+        for number, e in enumerate(found):
+            if number * FOLDS // 40 % FOLDS == fold:
+                chances[number] = 1 / (
+                    1 + np.exp(-sum(weights[n] * value for n, value in e.features.items()))
+                )
+    for source in IMPORTANCE:
+        rows = [number for number, e in enumerate(found) if e.source == source]
+        right, taken = np.array([found[n].is_right for n in rows]), chances[rows] >= CUT
+        print(
+            f"{source}: {len(rows)} pairs left to the weights, {right.sum()} right. "
+            f"Held out, {taken.sum()} are accepted, and {right[taken].sum()} of those are right."
+        )
+    shipped = {"cut": CUT, "weights": fitted(found)}
+    Path(likeness.__file__).with_name("weights.json").write_text(json.dumps(shipped, indent=0) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+"""What speaks for each candidate being a text's conclusion, and for the text having one at all."""
+
+import math
+import re
+from collections import Counter
+
+from expert_router.eval.scoring.candidates import Candidate, Candidates
+from expert_router.eval.scoring.extent import is_bare
+from expert_router.eval.scoring.phrases import PhrasedText
+from expert_router.knowledge.context import Status
+from expert_router.knowledge.ontology import Ontology
+
+Features = dict[str, float]
+
+_GENERALITY = re.compile(
+    r"\b(?:can|may|includes?|if|should|used|people|patients|side effects?|usually|often|commonly|you)\b",
+    re.IGNORECASE,
+)
+_ARGUING = {
+    "answer",
+    "likely",
+    "points",
+    "explains",
+    "speaker",
+    "so",
+    "this",
+    "past",
+    "person",
+    "shows",
+    "than",
+}
+_FILLERS = (":", "is", "was", "•", "|", "could", "with", "as", ",", "(")
+_ABOUT_THE_CASE = ("this", "has", "person")
+
+
+def explicitness(candidate: Candidate) -> int:
+    """2 after "the diagnosis is", 1 after "most likely", and otherwise 0."""
+    lead_in = [cue for cue in candidate.before if cue not in _FILLERS]
+    if not lead_in and candidate.place <= 1:
+        lead_in = sorted(candidate.heading - set(_FILLERS))
+    if {"other", "past", "plan", "not", "due"} & set(lead_in[:3]) or candidate.status < Status.PRESENT:
+        return 0
+    firm = [cue for cue in lead_in if cue not in _ABOUT_THE_CASE]
+    if "answer" in firm[:1] or firm[:2] == ["likely", "answer"]:
+        return 2
+    if "revision" in candidate.earlier and {"likely", "speaker", "points", "this"} & set(lead_in[:1]):
+        return 2
+    is_summed_up = "summary" in candidate.earlier and firm[:1] in (["likely"], ["points"], ["summary"])
+    return int(firm[:2] == ["likely", "most"] or is_summed_up)
+
+
+class Choices:
+    def __init__(self, phrased: PhrasedText, ontology: Ontology) -> None:
+        self.phrased = phrased
+        found = Candidates(phrased, ontology)
+        self.rankings = [
+            entries
+            for entries in found.lists
+            if 2 * sum(entry.is_illness for entry in entries) > len(entries)
+        ]
+        self._ranked = {entry.span for entries in self.rankings for entry in entries}
+        withdrawn = {
+            candidate.diseases: candidate.span
+            for candidate in found.all
+            if candidate.status <= Status.UNLIKELY
+            and candidate.is_the_patients
+            and candidate.disease_share > 0.9
+            and "past" not in candidate.before
+        }
+        self.candidates = [
+            candidate
+            for candidate in found.all
+            if candidate.status >= Status.POSSIBLE
+            and candidate.is_the_patients
+            and not candidate.reports_nothing
+            and not (
+                candidate.disease_share > 0.9
+                and not candidate.place
+                and withdrawn.get(candidate.diseases, (0, 0)) > candidate.span
+            )
+        ]
+        self._first = found.all[0] if found.all else None
+        self._first_illness = next((candidate for candidate in self.candidates if candidate.is_illness), None)
+        self._mentions = Counter(candidate.diseases for candidate in self.candidates)
+        self._highest = max((c.percent or 0 for c in self.candidates if c.is_illness), default=0)
+        self._cues = {cue for c in found.all for cue in (*c.before, *c.after) if cue in _ARGUING}
+        self._sentences = len(phrased.context.sentences)
+        self._is_bare = self._first is not None and is_bare(phrased, self._first)
+        self._denials = sum(c.status == Status.ABSENT or c.reports_nothing for c in found.all) / max(
+            1, len(found.all)
+        )
+
+    @property
+    def is_one_phrase(self) -> bool:
+        """Whether the text is one sentence, with no verb, that does not open with a denial."""
+        return self._is_bare and self._sentences == 1 and self._first in self.candidates
+
+    def of_concluding(self, best: Candidate) -> Features:
+        """Whether the text concludes depends on the whole of it, and on its best candidate."""
+        illnesses = [candidate for candidate in self.candidates if candidate.is_illness]
+        return self.of(best) | {
+            "bias": 1.0,
+            "sentences": math.log(max(self._sentences, 1)),
+            "denials": self._denials,
+            "generalities": bool(_GENERALITY.search(self.phrased.text)) / self._sentences,
+            "illnesses": math.log1p(len(illnesses)),
+            "signs": math.log1p(sum(candidate.sign_share > 0.5 for candidate in self.candidates)),
+            "any illness": bool(illnesses),
+            **{f"text has {cue}": 1.0 for cue in self._cues},
+        }
+
+    def of(self, candidate: Candidate) -> Features:
+        nearest = next((cue for cue in candidate.before if cue not in _FILLERS), "nothing")
+        opens, is_ranked = candidate is self._first, candidate.span in self._ranked
+        is_alone = not set(candidate.before + candidate.after) - set(_FILLERS)
+        sentence = self.phrased.context.sentences[candidate.sentence]
+        features: Features = {
+            "in Mondo": bool(candidate.diseases),
+            "share in Mondo": candidate.disease_share,
+            "share in HPO": candidate.sign_share,
+            "sounds ill": candidate.sounds_ill,
+            "illness": candidate.is_illness,
+            "initials": candidate.is_initials,
+            "hedged": candidate.status == Status.POSSIBLE,
+            "in a general statement": bool(_GENERALITY.search(self.phrased.text, *sentence)),
+            "bold": candidate.is_bold,
+            "named again": bool(candidate.diseases) and self._mentions[candidate.diseases] > 1,
+            "first words": opens,
+            "first illness": candidate is self._first_illness,
+            "opens with a name": opens and self._is_bare,
+            "opens with an illness": opens and self._is_bare and candidate.is_illness,
+            "opens with a sign": opens * self._is_bare * candidate.sign_share * (self._sentences > 1),
+            "opens with a disease": opens * self._is_bare * candidate.disease_share * (not candidate.before),
+            "is the text": opens and self._is_bare and self._sentences == 1,
+            "alone in its sentence": is_alone,
+            "in the first sentence": candidate.sentence == 0,
+            "in the last sentence": candidate.sentence == self._sentences - 1,
+            "first of a ranking": is_ranked and candidate.place == 1,
+            "lower in a ranking": is_ranked and candidate.place > 1,
+            "within an entry": candidate.is_in_an_entry and not is_ranked,
+            "highest percent": bool(self._highest) and candidate.percent == self._highest,
+            "lower percent": candidate.percent is not None and candidate.percent < self._highest,
+            f"explicit {explicitness(candidate)}": True,
+            f"led by {nearest}": True,
+            f"just before: {''.join(candidate.before[:1])}": True,
+            f"just after: {''.join(candidate.after[:1])}": True,
+            **{f"before: {cue}": True for cue in candidate.before[:5]},
+            **{f"after: {cue}": True for cue in candidate.after[:5]},
+            **{f"earlier: {cue}": True for cue in candidate.earlier},
+            **{f"heading: {cue}": True for cue in candidate.heading},
+        }
+        return {name: float(value) for name, value in features.items() if value}
