@@ -1,4 +1,4 @@
-"""How well ClinFEScore and four simpler metrics agree with people's labels, and how fast they are.
+"""How well ClinFEScore and four simpler metrics agree with people's and models' labels, and how fast they are.
 
 python benchmarks/agreement.py [--split test] [--entailment NAME] [--no-bertscore]
 """
@@ -11,9 +11,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from labelled_pairs import SETS, Labelled, labelled_pairs
+from labelled_pairs import GRADED_BY_MODELS, SETS, Labelled, labelled_pairs
 
-from expert_router import Agreement, Scorer, correlate, text_baselines
+from expert_router import Agreement, Score, Scorer, correlate, text_baselines
+from expert_router.eval.statistics import wilson
 
 Value = TypeVar("Value")
 
@@ -40,6 +41,13 @@ def print_table(title: str, agreement: Agreement) -> None:
         )
 
 
+def print_verdicts(pairs: Sequence[Labelled], scores: Sequence[Score]) -> None:
+    called = [bool(p.label) for p, score in zip(pairs, scores, strict=True) if score.verdict == "correct"]
+    found, right = sum(called), sum(bool(pair.label) for pair in pairs)
+    print(f"\nRight answers called correct: {found} of {right}, {wilson(found, right)}")
+    print(f"Correct verdicts that are right: {found} of {len(called)}, {wilson(found, len(called))}")
+
+
 def report(name: str, pairs: Sequence[Labelled], columns: dict[str, Sequence[float]]) -> None:
     subsets = {name: range(len(pairs))}
     if name == "CRAFT-MD":
@@ -55,6 +63,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--entailment", help="score with this entailment model as well")
     parser.add_argument("--no-bertscore", action="store_true")
+    parser.add_argument("--sets", nargs="+", default=[*GRADED_BY_MODELS, *SETS])
     options = parser.parse_args()
     scorer = Scorer(entailment=options.entailment)
     scorer.score("The knee is swollen.", "There is a swelling of the leg.")
@@ -63,14 +72,14 @@ def main() -> None:
 
         bert = BERTScorer(model_type="roberta-base", device="cpu", batch_size=16)
     seconds = {"ClinFEScore": 0.0, "BERTScore": 0.0}
-    for name in SETS:
+    for name in options.sets:
         pairs = labelled_pairs(name, options.split)
         predictions, references = [p.prediction for p in pairs], [p.reference for p in pairs]
         # K-QA asks whether the answer holds one fact, which is recall. Baselines get theirs too.
         by_recall = name == "K-QA"
         scores, spent = timed(partial(scorer.score_all, zip(predictions, references, strict=True)))
         seconds["ClinFEScore"] += spent
-        columns = {"ClinFEScore": [score.recall if by_recall else score.f1 for score in scores]}
+        columns = {"ClinFEScore": [(score.recall if by_recall else score.f1) or 0.0 for score in scores]}
         columns |= text_baselines(predictions, references)
         if by_recall:
             columns["token recall"] = list(map(token_recall, predictions, references))
@@ -81,6 +90,8 @@ def main() -> None:
                 {"BERTScore recall": recall.tolist()} if by_recall else {}
             )
         report(name, pairs, columns)
+        if name in GRADED_BY_MODELS:
+            print_verdicts(pairs, scores)
     if not options.no_bertscore:
         ratio = seconds["BERTScore"] / seconds["ClinFEScore"]
         print(f"\nClinFEScore is {ratio:.1f} times as fast as BERTScore.")

@@ -32,10 +32,9 @@ def main() -> None:
             # CRAFT-MD calls a subtype wrong and a parent right. That rule of its own is not to be learnt.
             if name == "CRAFT-MD" and any(match.relation in ("subtype", "parent") for match in score.matches):
                 continue
-            eligible = arithmetic.may_be_correct(
-                score.matches + score.contradicted, score.missed + score.extra
-            )
-            rows.append((score.f1, eligible, float(pair.label)))
+            is_consistent = arithmetic.is_consistent(score.matches + score.contradicted)
+            eligible = score.verdict == "correct" if score.aspects else is_consistent
+            rows.append((score.f1 or 0.0, eligible, float(pair.label)))
     f1, eligible, labels = np.array(rows).T
     thresholds = {
         "correct": best_cut(f1 * eligible, labels >= CORRECT_FROM),

@@ -6,9 +6,11 @@ import time
 from labelled_pairs import SETS
 
 from expert_router import Scorer
+from expert_router.knowledge.sameness import load_sameness
 
 
 def seconds(pairs: list[tuple[str, str]]) -> float:
+    load_sameness.cache_clear()
     scorer = Scorer()
     started = time.perf_counter()
     scorer.score_all(pairs)

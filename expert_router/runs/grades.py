@@ -1,15 +1,17 @@
 """Each case's figures. They are kept beside the results, so that summaries and comparisons are cheap."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from statistics import fmean
 
+from expert_router.cases.model import Reference
 from expert_router.eval.accuracy import correct_rank, rank_of
 from expert_router.eval.rounds import round_scores
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.score import Verdict
 from expert_router.eval.scoring.scorer import shared_scorer
+from expert_router.eval.scoring.signature import is_by_a_judge
 from expert_router.graph.results import OK, Result, StageResult
 from expert_router.graph.settings import Settings
 from expert_router.knowledge.ontology import Ontology
@@ -162,20 +164,22 @@ def _grade(
     )
 
 
+def _pairs(result: Result, scorer: Scorer) -> list[tuple[str, Reference]]:
+    """The conclusion, then the diagnosis. A judge is paid by the pair, so it reads the two as one text."""
+    texts = [result.conclusion, result.diagnosis]
+    if is_by_a_judge(scorer.signature):
+        texts = [f"{result.conclusion}\nFinal diagnosis: {result.diagnosis}"]
+    return [(text, result.reference or "") for text in texts]
+
+
 def grade_all(
     results: Iterable[Result], scorer: Scorer, settings: Settings, ontology: Ontology
 ) -> Iterator[Grade]:
     waiting = iter(results)
     while batch := list(islice(waiting, _BATCH)):
-        gradable = {
-            (result.case_id, field): (getattr(result, field), result.reference)
-            for result in batch
-            for field in ("conclusion", "diagnosis")
-            if result.reference and result.status == OK
-        }
-        scores = dict(zip(gradable, scorer.score_all(gradable.values()), strict=True))
+        gradable = {r.case_id: _pairs(r, scorer) for r in batch if r.reference and r.status == OK}
+        scored = iter(scorer.score_all(pair for pairs in gradable.values() for pair in pairs))
+        scores = {case_id: [next(scored) for _ in pairs] for case_id, pairs in gradable.items()}
         for result in batch:
-            conclusion, diagnosis = (
-                scores.get((result.case_id, field)) for field in ("conclusion", "diagnosis")
-            )
-            yield _grade(result, conclusion, diagnosis, settings, ontology)
+            own: Sequence[Score | None] = scores.get(result.case_id, [None])
+            yield _grade(result, own[0], own[-1], settings, ontology)

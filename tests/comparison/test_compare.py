@@ -179,11 +179,11 @@ def test_an_unfinished_run_is_refused(weak, copy_of):
 
 def test_another_signature_is_refused_until_it_is_rescored(weak, copy_of):
     folder = copy_of(weak, "old")
-    summary = weak.summary.model_copy(update={"score_signature": "clinfescore:0"})
+    summary = weak.summary.model_copy(update={"score_signature": "clinfescore:1|judge:x"})
     (folder / "summary.json").write_text(summary.model_dump_json())
 
     signature = re.escape(weak.summary.score_signature)
-    with pytest.raises(InputError, match=rf"{signature}.*clinfescore:0\. Run\.rescore"):
+    with pytest.raises(InputError, match=rf"{signature}.*judge:x\. Run\.rescore"):
         compare(weak, folder)
     load_run(folder).rescore()
     assert compare(weak, folder).score_signature == weak.summary.score_signature

@@ -110,7 +110,7 @@ def test_a_server_of_ones_own_gets_the_bounds(diagnose, server):
     diagnose("openai/smol")
     hypotheses = schema_in(server.requests[0])["properties"]["hypotheses"]
 
-    assert (hypotheses["maxItems"], hypotheses["items"]["properties"]["name"]["maxLength"]) == (5, 100)
+    assert (hypotheses["maxItems"], hypotheses["items"]["properties"]["name"]["maxLength"]) == (10, 100)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -147,7 +147,7 @@ def _verdict(
     else:
         is_correct = all(item.fact.role != "diagnosis" for item in unpaired) and all(
             match.relation in IN_FULL
-            if "diagnosis" in (match.reference.role,)
+            if match.reference.role == "diagnosis"
             else match.relation != "contradiction"
             for match in pairs
         )

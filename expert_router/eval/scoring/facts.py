@@ -29,7 +29,7 @@ _SIDE_FOLLOWS = re.compile(
     r"[. ]{1,4}(?:it|this|the \w{1,20}) (?:is|lies)(?: located)? (?:on|in) the ((?:left|right))\b",
     re.IGNORECASE,
 )
-_LIKELY_ODDS, _EVEN_ODDS, _DOUBTFUL_ODDS = 2.0, 0.3, -1.5
+_SURE_ODDS, _LIKELY_ODDS, _EVEN_ODDS, _DOUBTFUL_ODDS = 3.5, 2.0, 0.0, -0.5
 _MOST_ALTERNATIVES, _LONGEST_STATEMENT = 30, 1_000
 
 
@@ -114,8 +114,18 @@ class FactReader:
         odds = -math.inf if theirs is None else theirs.odds
         is_plain = theirs is not None and (theirs.is_explicit or (theirs.is_named and theirs.is_bare))
         if own.is_bare:
-            return own.odds > _DOUBTFUL_ODDS or is_plain if own.is_named else is_plain or odds > _EVEN_ODDS
-        return min(own.odds, odds) > _EVEN_ODDS or own.odds > (_DOUBTFUL_ODDS if is_plain else _LIKELY_ODDS)
+            return (
+                is_plain
+                or (own.is_named and own.odds > _EVEN_ODDS)
+                or min(odds - _LIKELY_ODDS, own.odds - _DOUBTFUL_ODDS) > 0
+            )
+        if own.is_explicit and own.odds > _EVEN_ODDS:
+            return True
+        if is_plain:
+            return own.odds > _DOUBTFUL_ODDS
+        return own.odds > _SURE_ODDS or (
+            min(own.odds, odds) > _DOUBTFUL_ODDS and own.odds + odds > _LIKELY_ODDS
+        )
 
     def _without_a_conclusion(self) -> Facts:
         findings = self.findings.rest

@@ -37,9 +37,13 @@ def default_signature(sameness: Sameness, encoder: str, entailment: str | None) 
     )
 
 
+def is_by_a_judge(signature: str) -> bool:
+    return "|judge:" in signature
+
+
 def is_outdated(signature: str) -> bool:
     """Whether an earlier version of the score gave it, with no judge."""
-    return not signature.startswith(f"clinfescore:{VERSION}|") and "|judge:" not in signature
+    return not signature.startswith(f"clinfescore:{VERSION}|") and not is_by_a_judge(signature)
 
 
 def judge_signature(model: str, api_base: str | None) -> str:

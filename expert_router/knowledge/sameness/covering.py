@@ -45,7 +45,8 @@ def _same_word(one: NameWord, other: NameWord, ontology: Ontology) -> bool:
             == other.key[: max(_SHARED_START, len(one.key) - 3)]
         )
     if one.is_initials or other.is_initials:
-        return False
+        # A suffix in small letters narrows an abbreviation.
+        return one.is_initials and re.fullmatch(f"{re.escape(one.written)}[a-z]+", other.written) is not None
     is_slip = OSA.distance(one.key, other.key) <= min(slips_allowed(one.key), slips_allowed(other.key))
     both_real = is_known(one.key, ontology) and is_known(other.key, ontology)
     return is_slip and not both_real and not opposition([one.key], [other.key])

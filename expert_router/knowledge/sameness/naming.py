@@ -126,7 +126,8 @@ def naming(text: str, ontology: Ontology) -> Naming:
                 concepts = ontology.diseases.of_keys(keys[part]) or (
                     _look_up(keys[part], ontology) if length > 1 else []
                 )
-            if concepts and telling_words(keys[part]):
+            is_cut_short = not is_whole and keys[part.stop - 1] == word_key("type")
+            if concepts and telling_words(keys[part]) and not is_cut_short:
                 return Naming(
                     text, tuple(keys), tuple(concepts), telling_words(keys[:first] + keys[part.stop :])
                 )

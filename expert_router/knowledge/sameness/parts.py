@@ -11,7 +11,7 @@ from expert_router.knowledge.sameness.meanings import Meaning, Meanings
 from expert_router.knowledge.sameness.roots import names_an_illness
 from expert_router.knowledge.sameness.tumours import TumourFact, read_tumour_facts
 from expert_router.knowledge.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS
-from expert_router.knowledge.words import split_words
+from expert_router.knowledge.words import key_set, split_words
 
 PartRole = Literal["diagnosis", "cause", "complication", "context"]
 
@@ -40,6 +40,9 @@ _BRACKETS = re.compile(r"\([^()]*\)")
 _ITEM = re.compile(r"[^,;()]+")
 _EXAMPLES = re.compile(r"\b(?:e\.g|or|vs|versus|such as)\b", re.IGNORECASE)
 _LEAD_IN = (FUNCTION_WORDS | FRAMING_WORDS) - {"t", "s", "e", "g", "primary"}
+_MAKES_AN_ADJECTIVE = key_set(
+    "associated related induced mediated dependent type subtype variant form pattern"
+)
 _MOST_JOINED_WORDS, _MOST_EMBEDDED = 3, 6
 MOST_PARTS = 24
 
@@ -88,6 +91,8 @@ class Diagnosis:
 
 def _is_no_disease(name: Meaning, beside: Meaning) -> bool:
     """After a disease, a sign, a score or a laboratory value is said of it, and is no second diagnosis."""
+    if name.naming.keys[-1] in _MAKES_AN_ADJECTIVE:
+        return True
     if name.is_whole or not beside.naming.concepts:
         return False
     is_coded = any(word.is_initials or word.kind == "code" for word in name.words.values())

@@ -274,7 +274,9 @@ def _is_guessing(ours: list[Part], near: Pairs) -> bool:
     others = [(row, part) for row, part in affirmed if part.role == "diagnosis" and row not in met]
     if not any(part.role == "diagnosis" and row in met for row, part in affirmed):
         is_listed = any(
-            part.is_listed and ours[row - 1].role == "diagnosis" for row, part in affirmed if row in met
+            part.is_listed and ours[row - 1].role == "diagnosis" and part.name.is_whole
+            for row, part in affirmed
+            if row in met
         )
         return is_listed or len(others) > 2 or any(part.is_guess or part.is_listed for _, part in others)
     return len(others) > 1 or any(

@@ -9,6 +9,7 @@ _ILLNESS = re.compile(
     r"""(?:itis|oma|osis|iasis|pathy|emia|plasia|trophy|algia|penia|plegia|ism|rrhag|rrhea|cel|lysis)$
     |^(?:diseas|disorder|syndrom|deficiency|infection|infestation|fractur|injury|poisoning|toxicity|overdos
     |intoxication|tumor|neoplasm|cancer|malignancy|cyst|ulcer|abscess|failur|eruption|reaction|tear|ruptur
+    |avulsion
     |strain|sprain|dislocation|hernia|obstruction|blockag|insufficiency|malformation|anomaly|palsy|defect
     |infarct|infarction|withdrawal|bite|burn|allergy|nevus|lesion|perforation|dissection|fistula|relaps)$""",
     re.VERBOSE,
@@ -26,7 +27,7 @@ _ADJECTIVES = """
     peritoneum peritoneal, mesentery mesenteric, fungus fungal, virus viral, bacteria bacterial
     infection infectious infective infected infestation, tuberculosis tuberculous tubercular tb
     cancer carcinoma malignancy, bleeding hemorrhage hemorrhagic bleed, stone calculus
-    poisoning toxicity intoxication overdose, tear rupture ruptured torn, embolism embolus embolic
+    poisoning toxicity intoxication overdose, tear rupture ruptured torn avulsion, embolism embolus embolic
     obstruction blockage, herpes herpetic, diabetes diabetic, abscess abscesses, ameba amebic
 """
 _GROUPS = [[word_key(word) for word in group.split()] for group in re.split(r"[,\n]", _ADJECTIVES)]

@@ -176,7 +176,9 @@ def _markers(text: str, context: Context, ontology: Ontology) -> Iterator[Tumour
             is_disease = (
                 not is_gene and symbol is not symbols[-1] and subject in ontology.diseases.abbreviations
             )
-            needs_a_gene = result.lower() == "related" or (is_altered and found.re is _RESULT_THEN_MARKER)
+            needs_a_gene = result.lower() == "related" or (
+                found.re is _RESULT_THEN_MARKER and not result.endswith("ive")
+            )
             if is_disease or (needs_a_gene and not is_gene):
                 continue
             start = found.start() if symbol is symbols[0] else symbol.start()
