@@ -1,4 +1,4 @@
-"""How well ClinFEScore and four simpler metrics agree with people's and models' labels, and how fast they are.
+"""How well ClinFEScore and four simpler metrics agree with labels, and how fast they are.
 
 python benchmarks/agreement.py [--split test] [--entailment NAME] [--no-bertscore]
 """

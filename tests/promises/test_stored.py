@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from expert_router import Case, ExpertRouter, export_trajectories, load_run, write_report
+from expert_router import Case, ExpertRouter, Scorer, compare, export_trajectories, load_run, write_report
 from expert_router.runs.info import case_hash
 
 
@@ -91,3 +91,18 @@ def test_a_case_that_sets_every_field_hashes_as_it_did():
     )
 
     assert case_hash(case) == "73f4beb167ea3f7a"
+
+
+def test_an_old_run_keeps_its_grades_and_is_compared_by_todays_score(stored):
+    old = load_run(stored / "run")
+    other = shutil.copytree(old.path, stored / "other")
+    before = (old.path / "grades.jsonl").read_bytes()
+
+    comparison = compare(old, other)
+
+    assert old.summary.score_signature.startswith("clinfescore:1|")
+    assert old.summary.figures.final_correct is None
+    assert comparison.score_signature == Scorer().signature
+    assert comparison.arms[0].correct_top_5.value == 0.5
+    assert "scored afresh" in comparison.notes[0]
+    assert (old.path / "grades.jsonl").read_bytes() == before

@@ -22,14 +22,14 @@ def focused(page):
 def test_the_figures_are_the_summarys_with_intervals(open_report, ward_run):
     page, figures = open_report(ward_run), ward_run.summary.figures
 
-    assert texts(page, ".figure")[0] == "Top-1" + "20.0%" + "3.6% to 62.4%"
-    assert texts(page, ".figure strong")[3:] == [f"{figures.correct:.1%}", f"{figures.clinfescore:.3f}"]
+    assert texts(page, ".figure")[0] == "Correct" + "60.0%" + "23.1% to 88.2%"
+    assert texts(page, ".figure strong")[3:] == [f"{figures.final.top_1:.1%}", f"{figures.clinfescore:.3f}"]
     by_stage = page.get_by_role("table", name="Accuracy by stage")
-    accuracies = [*(stage.accuracy for stage in figures.stages), figures.final]
+    accuracies = [*(stage.correct for stage in figures.stages), figures.final_correct]
     assert texts(by_stage, "td b") == [f"{share:.1%}" for accuracy in accuracies for _, share in accuracy]
     assert page.get_by_role("table", name="Experts used").locator("tbody tr").count() == 17
     assert texts(page, ".reliability title") == [
-        "4 cases: stated 70.0%, right 25.0%",
+        "4 cases: stated 70.0%, right 75.0%",
         "1 case: stated 100.0%, right 0.0%",
     ]
     assert "Not a medical device" in page.inner_text("body")

@@ -85,7 +85,7 @@ class Choices:
         self._highest = max((c.percent or 0 for c in self.candidates if c.is_illness), default=0)
         self._cues = {cue for c in found.all for cue in (*c.before, *c.after) if cue in _ARGUING}
         self._sentences = len(phrased.context.sentences)
-        self._is_bare = self._first is not None and is_bare(phrased, self._first)
+        self.opens_with_a_name = self._first is not None and is_bare(phrased, self._first)
         self._denials = sum(c.status == Status.ABSENT or c.reports_nothing for c in found.all) / max(
             1, len(found.all)
         )
@@ -93,7 +93,7 @@ class Choices:
     @property
     def is_one_phrase(self) -> bool:
         """Whether the text is one sentence, with no verb, that does not open with a denial."""
-        return self._is_bare and self._sentences == 1 and self._first in self.candidates
+        return self.opens_with_a_name and self._sentences == 1 and self._first in self.candidates
 
     def of_concluding(self, best: Candidate) -> Features:
         """Whether the text concludes depends on the whole of it, and on its best candidate."""
@@ -127,11 +127,17 @@ class Choices:
             "named again": bool(candidate.diseases) and self._mentions[candidate.diseases] > 1,
             "first words": opens,
             "first illness": candidate is self._first_illness,
-            "opens with a name": opens and self._is_bare,
-            "opens with an illness": opens and self._is_bare and candidate.is_illness,
-            "opens with a sign": opens * self._is_bare * candidate.sign_share * (self._sentences > 1),
-            "opens with a disease": opens * self._is_bare * candidate.disease_share * (not candidate.before),
-            "is the text": opens and self._is_bare and self._sentences == 1,
+            "opens with a name": opens and self.opens_with_a_name,
+            "opens with an illness": opens and self.opens_with_a_name and candidate.is_illness,
+            "opens with a sign": opens
+            * self.opens_with_a_name
+            * candidate.sign_share
+            * (self._sentences > 1),
+            "opens with a disease": opens
+            * self.opens_with_a_name
+            * candidate.disease_share
+            * (not candidate.before),
+            "is the text": opens and self.opens_with_a_name and self._sentences == 1,
             "alone in its sentence": is_alone,
             "in the first sentence": candidate.sentence == 0,
             "in the last sentence": candidate.sentence == self._sentences - 1,

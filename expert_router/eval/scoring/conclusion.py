@@ -24,8 +24,9 @@ class Conclusion:
     """The log odds that the text concludes at all, and is not a report of findings or a note."""
     is_named: bool
     """It holds the name of an illness or a sign."""
+    is_illness: bool
     is_explicit: bool
-    """It is called the diagnosis, or heads a ranking."""
+    """It is called the diagnosis, heads a ranking, or is a disease that opens the text with no verb."""
     heads_a_plain_list: bool
     """It is the first of a list that nothing calls a differential."""
     is_bare: bool
@@ -97,12 +98,15 @@ def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> Conclusion | No
         c.sign_share > 0.5 and set(c.before[:1]) <= {",", "and"} for c in inside
     )
     may_conclude = (is_named or choices.is_one_phrase) and not (is_history or is_list_of_signs)
+    is_disease = best.disease_share > 0.5 > best.sign_share
+    is_headline = is_disease and span[0] == first.span[0] and choices.opens_with_a_name
     return Conclusion(
         span,
         [statement_span(phrased, entry, []) for entry in others if entry is not best],
         odds if may_conclude or explicitness(best) else -math.inf,
         is_named,
-        bool(explicitness(best) or ranking),
+        any(candidate.is_illness for candidate in inside),
+        bool(explicitness(best) or ranking or is_headline),
         best.place == 1 and best.percent is None and not {"other", "likely"} & best.heading,
         may_conclude and choices.is_one_phrase and span[0] == first.span[0],
     )

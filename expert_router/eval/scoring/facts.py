@@ -116,10 +116,11 @@ class FactReader:
         if own.is_bare:
             return (
                 is_plain
-                or (own.is_named and own.odds > _EVEN_ODDS)
+                or (own.is_illness and own.odds > _EVEN_ODDS)
                 or min(odds - _LIKELY_ODDS, own.odds - _DOUBTFUL_ODDS) > 0
             )
-        if own.is_explicit and own.odds > _EVEN_ODDS:
+        is_staged = own.is_illness and any(f.span[0] < own.span[1] for f in self.diagnosed.tumour_facts)
+        if (own.is_explicit or is_staged) and (is_plain or own.odds > _EVEN_ODDS):
             return True
         if is_plain:
             return own.odds > _DOUBTFUL_ODDS

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expert_router.eval.scoring.statements import Statement, Term
+from expert_router.knowledge.context import Status
 from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.sameness.pairing import Likeness, Pairs
 from expert_router.knowledge.sameness.qualifiers import differing, opposition
@@ -22,6 +23,7 @@ _ELSEWHERE_IN_SENTENCE, _ELSEWHERE_IN_TEXT = 0.9, 0.8
 _WEAKEST_MATCH = 0.1
 _BROADER_CONCEPT = 0.8
 _CLEAR_OVERLAP, _MARGIN = 0.7, 0.15
+_ALL_OF_IT = 0.99
 _SAME_SUBJECT = 0.5
 _OTHER_POLARITY = 0.7
 _OTHER_DETAIL = 0.4
@@ -81,6 +83,9 @@ class FindingMatcher:
             subject = float((direct_precision if one.says_normal else direct_recall)[row, column])
             if subject >= _CLEAR_OVERLAP and (_calls_normal(one, other) or _calls_normal(other, one)):
                 pairs[row, column] = Likeness.contradiction("one calls it normal", subject)
+            denied = float((direct_precision if one.is_denied else direct_recall)[row, column])
+            if denied > _ALL_OF_IT and (_denies(one, other) or _denies(other, one)):
+                pairs[row, column] = Likeness.contradiction("one denies it", _CLEAR_OVERLAP)
         # A fact that is plainly contradicted must not collect credit from a vaguer partner instead.
         at_odds = np.zeros(overlap.shape, dtype=bool)
         for place, pair in pairs.items():
@@ -115,6 +120,12 @@ class FindingMatcher:
 
     def _with_parents(self, term: Term) -> set[int]:
         return {parent for concept in term.concepts for parent in self.ontology.parents[concept]}
+
+
+def _denies(one: Statement, other: Statement) -> bool:
+    return (
+        one.is_denied and other.status >= Status.POSSIBLE and not other.is_negative and not other.in_relative
+    )
 
 
 def _calls_normal(one: Statement, other: Statement) -> bool:

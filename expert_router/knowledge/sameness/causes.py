@@ -38,7 +38,12 @@ def cause_objection(
     prediction: Diagnosis, reference: Diagnosis, near: Pairs, ontology: Ontology
 ) -> Likeness | None:
     causes = [_causes(prediction), _causes(reference)]
-    alike = [place for place, likeness in near.items() if likeness.relation in (*IN_FULL, "parent")]
+    alike = [
+        (row, column)
+        for (row, column), likeness in near.items()
+        if likeness.relation in IN_FULL
+        or (likeness.relation == "parent" and row in causes[0] and likeness.recall == PARENT)
+    ]
 
     def is_unmet(axis: int, other: Diagnosis) -> bool:
         met = {place[axis] for place in alike}

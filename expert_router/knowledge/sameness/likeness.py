@@ -89,7 +89,7 @@ class NameMatcher:
         one, other = given.name, wanted.name
         kin, joining = kinship(one, other, self.ontology)
         evidence = Evidence(
-            Side(one, cover(one, other, wanted.around, self.ontology)),
+            Side(one, self._covered(one, wanted)),
             Side(other, self._covered(other, given)),
             kin,
             min((int(self.ontology.sizes[concept]) for concept in one.naming.concepts), default=1),

@@ -42,6 +42,7 @@ _TNM = re.compile(
 _WHOLE_TNM = re.compile(
     r"\b[yr]?[cp][TNM][0-4]|T(?:is|[0-4xX][a-d]?)[ ,/]{0,2}[cp]?N[0-3xX]|N[0-3][a-c]?[ ,/]{0,2}M[01]"
 )
+_IS_A_STAGE = re.compile(r"[IV]+[A-D]?\d?|(?:[TNM][0-4X][A-D]?)+")
 _SPREAD = _pattern(r"\b(?P<non>non-?)?(?:oligo)?(?:metasta(?:tic|s[ie]s|si[sz]ed)|mets)\b")
 _NODAL = _pattern(r"\b(?:nod(?:es?|al)|regional|in-transit|axillary)\b")
 _WORD_BEFORE = re.compile(r"([a-z]+) $")
@@ -179,7 +180,7 @@ def _markers(text: str, context: Context, ontology: Ontology) -> Iterator[Tumour
             needs_a_gene = result.lower() == "related" or (
                 found.re is _RESULT_THEN_MARKER and not result.endswith("ive")
             )
-            if is_disease or (needs_a_gene and not is_gene):
+            if _IS_A_STAGE.fullmatch(subject) or is_disease or (needs_a_gene and not is_gene):
                 continue
             start = found.start() if symbol is symbols[0] else symbol.start()
             end = found.end() if symbol is symbols[-1] else symbol.end()
