@@ -50,9 +50,10 @@ _AFTER = [
         Status.POSSIBLE,
         _cues(
             rf"""
-            {_BE}*{_BE}*(?:cannot|can['’]t|not)(?: yet)? (?:be |been )?{_ADVERB}*(?:ruled out|excluded)
+            {_BE}{{0,4}}(?:cannot|can['’]t|not)(?: yet)? (?:be |been )?{_ADVERB}*(?:ruled out|excluded)
             (?:should|must|needs? to|to) be {_ADVERB}*(?:ruled out|excluded|considered)
-            {_BE}+{_ADVERB}*(?:possible|a(?:nother)? (?:possibility|consideration)|[io]n the differential)
+            {_BE}{{1,4}}{_ADVERB}*(?:possible|[io]n the differential)
+            {_BE}{{1,4}}{_ADVERB}*a(?:nother)? (?:possibility|consideration)
             """
         ),
     ),
@@ -60,8 +61,8 @@ _AFTER = [
         Status.UNLIKELY,
         _cues(
             rf"""
-            {_BE}+{_ADVERB}*(?:unlikely|improbable|doubtful|(?:less|not) (?:likely|probable|favou?red))
-            {_BE}+{_ADVERB}*(?:suspected|considered)(?=,? (?:but|however|until))
+            {_BE}{{1,4}}{_ADVERB}*(?:unlikely|improbable|doubtful|(?:less|not) (?:likely|probable|favou?red))
+            {_BE}{{1,4}}{_ADVERB}*(?:suspected|considered)(?=,? (?:but|however|until))
             (?:unlikely|less likely)(?=\s*(?:[.,;)]|$|given|because|as|since))|(?:does|do) not fit
             """
         ),
@@ -70,7 +71,7 @@ _AFTER = [
         Status.ABSENT,
         _cues(
             rf"""
-            {_BE}+{_ADVERB}*(?:ruled out|excluded|absent|denied|negative(?! for)|not {_ADVERB}*{_SEEN})
+            {_BE}{{1,4}}{_ADVERB}*(?:ruled out|excluded|absent|denied|negative(?! for)|not {_ADVERB}*{_SEEN})
             (?:ruled out|excluded|absent|negative|denied|not {_SEEN})(?=\s*(?:[.,;)]|$|by|on))
             (?<=[:=]\s)(?:no|none|nil)(?=\s*(?:[.,;)]|$))
             """
@@ -125,6 +126,7 @@ _CLAUSE_END = re.compile(
 _POINTS_TO = _cues(
     r"supports?|suggests?|indicates?|favou?rs?|points? to|confirms?|(?:is|are) (?:consistent|typical)"
 )
+_FARTHEST_STOP = 1_000
 _LIST_CLOSER = _cues(r"or|nor|and")
 _TAKES_A_LIST = re.compile(
     r"den|negative|may|might|could|differ|ddx|altern|other|also|less|rul|exclu", re.IGNORECASE
@@ -175,15 +177,17 @@ def blank(text: str, spans: Iterable[Span]) -> str:
 
 
 def _reach_forward(sentence: str, cue: re.Match[str]) -> Span:
-    stops = [
-        stop.start() for pattern in (_CLAUSE_END, _POINTS_TO) if (stop := pattern.search(sentence, cue.end()))
-    ]
+    horizon = cue.end() + _FARTHEST_STOP
+    found = (pattern.search(sentence, cue.end(), horizon) for pattern in (_CLAUSE_END, _POINTS_TO))
+    stops = [stop.start() for stop in found if stop]
     # "Does not suggest X" still denies X.
     end = min((stop for stop in stops if sentence[cue.end() : stop].strip()), default=len(sentence))
     if sentence.rfind("(", 0, cue.start()) > sentence.rfind(")", 0, cue.start()):
         end = min(end, (sentence + ")").find(")", cue.end()))
     comma = sentence.find(",", cue.end() + 1, end)
-    is_list = _TAKES_A_LIST.match(cue[0]) or _LIST_CLOSER.search(sentence, comma, end)
+    is_list = _TAKES_A_LIST.match(cue[0]) or (
+        comma >= 0 and _LIST_CLOSER.search(sentence, comma, min(end, horizon))
+    )
     if _DENIES_A_VERB.fullmatch(cue[0]) and not _TAKES_AN_OBJECT.match(sentence, cue.end()):
         is_list = None
     return cue.end(), comma if comma >= 0 and not is_list else end

@@ -84,6 +84,9 @@ class Choices:
         self._mentions = Counter(candidate.diseases for candidate in self.candidates)
         self._highest = max((c.percent or 0 for c in self.candidates if c.is_illness), default=0)
         self._cues = {cue for c in found.all for cue in (*c.before, *c.after) if cue in _ARGUING}
+        self._is_general = [
+            bool(_GENERALITY.search(phrased.text, *span)) for span in phrased.context.sentences
+        ]
         self._sentences = len(phrased.context.sentences)
         self.opens_with_a_name = self._first is not None and is_bare(phrased, self._first)
         self._denials = sum(c.status == Status.ABSENT or c.reports_nothing for c in found.all) / max(
@@ -102,7 +105,7 @@ class Choices:
             "bias": 1.0,
             "sentences": math.log(max(self._sentences, 1)),
             "denials": self._denials,
-            "generalities": bool(_GENERALITY.search(self.phrased.text)) / self._sentences,
+            "generalities": any(self._is_general) / self._sentences,
             "illnesses": math.log1p(len(illnesses)),
             "signs": math.log1p(sum(candidate.sign_share > 0.5 for candidate in self.candidates)),
             "any illness": bool(illnesses),
@@ -113,7 +116,6 @@ class Choices:
         nearest = next((cue for cue in candidate.before if cue not in _FILLERS), "nothing")
         opens, is_ranked = candidate is self._first, candidate.span in self._ranked
         is_alone = not set(candidate.before + candidate.after) - set(_FILLERS)
-        sentence = self.phrased.context.sentences[candidate.sentence]
         features: Features = {
             "in Mondo": bool(candidate.diseases),
             "share in Mondo": candidate.disease_share,
@@ -122,7 +124,7 @@ class Choices:
             "illness": candidate.is_illness,
             "initials": candidate.is_initials,
             "hedged": candidate.status == Status.POSSIBLE,
-            "in a general statement": bool(_GENERALITY.search(self.phrased.text, *sentence)),
+            "in a general statement": self._is_general[candidate.sentence],
             "bold": candidate.is_bold,
             "named again": bool(candidate.diseases) and self._mentions[candidate.diseases] > 1,
             "first words": opens,

@@ -21,7 +21,7 @@ Refiner = Callable[[Sequence[Statement], Sequence[Statement], Pairs], Pairs]
 
 _NORMAL_WEIGHT = 0.4
 _LENGTH_POWER = 0.5
-_PLAINLY_AT_ODDS = 0.7
+_PLAINLY_AT_ODDS, _NEARLY_ALL = 0.7, 0.8
 _SUPPORT: list[tuple[Role, ...]] = [
     ("alternative",),
     ("plan",),
@@ -141,7 +141,12 @@ class Comparer:
             for taken in [{place[axis] for place in pairs} | said_within[axis]]
         )
         left, right = [ours[n] for n in rows], [theirs[n] for n in columns]
-        candidates = self.findings.candidates(left, right)
+        candidates = {
+            (row, column): pair
+            for (row, column), pair in self.findings.candidates(left, right).items()
+            if (left[row].role == "alternative") == (right[column].role == "alternative")
+            or pair.recall > _NEARLY_ALL
+        }
         near |= {(rows[row], columns[column]): pair for (row, column), pair in candidates.items()}
         for (row, column), pair in self._chosen(left, right, candidates).items():
             # A contradiction takes "correct" away, so a doubtful one is only a conflict.

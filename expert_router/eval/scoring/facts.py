@@ -245,5 +245,5 @@ class FactReader:
             )
             for s in statements
             if s.role == "finding" and s.status != Status.PRESENT and not s.in_relative
-            if s.concept is not None and self._phrased.names_in(s.span, self._phrased.diseases)
+            if any(name.concepts[0] < self._ontology.disease_count for name in self._phrased.names_in(s.span))
         ][:_MOST_ALTERNATIVES]

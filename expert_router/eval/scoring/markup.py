@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from expert_router.knowledge.context import Span, blank
 
@@ -37,7 +38,7 @@ _CHATTER = re.compile(
     (?:\bas\ an\ AI\b|language\ model|not\ a\ (?:doctor|physician|substitute)|hope\ (?:this|that)\ helps
     |let\ me\ know|happy\ to\ help|(?:great|interesting)\ (?:question|case))
     [^.!?,:\n]*
-    |^\s*(?:sure|certainly|of\ course|okay|ok|absolutely|well)\b[,.!]""",
+    |^[\ \t]{0,8}(?:sure|certainly|of\ course|okay|ok|absolutely|well)\b[,.!]""",
     re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
 _SHORTHAND = [
@@ -107,6 +108,7 @@ def numbered_lists(text: str) -> list[list[Span]]:
     return lists or [marks for marks in repeated if marks[1:]]
 
 
+@lru_cache(1_000)
 def prose(text: str) -> str:
     """`text` at the same length, without Markdown, a model's thinking or its pleasantries."""
     characters = list(text := spoken(text))

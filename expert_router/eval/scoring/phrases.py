@@ -1,6 +1,7 @@
 """Cutting a text into phrases, each of which states at most one thing."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from expert_router.eval.scoring.markup import prose
@@ -60,6 +61,10 @@ class PhrasedText:
         if words and (whole := ontology.diseases.of_keys([word.key for word in words])):
             self.diseases = [Name(whole, (words[0].start, words[-1].end))]
         named = [name.span for name in self.diseases + self.findings]
+        self._names_at = defaultdict[int, list[Name]](list)
+        for name in self.findings + self.diseases:
+            for place in range(*name.span):
+                self._names_at[place].append(name)
         self.context = Context(text, named)
         self.unnamed = hide(text, named)
         self._uncued = hide(text, self.context.cues)
@@ -129,10 +134,8 @@ class PhrasedText:
         else:
             self.phrases.append(Phrase(words, sentence, [], status, self.context.in_relative(words[0].start)))
 
-    def before(self, number: int) -> str:
-        """What stands between a phrase and the one before it."""
-        start = max([self.phrases[number - 1].span, *self.phrases[number - 1].aliases])[1] if number else 0
-        return self.text[start : self.phrases[number].span[0]]
-
-    def names_in(self, span: Span, names: list[Name]) -> list[Name]:
-        return [name for name in names if span[0] < name.span[1] and name.span[0] < span[1]]
+    def names_in(self, span: Span) -> list[Name]:
+        """The findings and diseases that overlap a span."""
+        return list(
+            {id(name): name for place in range(*span) for name in self._names_at.get(place, ())}.values()
+        )

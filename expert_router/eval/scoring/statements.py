@@ -136,7 +136,7 @@ class Statements:
 
     def _of_phrase(self, phrase: Phrase, role: Role, span: Span | None = None) -> Statement:
         phrased, span = self._phrased, span or phrase.span
-        names = phrased.names_in(span, phrased.findings + phrased.diseases)
+        names = phrased.names_in(span)
         keys, status = [word.key for word in phrase.words], phrase.status
         is_clear = _IS_CLEAR.search(phrased.text, *span)
         normal = _SAYS_ABNORMAL if status == Status.ABSENT else _SAYS_NORMAL | {"clear" if is_clear else ""}
@@ -144,7 +144,7 @@ class Statements:
             keys, status = [NORMAL if key in normal else key for key in keys], Status.PRESENT
         terms: dict[str, Term] = {}
         for key, (own, start, end) in zip(keys, phrase.words, strict=True):
-            concepts = frozenset(c for name in phrased.names_in((start, end), names) for c in name.concepts)
+            concepts = frozenset(c for name in phrased.names_in((start, end)) for c in name.concepts)
             weight = _CLINICAL_WEIGHT if concepts else FRAMING_WEIGHT if key in FRAMING_WORDS else 1.0
             weight = _NORMAL_WEIGHT if key == NORMAL else weight
             # Polarity is matched apart, so "nonsmoker" is about smoking.

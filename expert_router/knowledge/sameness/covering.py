@@ -39,6 +39,8 @@ def _same_word(one: NameWord, other: NameWord, ontology: Ontology) -> bool:
         # "2b" is a kind of "2", and "7q36" is within "7q".
         is_finer = other.key[len(one.key) :][:1].isdigit() != one.key[-1].isdigit()
         return one.key[0].isdigit() and other.key.startswith(one.key) and is_finer
+    if other.key in (f"macro{one.key}", f"micro{one.key}"):
+        return True
     if "agent" in (one.kind, other.kind) and len(one.key) > _SHARED_START + 1:
         return (
             one.key[: max(_SHARED_START, len(one.key) - 3)]

@@ -43,7 +43,7 @@ _LEAD_IN = (FUNCTION_WORDS | FRAMING_WORDS) - {"t", "s", "e", "g", "primary"}
 _MAKES_AN_ADJECTIVE = key_set(
     "associated related induced mediated dependent type subtype variant form pattern"
 )
-_MOST_JOINED_WORDS, _MOST_EMBEDDED = 3, 6
+_MOST_JOINED_WORDS, _MOST_EMBEDDED, _LONGEST_EMBEDDED = 3, 6, 250
 MOST_PARTS = 24
 
 
@@ -81,7 +81,7 @@ class Diagnosis:
     def text(self) -> str:
         """What it affirms, for the encoder."""
         names = (part.name.text for part in self.parts[:_MOST_EMBEDDED] if not part.is_denied)
-        return ", ".join(names).lower()
+        return ", ".join(names).lower()[:_LONGEST_EMBEDDED]
 
     def around(self, name: Meaning | None) -> list[Meaning]:
         """All that it affirms, apart from `name`."""

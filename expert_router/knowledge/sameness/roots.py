@@ -27,8 +27,9 @@ _ADJECTIVES = """
     peritoneum peritoneal, mesentery mesenteric, fungus fungal, virus viral, bacteria bacterial
     infection infectious infective infected infestation, tuberculosis tuberculous tubercular tb
     cancer carcinoma malignancy, bleeding hemorrhage hemorrhagic bleed, stone calculus
-    poisoning toxicity intoxication overdose, tear rupture ruptured torn avulsion, embolism embolus embolic
-    obstruction blockage, herpes herpetic, diabetes diabetic, abscess abscesses, ameba amebic
+    poisoning toxic toxicity intoxication overdose, tear rupture ruptured torn avulsion
+    embolism embolus embolic, obstruction blockage, herpes herpetic
+    diabetes diabetic, abscess abscesses, ameba amebic
 """
 _GROUPS = [[word_key(word) for word in group.split()] for group in re.split(r"[,\n]", _ADJECTIVES)]
 _ALIKE = {key: group[0] for group in _GROUPS for key in group}
