@@ -176,3 +176,19 @@ def test_the_relation_that_the_rest_of_the_package_asks(prediction, relation):
     sameness = load_sameness(load_ontology(Sources.packaged()))
 
     assert sameness.relate(prediction, "Usher syndrome type 1") == relation
+
+
+def test_two_problem_lists_agree_in_any_order_but_guesses_stay_a_ranking():
+    reference = "1. Gout 2. Psoriasis 3. Glaucoma"
+    guesses = "1. Rabies 2. Glaucoma 3. Tetanus 4. Gout 5. Leprosy 6. Psoriasis"
+
+    assert clinfescore("1. Glaucoma 2. Gout 3. Psoriasis", reference).f1 == 1
+    assert clinfescore("Gout", reference).verdict == "correct"
+    assert clinfescore(guesses, reference).verdict == "wrong"
+
+
+def test_a_note_that_implies_a_diagnosis_in_passing_is_a_conclusion_only_against_a_plain_answer():
+    note = "He was examined in clinic. His hot swollen toe makes gout highly likely. He may go back to work."
+
+    assert clinfescore("Gout", note).verdict == "correct"
+    assert clinfescore("He was examined in clinic. He may go back to work.", note).f1 > 0.5

@@ -9,6 +9,7 @@ from expert_router.eval.scoring.extent import is_bare
 from expert_router.eval.scoring.phrases import PhrasedText
 from expert_router.knowledge.context import Status
 from expert_router.knowledge.ontology import Ontology
+from expert_router.knowledge.words import word_keys
 
 Features = dict[str, float]
 
@@ -30,6 +31,7 @@ _ARGUING = {
     "than",
 }
 _FILLERS = (":", "is", "was", "•", "|", "could", "with", "as", ",", "(")
+_IN_A_PLAIN_LIST = {",", ";", "•", "and", "past", "illness", "words"}
 _ABOUT_THE_CASE = ("this", "has", "person")
 
 
@@ -97,6 +99,14 @@ class Choices:
     def is_one_phrase(self) -> bool:
         """Whether the text is one sentence, with no verb, that does not open with a denial."""
         return self.opens_with_a_name and self._sentences == 1 and self._first in self.candidates
+
+    @property
+    def listed(self) -> list[frozenset[str]]:
+        """The words of each entry, if the text lists problems and says nothing of how they are linked."""
+        entries = [c for c in self.candidates if c.is_illness or c.sign_share > 0.5]
+        if any({*c.before, *c.after, *c.heading} - _IN_A_PLAIN_LIST for c in entries):
+            return []
+        return [frozenset(word_keys(self.phrased.text[slice(*c.span)])) for c in entries]
 
     def of_concluding(self, best: Candidate) -> Features:
         """Whether the text concludes depends on the whole of it, and on its best candidate."""

@@ -31,6 +31,10 @@ class Conclusion:
     """It is the first of a list that nothing calls a differential."""
     is_bare: bool
     """The text is this statement and no more."""
+    is_opening: bool
+    """It stands in the first sentence."""
+    listed: list[frozenset[str]]
+    """The words of each entry, if the text is no more than a list of problems."""
 
 
 @cache
@@ -109,4 +113,6 @@ def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> Conclusion | No
         bool(explicitness(best) or ranking or is_headline),
         best.place == 1 and best.percent is None and not {"other", "likely"} & best.heading,
         may_conclude and choices.is_one_phrase and span[0] == first.span[0],
+        best.sentence == 0,
+        choices.listed,
     )

@@ -30,6 +30,7 @@ _SIDE_FOLLOWS = re.compile(
     re.IGNORECASE,
 )
 _SURE_ODDS, _LIKELY_ODDS, _EVEN_ODDS, _DOUBTFUL_ODDS = 3.5, 2.0, 0.0, -0.5
+_SHORTEST_PROBLEM_LIST = 3
 _MOST_ALTERNATIVES, _LONGEST_STATEMENT = 30, 1_000
 
 
@@ -65,6 +66,15 @@ class Facts:
 
 def _overlaps(span: Span, others: list[Span]) -> bool:
     return any(span[0] < end and start < span[1] for start, end in others)
+
+
+def _are_problem_lists(reference: list[frozenset[str]], answer: list[frozenset[str]]) -> bool:
+    """Two lists of mostly the same problems are no ranking of guesses, so their order means nothing."""
+    if len(reference) < _SHORTEST_PROBLEM_LIST:
+        return False
+    wanted, stated = reference[:_MOST_ALTERNATIVES], answer[:_MOST_ALTERNATIVES]
+    shared = [entry for entry in wanted if any(entry <= other or other <= entry for other in stated)]
+    return len(shared) >= max(_SHORTEST_PROBLEM_LIST, len(stated) * 2 / 3)
 
 
 class FactReader:
@@ -111,6 +121,8 @@ class FactReader:
         own, theirs = self._conclusion, answer._conclusion
         if own is None or self.diagnosed.diagnosis is None:
             return False
+        if theirs is not None and _are_problem_lists(own.listed, theirs.listed):
+            return False
         odds = -math.inf if theirs is None else theirs.odds
         is_plain = theirs is not None and (theirs.is_explicit or (theirs.is_named and theirs.is_bare))
         if own.is_bare:
@@ -124,6 +136,8 @@ class FactReader:
             return True
         if is_plain:
             return own.odds > _DOUBTFUL_ODDS
+        if not own.is_opening:
+            return min(own.odds, odds) > _LIKELY_ODDS
         return own.odds > _SURE_ODDS or (
             min(own.odds, odds) > _DOUBTFUL_ODDS and own.odds + odds > _LIKELY_ODDS
         )
