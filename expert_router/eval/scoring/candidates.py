@@ -36,7 +36,8 @@ _CUE_WORDS = {
     "past": """history previous previously prior known ago pmh initial initially referred referral referring
         admitted admission admitting presumed earlier originally background past hx significant""",
     "other": """differential differentials ddx alternative alternatives other also less consider considered
-        possibility possibilities mimic mimics rejected secondary additional comorbidities incidental""",
+        possibility possibilities mimic mimics secondary additional comorbidities incidental""",
+    "rejected": "rejected dismissed discarded",
     "but": "but however although despite though while whereas",
     "revision": "instead actually reflection now wait reconsidering correction",
     "so": "so therefore thus hence given",
@@ -60,6 +61,11 @@ _NEVER_IN_A_NAME = _NEVER_IN_A_NAME - key_set("primary t s e g") | key_set(
 _INSIDE_A_NAME = key_set("of the in a") | set("/+.")
 _TOKEN = re.compile(r"[^\W_]+(?:['’‑–-][^\W_]+)*|[^\w\s]")
 _PERCENT = re.compile(r"[^\w\n]{0,8}(?:[a-z]{1,11}\W{1,3})?(\d{1,3}(?:\.\d+)?) ?%")
+_LABEL = re.compile(
+    r"(?:primary|(?P<lesser>secondary|associated|comorbid|coexisting|contributing)) "
+    r"(?:diagnos[ie]s|dx|conditions?|problems?)\b",
+    re.IGNORECASE,
+)
 _REACH, _LONGEST_HEADING = 8, 6
 
 
@@ -137,6 +143,8 @@ class Candidates:
                 and _CUES.get(key) not in ("is", "was")
             )
             is_initials = token and token[0] in ("ALL", "MS", "MR")
+            if token and (label := _LABEL.match(self._phrased.text, token.start())):
+                key = word_key("other" if label["lesser"] else "main")
             if token and (is_named or is_initials or (key not in _NEVER_IN_A_NAME and token[0][0].isalnum())):
                 run = (run[0] if run else token.start(), token.end())
                 continue

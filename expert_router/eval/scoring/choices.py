@@ -17,6 +17,11 @@ _GENERALITY = re.compile(
     r"\b(?:can|may|includes?|if|should|used|people|patients|side effects?|usually|often|commonly|you)\b",
     re.IGNORECASE,
 )
+_TAKEN_BACK = re.compile(
+    r" (?:would|might|may) (?:be|seem|look) (?:\w{1,12} ){0,3}(?:obvious|tempting)[\w ]{0,30},? but\b"
+    r"| (?:is|was|seems|seemed) tempting,? but\b",
+    re.IGNORECASE,
+)
 _ARGUING = {
     "answer",
     "likely",
@@ -40,7 +45,9 @@ def explicitness(candidate: Candidate) -> int:
     lead_in = [cue for cue in candidate.before if cue not in _FILLERS]
     if not lead_in and candidate.place <= 1:
         lead_in = sorted(candidate.heading - set(_FILLERS))
-    if {"other", "past", "plan", "not", "due"} & set(lead_in[:3]) or candidate.status < Status.PRESENT:
+    if {"other", "rejected", "past", "plan", "not", "due"} & set(
+        lead_in[:3]
+    ) or candidate.status < Status.PRESENT:
         return 0
     firm = [cue for cue in lead_in if cue not in _ABOUT_THE_CASE]
     if "answer" in firm[:1] or firm[:2] == ["likely", "answer"]:
@@ -51,6 +58,13 @@ def explicitness(candidate: Candidate) -> int:
     return int(firm[:2] == ["likely", "most"] or is_summed_up)
 
 
+def _is_set_aside(candidate: Candidate, phrased: PhrasedText) -> bool:
+    """It stands under a heading of what was rejected, or is raised only to be taken back."""
+    end = phrased.context.sentences[candidate.sentence][1]
+    is_rejected = "rejected" in candidate.heading and "•" in candidate.earlier
+    return is_rejected or bool(_TAKEN_BACK.match(phrased.text, candidate.span[1], end))
+
+
 class Choices:
     def __init__(self, phrased: PhrasedText, ontology: Ontology) -> None:
         self.phrased = phrased
@@ -59,6 +73,7 @@ class Choices:
             entries
             for entries in found.lists
             if 2 * sum(entry.is_illness for entry in entries) > len(entries)
+            and not _is_set_aside(entries[0], phrased)
         ]
         self._ranked = {entry.span for entries in self.rankings for entry in entries}
         withdrawn = {
@@ -75,6 +90,7 @@ class Choices:
             if candidate.status >= Status.POSSIBLE
             and candidate.is_the_patients
             and not candidate.reports_nothing
+            and not _is_set_aside(candidate, phrased)
             and not (
                 candidate.disease_share > 0.9
                 and not candidate.place

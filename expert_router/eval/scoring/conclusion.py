@@ -9,9 +9,12 @@ from importlib.resources import files
 from expert_router.eval.scoring.candidates import Candidate
 from expert_router.eval.scoring.choices import Choices, Features, explicitness
 from expert_router.eval.scoring.extent import statement_span
+from expert_router.eval.scoring.markup import refuses
 from expert_router.eval.scoring.phrases import PhrasedText
 from expert_router.knowledge.context import Span
 from expert_router.knowledge.ontology import Ontology
+
+_PUTS_FORWARD = {"answer", "likely", "points", "explains", "speaker", "is", "has", "could", "summary"}
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,10 @@ def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> Conclusion | No
     if not choices.candidates:
         return None
     best = choose(choices, shipped_weights()["choice"])
+    if refuses(phrased.text) and not (
+        best.place or _PUTS_FORWARD & {*best.before[:2], *best.after[:2], *best.heading}
+    ):
+        return None
     first = choices.candidates[0]
     opening = statement_span(phrased, first, choices.candidates)
     if first.is_illness and first.sentence < best.sentence and best.span[0] < opening[1]:

@@ -12,6 +12,7 @@ from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.sameness.pairing import Likeness, Pairs
 from expert_router.knowledge.sameness.qualifiers import differing, opposition
 from expert_router.knowledge.similarity import Similarity
+from expert_router.knowledge.words import key_set
 
 Matrix = NDArray[np.float64]
 
@@ -23,10 +24,21 @@ _ELSEWHERE_IN_SENTENCE, _ELSEWHERE_IN_TEXT = 0.9, 0.8
 _WEAKEST_MATCH = 0.1
 _BROADER_CONCEPT = 0.8
 _CLEAR_OVERLAP, _MARGIN = 0.7, 0.15
-_ALL_OF_IT = 0.99
+_MOST_OF_IT, _ALL_OF_IT = 0.6, 0.99
 _SAME_SUBJECT = 0.5
 _OTHER_POLARITY = 0.7
 _OTHER_DETAIL = 0.4
+_SCALES = {
+    scale: {key: number for number, step in enumerate(steps.split(",")) for key in key_set(step)}
+    for scale, steps in {
+        "severity": "mild mildly slight minimal, moderate moderately, severe severely marked markedly",
+        "length of time": "minute, hour, day, week, month, year",
+        "unit": "mm, cm",
+        "relative": "mother mom, father dad, sister, brother, son, daughter",
+        "state": "current active, former",
+        "firmness": "soft, rigid hard",
+    }.items()
+}
 
 
 def _shares(
@@ -81,8 +93,12 @@ class FindingMatcher:
         for row, column in pairs:
             one, other = predicted[row], reference[column]
             subject = float((direct_precision if one.says_normal else direct_recall)[row, column])
-            if subject >= _CLEAR_OVERLAP and (_calls_normal(one, other) or _calls_normal(other, one)):
-                pairs[row, column] = Likeness.contradiction("one calls it normal", subject)
+            if subject >= _MOST_OF_IT and (_calls_normal(one, other) or _calls_normal(other, one)):
+                pairs[row, column] = (
+                    Likeness.contradiction("one calls it normal", subject)
+                    if subject >= _CLEAR_OVERLAP
+                    else _in_conflict(pairs[row, column], "only one calls it normal")
+                )
             denied = float((direct_precision if one.is_denied else direct_recall)[row, column])
             if denied > _ALL_OF_IT and (_denies(one, other) or _denies(other, one)):
                 pairs[row, column] = Likeness.contradiction("one denies it", _CLEAR_OVERLAP)
@@ -133,7 +149,9 @@ def _calls_normal(one: Statement, other: Statement) -> bool:
     is_elsewhere = (
         differing(one.qualifiers, other.qualifiers) or one.qualifiers.keys() - other.qualifiers.keys()
     )
-    return one.says_normal and not (other.is_negative or is_elsewhere or one.reports_nothing)
+    # As the last of "normal liver and spleen" does.
+    only_names_it = {term.root for term in other.terms} <= {term.root for term in one.terms}
+    return one.says_normal and not (only_names_it or other.is_negative or is_elsewhere or one.reports_nothing)
 
 
 def _both_empty(predicted: Sequence[Statement], reference: Sequence[Statement]) -> Pairs:
@@ -147,6 +165,19 @@ def _both_empty(predicted: Sequence[Statement], reference: Sequence[Statement]) 
     }
 
 
+def _in_conflict(pair: Likeness, reason: str) -> Likeness:
+    return Likeness("conflict", pair.precision * _OTHER_DETAIL, pair.recall * _OTHER_DETAIL, reason)
+
+
+def _other_step(one: Statement, other: Statement) -> str | None:
+    """The scale on which two facts stand at different steps. An encoder finds such words all but the same."""
+    for scale, words in _SCALES.items():
+        ours, theirs = ({words[key] for key in fact.keys if key in words} for fact in (one, other))
+        if ours and theirs and ours.isdisjoint(theirs):
+            return scale
+    return None
+
+
 def _judge(one: Statement, other: Statement, precision: float, recall: float, overlap: float) -> Likeness:
     if one.is_doubted != other.is_doubted and one.is_negative != other.is_negative:
         if overlap >= _CLEAR_OVERLAP or (one.concept is not None and one.concept == other.concept):
@@ -156,6 +187,8 @@ def _judge(one: Statement, other: Statement, precision: float, recall: float, ov
     if overlap >= _SAME_SUBJECT:
         if opposed := opposition(one.keys, other.keys):
             return Likeness.contradiction(opposed, overlap)
+        if scale := _other_step(one, other):
+            return Likeness("conflict", precision * _OTHER_DETAIL, recall * _OTHER_DETAIL, f"another {scale}")
         if kinds := differing(one.qualifiers, other.qualifiers):
             kind = "number" if kinds[0] == "type" else kinds[0]
             return Likeness("conflict", precision * _OTHER_DETAIL, recall * _OTHER_DETAIL, f"another {kind}")

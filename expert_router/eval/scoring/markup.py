@@ -20,6 +20,7 @@ _THOUGHT_ENDS = re.compile(
 _NOT_PROSE = re.compile(
     r"""<\|\w{1,30}\|>|</?[a-z_]{1,30}\s?/?>|^```\w*|\x1b\[[\d;]*m
     |\(\s*(?:(?:probability|confidence|p)\W*)?(?:~?\d+(?:\.\d+)?\s?%|0\.\d+)(?:\s(?:probability|confidence))?\)
+    |&(?:nbsp|amp|quot);|(?-i:\b[A-TV-Z]\d\d\.\d{1,4}[A-Z]?\b)|\([\u3040-\u9fff\uac00-\ud7af]{1,30}\)
     |\\(?:text\w*|mathrm)|\((?:disease|disorder)\)
     |(?-i:(?:^|(?<=is\ )|(?<=:\ )|(?<=\*\*))(?:\(?[A-E]\)|[A-E]\.(?=\ +[A-Z])))
     |(?<=\|)[\ ]*(?:\d+(?:\.\d+)?\ ?%?|:?-+:?)[\ ]*(?=\|)|(?<=[-–:]\ )\d+\ ?%(?=\W*$)
@@ -56,6 +57,11 @@ _NO_ANSWER = re.compile(
     |(?:i\ )?(?:cannot|can['’]t|(?:am\ )?unable\ to)\ (?:be\ )?(?:determin|diagnos|say|tell)\w*)
     (?:\W*$|:\ the\ evidence)|\W*$""",
     re.VERBOSE | re.IGNORECASE,
+)
+
+_REFUSAL = re.compile(
+    r"\b(?:cannot|can['’]t|unable to|not able to) (?:(?:provide|give|make|offer) (?:\w+ ){0,3}diagnosis|diagnose)",
+    re.IGNORECASE,
 )
 
 BULLET = "•"
@@ -119,6 +125,11 @@ def prose(text: str) -> str:
                 characters[start - 1] = "\n"
     listed = _LIST_MARK.sub(lambda mark: BULLET.rjust(len(mark[0])), "".join(characters))
     return _CHATTER.sub(_blank, _NOT_PROSE.sub(_blank, listed)).replace("_", " ")
+
+
+def refuses(text: str) -> bool:
+    """Whether a text says that it will give no diagnosis. It may give one all the same."""
+    return _REFUSAL.search(text) is not None
 
 
 def declines_to_answer(text: str) -> bool:

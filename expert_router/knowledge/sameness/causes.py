@@ -1,5 +1,7 @@
 """What is left of a right name whose cause is wrong, or left out."""
 
+import re
+
 from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.sameness.covering import Cover, cover
 from expert_router.knowledge.sameness.evidence import Side
@@ -34,6 +36,20 @@ def _organisms(whole: Diagnosis, ontology: Ontology) -> frozenset[str]:
     return read_qualifiers(text, keys, ontology).get("organism", frozenset())
 
 
+def _has_another_number(part: Part, other: Diagnosis) -> bool:
+    """A number is the shortest word of a cause, and often the one that tells which it is."""
+    own, others = (
+        {found[0] for name in names for key in name.naming.keys if (found := re.match(r"\d+", key))}
+        for names in ([part.name], [cause.name for cause in _causes(other).values()])
+    )
+    return bool(own and others) and own.isdisjoint(others)
+
+
+def _shares_an_agent(part: Part, other: Diagnosis) -> bool:
+    agents = {own for own, word in part.name.words.items() if word.kind == "agent"}
+    return bool(agents) and any(agents <= cause.name.words.keys() for cause in _causes(other).values())
+
+
 def cause_objection(
     prediction: Diagnosis, reference: Diagnosis, near: Pairs, ontology: Ontology
 ) -> Likeness | None:
@@ -49,7 +65,11 @@ def cause_objection(
         met = {place[axis] for place in alike}
         return bool(causes[axis]) and not any(
             number in met
-            or share_said(part, other, ontology, Cover.IMPLIED) >= _ENOUGH_STATED
+            or _shares_an_agent(part, other)
+            or (
+                share_said(part, other, ontology, Cover.IMPLIED) >= _ENOUGH_STATED
+                and not _has_another_number(part, other)
+            )
             # A disease's definition may name its one cause, and then the answer need not.
             or (not all(causes) and share_said(part, other, ontology, Cover.DEFINED) == 1)
             for number, part in causes[axis].items()

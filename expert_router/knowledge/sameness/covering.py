@@ -1,6 +1,7 @@
 """How far one name says each word of another."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from itertools import product
 
@@ -10,14 +11,13 @@ from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.sameness.meanings import Meaning, NameWord
 from expert_router.knowledge.sameness.naming import (
     interchangeable_words,
-    is_known,
     slips_allowed,
     telling_words,
 )
 from expert_router.knowledge.sameness.qualifiers import opposition
 from expert_router.knowledge.words import loosen
 
-_SHARED_START = 7
+_SHARED_START, _LONGEST_INITIALS = 7, 7
 
 
 class Cover(IntEnum):
@@ -50,8 +50,7 @@ def _same_word(one: NameWord, other: NameWord, ontology: Ontology) -> bool:
         # A suffix in small letters narrows an abbreviation.
         return one.is_initials and re.fullmatch(f"{re.escape(one.written)}[a-z]+", other.written) is not None
     is_slip = OSA.distance(one.key, other.key) <= min(slips_allowed(one.key), slips_allowed(other.key))
-    both_real = is_known(one.key, ontology) and is_known(other.key, ontology)
-    return is_slip and not both_real and not opposition([one.key], [other.key])
+    return is_slip and not (one.is_known and other.is_known) and not opposition([one.key], [other.key])
 
 
 def _may_be_initials(word: NameWord) -> bool:
@@ -59,26 +58,37 @@ def _may_be_initials(word: NameWord) -> bool:
     return word.is_initials or 3 <= len(word.written) <= 5
 
 
-def _abbreviated(letters: str, long: Meaning) -> set[str]:
-    """The keys of the run of words whose initials are `letters`."""
-    for keys in (long.naming.keys, [key for key in long.naming.keys if telling_words([key])]):
+def _spells(letters: str, words: Sequence[str]) -> bool:
+    """Whether each word gives its first letter, and perhaps later ones: "DVT", or "DKA" of two words."""
+    spelling = "".join(re.escape(w[0]) + "".join(f"{re.escape(c)}?" for c in w[1:20]) for w in words)
+    return re.fullmatch(spelling, letters) is not None
+
+
+def abbreviated(short: NameWord, long: Meaning) -> set[str]:
+    """The keys of the run of words that `short` stands for."""
+    letters, telling = short.written.lower(), [key for key in long.naming.keys if telling_words([key])]
+    for keys in (long.naming.keys, telling):
         first = "".join(key[0] for key in keys).find(letters)
         if first >= 0 and (len(letters) > 2 or len(keys) <= 3):
             return set(keys[first : first + len(letters)])
-    return set()
+    known = [key for key in telling if loosen(key) not in long.naming.rest]
+    is_spelt = (
+        short.is_initials and short.kind == "core" and 2 <= len(known) < len(letters) <= _LONGEST_INITIALS
+    )
+    return set(known) if is_spelt and _spells(letters, known) else set()
 
 
 def is_short_for(short: Meaning, long: Meaning) -> bool:
     """By its initials or, if Mondo lacks the abbreviation, with more letters of the words too."""
     letters, words = short.text.lower(), [key for key in long.naming.keys if telling_words([key])]
-    if len(short.naming.keys) != 1 or not 2 <= len(letters) <= 7 or len(long.naming.keys) < 2:
+    if len(short.naming.keys) != 1 or not 2 <= len(letters) <= _LONGEST_INITIALS or len(long.naming.keys) < 2:
         return False
     if letters in {"".join(key[0] for key in keys) for keys in (long.naming.keys, words)}:
         return True
     if short.naming.concepts or not short.text.isupper() or not 2 <= len(words) <= len(letters):
         return False
-    spelling = "".join(re.escape(w[0]) + "".join(f"{re.escape(c)}?" for c in w[1:20]) for w in words)
-    return re.fullmatch(spelling, letters) is not None
+    # The last letters may stand for "syndrome", "disease" or "spectrum disorder".
+    return _spells(letters, words) or (len(letters) > 4 and _spells(re.sub("s?d$|s$", "", letters), words))
 
 
 def _joined(name: Meaning) -> dict[str, tuple[str, str]]:
@@ -94,15 +104,11 @@ def stated(wanted: Meaning, given: Meaning, ontology: Ontology) -> set[str]:
     keys = {key for joined, pair in _joined(wanted).items() if joined in given.naming.keys for key in pair}
     keys.update(
         _joined(given),
-        *(_abbreviated(w.written.lower(), wanted) for w in given.words.values() if _may_be_initials(w)),
+        *(abbreviated(w, wanted) for w in given.words.values() if _may_be_initials(w)),
     )
     left = {own: word for own, word in wanted.words.items() if own not in roots}
     roots.update(own for own, word in left.items() if word.key in keys)
-    roots.update(
-        own
-        for own, word in left.items()
-        if _may_be_initials(word) and _abbreviated(word.written.lower(), given)
-    )
+    roots.update(own for own, word in left.items() if _may_be_initials(word) and abbreviated(word, given))
     roots.update(
         own
         for (own, word), other in product(left.items(), given.words.values())

@@ -16,11 +16,14 @@ from expert_router.knowledge.sameness.meanings import Meaning, NameWord
 from expert_router.knowledge.sameness.pairing import Likeness
 from expert_router.knowledge.sameness.qualifiers import OPPOSITE_WORDS, differing, opposition, read_qualifiers
 from expert_router.knowledge.sameness.roots import root
-from expert_router.knowledge.sameness.wordlists import KIND_OF_THING
+from expert_router.knowledge.sameness.vetoes import behaviour, contrast, is_well, own_words
+from expert_router.knowledge.sameness.wordlists import KIND_OF_THING, NAMES_A_TYPE
 from expert_router.knowledge.similarity import Similarity, ramp
 
 SUBTYPE, PARENT, OTHER_DETAIL, SIBLING = 0.9, 0.7, 0.45, 0.3
+BY_INITIALS = 0.95
 _LEAST_IN_FULL, _MOST_BY_WEIGHTS, _LEAST_CREDIT = 0.8, 0.95, 0.01
+_RIVAL, _MOSTLY_MISSING = 0.4, 0.7
 _FEW_SUBTYPES, _BROAD_CLASS, _VAST_CLASS = 15, 100, 3000
 _BLOCKING = ("type", "organism", "gene")
 _CLASSES = {root(word) for word in ("infection", "tumor", "cancer")}
@@ -64,6 +67,15 @@ def _difference(evidence: Evidence) -> str:
     return f"it {' and '.join(told)}" if told else "the same words, or synonyms"
 
 
+def _kind_words(name: Meaning) -> list[str]:
+    return [key for key in name.naming.keys if key in KIND_OF_THING]
+
+
+def _names_a_type(detail: Meaning, unshared: list[NameWord]) -> bool:
+    """Whether it is "the X type", and the other statement has no X."""
+    return detail.naming.keys[-1] in NAMES_A_TYPE and any(word in unshared for word in detail.words.values())
+
+
 def _narrowness(size: int) -> float:
     """1 for a disease with its subtypes, falling for a class that covers hundreds."""
     return 1 - 0.85 * ramp(math.log(size), math.log(_BROAD_CLASS), math.log(_VAST_CLASS))
@@ -103,7 +115,7 @@ class NameMatcher:
         if is_one_name or is_one_concept:
             return Likeness.mutual("same", 1.0, "the same name" if is_one_name else f"both are {label}")
         if is_initials:
-            return Likeness.mutual("same", _MOST_BY_WEIGHTS, "its initials")
+            return Likeness.mutual("same", BY_INITIALS, "its initials")
         lacking, adding = (side.below(Cover.NEARBY) for side in (evidence.wanted, evidence.given))
         if kin == "above" and lacking and not adding:
             return Likeness.mutual(
@@ -115,8 +127,10 @@ class NameMatcher:
             return Likeness.mutual(
                 "related", OTHER_DETAIL, f"a specified kind of {label}, unlike the reference"
             )
-        if kin == "below" and other.is_whole:
+        if kin == "below" and other.is_whole and is_well(one) == is_well(other):
             return Likeness.mutual("subtype", SUBTYPE, f"a kind of {label}")
+        if vetoed := self._vetoed(evidence, label):
+            return vetoed
         if kin != "above" and _is_a_kind_of_class(evidence):
             return Likeness.mutual("subtype", SUBTYPE, f"a kind of {other.text.lower()}")
         if (
@@ -142,6 +156,44 @@ class NameMatcher:
             )
         return evidence
 
+    def _vetoed(self, evidence: Evidence, label: str) -> Likeness | None:
+        """What neither a looser vocabulary nor the weights may overrule."""
+        one, other = evidence.given.name, evidence.wanted.name
+        if evidence.wanted.share_below(Cover.IMPLIED) > _MOSTLY_MISSING:
+            return None
+        if is_well(one) != is_well(other) and one.naming.concepts and other.naming.concepts:
+            return Likeness.mutual("related", SIBLING, "one is only a carrier, exposed or predisposed")
+        behaviours = behaviour(one, self.ontology), behaviour(other, self.ontology)
+        if set(behaviours) == {"malignant", "not malignant"}:
+            return Likeness.mutual("conflict", SIBLING, "only one is an invasive cancer")
+        if evidence.kin == "same":
+            return None
+        if rivals := contrast(evidence, self.ontology):
+            ours, theirs = (_quoted([word]) for word in rivals)
+            return Likeness.mutual("related", _RIVAL, f"it has '{ours}' for '{theirs}'")
+        added, lacking = (
+            own_words(evidence.given, evidence.wanted),
+            own_words(evidence.wanted, evidence.given),
+        )
+        is_lacking = any(word.kind != "descriptor" for word in lacking.values())
+        is_adding = bool(evidence.given.below(Cover.NEARBY))
+        are_known = all(name.naming.concepts and not name.naming.rest for name in (one, other))
+        is_renamed = not added and not lacking and _kind_words(one) != _kind_words(other)
+        if are_known and evidence.kin == "above" and (is_lacking or is_renamed):
+            credit = PARENT * _narrowness(evidence.breadth)
+            return Likeness.mutual("parent", credit, f"the reference is a kind of {label}")
+        if behaviours == ("a growth", "malignant") and not evidence.given.below(Cover.IMPLIED):
+            return Likeness.mutual("parent", PARENT, "it does not say that the growth is malignant")
+        if (
+            are_known
+            and evidence.kin == "siblings"
+            and is_lacking
+            and is_adding
+            and not _is_a_kind_of_class(evidence)
+        ):
+            return Likeness.mutual("related", _RIVAL, f"they are two kinds of {label}")
+        return None
+
     def _covered(self, wanted: Meaning, given: Said) -> dict[str, Cover]:
         """A name may borrow a site or a cause from the rest of its statement, but not the illness itself."""
         own = cover(wanted, given.name, given.details, self.ontology)
@@ -164,7 +216,7 @@ class NameMatcher:
         words = side.below(Cover.NEARBY) + side.below(Cover.NEARBY, "descriptor") if with_name else []
         for detail in said.details:
             covers = Side(detail, cover(detail, other.name, other.around, self.ontology))
-            words += covers.below(Cover.NEARBY)
+            words += covers.below(Cover.NEARBY) + covers.below(Cover.NEARBY, "descriptor")
         return words
 
     def _at_odds(self, given: Said, wanted: Said, evidence: Evidence, is_one: bool) -> Likeness | None:
@@ -197,6 +249,13 @@ class NameMatcher:
         kinds = differing(*qualifiers)
         if blocking := [kind for kind in kinds if kind in _BLOCKING]:
             return Likeness.contradiction(f"another {blocking[0]}", affinity)
+        if all(any(word.kind == "agent" for word in words) for words in unshared):
+            kinds.append("cause")
+        if all(
+            any(_names_a_type(detail, words) for detail in said.details)
+            for said, words in zip((given, wanted), unshared, strict=True)
+        ):
+            kinds.append("type")
         if kinds and not evidence.wanted.heads_below(Cover.IMPLIED):
             return Likeness.mutual("conflict", OTHER_DETAIL, f"another {kinds[0]}")
         return None

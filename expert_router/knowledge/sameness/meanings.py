@@ -41,6 +41,8 @@ class NameWord(NamedTuple):
     rarity: float
     """From 0 for a word in every disease's name to 1 for a word in none."""
     is_initials: bool
+    is_known: bool
+    """Some vocabulary has it, so it is no slip of the pen."""
 
 
 class KnownName(NamedTuple):
@@ -97,6 +99,10 @@ class Meaning:
         rest = (self.words.get(root(key)) for key in self.naming.rest)
         return bool(self.naming.concepts) and all(not word or word.kind == "descriptor" for word in rest)
 
+    @property
+    def telling(self) -> list[NameWord]:
+        return [word for word in self.words.values() if word.kind != "descriptor"]
+
     def has(self, kind: Kind) -> bool:
         return any(word.kind == kind for word in self.words.values())
 
@@ -106,6 +112,9 @@ class Meanings:
         self.ontology = ontology
         self.thesaurus = load_thesaurus(ontology)
         self._counts = Counter(" ".join(ontology.diseases.exact).split())
+        self._spelt_right = self.thesaurus.words.union(
+            self._counts, " ".join(ontology.findings.exact).split(), self.thesaurus.drugs
+        )
         self.of = lru_cache(20_000)(self._read)
         self._concept = lru_cache(20_000)(self._read_concept)
 
@@ -154,7 +163,8 @@ class Meanings:
             rarity = 1 - math.log1p(self._counts[key]) / math.log(len(self.ontology.diseases.exact))
             is_word = len(key) > 4 and is_known(key, self.ontology)
             is_initials = len(written) > 1 and is_abbreviation(written) and not is_word and not is_number(key)
-            found.append(NameWord(key, written, self._kind(key, written, organisms), rarity, is_initials))
+            kind, is_spelt_right = self._kind(key, written, organisms), key in self._spelt_right
+            found.append(NameWord(key, written, kind, rarity, is_initials, is_spelt_right))
         return found
 
     def _look_up(self, words: Sequence[NameWord]) -> Iterator[_Entry]:

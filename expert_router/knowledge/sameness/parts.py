@@ -7,10 +7,11 @@ from typing import Literal
 
 from expert_router.knowledge.context import Context, Span, Status, blank, hide
 from expert_router.knowledge.recognition import named_spans
+from expert_router.knowledge.sameness.evidence import kinship
 from expert_router.knowledge.sameness.meanings import Meaning, Meanings
 from expert_router.knowledge.sameness.roots import names_an_illness
 from expert_router.knowledge.sameness.tumours import TumourFact, read_tumour_facts
-from expert_router.knowledge.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS
+from expert_router.knowledge.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NAMES_A_TYPE
 from expert_router.knowledge.words import key_set, split_words
 
 PartRole = Literal["diagnosis", "cause", "complication", "context"]
@@ -20,10 +21,10 @@ _LINKS = {
     "guess": r"(?:and/)?or|vs\b\.?|versus",
     "cause": r"due\ to|secondary\ to|(?:caused|induced|triggered|precipitated|driven)\ by|attribut\w+\ to"
     r"|(?:resulting|arising)\ from|from|(?<!-)related\ to|complicating"
-    r"|owing\ to|as\ a\ (?:result|complication)\ of",
+    r"|2/2|d/t|owing\ to|as\ a\ (?:result|complication)\ of",
     "context": r"(?:in|on)\ (?:the|a)\ (?:setting|context|background)(?:\ of)?|in\ an?|after|following|during"
     r"|incidental(?:ly)?|status\ post|s/p|history\ of|superimposed\ on",
-    "complication": r"(?:(?<!-)associated\ )?with(?:out)?|(?:complicated|accompanied)\ by|causing|leading\ to"
+    "complication": r"(?:(?<!-)associated\ )?with(?:out)?|w/o?|(?:complicated|accompanied)\ by|causing|leading\ to"
     r"|resulting\ in|(?:presenting|manifesting|masquerading)\ (?:as|with)|involving|invading|mimicking"
     r"|(?:progress|evolv|transform)(?:ing|ed)\ (?:in)?to|rather\ than|including"
     r"|not(?!\ (?:otherwise|elsewhere))|no",
@@ -40,9 +41,7 @@ _BRACKETS = re.compile(r"\([^()]*\)")
 _ITEM = re.compile(r"[^,;()]+")
 _EXAMPLES = re.compile(r"\b(?:e\.g|or|vs|versus|such as)\b", re.IGNORECASE)
 _LEAD_IN = (FUNCTION_WORDS | FRAMING_WORDS) - {"t", "s", "e", "g", "primary"}
-_MAKES_AN_ADJECTIVE = key_set(
-    "associated related induced mediated dependent type subtype variant form pattern"
-)
+_MAKES_AN_ADJECTIVE = key_set("associated related induced mediated dependent") | NAMES_A_TYPE
 _MOST_JOINED_WORDS, _MOST_EMBEDDED, _LONGEST_EMBEDDED = 3, 6, 250
 MOST_PARTS = 24
 
@@ -257,6 +256,15 @@ class _Reader:
             if span := self._trimmed(self._plain, *item.span()):
                 yield span
 
+    def _narrowed(self, name: Meaning, aside: Meaning) -> Meaning | None:
+        """An aside may give the histology, which with the site is a kind of the disease before it."""
+        sites = [word.written for word in name.words.values() if word.kind == "site"]
+        if not sites or aside.has("site") or not name.is_whole:
+            return None
+        joined = self._meanings.of(" ".join([*sites, aside.text]))
+        is_below = joined.is_whole and kinship(joined, name, self._ontology)[0] == "below"
+        return joined if is_below else None
+
     def _add_aside(self, start: int, end: int) -> None:
         if not self.parts:
             return
@@ -265,8 +273,10 @@ class _Reader:
             name, status = self._meanings.of(self._plain[slice(*span)]), self._context.status(*span)
             if status <= Status.UNLIKELY and not last.is_denied:
                 self.parts.append(Part(span, "complication", status, [name]))
-            elif number or is_examples or not name.is_illness:
+            elif number or is_examples or not name.is_illness or name.naming.keys[-1] in NAMES_A_TYPE:
                 last.details.append(name)
+            elif narrower := self._narrowed(last.name, name):
+                last.names[0] = narrower
             elif self._is_another_disease(last.name, name) and not all(
                 w.is_initials for w in name.words.values()
             ):

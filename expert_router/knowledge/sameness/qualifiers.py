@@ -19,6 +19,7 @@ _BY_WORD = {
     ),
 }
 _NUMBER = re.compile(r"\d+[a-z]?\d*|[a-z]\d*|alpha|beta|gamma|delta")
+_BEFORE_GREEK = re.compile(r"(?<=\d)(?=alpha|beta|gamma|delta)")
 _SYMBOL = re.compile(r"\b[A-Z][A-Z0-9]{2,9}\b")
 INCIDENTAL = key_set("mild moderate severe sided side classic classical typical new onset early late likely")
 """Said of a disease without making it another one."""
@@ -54,6 +55,9 @@ _OPPOSED_WORDS = [
         "improved worsened unchanged",
         "improved progressed unchanged",
         "improved worsened stable",
+        "sensitive resistant",
+        "regular irregular",
+        "above below",
         "better worse",
         "resolved persists",
         "resolved persistent",
@@ -108,7 +112,7 @@ def organism_words(text: str, keys: Iterable[str], ontology: Ontology) -> frozen
 
 
 def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Qualifiers:
-    keys = frozenset(keys)
+    keys = frozenset(part for key in keys for part in _BEFORE_GREEK.split(key))
     genes = frozenset(
         symbol for symbol in _SYMBOL.findall(text) if symbol in ontology.genes and word_key(symbol) in keys
     )

@@ -10,8 +10,10 @@ from expert_router.knowledge.context import Status
 from expert_router.knowledge.encoder import DEFAULT_ENCODER, load_encoder
 from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.sameness.causes import cause_objection
+from expert_router.knowledge.sameness.covering import abbreviated, is_short_for
 from expert_router.knowledge.sameness.evidence import Evidence, kinship
 from expert_router.knowledge.sameness.likeness import (
+    BY_INITIALS,
     OTHER_DETAIL,
     PARENT,
     SIBLING,
@@ -112,23 +114,41 @@ class Sameness:
                 softened[row, column] = pair
         return softened
 
-    def _accepted_names(self, part: Part) -> list[Meaning]:
+    def _names(self, part: Part) -> list[Meaning]:
         """An aside may name the family, as in "X (a lymphoma)". That is no other name for X."""
         return [part.name] + [
             alias
             for alias in part.names[1:]
             if kinship(alias, part.name, self.meanings.ontology)[0] != "above"
-            and (alias.is_whole or len(alias.words) > 1 or not alias.naming.concepts)
         ]
+
+    def _offered_names(self, part: Part) -> list[Meaning]:
+        """Initials after a known name stand for that name, whatever else they might mean."""
+        name, *aliases = self._names(part)
+        return [name, *(alias for alias in aliases if not (name.is_whole and is_short_for(alias, name)))]
+
+    def _accepted_names(self, part: Part) -> list[Meaning]:
+        name, *aliases = self._names(part)
+        return [name, *(a for a in aliases if a.is_whole or len(a.words) > 1 or not a.naming.concepts)]
+
+    def _abbreviates(self, short: Part, whole: Diagnosis, number: int) -> bool:
+        """Whether `short` is the initials of a part and the next, as of a name with "with" inside it."""
+        parts, words = whole.parts[number : number + 2], short.name.telling
+        if len(words) != 1 or not words[0].is_initials or len(parts) < 2 or parts[1].role != "complication":
+            return False
+        spelt = abbreviated(words[0], self.meanings.of(" ".join(part.name.text for part in parts)))
+        return all(part.name.naming.keys[-1] in spelt for part in parts)
 
     def _options(self, prediction: Diagnosis, reference: Diagnosis) -> _Options:
         def said(name: Meaning, part: Part, whole: Diagnosis) -> Said:
             return Said(name, part.details, whole.around(name))
 
         return {
-            (row, column): [
+            (row, column): [Likeness.mutual("same", BY_INITIALS, "its initials")]
+            if self._abbreviates(ours, reference, column) or self._abbreviates(theirs, prediction, row)
+            else [
                 self.names.settle(said(one, ours, prediction), said(other, theirs, reference))
-                for one, other in product(ours.names, self._accepted_names(theirs))
+                for one, other in product(self._offered_names(ours), self._accepted_names(theirs))
             ]
             for (row, ours), (column, theirs) in product(
                 enumerate(prediction.parts), enumerate(reference.parts)

@@ -12,8 +12,9 @@ from typing import Any, NoReturn
 from expert_router.knowledge.cache import Compiled, code_fingerprint, compiled
 from expert_router.knowledge.formats import read_mondo
 from expert_router.knowledge.ontology import Ontology, ontology_fingerprint
+from expert_router.knowledge.sameness.contrasts import count_swaps
 from expert_router.knowledge.sameness.roots import root
-from expert_router.knowledge.sameness.wordlists import PART_OF_BODY
+from expert_router.knowledge.sameness.wordlists import KIND_OF_THING, PART_OF_BODY
 from expert_router.knowledge.sources import package_folder
 from expert_router.knowledge.words import bag_key, word_key, word_keys
 
@@ -42,6 +43,10 @@ def site_key(keys: Iterable[str]) -> str:
     return " ".join(sorted(root(key) for key in keys if key not in PART_OF_BODY))
 
 
+def _is_longer(heading: str, bag: str) -> bool:
+    return {*bag.split(), *KIND_OF_THING} < {*bag_key(word_keys(heading)).split(), *KIND_OF_THING}
+
+
 def _mesh(path: Path) -> Compiled:
     packed = _unpickled(path)
     trees = {
@@ -53,7 +58,9 @@ def _mesh(path: Path) -> Compiled:
     at = {place: heading for heading, places in trees.items() for place in places}
     terms = defaultdict[str, set[str]](set)
     for term, headings in packed["disease_variant_to_canonical"].items():
-        terms[bag_key(word_keys(term))].update(heading for heading in headings if heading in trees)
+        bag = bag_key(word_keys(term))
+        # MeSH files some families under their commonest member, which would make the others that too.
+        terms[bag].update(h for h in headings if h in trees and not _is_longer(h, bag))
     return {
         "mesh_terms": {bag: sorted(headings) for bag, headings in terms.items() if bag and headings},
         "mesh_above": {
@@ -110,16 +117,27 @@ def _drugs(path: Path, ontology: Ontology) -> dict[str, str]:
     }
 
 
+def _contrasts(mesh: Compiled, ontology: Ontology) -> list[str]:
+    swaps = count_swaps(mesh["mesh_terms"], mesh["mesh_above"].__getitem__)
+    for names in (ontology.diseases, ontology.findings):
+        swaps.update(count_swaps(names.loose, ontology.ancestors))
+    return sorted(+swaps)
+
+
 class Thesaurus:
     def __init__(self, parts: Compiled, version: str) -> None:
         self.version = version
         self._terms: dict[str, list[str]] = parts["mesh_terms"]
+        self.words = frozenset(" ".join(self._terms).split())
+        """The keys of MeSH's words."""
         self.headings_above: dict[str, list[str]] = parts["mesh_above"]
         """For each MeSH heading, itself and the broader ones."""
         self.sites: dict[str, list[str]] = parts["sites"]
         """By `site_key`: a site's names, and those of the sites that it is part of."""
         self.drugs: dict[str, str] = parts["drugs"]
         """The generic name of each drug's word key."""
+        self.contrasts = frozenset[str](parts["contrasts"])
+        """Pairs of roots that tell one disease from another."""
 
     def headings(self, keys: Sequence[str]) -> list[str]:
         """The MeSH headings that a name is filed under. It may be narrower than its heading."""
@@ -132,10 +150,12 @@ def load_thesaurus(ontology: Ontology) -> Thesaurus:
     drugs = package_folder("drug_named_entity_recognition") / "drug_ner_dictionary.pkl.bz2"
     uberon = max(package_folder("cellxgene_ontology_guide").glob("data/UBERON-ontology-*.json.zst"))
     version = hashlib.sha256(b"".join(path.read_bytes() for path in (mesh, drugs, uberon))).hexdigest()[:8]
-    code = code_fingerprint("sameness/thesaurus", "sameness/roots", "sameness/wordlists")
-    parts = compiled(
-        "thesaurus",
-        [version, code, *ontology_fingerprint(ontology.sources)],
-        lambda: _mesh(mesh) | {"sites": _sites(uberon, ontology), "drugs": _drugs(drugs, ontology)},
-    )
+    code = code_fingerprint(*(f"sameness/{n}" for n in ("thesaurus", "contrasts", "roots", "wordlists")))
+
+    def build() -> Compiled:
+        terms = _mesh(mesh)
+        lists = {"sites": _sites(uberon, ontology), "drugs": _drugs(drugs, ontology)}
+        return terms | lists | {"contrasts": _contrasts(terms, ontology)}
+
+    parts = compiled("thesaurus", [version, code, *ontology_fingerprint(ontology.sources)], build)
     return Thesaurus(parts, version)

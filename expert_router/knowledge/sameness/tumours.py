@@ -10,7 +10,7 @@ from expert_router.knowledge.ontology import Ontology
 from expert_router.knowledge.sameness.pairing import Likeness
 from expert_router.knowledge.words import word_key
 
-_METASTASIS, _STATUS = "metastasis", "disease status"
+_METASTASIS, _NODES, _STATUS = "metastasis", "nodal spread", "disease status"
 _LESS_EXACT = 0.8
 
 
@@ -32,9 +32,17 @@ def _pattern(text: str) -> re.Pattern[str]:
 _NUMERAL = r"(?-i:IV|I{1,3}|iv|i{1,3}|[0-5])"
 _STAGE = _pattern(
     rf"""\b(?:(?:clinical|pathologic(?:al)?|AJCC|UICC|CNS|WHO|Ann\ Arbor|FIGO|R?-?ISS|Lugano)\ ){{0,2}}
-    (?P<subject>stage|grade|FIGO|R?-?ISS|Ann\ Arbor|Lugano)[\ :]{{1,2}}
+    (?P<subject>stage|grade(?:\ group)?|ISUP|Rai|FIGO|R?-?ISS|Ann\ Arbor|Lugano)[\ :]{{1,2}}
     (?P<number>{_NUMERAL})(?P<letter>[A-D][1-3]?)?[ESX]?(?:[-–/](?P<to>{_NUMERAL}))?\b"""
 )
+_LETTERED_STAGE = _pattern(
+    r"\b(?P<subject>BCLC|Child[\ -]Pugh|Binet|Dukes)(?:\ stage|\ class)?\ (?P<value>(?-i:[0A-D]))\b"
+)
+_GLEASON = _pattern(
+    r"\bGleason(?:\ score)?\ (?:(?:\d\d?\ ?\(?)??([3-5])\ ?\+\ ?([3-5])(?:\)|\ ?=\ ?\d\d?)?|(\d\d?))"
+)
+_NODE_STATUS = _pattern(r"\b(?:lymph[\ -])?node[\ -](positive|negative)\b")
+_RESECTABLE = _pattern(r"\b(?:borderline[\ -])?(?:un|non-?|ir|in)?(?:resectable|operable)\b")
 _TNM = re.compile(
     r"(?:(?<![A-Za-z0-9-])|(?<=[0-4][a-d])|(?<=[TN][0-4xX]))(?:[yr]?[cp])?(?P<subject>[TNM])"
     r"(?P<value>is|[0-4][a-d]?|[xX])(?=[cp]?[NM][0-3xX]|\b)"
@@ -70,16 +78,17 @@ _SYMBOL = rf"(?:{'|'.join(_SPELT_OUT)}|{_IN_CAPITALS})"
 _SYMBOLS = rf"{_SYMBOL}(?:(?:-?/|-?,\ (?:and\ )?|-?\ and\ |::){_SYMBOL}){{0,5}}"
 _ALTERED = (
     r"mutat(?:ed|ions?)|mutant|mut|amplifi(?:ed|cation)|rearrange(?:d|ment)|fusion|deletion|variants?|related"
+    r"|methylat(?:ed|ion)"
 )
-_NEGATIVE = (
-    r"negative|neg|wild[\ -]?type|wt|unmutated|non-?(?:amplified|mutated)|not\ (?:amplified|mutated|detected)"
-)
+_NEGATIVE = r"negative|neg|wild[\ -]?type|wt|un(?:mutated|methylated)|non-?(?:amplified|mutated)|not\ (?:amplified|mutated|detected)"
+_VARIANT = r"(?-i:(?:p\.)?[A-Z]\d{2,4}[A-Z])|exon\ \d\d?"
 _MARKER_THEN_RESULT = _pattern(
     rf"""(?<![\w-])(?:anti-)?(?P<symbols>{_SYMBOLS})
-    (?:\ (?:gene|status|is|(?-i:p\.)?(?-i:[A-Z]\d{{2,4}}[A-Z])|exon\ \d\d?)){{0,2}}
+    (?:\ (?:gene|promoter|status|is)){{0,2}}(?:[\ -](?P<variant>{_VARIANT}))?
     (?:[\ :‑-]{{1,2}}(?P<word>{_NEGATIVE}|{_ALTERED}|positive|positivity|pos|3\+)
     (?:[\ -](?P<then>negative|positive))?(?!\w)
-    |\ ?\(?(?P<sign>(?<![\ ])[+−-]|(?<=\()[+−-])\)?(?=[\s,;./)]|$))"""
+    |\ ?\(?(?P<sign>(?<![\ ])[+−-]|(?<=\()[+−-])\)?(?=[\s,;./)]|$)
+    |(?(variant)\b|(?!)))"""
 )
 _RESULT_THEN_MARKER = _pattern(
     rf"\b(?P<word>(?:positive|negative)(?=\ for)|wild[\ -]?type|(?:un)?mutated|mutations?(?=\ in))"
@@ -90,6 +99,7 @@ _NAMED_RESULTS = [
         _pattern(r"\btriple[\ -]negative\b|\b(?-i:TNBC)\b"),
         {"ER": "negative", "PR": "negative", "HER2": "negative"},
     ),
+    (_pattern(r"\btriple[\ -]positive\b"), {"ER": "positive", "PR": "positive", "HER2": "positive"}),
     (_pattern(r"\b(?:MSI-H(?:igh)?|dMMR|(?:MMR|mismatch[\ -]repair)[\ -]deficient)\b"), {"MSI": "positive"}),
     (
         _pattern(
@@ -109,7 +119,7 @@ def _is_about_a_tumour(text: str, ontology: Ontology) -> bool:
 
 def _stages(text: str, is_tumour: bool) -> Iterator[TumourFact]:
     for found in _STAGE.finditer(text):
-        subject = "grade" if found["subject"].lower() == "grade" else "stage"
+        subject = "grade" if found["subject"].lower().startswith(("grade", "isup")) else "stage"
         for number in filter(None, [found["number"], found["to"]]):
             yield TumourFact(
                 "stage", subject, word_key(number) + (found["letter"] or "").lower(), found.span()
@@ -122,6 +132,21 @@ def _stages(text: str, is_tumour: bool) -> Iterator[TumourFact]:
             yield TumourFact("stage", _METASTASIS, "absent" if value == "0" else "present", found.span())
         elif subject != "M" and value != "x" and (is_staged or (is_tumour and subject == "N")):
             yield TumourFact("stage", f"{subject} category", value, found.span())
+
+
+def _other_scales(text: str) -> Iterator[TumourFact]:
+    for found in _LETTERED_STAGE.finditer(text):
+        yield TumourFact("stage", found["subject"].lower().replace(" ", "-"), found["value"], found.span())
+    for found in _GLEASON.finditer(text):
+        value = found[3] or f"{int(found[1]) + int(found[2])} ({found[1]}+{found[2]})"
+        yield TumourFact("stage", "Gleason score", value, found.span())
+    for found in _NODE_STATUS.finditer(text):
+        yield TumourFact(
+            "stage", _NODES, "present" if found[1].lower() == "positive" else "absent", found.span()
+        )
+    for found in _RESECTABLE.finditer(text):
+        value = {"b": "borderline", "r": "yes", "o": "yes"}.get(found[0][0].lower(), "no")
+        yield TumourFact("stage", "resectability", value, found.span())
 
 
 def _spread(text: str, context: Context) -> Iterator[TumourFact]:
@@ -139,7 +164,7 @@ def _spread(text: str, context: Context) -> Iterator[TumourFact]:
             value = "absent" if found["non"] or status == Status.ABSENT else "present"
             yield TumourFact(
                 "stage",
-                "nodal spread" if is_nodal else _METASTASIS,
+                _NODES if is_nodal else _METASTASIS,
                 value,
                 found.span(),
                 "" if is_nodal else site,
@@ -160,7 +185,10 @@ def _markers(text: str, context: Context, ontology: Ontology) -> Iterator[Tumour
         for found in pattern.finditer(text):
             yield from (TumourFact("marker", *result, found.span()) for result in results.items())
     for found in [*_MARKER_THEN_RESULT.finditer(text), *_RESULT_THEN_MARKER.finditer(text)]:
-        result = found.groupdict().get("then") or found["word"] or found["sign"]
+        result = found.groupdict().get("then") or found["word"] or found["sign"] or "variant"
+        variant = (found.groupdict().get("variant") or "").removeprefix("p.").lower()
+        # Any substitution may lie in the exon that is named.
+        variant = "" if variant.startswith("exon") and result.lower().startswith("mut") else variant
         is_altered = re.fullmatch(_ALTERED, result, re.IGNORECASE) is not None
         is_negative = (
             result in "−-" or re.fullmatch(_NEGATIVE, result, re.IGNORECASE | re.VERBOSE) is not None
@@ -177,14 +205,14 @@ def _markers(text: str, context: Context, ontology: Ontology) -> Iterator[Tumour
             is_disease = (
                 not is_gene and symbol is not symbols[-1] and subject in ontology.diseases.abbreviations
             )
-            needs_a_gene = result.lower() == "related" or (
+            needs_a_gene = result.lower() in ("related", "variant") or (
                 found.re is _RESULT_THEN_MARKER and not result.endswith("ive")
             )
             if _IS_A_STAGE.fullmatch(subject) or is_disease or (needs_a_gene and not is_gene):
                 continue
             start = found.start() if symbol is symbols[0] else symbol.start()
             end = found.end() if symbol is symbols[-1] else symbol.end()
-            value = "negative" if is_negative or is_denied else "positive"
+            value = "negative" if is_negative or is_denied else f"positive {variant}".strip()
             is_altered_gene = is_gene and is_altered and not is_denied
             yield TumourFact("marker", subject, value, (start, end), is_altered_gene=is_altered_gene)
 
@@ -194,7 +222,7 @@ def read_tumour_facts(text: str, context: Context, ontology: Ontology) -> list[T
     is_tumour = _is_about_a_tumour(text, ontology)
     facts = [*_stages(text, is_tumour), *_markers(text, context, ontology)]
     if is_tumour:
-        facts += [*_spread(text, context), *_statuses(text, context)]
+        facts += [*_other_scales(text), *_spread(text, context), *_statuses(text, context)]
     return sorted(
         (fact for fact in facts if not context.in_relative(fact.span[0])), key=lambda fact: fact.span
     )
@@ -219,8 +247,10 @@ def _rival(wanted: TumourFact, given: Sequence[TumourFact], reference: Sequence[
     for number, fact in enumerate(given):
         values = {fact.subject: fact.value, wanted.subject: wanted.value}
         is_early_and_spread = values.get(_METASTASIS) == "present" and values.get("stage", "4")[0] in "012"
+        nodes = values.get(_NODES), values.get("N category", "")[:1]
+        is_other_nodes = nodes == ("present", "0") or (nodes[0] == "absent" and nodes[1] in ("1", "2", "3"))
         is_another_gene = fact.is_altered_gene and wanted.is_altered_gene and not has_a_gene_right
-        if fact.subject not in known and (is_early_and_spread or is_another_gene):
+        if fact.subject not in known and (is_early_and_spread or is_other_nodes or is_another_gene):
             return number
     return None
 
@@ -251,6 +281,8 @@ def compare_tumour_facts(
             reason = f"{wanted.subject}: {given[rows[0]].value} against {wanted.value}"
             pairs[rows[0], column] = Likeness.contradiction(reason, 1.0)
         elif not rows and (rival := _rival(wanted, given, reference)) is not None:
-            reason = "another gene" if wanted.is_altered_gene else "an early stage has no distant metastasis"
+            other = given[rival]
+            reason = f"{other.subject} {other.value} against {wanted.subject} {wanted.value}"
+            reason = "another gene" if wanted.is_altered_gene else reason
             pairs[rival, column] = Likeness.contradiction(reason, 1.0)
     return pairs

@@ -40,6 +40,9 @@ NOTHING_FOUND = key_set(
 KIND_OF_THING = key_set("disease disorder syndrome condition type form infection reaction")
 """A name means the same with or without them."""
 
+NAMES_A_TYPE = key_set("type subtype variant form pattern")
+"""After one of them, the words before it tell which kind of a disease is meant."""
+
 PART_OF_BODY = key_set("gland tract system region cavity area element")
 """A site is the same with or without them."""
 

@@ -1,0 +1,87 @@
+"""Reasons why two names are not one diagnosis, however alike their words are."""
+
+import re
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from expert_router.knowledge.ontology import Ontology
+from expert_router.knowledge.sameness.contrasts import are_contrasted
+from expert_router.knowledge.sameness.covering import Cover
+from expert_router.knowledge.sameness.evidence import Evidence, Side
+from expert_router.knowledge.sameness.meanings import Meaning, NameWord
+from expert_router.knowledge.sameness.thesaurus import load_thesaurus
+from expert_router.knowledge.words import key_set, word_key
+
+_MALIGNANT = re.compile(r"^(?:cancer|malignan(?:t|cy))$|(?:carcinoma|sarcoma|lymphoma|melanoma)$")
+_BENIGN = re.compile(r"^benign$|(?:adenoma|papilloma|lipoma)$")
+_NOT_INVADING = key_set("situ intraepithelial premalignant")
+_ANY_GROWTH = key_set("tumor neoplasm mass growth lesion nodule")
+_NOT_ILL = key_set("carrier carriage colonization colonized exposure predisposition susceptibility")
+_BENIGN_NEOPLASM, _CANCER = "MONDO:0005165", "MONDO:0004992"
+
+
+@cache
+def _under(family: str, ontology: Ontology) -> NDArray[np.bool_]:
+    return ontology.under([family])
+
+
+def behaviour(name: Meaning, ontology: Ontology) -> str | None:
+    """What a name says of a growth: "malignant", "not malignant", or only that it is "a growth"."""
+    keys = name.naming.keys
+
+    def is_under(family: str) -> bool:
+        return name.is_whole and bool(_under(family, ontology)[list(name.naming.concepts)].all())
+
+    if _NOT_INVADING.intersection(keys) and word_key("invasive") not in keys:
+        return "not malignant"
+    if any(map(_MALIGNANT.search, keys)):
+        return "malignant"
+    if any(map(_BENIGN.search, keys)) or is_under(_BENIGN_NEOPLASM):
+        return "not malignant"
+    if _ANY_GROWTH.isdisjoint(keys):
+        return None
+    return "malignant" if is_under(_CANCER) else "a growth"
+
+
+def is_well(name: Meaning) -> bool:
+    """A carrier, or someone who is only exposed or predisposed, does not have the disease."""
+    return not _NOT_ILL.isdisjoint(name.naming.keys)
+
+
+def own_words(side: Side, other: Side) -> dict[str, NameWord]:
+    """By root, the words that only this name has, whatever a vocabulary makes of them."""
+    return {
+        own: word
+        for own, word in side.name.words.items()
+        if own not in other.name.words and side.covers[own] != Cover.NEARBY
+    }
+
+
+def _neighbours(own: str, name: Meaning) -> set[tuple[int, str]]:
+    roots = list(name.words)
+    place = roots.index(own)
+    return {(step, roots[place + step]) for step in (-1, 1) if 0 <= place + step < len(roots)}
+
+
+def contrast(evidence: Evidence, ontology: Ontology) -> tuple[NameWord, NameWord] | None:
+    """The one word of the reference's name that is lacking, with the rival that stands in its place."""
+    given, wanted = evidence.given, evidence.wanted
+    added, lacking = (
+        {own: word for own, word in own_words(*sides).items() if word.kind != "descriptor"}
+        for sides in ((given, wanted), (wanted, given))
+    )
+    if len(lacking) != 1 or not given.name.words.keys() & wanted.name.words.keys():
+        return None
+    ((lacked, theirs),) = lacking.items()
+    if f"site:{lacked}" in given.name.above and wanted.covers[lacked] == Cover.STATED:
+        return None
+    for own, ours in added.items():
+        is_in_its_place = len(added) == 1 or _neighbours(own, given.name) & _neighbours(lacked, wanted.name)
+        covers = given.covers[own], wanted.covers[lacked]
+        are_other_sites = ours.kind == theirs.kind == "site" and max(covers) == Cover.MISSING
+        are_rivals = are_other_sites or are_contrasted(own, lacked, load_thesaurus(ontology).contrasts)
+        if is_in_its_place and are_rivals and min(covers) < Cover.STATED:
+            return ours, theirs
+    return None
