@@ -21,7 +21,7 @@ from expert_router.knowledge.sameness.pairing import IN_FULL
 from expert_router.knowledge.sources import Sources
 
 PENALTY, FOLDS, CUT = 2.0, 5, 0.65
-IMPORTANCE = {"written": 0.3, "mismatched": 1.0, "medask": 2.0, "medrbench": 2.0, "dxgpt": 1.0}
+IMPORTANCE = {"written": 0.4, "mismatched": 1.0, "medask": 2.0, "medrbench": 2.0, "dxgpt": 1.0}
 SPEAK_FOR = ("nearness", "all ", "one disease", "a disease below")
 
 

@@ -152,4 +152,6 @@ def _totals(scores: Sequence["Score"]) -> list[str]:
             f"Mean of the {len(scored):,} scored: precision {precision:.3f}, recall {recall:.3f}, "
             f"F1 {f1:.3f}."
         )
+        if len(scored) < len(scores):
+            lines.append(f"Mean F1 of all {len(scores):,}: {f1 * len(scored) / len(scores):.3f}.")
     return lines

@@ -96,6 +96,7 @@ _BEFORE = [
             r"""
             less (?:likely|probabl[ey])|unlikely|rather than|instead of|as opposed to|against|doubt
             mimic(?:s|king)|simulating|(?:masquerading|misdiagnosed) as|mistaken for
+            (?:distinguish|differentiate|separate)(?:e?s)? (?:it|this) from
             """
         ),
     ),

@@ -46,8 +46,9 @@ KNOWN = [
     ),
     ("Suppurative keratitis", "Purulent corneal ulcer", 0.4, 0.4, "wrong"),
     ("Calcified splenic cyst", "Splenic cyst with wall calcification", 0.9, 0.6923, "correct"),
-    ("Ischemic colitis", "Mesenteric ischemia", 0.5, 0.5, "partly"),
-    ("Broken collarbone", "Clavicle fracture", 0.8, 0.8, "correct"),
+    ("Ischemic colitis", "Mesenteric ischemia", 0.4, 0.4, "wrong"),
+    ("Subdural hematoma", "Epidural hematoma", 0.4, 0.4, "wrong"),
+    ("Broken collarbone", "Clavicle fracture", 0.85, 0.85, "correct"),
     (
         "The knee is puffy and warm. No rash.",
         "There is a swollen knee. No fever. The hip is normal.",
@@ -81,4 +82,4 @@ def test_a_known_score(prediction, reference, precision, recall, verdict):
 
 
 def test_the_signature_covers_the_thresholds_and_the_fitted_weights():
-    assert Scorer().signature.startswith("clinfescore:2|thresholds:0.85,0.45|weights:c3bea926|")
+    assert Scorer().signature.startswith("clinfescore:2|thresholds:0.85,0.45|weights:a8ef837a|")

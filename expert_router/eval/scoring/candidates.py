@@ -26,7 +26,7 @@ _CUE_WORDS = {
         classified identify identifies make makes reflect reflects signify signifies stem stems attributed
         attributable sounds looks seems appears leaves leaving dealing turned demonstrate lies like""",
     "explains": "explain explains explained explanation account accounts unifies cause culprit",
-    "speaker": "i we my our i'd think believe conclude suspect say commit bet",
+    "speaker": "we my our i'd think believe conclude suspect say commit bet",
     "is": "is be are it's that's",
     "was": "was were been had",
     "has": "has have suffers suffering developed",
@@ -56,11 +56,12 @@ _CUES = {word_key(word): cue for cue, words in _CUE_WORDS.items() for word in wo
 _CUES |= {mark: mark for mark in ":?,;(|•"}
 _NEVER_IN_A_NAME = frozenset(_CUES) - key_set("secondary typical incidental") | FUNCTION_WORDS | FRAMING_WORDS
 _NEVER_IN_A_NAME = _NEVER_IN_A_NAME - key_set("primary t s e g") | key_set(
-    "on to for by at an his her their its"
+    "on to for by at an his her their its mimicking simulating masquerading misdiagnosed mistaken"
 )
 _INSIDE_A_NAME = key_set("of the in a") | set("/+.")
-_TOKEN = re.compile(r"[^\W_]+(?:['’‑–-][^\W_]+)*|[^\w\s]")
+_TOKEN = re.compile(r"[^\W_]+(?:['’‑–-][^\W_]+)*(?:(?<=s)['’])?|[^\w\s]")
 _PERCENT = re.compile(r"[^\w\n]{0,8}(?:[a-z]{1,11}\W{1,3})?(\d{1,3}(?:\.\d+)?) ?%")
+_NUMBERED = re.compile(r"(?:type|stage|grade|class) $", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:primary|(?P<lesser>secondary|associated|comorbid|coexisting|contributing)) "
     r"(?:diagnos[ie]s|dx|conditions?|problems?)\b",
@@ -129,12 +130,20 @@ class Candidates:
         self.lists = [self._number(marks) for marks in numbered_lists(self._spoken)]
         """For each numbered list, the candidates that begin its entries."""
 
+    def _key(self, token: re.Match[str]) -> str:
+        """The key of the cue that a word stands for here, or else its own."""
+        text, start = self._phrased.text, token.start()
+        if label := _LABEL.match(text, start):
+            return word_key("other" if label["lesser"] else "main")
+        is_speaker = token[0] in ("I", "i") and not _NUMBERED.search(text, max(0, start - 8), start)
+        return "we" if is_speaker else word_key(token[0])
+
     def _items(self, sentence: int, start: int, end: int) -> list[Candidate | str]:
         """A sentence as runs of words, and the cues between them."""
         items: list[Candidate | str] = []
         run: Span | None = None
         for token in [*_TOKEN.finditer(self._phrased.text, start, end), None]:
-            key = word_key(token[0]) if token and token[0] != "I" else "we"
+            key = self._key(token) if token else ""
             if token and key in _INSIDE_A_NAME and token[0] != "A":
                 continue
             is_named = (
@@ -143,8 +152,6 @@ class Candidates:
                 and _CUES.get(key) not in ("is", "was")
             )
             is_initials = token and token[0] in ("ALL", "MS", "MR")
-            if token and (label := _LABEL.match(self._phrased.text, token.start())):
-                key = word_key("other" if label["lesser"] else "main")
             if token and (is_named or is_initials or (key not in _NEVER_IN_A_NAME and token[0][0].isalnum())):
                 run = (run[0] if run else token.start(), token.end())
                 continue

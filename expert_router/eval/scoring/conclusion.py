@@ -34,8 +34,8 @@ class Conclusion:
     """It is the first of a list that nothing calls a differential."""
     is_bare: bool
     """The text is this statement and no more."""
-    is_opening: bool
-    """It stands in the first sentence."""
+    is_in_a_story: bool
+    """It comes after the first sentence, or in one of several that do not open with a name."""
     listed: list[frozenset[str]]
     """The words of each entry, if the text is no more than a list of problems."""
 
@@ -88,7 +88,7 @@ def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> Conclusion | No
         return None
     best = choose(choices, shipped_weights()["choice"])
     if refuses(phrased.text) and not (
-        best.place or _PUTS_FORWARD & {*best.before[:2], *best.after[:2], *best.heading}
+        best.place or _PUTS_FORWARD & {*best.before[:1], *best.after[:2], *best.heading}
     ):
         return None
     first = choices.candidates[0]
@@ -120,6 +120,6 @@ def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> Conclusion | No
         bool(explicitness(best) or ranking or is_headline),
         best.place == 1 and best.percent is None and not {"other", "likely"} & best.heading,
         may_conclude and choices.is_one_phrase and span[0] == first.span[0],
-        best.sentence == 0,
+        best.sentence > 0 or (len(phrased.context.sentences) > 2 and not choices.opens_with_a_name),
         choices.listed,
     )

@@ -73,7 +73,7 @@ def _column(values: Any, name: str, frame: Any) -> list[Any]:
     if frame is not None and isinstance(values, str):
         if list(frame.columns).count(values) != 1:
             known = ", ".join(map(repr, frame.columns))
-            raise InputError(f"The frame needs one column {values!r} for the {name}. It has: {known}.")
+            raise InputError(f"The frame needs one column {values!r} for `{name}`. It has: {known}.")
         return list(frame[values])
     if (
         isinstance(values, str | bytes | Mapping | set)
@@ -89,9 +89,9 @@ def columns_of(predictions: Any, references: Any, against: Any, cases: Any) -> d
     frame = predictions if hasattr(predictions, "columns") else None
     if frame is not None:
         default = ("prediction", "reference" if references is None else references)
-        predictions, references = (
-            references if isinstance(references, tuple) and len(references) == 2 else default
-        )
+        names = references if isinstance(references, tuple | list) else ()
+        is_pair = len(names) == 2 and (isinstance(names, tuple) or names[0] in list(frame.columns))
+        predictions, references = names if is_pair else default
     optional = {
         name: values for name, values in (("against", against), ("cases", cases)) if values is not None
     }

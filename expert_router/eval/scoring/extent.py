@@ -32,7 +32,8 @@ _LINKED = _pattern(
 )
 _WITHIN_A_STATEMENT = _pattern(
     r"""(?:[\ ,/()+-]|\b(?:and|or|with|of|in|to|due|secondary|caused|complicated|by|an?|the|setting
-    |context|after|likely|probabl[ey]|possibl[ey]|suspected|presenting|as|patient)\b){1,60}"""
+    |context|after|likely|probabl[ey]|possibl[ey]|suspected|presenting|as|patient
+    |(?<=acute\ )on|from|following|during|causing|arising)\b){1,60}"""
 )
 _NEXT_LINE = re.compile(r"[ .,;]{0,4}\r?\n(?:[ \t]{0,12}|\s{0,12}•\s{0,4})")
 _MOST_LINES = 30

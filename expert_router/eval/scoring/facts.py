@@ -13,6 +13,7 @@ from expert_router.knowledge.context import Span, Status, blank
 from expert_router.knowledge.sameness import Sameness
 from expert_router.knowledge.sameness.parts import Diagnosis, Part
 from expert_router.knowledge.sameness.tumours import TumourFact, read_tumour_facts
+from expert_router.knowledge.words import name_key
 
 _PLANS = re.compile(
     r"""\b(?:(?:plan|management|treatment|recommendations?|decision|next\ steps?)\ {0,3}(?::|\r?\n)
@@ -128,6 +129,7 @@ class FactReader:
         if own.is_bare:
             return (
                 is_plain
+                or (theirs is not None and theirs.is_bare and (own.is_explicit or self._is_named_in(answer)))
                 or (own.is_illness and own.odds > _EVEN_ODDS)
                 or min(odds - _LIKELY_ODDS, own.odds - _DOUBTFUL_ODDS) > 0
             )
@@ -136,11 +138,16 @@ class FactReader:
             return True
         if is_plain:
             return own.odds > _DOUBTFUL_ODDS
-        if not own.is_opening:
+        if own.is_in_a_story:
             return min(own.odds, odds) > _LIKELY_ODDS
         return own.odds > _SURE_ODDS or (
             min(own.odds, odds) > _DOUBTFUL_ODDS and own.odds + odds > _LIKELY_ODDS
         )
+
+    def _is_named_in(self, answer: "FactReader") -> bool:
+        """Whether the answer has this whole text, as it may a name that no vocabulary knows."""
+        own, theirs = (name_key(reader._phrased.text) for reader in (self, answer))
+        return " " in own and f" {own} " in f" {theirs} "
 
     def _without_a_conclusion(self) -> Facts:
         findings = self.findings.rest

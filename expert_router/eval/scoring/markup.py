@@ -60,7 +60,8 @@ _NO_ANSWER = re.compile(
 )
 
 _REFUSAL = re.compile(
-    r"\b(?:cannot|can['’]t|unable to|not able to) (?:(?:provide|give|make|offer) (?:\w+ ){0,3}diagnosis|diagnose)",
+    r"\b(?:cannot|can['’]t|unable to|not able to) "
+    r"(?:(?:provide|give|make|offer) (?:\w+ ){0,3}diagnosis|diagnose)",
     re.IGNORECASE,
 )
 

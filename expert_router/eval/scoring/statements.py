@@ -19,6 +19,8 @@ _CLINICAL_WEIGHT, _NORMAL_WEIGHT = 1.5, 0.4
 NORMAL = word_key("normal")
 _SAYS_NORMAL = key_set("normal unremarkable intact wnl")
 _SAYS_ABNORMAL = key_set("abnormal abnormality pathology")
+_RESPECTS = key_set("size appearance contour limits caliber")
+"""In which respect something is normal."""
 _IS_CLEAR = re.compile(r"\bclear\b(?! [a-z]+(?<!ly)\b)", re.IGNORECASE)
 _PLACING = key_set("left right bilateral side sided both located lies involves affects")
 
@@ -147,6 +149,7 @@ class Statements:
             concepts = frozenset(c for name in phrased.names_in((start, end)) for c in name.concepts)
             weight = _CLINICAL_WEIGHT if concepts else FRAMING_WEIGHT if key in FRAMING_WORDS else 1.0
             weight = _NORMAL_WEIGHT if key == NORMAL else weight
+            weight = FRAMING_WEIGHT if key in _RESPECTS and NORMAL in keys else weight
             # Polarity is matched apart, so "nonsmoker" is about smoking.
             written = phrased.text[start:end].lower().removeprefix("non" if len(key) > 6 else "")
             written = self._drugs.get(key, written if key == own else key)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import product
+from itertools import pairwise, product
 
 from rapidfuzz.distance import OSA
 
@@ -97,6 +97,18 @@ def _joined(name: Meaning) -> dict[str, tuple[str, str]]:
     return {keys[n] + keys[n + 1]: (keys[n], keys[n + 1]) for n in range(len(keys) - 1)}
 
 
+def _genus_by_its_letter(wanted: Meaning, given: Meaning) -> set[str]:
+    """Either name may shorten a genus, as in "S. aureus"."""
+    before = {species: genus for genus, species in pairwise(given.naming.keys) if len(species) > 3}
+    return {
+        genus
+        for genus, species in pairwise(wanted.naming.keys)
+        if species in before
+        and (genus == before[species][0] or genus[0] == before[species])
+        and genus.isalpha()
+    }
+
+
 def stated(wanted: Meaning, given: Meaning, ontology: Ontology) -> set[str]:
     """The roots of `wanted` that `given` states."""
     roots = wanted.words.keys() & given.words.keys()
@@ -106,6 +118,7 @@ def stated(wanted: Meaning, given: Meaning, ontology: Ontology) -> set[str]:
         _joined(given),
         *(abbreviated(w, wanted) for w in given.words.values() if _may_be_initials(w)),
     )
+    keys.update(_genus_by_its_letter(wanted, given))
     left = {own: word for own, word in wanted.words.items() if own not in roots}
     roots.update(own for own, word in left.items() if word.key in keys)
     roots.update(own for own, word in left.items() if _may_be_initials(word) and abbreviated(word, given))

@@ -24,7 +24,8 @@ _LINKS = {
     r"|2/2|d/t|owing\ to|as\ a\ (?:result|complication)\ of",
     "context": r"(?:in|on)\ (?:the|a)\ (?:setting|context|background)(?:\ of)?|in\ an?|after|following|during"
     r"|incidental(?:ly)?|status\ post|s/p|history\ of|superimposed\ on",
-    "complication": r"(?:(?<!-)associated\ )?with(?:out)?|w/o?|(?:complicated|accompanied)\ by|causing|leading\ to"
+    "complication": r"(?:(?<!-)associated\ )?with(?:out)?|w/o?|(?:complicated|accompanied)\ by|causing"
+    r"|leading\ to"
     r"|resulting\ in|(?:presenting|manifesting|masquerading)\ (?:as|with)|involving|invading|mimicking"
     r"|(?:progress|evolv|transform)(?:ing|ed)\ (?:in)?to|rather\ than|including"
     r"|not(?!\ (?:otherwise|elsewhere))|no",
@@ -33,7 +34,7 @@ _LINKS = {
 }
 _LINK = re.compile(
     "|".join(rf"(?P<{kind}>(?<![\w/-])(?:{words})(?![\w/-]))" for kind, words in _LINKS.items())
-    + r"|(?P<post>(?<=\s)post(?=[\s–‑-]))|(?P<slash>/)"
+    + r"|(?P<post>(?<=\s)post(?=[\s–‑-]))|(?P<within>(?<=\s)in(?=\s))|(?P<slash>/)"
     + r"|(?P<comma>[,;\n•]|(?<!:):(?!:)|\s[-–+&]\s|—|\.\s(?=(?-i:[A-Z])))",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -84,7 +85,14 @@ class Diagnosis:
 
     def around(self, name: Meaning | None) -> list[Meaning]:
         """All that it affirms, apart from `name`."""
-        said = [n for part in self.parts if not part.is_denied for n in (*part.names, *part.details)]
+        is_a_guess = any(part.is_guess and name in part.names for part in self.parts)
+        # One guess says nothing of another.
+        kept = [
+            p
+            for p in self.parts
+            if not p.is_denied and not (is_a_guess and p.is_guess and name not in p.names)
+        ]
+        said = [n for part in kept for n in (*part.names, *part.details)]
         return [other for other in said + self.beside if other is not name]
 
 
@@ -146,6 +154,8 @@ class _Reader:
             # "Post" opens a name as often as it follows one.
             if link and link["post"] and not self._meaning(start, end).naming.concepts:
                 continue
+            if link and link["within"] and not self._joins_two_diseases(start, link):
+                continue
             if span := self._trimmed(self._outside, start, end):
                 self._add(
                     span, next((kind for kind in [*_LINKS, "slash", "semicolon"] if kind in links), "comma")
@@ -157,8 +167,14 @@ class _Reader:
             if link and link[0] == ";":
                 links.add("semicolon")
             if link:
-                links.add("context" if link["post"] else link.lastgroup or "comma")
+                links.add("context" if link["post"] or link["within"] else link.lastgroup or "comma")
                 start = link.end()
+
+    def _joins_two_diseases(self, start: int, link: re.Match[str]) -> bool:
+        """ "In" leads more often to a site than to the setting."""
+        after = _LINK.search(self._outside, link.end())
+        sides = (start, link.start()), (link.end(), after.start() if after else len(self._outside))
+        return all(self._meaning(*side).naming.concepts for side in sides)
 
     def _trimmed(self, text: str, start: int, end: int) -> Span | None:
         """Without the words that only lead in or out."""

@@ -172,9 +172,10 @@ class Sameness:
         leading = _leading(prediction, reference, near)
         denied = {c for (_, c), pair in near.items() if _is_denial(pair) and pair.affinity == 1}
         denied -= {c for (_, c), pair in near.items() if pair.relation == "same"}
+        met = {c for (r, c), pair in near.items() if r == 0 and pair.relation in IN_FULL}
         pairs = one_to_one(
             {
-                (r, c): _in_role(likeness, r, ours, theirs[c])
+                (r, c): _in_role(likeness, r, ours, theirs[c], leads_with_another=bool(met - {c}))
                 for (r, c), likeness in near.items()
                 if c in leading and (c not in denied or _is_denial(likeness))
             }
@@ -254,9 +255,14 @@ def _leading(prediction: Diagnosis, reference: Diagnosis, near: Pairs) -> frozen
     return frozenset(diagnoses)
 
 
-def _in_role(likeness: Likeness, row: int, ours: list[Part], theirs: Part) -> Likeness:
+def _in_role(
+    likeness: Likeness, row: int, ours: list[Part], theirs: Part, *, leads_with_another: bool
+) -> Likeness:
     """The likeness of two names, less what is lost by not putting the name first."""
     part = ours[row]
+    if leads_with_another and part.role == "context":
+        # It has two parts of the reference, and only ties them together in another way.
+        part = replace(part, role="complication")
     if likeness.relation == "contradiction":
         return (
             likeness

@@ -29,7 +29,8 @@ _ADJECTIVES = """
     cancer carcinoma malignancy, bleeding hemorrhage hemorrhagic bleed, stone calculus
     poisoning toxic toxicity intoxication overdose, tear rupture ruptured torn avulsion
     embolism embolus embolic, obstruction blockage, herpes herpetic
-    diabetes diabetic, abscess abscesses, ameba amebic
+    ileum ileal, cecum cecal, retroperitoneum retroperitoneal, diabetes diabetic
+    abscess abscesses, ameba amebic
 """
 _GROUPS = [[word_key(word) for word in group.split()] for group in re.split(r"[,\n]", _ADJECTIVES)]
 _ALIKE = {key: group[0] for group in _GROUPS for key in group}

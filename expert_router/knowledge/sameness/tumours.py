@@ -80,7 +80,10 @@ _ALTERED = (
     r"mutat(?:ed|ions?)|mutant|mut|amplifi(?:ed|cation)|rearrange(?:d|ment)|fusion|deletion|variants?|related"
     r"|methylat(?:ed|ion)"
 )
-_NEGATIVE = r"negative|neg|wild[\ -]?type|wt|un(?:mutated|methylated)|non-?(?:amplified|mutated)|not\ (?:amplified|mutated|detected)"
+_NEGATIVE = (
+    r"negative|neg|wild[\ -]?type|wt|un(?:mutated|methylated)|non-?(?:amplified|mutated)"
+    r"|not\ (?:amplified|mutated|detected)"
+)
 _VARIANT = r"(?-i:(?:p\.)?[A-Z]\d{2,4}[A-Z])|exon\ \d\d?"
 _MARKER_THEN_RESULT = _pattern(
     rf"""(?<![\w-])(?:anti-)?(?P<symbols>{_SYMBOLS})
