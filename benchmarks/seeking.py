@@ -47,13 +47,13 @@ for budget in options.budgets:
 table = []
 for name, budget, arm, random in rows:
     figures = compare(given, arm).arms[1] if arm is not given else compare(given, rows[1][2]).arms[0]
-    lead = compare(random, arm).arms[1].differences["top_5"] if random else None
+    lead = compare(random, arm).arms[1].differences["correct_top_5"] if random else None
     process = (arm.summary.process.get(key) for key in ("requests", "obtained", "premature_closure"))
     table.append(
         [
             name,
             budget,
-            f"{figures.top_5:.3f}",
+            f"{figures.correct_top_5:.3f}",
             f"{lead.value:+.3f}, {lead.p_value:.3f}" if lead else "",
             f"{figures.clinfescore.value:.3f}",
             *("" if value is None else f"{value:.2f}" for value in process),
@@ -63,7 +63,7 @@ print_table(
     [
         "arm",
         "budget",
-        "top-5",
+        "correct in the top 5",
         "lead on random, p",
         "ClinFEScore",
         "requests",

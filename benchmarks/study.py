@@ -33,13 +33,9 @@ ARMS = {
 }
 
 
-def share(hits: list[bool]) -> str:
-    estimate = wilson(sum(hits), len(hits)) if hits else None
-    return (
-        f"{100 * estimate.value:.1f} [{100 * estimate.ci[0]:.0f}, {100 * estimate.ci[1]:.0f}]"
-        if estimate
-        else "-"
-    )
+def share(hits: int, cases: int) -> str:
+    estimate = wilson(hits, cases)
+    return f"{100 * estimate.value:.1f} [{100 * estimate.ci[0]:.0f}, {100 * estimate.ci[1]:.0f}]"
 
 
 def print_table(headings: list[str], rows: list[list[object]]) -> None:
@@ -56,10 +52,15 @@ def print_stages(run: Run) -> None:
     rows = []
     for name, grades in groups.items():
         for stage in range(max((len(grade.stages) for grade in grades), default=0)):
-            ranks = [grade.stages[stage].rank if stage < len(grade.stages) else None for grade in grades]
-            tops = (share([rank is not None and rank <= k for rank in ranks]) for k in (1, 5, 10))
-            rows.append([f"{name} ({len(grades)})", stage + 1, *tops])
-    print_table(["cases", "stage", "top-1", "top-5", "top-10"], rows)
+            reached = [grade.stages[stage] for grade in grades if stage < len(grade.stages)]
+            correct, exact = (
+                [sum(rank is not None and rank <= k for rank in ranks) for k in (1, 5, 10)]
+                for ranks in ([s.correct_rank for s in reached], [s.rank for s in reached])
+            )
+            exactly = ", ".join(f"{100 * hits / len(grades):.1f}" for hits in exact)
+            tops = (share(hits, len(grades)) for hits in correct)
+            rows.append([f"{name} ({len(grades)})", stage + 1, *tops, exactly])
+    print_table(["cases", "stage", "correct", "in the top 5", "in the top 10", "by exact concept"], rows)
 
 
 def right_specialty(runs: list[Run], roster: Roster) -> str:
@@ -82,8 +83,10 @@ def print_arms(arms: dict[str, list[Run]], roster: Roster, plot: Path) -> None:
     plot_comparison(comparison, plot)
     rows = []
     for (name, repeats), arm in zip(arms.items(), comparison.arms, strict=True):
-        quality = [f"{figure:.3f}" if figure else "-" for figure in (arm.top_1, arm.top_5, arm.clinfescore)]
-        gap = arm.differences.get("top_5")
+        quality = [
+            f"{figure:.3f}" if figure else "-" for figure in (arm.correct, arm.correct_top_5, arm.clinfescore)
+        ]
+        gap = arm.differences.get("correct_top_5")
         spent = [
             f"{x:.1f}" if x is not None else "-"
             for x in (arm.consultations, arm.calls, arm.tokens, arm.seconds)
@@ -100,7 +103,7 @@ def print_arms(arms: dict[str, list[Run]], roster: Roster, plot: Path) -> None:
                 arm.failed,
             ]
         )
-    headings = "arm,top-1,top-5,ClinFEScore,p (top-5),right specialty,ECE,Brier,"
+    headings = "arm,correct,in the top 5,ClinFEScore,p (top 5),right specialty,ECE,Brier,"
     headings += "consultations,calls,tokens,seconds,failed"
     print_table(headings.split(","), rows)
 

@@ -28,15 +28,17 @@ def holds(opened, saved):
     return opened == saved
 
 
-def test_a_run_folder_opens_whole(stored):
-    run = load_run(stored / "run")
+@pytest.mark.parametrize(("version", "succeeded"), [(1, [True, False]), (2, [True, True])])
+def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
+    run = load_run(shutil.copytree(Path(__file__).with_name(f"format-{version}") / "run", tmp_path / "run"))
 
+    assert run.info.format_version == version
     for name, records in (("results.jsonl", run.results), ("grades.jsonl", run.grades)):
         saved = [json.loads(line) for line in (run.path / name).read_text("utf-8").splitlines()]
         assert holds([record.model_dump(mode="json") for record in records], saved)
     for name, record in (("run.json", run.info), ("summary.json", run.summary)):
         assert holds(record.model_dump(mode="json"), json.loads((run.path / name).read_bytes()))
-    assert [result.status == "ok" for result in run.results] == [True, False]
+    assert [result.status == "ok" for result in run.results] == succeeded
     calls = list(run.ledger())
     assert len(calls) == run.summary.paid.calls > 0
     assert all(call.prompt and call.reply is not None for call in calls)

@@ -63,6 +63,7 @@ def test_a_parent_in_nearly_the_same_words_is_partly_right(family, member):
         ("Adenocarcinoma of the lung", "Lung cancer (adenocarcinoma)"),
         ("Hemosuccus pancreaticus from a pseudoaneurysm", "Hemosuccus pancreaticus"),
         ("Gout", "M10.9 Gout"),
+        ("Toxoplasmosis and cryptococcosis in the setting of AIDS", "Cryptococcosis"),
         ("Wellens syndrome (type A)", "Wellens' syndrome"),
         ("Type 1 (IgG4-related) autoimmune pancreatitis", "Autoimmune pancreatitis, type 1"),
         ("Catatonia in the setting of bipolar disorder", "Bipolar disorder with catatonia"),

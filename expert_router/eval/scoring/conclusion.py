@@ -35,7 +35,7 @@ class Conclusion:
     is_bare: bool
     """The text is this statement and no more."""
     is_in_a_story: bool
-    """It comes after the first sentence, or in one of several that do not open with a name."""
+    """It comes after the first sentence, or after other words in a text of several."""
     listed: list[frozenset[str]]
     """The words of each entry, if the text is no more than a list of problems."""
 
@@ -120,6 +120,6 @@ def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> Conclusion | No
         bool(explicitness(best) or ranking or is_headline),
         best.place == 1 and best.percent is None and not {"other", "likely"} & best.heading,
         may_conclude and choices.is_one_phrase and span[0] == first.span[0],
-        best.sentence > 0 or (len(phrased.context.sentences) > 2 and not choices.opens_with_a_name),
+        best.sentence > 0 or (len(phrased.context.sentences) > 2 and span[0] != first.span[0]),
         choices.listed,
     )

@@ -15,6 +15,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _VERB = r"""is|are|was|were|has|have|had|can|cannot|could|may|might|should|will|would|must|presents?
     |presented|denies|shows?|showed|does|do|gets|causes|requires|needs|includes?|explains?|accounts?|fits?
+    |returns|comes|came|reports|states|complains|underwent|continues
     |remains|seems|appears|best|it|he|she|we|recommend\w*|start|give|treat|plan|refer
     |I(?=\ [a-z]{2,}\b(?<!\ with)(?<!\ and))(?<!type\ I)(?<!stage\ I)(?<!grade\ I)"""
 _END = _pattern(

@@ -305,8 +305,11 @@ def _is_guessing(ours: list[Part], near: Pairs) -> bool:
             if row in met
         )
         return is_listed or len(others) > 2 or any(part.is_guess or part.is_listed for _, part in others)
+    # Two diseases that are given one cause or setting are both meant.
+    are_tied = affirmed[-1][1].role in ("cause", "context")
     return len(others) > 1 or any(
-        row == 0 or part.is_listed or (part.name.is_whole and not part.name.is_sign) for row, part in others
+        part.is_listed or (not are_tied and (row == 0 or (part.name.is_whole and not part.name.is_sign)))
+        for row, part in others
     )
 
 
