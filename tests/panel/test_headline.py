@@ -4,6 +4,7 @@ import pytest
 from model_server import opinion
 
 from expert_router import Case, compare, load_run
+from expert_router.report.movement import movement
 
 STAGES = ["A man has numb white toes after a night in the snow.", "The toes now show clear blisters."]
 
@@ -52,3 +53,16 @@ def test_the_diagnosis_decides_and_calibration_is_against_it(panel, server, tmp_
     assert runs[0].grades[0].score.verdict == "wrong"
     assert (arm.correct.value, arm.top_1.value) == (1, 0)
     assert arm.brier.value == pytest.approx(0.3**2)
+
+
+def test_a_correct_subtype_keeps_its_own_row_in_the_timeline(panel, server, tmp_path):
+    orders = {False: ["Wound botulism", "Botulism"], True: ["Botulism", "Wound botulism"]}
+    server.respond = lambda request: answering(*orders[request.role == "chair"])(request)
+    run = panel().run([Case(id="a", stages=STAGES, reference="Botulism")], tmp_path, progress=False)
+
+    tracks = movement(run.results[0], run.grades[0]).tracks
+
+    assert [(t.name, t.is_reference, [place.rank for place in t.places]) for t in tracks] == [
+        ("Botulism", True, [2, 2, 1]),
+        ("Wound botulism", False, [1, 1, 2]),
+    ]
