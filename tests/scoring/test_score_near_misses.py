@@ -47,6 +47,18 @@ def test_a_parent_in_nearly_the_same_words_is_partly_right(family, member):
 
 
 @pytest.mark.parametrize(
+    ("family", "member"),
+    [
+        ("Injury", "Splenic rupture"),
+        ("Dermatophytosis", "Tinea faciei incognito"),
+        ("Corneal infection", "Serratia keratitis"),
+    ],
+)
+def test_a_family_is_not_correct_for_a_member_that_mondo_lacks(family, member):
+    assert clinfescore(family, member).verdict != "correct"
+
+
+@pytest.mark.parametrize(
     ("prediction", "reference"),
     [
         ("Gout mimicking cellulitis", "Gout"),
@@ -63,6 +75,7 @@ def test_a_parent_in_nearly_the_same_words_is_partly_right(family, member):
         ("Adenocarcinoma of the lung", "Lung cancer (adenocarcinoma)"),
         ("Hemosuccus pancreaticus from a pseudoaneurysm", "Hemosuccus pancreaticus"),
         ("Gout", "M10.9 Gout"),
+        ("NSCLC", "Non-small cell lung cancer, right upper lobe"),
         ("Toxoplasmosis and cryptococcosis in the setting of AIDS", "Cryptococcosis"),
         ("Wellens syndrome (type A)", "Wellens' syndrome"),
         ("Type 1 (IgG4-related) autoimmune pancreatitis", "Autoimmune pancreatitis, type 1"),

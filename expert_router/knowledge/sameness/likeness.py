@@ -15,8 +15,8 @@ from expert_router.knowledge.sameness.evidence import Evidence, Side, kinship
 from expert_router.knowledge.sameness.meanings import Meaning, NameWord
 from expert_router.knowledge.sameness.pairing import Likeness
 from expert_router.knowledge.sameness.qualifiers import OPPOSITE_WORDS, differing, opposition, read_qualifiers
-from expert_router.knowledge.sameness.roots import names_an_illness, root
-from expert_router.knowledge.sameness.vetoes import behaviour, contrast, is_well, own_words
+from expert_router.knowledge.sameness.roots import root
+from expert_router.knowledge.sameness.vetoes import behaviour, contrast, is_well, own_words, says_too_little
 from expert_router.knowledge.sameness.wordlists import KIND_OF_THING, NAMES_A_TYPE
 from expert_router.knowledge.similarity import Similarity, ramp
 
@@ -267,10 +267,7 @@ class NameMatcher:
         chance, cut = _chance(evidence.features(self.similarity)), shipped_weights()["cut"]
         lacks, adds = (side.below(Cover.IMPLIED) for side in (evidence.wanted, evidence.given))
         reason = _difference(evidence)
-        lacks_the_illness = not evidence.given.below(Cover.NEARBY) and any(
-            names_an_illness(word.key) for word in evidence.wanted.below(Cover.DEFINED)
-        )
-        if chance >= cut and not lacks_the_illness:
+        if chance >= cut and not says_too_little(evidence, self.ontology):
             is_narrower = evidence.given.below(Cover.NEARBY) and not lacks
             most = SUBTYPE if is_narrower else _MOST_BY_WEIGHTS
             credit = round(20 * (_LEAST_IN_FULL + (most - _LEAST_IN_FULL) * ramp(chance, cut, 1))) / 20

@@ -10,13 +10,14 @@ from expert_router.knowledge.words import Word, key_set, loosen, word_key, word_
 
 Qualifiers = dict[str, frozenset[str]]
 
+POSITIONS = key_set(
+    "upper middle lower anterior posterior inferior superior medial lateral proximal distal "
+    "cervical thoracic lumbar sacral frontal parietal occipital temporal ascending descending"
+)
 _BY_WORD = {
     "side": key_set("left right bilateral"),
     "acuity": key_set("acute subacute chronic"),
-    "site": key_set(
-        "upper middle lower anterior posterior inferior superior medial lateral proximal distal "
-        "cervical thoracic lumbar sacral frontal parietal occipital temporal ascending descending"
-    ),
+    "site": POSITIONS,
 }
 _NUMBER = re.compile(r"\d+[a-z]?\d*|[a-z]\d*|alpha|beta|gamma|delta")
 _BEFORE_GREEK = re.compile(r"(?<=\d)(?=alpha|beta|gamma|delta)")

@@ -1,7 +1,7 @@
 """Reasons why two names are not one diagnosis, however alike their words are."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +11,17 @@ from expert_router.knowledge.sameness.contrasts import are_contrasted
 from expert_router.knowledge.sameness.covering import Cover
 from expert_router.knowledge.sameness.evidence import Evidence, Side
 from expert_router.knowledge.sameness.meanings import Meaning, NameWord
+from expert_router.knowledge.sameness.qualifiers import POSITIONS
+from expert_router.knowledge.sameness.roots import names_an_illness, root
 from expert_router.knowledge.sameness.thesaurus import load_thesaurus
-from expert_router.knowledge.words import key_set, word_key
+from expert_router.knowledge.words import key_set, word_key, word_keys
 
 _MALIGNANT = re.compile(r"^(?:cancer|malignan(?:t|cy))$|(?:carcinoma|sarcoma|lymphoma|melanoma)$")
 _BENIGN = re.compile(r"^benign$|(?:adenoma|papilloma|lipoma)$")
 _NOT_INVADING = key_set("situ intraepithelial premalignant")
 _ANY_GROWTH = key_set("tumor neoplasm mass growth lesion nodule")
 _NOT_ILL = key_set("carrier carriage colonization colonized exposure predisposition susceptibility")
+_MOST_OF_A_NAME, _SMALLEST_FAMILY, _LARGEST_FAMILY = 0.6, 5, 300
 _BENIGN_NEOPLASM, _CANCER = "MONDO:0005165", "MONDO:0004992"
 
 
@@ -57,6 +60,33 @@ def own_words(side: Side, other: Side) -> dict[str, NameWord]:
         for own, word in side.name.words.items()
         if own not in other.name.words and side.covers[own] != Cover.NEARBY
     }
+
+
+@lru_cache(5_000)
+def _words_of_subtypes(concept: int, ontology: Ontology) -> frozenset[str]:
+    below = ontology.under([ontology.ids[concept]]).nonzero()[0]
+    names = (name for kind in below for name in (ontology.labels[kind], *ontology.synonyms[kind]))
+    return frozenset(root(key) for name in names for key in word_keys(name))
+
+
+def says_too_little(evidence: Evidence, ontology: Ontology) -> bool:
+    """Whether the answer is plainly a family of the reference, or has too little of it to be the same."""
+    given, wanted = evidence.given, evidence.wanted
+    missing = wanted.below(Cover.DEFINED)
+    if not missing:
+        return False
+    if given.below(Cover.IMPLIED):
+        is_other_kind = wanted.name.heads <= given.name.words.keys() and given.name.is_whole
+        return is_other_kind and wanted.share_below(Cover.DEFINED) > _MOST_OF_A_NAME
+    is_within_it = given.name.words.keys() <= wanted.name.words.keys()
+    if not given.below(Cover.NEARBY) and any(names_an_illness(word.key) for word in missing):
+        return True
+    if not given.name.is_whole or evidence.breadth < _SMALLEST_FAMILY:
+        return False
+    if not is_within_it or evidence.breadth > _LARGEST_FAMILY:
+        return any(word.kind != "site" and word.key not in POSITIONS for word in missing)
+    subtypes = _words_of_subtypes(given.name.naming.concepts[0], ontology)
+    return all(word.kind == "core" and root(word.key) in subtypes for word in missing)
 
 
 def _neighbours(own: str, name: Meaning) -> set[tuple[int, str]]:
