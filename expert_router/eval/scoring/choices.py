@@ -37,6 +37,7 @@ _ARGUING = {
 }
 _FILLERS = (":", "is", "was", "•", "|", "could", "with", "as", ",", "(")
 _IN_A_PLAIN_LIST = {",", ";", "•", "and", "past", "illness", "words"}
+_NOT_THE_ANSWER = {"other", "rejected", "past", "plan", "not", "due"}
 _ABOUT_THE_CASE = ("this", "has", "person")
 
 
@@ -45,9 +46,7 @@ def explicitness(candidate: Candidate) -> int:
     lead_in = [cue for cue in candidate.before if cue not in _FILLERS]
     if not lead_in and candidate.place <= 1:
         lead_in = sorted(candidate.heading - set(_FILLERS))
-    if {"other", "rejected", "past", "plan", "not", "due"} & set(
-        lead_in[:3]
-    ) or candidate.status < Status.PRESENT:
+    if _NOT_THE_ANSWER.intersection(lead_in[:3]) or candidate.status < Status.PRESENT:
         return 0
     firm = [cue for cue in lead_in if cue not in _ABOUT_THE_CASE]
     if "answer" in firm[:1] or firm[:2] == ["likely", "answer"]:

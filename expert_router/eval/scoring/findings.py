@@ -97,7 +97,9 @@ class FindingMatcher:
                 pairs[row, column] = (
                     Likeness.contradiction("one calls it normal", subject)
                     if subject >= _CLEAR_OVERLAP
-                    else _in_conflict(pairs[row, column], "only one calls it normal")
+                    else _conflict(
+                        pairs[row, column].precision, pairs[row, column].recall, "only one calls it normal"
+                    )
                 )
             denied = float((direct_precision if one.is_denied else direct_recall)[row, column])
             if denied > _ALL_OF_IT and (_denies(one, other) or _denies(other, one)):
@@ -165,8 +167,8 @@ def _both_empty(predicted: Sequence[Statement], reference: Sequence[Statement]) 
     }
 
 
-def _in_conflict(pair: Likeness, reason: str) -> Likeness:
-    return Likeness("conflict", pair.precision * _OTHER_DETAIL, pair.recall * _OTHER_DETAIL, reason)
+def _conflict(precision: float, recall: float, reason: str) -> Likeness:
+    return Likeness("conflict", precision * _OTHER_DETAIL, recall * _OTHER_DETAIL, reason)
 
 
 def _other_step(one: Statement, other: Statement) -> str | None:
@@ -188,10 +190,10 @@ def _judge(one: Statement, other: Statement, precision: float, recall: float, ov
         if opposed := opposition(one.keys, other.keys):
             return Likeness.contradiction(opposed, overlap)
         if scale := _other_step(one, other):
-            return Likeness("conflict", precision * _OTHER_DETAIL, recall * _OTHER_DETAIL, f"another {scale}")
+            return _conflict(precision, recall, f"another {scale}")
         if kinds := differing(one.qualifiers, other.qualifiers):
             kind = "number" if kinds[0] == "type" else kinds[0]
-            return Likeness("conflict", precision * _OTHER_DETAIL, recall * _OTHER_DETAIL, f"another {kind}")
+            return _conflict(precision, recall, f"another {kind}")
     if min(precision, recall) > 0.999:
         return Likeness.mutual("same", 1.0, "the same words or concepts")
     # People forgive added words more readily than missing ones.

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import TypeVar
 
@@ -20,16 +20,22 @@ def _pair(one: str, other: str) -> str:
     return " ".join(sorted([one, other]))
 
 
+def word_slots(bag: str, shortest: int) -> Iterator[tuple[str, str]]:
+    """Each word of a name of several, after the rest of that name."""
+    keys = bag.split()
+    for place, key in enumerate(keys if len(keys) > 1 else ()):
+        if key.isalpha() and len(key) >= shortest:
+            yield " ".join(keys[:place] + keys[place + 1 :]), key
+
+
 def count_swaps(
     names: Mapping[str, Sequence[Sense]], above: Callable[[Sense], Iterable[Sense]]
 ) -> Counter[str]:
     """For two words: the names that swapping them makes another thing, less twice those that it does not."""
     slots = defaultdict[str, dict[str, Sense]](dict)
     for bag, senses in names.items():
-        keys = bag.split()
-        for place, key in enumerate(keys if len(keys) > 1 else ()):
-            if key.isalpha() and len(key) > 2:
-                slots[" ".join(keys[:place] + keys[place + 1 :])][root(key)] = senses[0]
+        for rest, key in word_slots(bag, shortest=3):
+            slots[rest][root(key)] = senses[0]
     swaps = Counter[str]()
     for fillers in slots.values():
         if 1 < len(fillers) <= _WIDEST_SLOT:

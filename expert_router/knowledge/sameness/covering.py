@@ -50,7 +50,11 @@ def _same_word(one: NameWord, other: NameWord, ontology: Ontology) -> bool:
         # A suffix in small letters narrows an abbreviation.
         return one.is_initials and re.fullmatch(f"{re.escape(one.written)}[a-z]+", other.written) is not None
     is_slip = OSA.distance(one.key, other.key) <= min(slips_allowed(one.key), slips_allowed(other.key))
-    return is_slip and not (one.is_known and other.is_known) and not opposition([one.key], [other.key])
+    return (
+        is_slip
+        and not (one.is_spelt_right and other.is_spelt_right)
+        and not opposition([one.key], [other.key])
+    )
 
 
 def _may_be_initials(word: NameWord) -> bool:

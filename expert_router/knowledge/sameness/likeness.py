@@ -81,6 +81,10 @@ def _narrowness(size: int) -> float:
     return 1 - 0.85 * ramp(math.log(size), math.log(_BROAD_CLASS), math.log(_VAST_CLASS))
 
 
+def _parent(evidence: Evidence, reason: str) -> Likeness:
+    return Likeness.mutual("parent", PARENT * _narrowness(evidence.breadth), reason)
+
+
 def _is_a_kind_of_class(evidence: Evidence) -> bool:
     """Mondo files many a tumour or infection by its cells or its germ, and not under its organ."""
     wanted, given = evidence.wanted, evidence.given
@@ -118,9 +122,7 @@ class NameMatcher:
             return Likeness.mutual("same", BY_INITIALS, "its initials")
         lacking, adding = (side.below(Cover.NEARBY) for side in (evidence.wanted, evidence.given))
         if kin == "above" and lacking and not adding:
-            return Likeness.mutual(
-                "parent", PARENT * _narrowness(evidence.breadth), f"the reference is a kind of {label}"
-            )
+            return _parent(evidence, f"the reference is a kind of {label}")
         if not one.naming.concepts and all(word.key in KIND_OF_THING for word in one.words.values()):
             return UNRELATED
         if kin == "below" and one.is_whole and _UNSPECIFIED.search(" ".join(other.naming.keys)):
@@ -180,8 +182,7 @@ class NameMatcher:
         are_known = all(name.naming.concepts and not name.naming.rest for name in (one, other))
         is_renamed = not added and not lacking and _kind_words(one) != _kind_words(other)
         if are_known and evidence.kin == "above" and (is_lacking or is_renamed):
-            credit = PARENT * _narrowness(evidence.breadth)
-            return Likeness.mutual("parent", credit, f"the reference is a kind of {label}")
+            return _parent(evidence, f"the reference is a kind of {label}")
         if behaviours == ("a growth", "malignant") and not evidence.given.below(Cover.IMPLIED):
             return Likeness.mutual("parent", PARENT, "it does not say that the growth is malignant")
         if (
@@ -206,7 +207,7 @@ class NameMatcher:
             side.below(Cover.NEARBY, "descriptor") for side in (evidence.wanted, evidence.given)
         )
         if lacking and evidence.kin == "above" and evidence.breadth > _FEW_SUBTYPES:
-            return Likeness.mutual("parent", PARENT * _narrowness(evidence.breadth), _difference(evidence))
+            return _parent(evidence, _difference(evidence))
         if lacking or adding:
             return Likeness.mutual("similar", _MOST_BY_WEIGHTS, _difference(evidence))
         return Likeness.mutual("same", 1.0, _difference(evidence))

@@ -41,7 +41,7 @@ class NameWord(NamedTuple):
     rarity: float
     """From 0 for a word in every disease's name to 1 for a word in none."""
     is_initials: bool
-    is_known: bool
+    is_spelt_right: bool
     """Some vocabulary has it, so it is no slip of the pen."""
 
 
@@ -112,9 +112,6 @@ class Meanings:
         self.ontology = ontology
         self.thesaurus = load_thesaurus(ontology)
         self._counts = Counter(" ".join(ontology.diseases.exact).split())
-        self._spelt_right = self.thesaurus.words.union(
-            self._counts, " ".join(ontology.findings.exact).split(), self.thesaurus.drugs
-        )
         self.of = lru_cache(20_000)(self._read)
         self._concept = lru_cache(20_000)(self._read_concept)
 
@@ -161,9 +158,11 @@ class Meanings:
         for key, start, end in words:
             written = text[start:end]
             rarity = 1 - math.log1p(self._counts[key]) / math.log(len(self.ontology.diseases.exact))
-            is_word = len(key) > 4 and is_known(key, self.ontology)
+            is_in_ontology = is_known(key, self.ontology)
+            is_word = len(key) > 4 and is_in_ontology
             is_initials = len(written) > 1 and is_abbreviation(written) and not is_word and not is_number(key)
-            kind, is_spelt_right = self._kind(key, written, organisms), key in self._spelt_right
+            is_spelt_right = is_in_ontology or key in self.thesaurus.words or key in self.thesaurus.drugs
+            kind = self._kind(key, written, organisms)
             found.append(NameWord(key, written, kind, rarity, is_initials, is_spelt_right))
         return found
 

@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 
 from expert_router.knowledge.names import is_abbreviation
 from expert_router.knowledge.ontology import Ontology
+from expert_router.knowledge.sameness.contrasts import word_slots
 from expert_router.knowledge.sameness.qualifiers import INCIDENTAL, opposition
 from expert_router.knowledge.sameness.wordlists import FUNCTION_WORDS, KIND_OF_THING
 from expert_router.knowledge.words import loosen, split_words, word_key
@@ -60,10 +61,8 @@ def interchangeable_words(ontology: Ontology) -> dict[str, list[str]]:
     """Words that often tell apart two names of one disease, and hardly ever two diseases."""
     slots = defaultdict(list)
     for bag, concepts in ontology.diseases.loose.items():
-        keys = bag.split()
-        for place, key in enumerate(keys if len(keys) > 1 else ()):
-            if key.isalpha() and len(key) > 3:
-                slots[" ".join(keys[:place] + keys[place + 1 :])].append((key, concepts[0]))
+        for rest, key in word_slots(bag, shortest=4):
+            slots[rest].append((key, concepts[0]))
     alike, apart = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for fillers in slots.values():
         if len(fillers) <= _WIDEST_SLOT:

@@ -25,9 +25,8 @@ _LINKS = {
     "context": r"(?:in|on)\ (?:the|a)\ (?:setting|context|background)(?:\ of)?|in\ an?|after|following|during"
     r"|incidental(?:ly)?|status\ post|s/p|history\ of|superimposed\ on",
     "complication": r"(?:(?<!-)associated\ )?with(?:out)?|w/o?|(?:complicated|accompanied)\ by|causing"
-    r"|leading\ to"
-    r"|resulting\ in|(?:presenting|manifesting|masquerading)\ (?:as|with)|involving|invading|mimicking"
-    r"|(?:progress|evolv|transform)(?:ing|ed)\ (?:in)?to|rather\ than|including"
+    r"|leading\ to|resulting\ in|(?:presenting|manifesting|masquerading)\ (?:as|with)|involving|invading"
+    r"|mimicking|(?:progress|evolv|transform)(?:ing|ed)\ (?:in)?to|rather\ than|including"
     r"|not(?!\ (?:otherwise|elsewhere))|no",
     "alias": r"most\ likely|likely|probabl[ey]|specifically|namely|consistent\ with|i\.e\.|also\ known\ as",
     "and": r"and|plus|as\ well\ as",
