@@ -20,8 +20,8 @@ from expert_router.eval.scoring.choices import Choices, Features
 from expert_router.eval.scoring.conclusion import choose, merit
 from expert_router.eval.scoring.extent import statement_span
 from expert_router.eval.scoring.phrases import PhrasedText
-from expert_router.knowledge.ontology import load_ontology
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.concepts import load_ontology
+from expert_router.knowledge.ontology.sources import Sources
 
 PENALTY, RAREST_FEATURE, MOST_OPTIONS, FOLDS = 3.0, 8, 60, 5
 IS_A_HISTORY = re.compile(r"history|significant|,.*,", re.IGNORECASE)

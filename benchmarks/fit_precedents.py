@@ -9,9 +9,9 @@ from pathlib import Path
 from statistics import fmean
 
 from expert_router import load_cases
-from expert_router.cases.mimic.database import open_database
+from expert_router.ehr.database import open_database
 from expert_router.ehr.precedents import Tuning, load_precedents
-from expert_router.eval.decisions import decision_f1
+from expert_router.tasks.decision_f1 import decision_f1
 
 CHOICES = {
     "neighbours": (15, 30, 60, 120),

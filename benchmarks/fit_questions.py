@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from expert_router import load_cases
-from expert_router.knowledge.base import load_knowledge
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.seeking import asking
 from expert_router.seeking.items import handed_over
 from expert_router.seeking.source import Chart

@@ -17,11 +17,11 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 from training_data import Example, training_examples
 
-from expert_router.cases.staging import about_patient
-from expert_router.knowledge import ranking
-from expert_router.knowledge.base import KnowledgeBase, load_knowledge
-from expert_router.knowledge.features import RARE, disease_features
-from expert_router.knowledge.sources import Sources
+from expert_router.core.staging import about_patient
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker import ranking
+from expert_router.knowledge.ranker.base import KnowledgeBase, load_knowledge
+from expert_router.knowledge.ranker.features import RARE, disease_features
 
 NEAR, SAMPLED = 450, 200
 PENALTY = 7.0

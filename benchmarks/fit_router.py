@@ -11,8 +11,8 @@ from training_data import training_examples
 from expert_router import ExpertRouter
 from expert_router.experts.profile import load_profiles
 from expert_router.experts.roster import Roster
-from expert_router.knowledge.base import load_knowledge
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.protocols import Routing, Situation
 from expert_router.routing import weights as shipped
 from expert_router.routing.adaptive import AdaptiveRouter

@@ -14,11 +14,11 @@ from conditional_logit import fit
 from labelled_pairs import labelled_pairs, written_rows
 
 from expert_router.eval.scoring.facts import FactReader
-from expert_router.knowledge.ontology import load_ontology
-from expert_router.knowledge.sameness import Sameness, likeness, load_sameness
-from expert_router.knowledge.sameness.evidence import Evidence
-from expert_router.knowledge.sameness.pairing import IN_FULL
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.concepts import load_ontology
+from expert_router.knowledge.ontology.sameness import Sameness, likeness, load_sameness
+from expert_router.knowledge.ontology.sameness.evidence import Evidence
+from expert_router.knowledge.ontology.sameness.pairing import IN_FULL
+from expert_router.knowledge.ontology.sources import Sources
 
 PENALTY, FOLDS, CUT = 2.0, 5, 0.65
 IMPORTANCE = {"written": 0.4, "mismatched": 1.0, "medask": 2.0, "medrbench": 2.0, "dxgpt": 1.0}

@@ -16,10 +16,10 @@ import numpy as np
 from study import print_table
 
 from expert_router import Case, ExpertRouter, load_cases
-from expert_router.cases.mimic.database import open_database
+from expert_router.ehr.database import open_database
 from expert_router.ehr.precedents import Precedents, load_precedents
-from expert_router.eval.decisions import decision_f1
 from expert_router.eval.statistics import Bootstrap, mean
+from expert_router.tasks.decision_f1 import decision_f1
 
 KINDS = ("diagnosis", "procedure", "medication")
 COUNTS = (1, 2, 3, 5, 8, 10, 12, 15, 20, 25)

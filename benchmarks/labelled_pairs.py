@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from expert_router import InputError
-from expert_router.cases.downloads import PublicFile, fetch
+from expert_router.files.downloads import PublicFile, fetch
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import time
 from labelled_pairs import SETS
 
 from expert_router import Scorer
-from expert_router.knowledge.sameness import load_sameness
+from expert_router.knowledge.ontology.sameness import load_sameness
 
 
 def seconds(pairs: list[tuple[str, str]]) -> float:

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from expert_router import ExpertRouter, Run, compare, load_cases, plot_comparison
-from expert_router.cases.staging import as_one_stage
+from expert_router.core.staging import as_one_stage
 from expert_router.eval.statistics import wilson
 from expert_router.experts.profile import load_profiles
 from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
-from expert_router.graph.strategies import NEED_A_MODEL
-from expert_router.knowledge.base import load_knowledge
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.base import load_knowledge
+from expert_router.runs.strategies import NEED_A_MODEL
 
 ARMS = {
     "sparse": {},

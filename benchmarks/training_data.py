@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from expert_router import Case, InputError, load_cases
-from expert_router.knowledge.base import KnowledgeBase
-from expert_router.knowledge.features import HALLMARK
-from expert_router.knowledge.recognition import named_spans
-from expert_router.knowledge.words import split_words
+from expert_router.knowledge.ontology.recognition import named_spans
+from expert_router.knowledge.ranker.base import KnowledgeBase
+from expert_router.knowledge.ranker.features import HALLMARK
+from expert_router.text.words import split_words
 
 SIMULATED = 300
 

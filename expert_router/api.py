@@ -11,40 +11,36 @@ from typing import TYPE_CHECKING, Any, Self
 
 from rich.console import Console
 
-from expert_router.background import await_in_background, wait_for
-from expert_router.cases.model import Case
-from expert_router.errors import InputError
+from expert_router.core.background import await_in_background, wait_for
+from expert_router.core.case import Case
+from expert_router.core.errors import InputError
+from expert_router.core.limits import Limits
+from expert_router.core.protocols import Expert, Memory, Router, SourceOpener
+from expert_router.core.results import Result, StageResult
+from expert_router.core.settings import Seeking, Settings, Strategy
+from expert_router.core.usage import Usage
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.experts.profile import load_profiles
-from expert_router.experts.protocol import Expert
-from expert_router.graph.assembly import Recipe
-from expert_router.graph.models import open_models
-from expert_router.graph.results import Result, StageResult
-from expert_router.graph.settings import Settings, Strategy
-from expert_router.graph.strategies import OwnParts
-from expert_router.graph.working import CaseInProgress
-from expert_router.knowledge.assistant import assisted
+from expert_router.knowledge.ranker.assistant import assisted
 from expert_router.llm.account import Account, charged_to
 from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate, check_prices
 from expert_router.llm.ledger import Ledger
-from expert_router.llm.limits import Limits
 from expert_router.llm.models import Model
-from expert_router.llm.usage import Usage
-from expert_router.memory.notes import Memory
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
-from expert_router.routing.protocol import Router
+from expert_router.runs.assembly import Recipe
 from expert_router.runs.batch import Batch, local_worker, refuse_unusable
+from expert_router.runs.case_runner import CaseInProgress
 from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.info import RunInfo, hashes_of
+from expert_router.runs.models import open_models
 from expert_router.runs.run import Run
+from expert_router.runs.strategies import OwnParts
 from expert_router.runs.versions import versions
-from expert_router.seeking.settings import Seeking
-from expert_router.seeking.source import SourceOpener
 
 if TYPE_CHECKING:
     from expert_router.runs.consultation import Consultation

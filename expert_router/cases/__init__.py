@@ -2,7 +2,7 @@
 
 from expert_router.cases.checking import CaseCheck, check_cases
 from expert_router.cases.loading import load_cases
-from expert_router.cases.model import NOT_A_DIAGNOSIS, QUESTION, Case, Evidence, Reference, Split, Stage
+from expert_router.core.case import NOT_A_DIAGNOSIS, QUESTION, Case, Evidence, Reference, Split, Stage
 
 __all__ = [
     "NOT_A_DIAGNOSIS",

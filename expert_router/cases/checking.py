@@ -8,15 +8,15 @@ from statistics import median
 
 from pydantic import Field
 
-from expert_router.cases.language import seems_foreign
 from expert_router.cases.loading import CaseSource, read_selection
-from expert_router.cases.model import QUESTION, Case, Evidence, Split
 from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
 from expert_router.cases.readers.note_headings import unmarked_line
 from expert_router.cases.readers.reading import URL, Naming, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
-from expert_router.cases.tables import listed
-from expert_router.records import Record
+from expert_router.core.case import QUESTION, Case, Evidence, Split
+from expert_router.core.records import Record
+from expert_router.files.tables import listed
+from expert_router.text.language import seems_foreign
 
 _CHARACTERS_A_TOKEN = 4
 _LONG_CASE_TOKENS = 30_000

@@ -11,13 +11,13 @@ from expert_router.cases.datasets.mac import read_mac
 from expert_router.cases.datasets.medqa import read_medqa
 from expert_router.cases.datasets.nejm import read_nejm
 from expert_router.cases.datasets.oncorounds import read_oncorounds
-from expert_router.cases.mimic.admissions import read_database
-from expert_router.cases.mimic.database import is_database
-from expert_router.cases.model import Case, Split
 from expert_router.cases.readers.files import FILE_READERS, read_folder
 from expert_router.cases.readers.reading import Naming, Reading, StageHeadings
 from expert_router.cases.readers.records import read_record_file, read_values
-from expert_router.errors import InputError
+from expert_router.core.case import Case, Split
+from expert_router.core.errors import InputError
+from expert_router.ehr.admissions import read_database
+from expert_router.ehr.database import is_database
 
 CaseSource = str | os.PathLike[str] | Iterable[Any]
 

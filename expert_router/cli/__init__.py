@@ -14,7 +14,7 @@ from expert_router.cli.score import score
 from expert_router.cli.sheet import sheet
 from expert_router.cli.show import show
 from expert_router.cli.terminal import prepare_streams, say
-from expert_router.errors import ExpertRouterError, InputError
+from expert_router.core.errors import ExpertRouterError, InputError
 
 app = typer.Typer(
     help="Sparse expert routing and fact-based scoring for research on diagnosis. Not a medical device.",

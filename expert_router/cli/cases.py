@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from expert_router.cli.score import named_columns
-from expert_router.cli.terminal import plain, say
-from expert_router.errors import InputError
+from expert_router.cli.terminal import say
+from expert_router.core.errors import InputError
+from expert_router.report.text import plain
 
 _FILES = "Reading your own cases"
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from expert_router.cli.terminal import say
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 
 
 def compare(

@@ -20,8 +20,9 @@ from expert_router.cli.score import (
     named_columns,
     refuse_options,
 )
-from expert_router.cli.terminal import plain, say
-from expert_router.errors import InputError
+from expert_router.cli.terminal import say
+from expert_router.core.errors import InputError
+from expert_router.report.text import plain
 
 if TYPE_CHECKING:
     from rich.table import Table

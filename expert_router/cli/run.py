@@ -16,11 +16,11 @@ from expert_router.cli.cases import (
 )
 from expert_router.cli.score import named_columns
 from expert_router.cli.terminal import say
-from expert_router.errors import InputError
-from expert_router.graph.settings import Strategy
+from expert_router.core.errors import InputError
+from expert_router.core.settings import Strategy
 
 if TYPE_CHECKING:
-    from expert_router.llm.usage import Usage
+    from expert_router.core.usage import Usage
 
 _FAILURES_SHOWN = 5
 

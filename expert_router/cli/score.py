@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from expert_router.cli.terminal import plain
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.report.text import plain
 
 if TYPE_CHECKING:
     from expert_router.eval.scoring import Score

@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from expert_router.cases.mimic.database import Database
-from expert_router.cases.mimic.lines import code_of
-from expert_router.cases.model import Decision
-from expert_router.knowledge.index import Floats, stems
-from expert_router.knowledge.vocabulary import Vocabulary
+from expert_router.core.case import Decision
+from expert_router.ehr.database import Database
+from expert_router.ehr.lines import code_of
+from expert_router.knowledge.ranker.index import Floats, stems
+from expert_router.text.vocabulary import Vocabulary
 
 DICTIONARIES = {"diagnosis": "d_icd_diagnoses", "procedure": "d_icd_procedures"}
 _NEAR_ENOUGH = 0.5

@@ -1,7 +1,7 @@
 """Where in a record to look for a request in plain words."""
 
-from expert_router.cases.mimic.lines import name_of
-from expert_router.cases.mimic.view import PatientView
+from expert_router.ehr.lines import name_of
+from expert_router.ehr.view import PatientView
 from expert_router.seeking.meaning import Meaning, meaning_of, request_meaning, within
 
 _WHOLE_TABLES = {

@@ -8,12 +8,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from expert_router.cases.mimic.admissions import admission_cases
-from expert_router.cases.mimic.database import Database
-from expert_router.cases.mimic.drugs import generic_name
-from expert_router.cases.model import Decision, DecisionKind, Evidence
+from expert_router.core.case import Decision, DecisionKind, Evidence
+from expert_router.ehr.admissions import admission_cases
 from expert_router.ehr.coding import coded
-from expert_router.knowledge.vocabulary import Vocabulary
+from expert_router.ehr.database import Database
+from expert_router.knowledge.drugs import generic_name
+from expert_router.text.vocabulary import Vocabulary
 
 LIBRARY_PATIENTS = 200
 _DOUBT = 5

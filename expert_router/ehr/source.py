@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import Any
 
-from expert_router.cases.mimic.admissions import TOPICS, recent
-from expert_router.cases.mimic.database import Database
-from expert_router.cases.mimic.lines import when
-from expert_router.cases.mimic.view import PatientView
-from expert_router.cases.model import SETTING, Case, Evidence
+from expert_router.core.case import SETTING, Case, Evidence
+from expert_router.core.errors import InputError
+from expert_router.core.inquiry import Answer
+from expert_router.ehr.admissions import TOPICS, recent
+from expert_router.ehr.database import Database
+from expert_router.ehr.lines import when
 from expert_router.ehr.plain_words import table_and_keyword
 from expert_router.ehr.tools import Tools
-from expert_router.errors import InputError
-from expert_router.knowledge.base import KnowledgeBase
+from expert_router.ehr.view import PatientView
+from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.matching import asks_for_the_answer
-from expert_router.seeking.source import Answer
 
 _PAGE_LINES, _LINE_LENGTH = 60, 400
 _CALL = re.compile(r"\w+\(.*\)", re.DOTALL)

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from expert_router.cases.mimic.database import Row, connect, duckdb
-from expert_router.cases.mimic.schema import type_of
-from expert_router.cases.mimic.view import KNOWN_AT, PatientView
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.ehr.database import Row, connect, duckdb
+from expert_router.ehr.schema import type_of
+from expert_router.ehr.view import KNOWN_AT, PatientView
 
 SECONDS, MEMORY, MOST_ROWS = 3.0, "200MB", 1000
 _CELL_LENGTH = 300

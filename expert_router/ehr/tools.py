@@ -7,14 +7,14 @@ from typing import Any
 
 from rapidfuzz import fuzz, process
 
-from expert_router.cases.mimic.database import Row
-from expert_router.cases.mimic.lines import abnormality, latest, line, name_of
-from expert_router.cases.mimic.view import KNOWN_AT, PatientView
-from expert_router.cases.model import Evidence
+from expert_router.core.case import Evidence
+from expert_router.core.errors import InputError
 from expert_router.ehr.coding import DICTIONARIES, code_book
+from expert_router.ehr.database import Row
+from expert_router.ehr.lines import abnormality, latest, line, name_of
 from expert_router.ehr.sql import MOST_ROWS, run_sql
-from expert_router.errors import InputError
-from expert_router.knowledge.base import KnowledgeBase
+from expert_router.ehr.view import KNOWN_AT, PatientView
+from expert_router.knowledge.ranker.base import KnowledgeBase
 
 _TERMS, _DISEASES, _DEFINITION_LENGTH = 10, 5, 240
 _NUMBER_COLUMNS = ("valuenum", "amount", "value", "result_value")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from expert_router.cases.model import Reference
+from expert_router.core.case import Reference
 from expert_router.eval.scoring.facts import FactReader
 from expert_router.eval.scoring.scorer import shared_scorer
-from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.sameness import Sameness, load_sameness
-from expert_router.knowledge.sameness.parts import Diagnosis
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.sameness import Sameness, load_sameness
+from expert_router.knowledge.ontology.sameness.parts import Diagnosis
 
 _ASIDE = re.compile(r"\([^()]*\)|\[[^][]*\]")
 _OTHER_NAME = re.compile(r"[/;]")

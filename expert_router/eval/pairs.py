@@ -5,13 +5,13 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from expert_router.cases.model import Reference
-from expert_router.cases.tables import Column, Row, Table, listed, read_table, renamed
-from expert_router.cases.tables.alternatives import ALTERNATIVES as ALTERNATIVES
-from expert_router.cases.tables.alternatives import read_reference
-from expert_router.errors import InputError
+from expert_router.cases.readers.alternatives import ALTERNATIVES as ALTERNATIVES
+from expert_router.cases.readers.alternatives import read_reference
+from expert_router.core.case import Reference
+from expert_router.core.errors import InputError
+from expert_router.core.records import Record
 from expert_router.eval.scoring.inputs import MAX_CHARACTERS
-from expert_router.records import Record
+from expert_router.files.tables import Column, Row, Table, listed, read_table, renamed
 
 ID = Column("id", ("id", "pair_id", "item_id", "sample_id", "example_id", "uid"))
 CASE_ID = Column("case_id", ("case_id", "case_number", "case_no", "patient_id"))

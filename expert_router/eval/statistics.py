@@ -11,8 +11,8 @@ from statistics import NormalDist, stdev
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from expert_router.errors import InputError
-from expert_router.records import Record
+from expert_router.core.errors import InputError
+from expert_router.core.records import Record
 
 Floats = NDArray[np.float64]
 Statistic = Callable[[Floats], Floats]

@@ -3,13 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from expert_router.cases.staging import about_patient
-from expert_router.experts.profile import Profile
-from expert_router.experts.protocol import Brief
+from expert_router.core.opinion import Hypothesis, Notes, Opinion, RuledOut
+from expert_router.core.protocols import Brief, Profile
+from expert_router.core.staging import about_patient
 from expert_router.experts.roster import Roster
-from expert_router.knowledge.base import LEADS, Assessment, Clue
-from expert_router.memory.notes import Notes
-from expert_router.memory.opinion import Hypothesis, Opinion, RuledOut
+from expert_router.knowledge.ranker.base import LEADS, Assessment, Clue
 from expert_router.seeking.asking import WORTH_ASKING, load_asker
 
 _CLUES_SHOWN = _REQUESTS = 6

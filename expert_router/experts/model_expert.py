@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from expert_router.cases.model import Decision
-from expert_router.experts.profile import Profile
+from expert_router.core.case import Decision
+from expert_router.core.opinion import Hypothesis, Opinion, RuledOut
+from expert_router.core.protocols import Brief, Profile
 from expert_router.experts.prompting import Prompter
-from expert_router.experts.protocol import Brief
 from expert_router.experts.replies import as_probabilities, opinion_reply
 from expert_router.llm.client import ModelClient
-from expert_router.memory.opinion import Hypothesis, Opinion, RuledOut
 
 
 @dataclass

@@ -4,30 +4,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ValidationError
 
-from expert_router.cases.yaml_files import read_yaml
-from expert_router.errors import InputError
-from expert_router.records import Record
+from expert_router.core.errors import InputError
+from expert_router.core.protocols import Profile
+from expert_router.files.yaml_files import read_yaml
 
 _BUNDLED = Path(__file__).with_name("profiles")
-
-
-class Profile(Record):
-    """A specialist's field."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    id: str
-    """Its name in results and referrals."""
-    field: str
-    """The specialty in words."""
-    attends_to: str = ""
-    """The evidence that it looks at first."""
-    branches: tuple[str, ...] = ()
-    """Mondo ids of the families of disease that it owns."""
-    systems: tuple[str, ...] = ()
-    """HPO ids of the organ systems whose findings call for it."""
 
 
 GENERALIST = Profile(id="generalist", field="general medicine", attends_to="the whole patient")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from expert_router.cases.model import Evidence
-from expert_router.cases.staging import NumberedEvidence
-from expert_router.knowledge.base import KnowledgeBase
+from expert_router.core.case import Evidence
+from expert_router.core.staging import NumberedEvidence
+from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.llm.images import image_part
 from expert_router.llm.transport import Message
 

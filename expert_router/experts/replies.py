@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, create_model
 
-from expert_router.cases.model import DecisionKind
+from expert_router.core.case import DecisionKind
 from expert_router.llm.replies import ANY_CASE
 
 

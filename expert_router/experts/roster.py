@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from expert_router.errors import InputError
-from expert_router.experts.profile import Profile
-from expert_router.knowledge.base import KnowledgeBase
-from expert_router.knowledge.index import Floats, stems
-from expert_router.knowledge.ranking import shipped_weights
-from expert_router.knowledge.recognition import named_spans
-from expert_router.knowledge.sources import Sources
-from expert_router.knowledge.words import split_words
+from expert_router.core.errors import InputError
+from expert_router.core.protocols import Profile
+from expert_router.knowledge.ontology.recognition import named_spans
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.base import KnowledgeBase
+from expert_router.knowledge.ranker.index import Floats, stems
+from expert_router.knowledge.ranker.ranking import shipped_weights
+from expert_router.text.words import split_words
 
 _PROFILE_SHARE = 0.3
 """How much of a field's language is its profile's own words. The rest is its diseases' descriptions."""

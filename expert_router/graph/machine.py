@@ -8,19 +8,18 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
-from expert_router.background import compute_aside
-from expert_router.cases.staging import numbered
-from expert_router.errors import InputError, ModelError, UnavailableError
-from expert_router.experts.checking import checked_opinion
-from expert_router.experts.protocol import Brief
-from expert_router.graph.fusion import fuse, fuse_decisions
-from expert_router.graph.results import ExpertFailure, StageResult
-from expert_router.graph.seeking import joined
-from expert_router.graph.seeking_nodes import collect, progress_of, review, seek
+from expert_router.core.background import compute_aside
+from expert_router.core.errors import InputError, ModelError, UnavailableError
+from expert_router.core.opinion import Notes, Opinion
+from expert_router.core.protocols import Brief
+from expert_router.core.results import ExpertFailure, StageResult
+from expert_router.core.routing import Routing
+from expert_router.core.staging import numbered
+from expert_router.graph.checking import checked_opinion
 from expert_router.graph.state import Branch, CaseState, Panel, calls_left, situation_of
-from expert_router.memory.notes import Notes
-from expert_router.memory.opinion import Opinion
-from expert_router.routing.protocol import Routing
+from expert_router.seeking.seeker import joined
+from expert_router.seeking.turns import collect, progress_of, review, seek
+from expert_router.tasks.fusion import fuse, fuse_decisions
 
 MAX_ROUNDS = 50
 

@@ -5,17 +5,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
-from expert_router.cases.model import Decision, DecisionKind
-from expert_router.cases.staging import Arrival, NumberedEvidence
-from expert_router.experts.protocol import Brief, Expert
-from expert_router.graph.conclusion import Concluder
-from expert_router.graph.results import Conclusion, ExpertFailure, StageResult
-from expert_router.graph.seeking import Seeker
-from expert_router.knowledge.ontology import Ontology
+from expert_router.core.case import Decision, DecisionKind
+from expert_router.core.opinion import Notes, Opinion
+from expert_router.core.protocols import Brief, Expert, Memory, Router
+from expert_router.core.results import Conclusion, ExpertFailure, StageResult
+from expert_router.core.routing import Situation
+from expert_router.core.staging import Arrival, NumberedEvidence
+from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.account import current_account
-from expert_router.memory.notes import Memory, Notes
-from expert_router.memory.opinion import Opinion
-from expert_router.routing.protocol import Router, Situation
+from expert_router.seeking.seeker import Seeker
+from expert_router.tasks.diagnosis import Concluder
 
 Response = Opinion | ExpertFailure
 Decider = Callable[

@@ -13,8 +13,8 @@ from filelock import FileLock
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from expert_router.errors import InputError
-from expert_router.storage import atomic_file, cache_folder
+from expert_router.core.errors import InputError
+from expert_router.files.storage import atomic_file, cache_folder
 
 Compiled = dict[str, Any]
 """Named parts, each an array, a sparse matrix or JSON data."""
@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 def code_fingerprint(*modules: str) -> str:
     """Changes with the named modules of this package, so that no cache outlives the code that made it."""
-    sources = ((Path(__file__).parent / f"{name}.py").read_bytes() for name in modules)
+    sources = ((Path(__file__).parents[1] / f"{name}.py").read_bytes() for name in modules)
     return hashlib.sha256(b"".join(sources)).hexdigest()
 
 

@@ -6,9 +6,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from expert_router.errors import ModelError
+from expert_router.core.errors import ModelError
+from expert_router.core.usage import Usage
 from expert_router.llm.transport import Reply, Request
-from expert_router.llm.usage import Usage
 
 
 class Caller(Protocol):

@@ -3,8 +3,8 @@
 import asyncio
 import json
 
-from expert_router.errors import LimitError
-from expert_router.llm.limits import Limits
+from expert_router.core.errors import LimitError
+from expert_router.core.limits import Limits
 from expert_router.llm.transport import Price, Request
 
 _MOST_IMAGE_TOKENS = 50_000

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from expert_router.errors import ModelError
+from expert_router.core.errors import ModelError
 from expert_router.llm.account import Caller, current_account
 from expert_router.llm.faults import SchemaRefusedError
 from expert_router.llm.replies import Shape, UnusableReplyError, parse_reply, strict_schema

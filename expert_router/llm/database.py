@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from expert_router.errors import InputError, StorageError
+from expert_router.core.errors import InputError, StorageError
 
 
 class Database:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from email.utils import parsedate_to_datetime
 
-from expert_router.errors import ModelError, UnavailableError
+from expert_router.core.errors import ModelError, UnavailableError
 
 _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@|(?<=[?&]key=)[^&\s]+")

@@ -6,15 +6,15 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
-from expert_router.errors import ExpertRouterError, InputError, ModelError, UnavailableError
+from expert_router.core.errors import ExpertRouterError, InputError, ModelError, UnavailableError
+from expert_router.core.limits import Limits
+from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.budget import Budget, dollars, most_it_can_cost
 from expert_router.llm.cache import ReplyCache, cache_key
 from expert_router.llm.faults import PassingError, SchemaRefusedError, sorted_out
 from expert_router.llm.ledger import Ledger, Outcome
-from expert_router.llm.limits import Limits
 from expert_router.llm.transport import Price, Reply, Request, Transport
-from expert_router.llm.usage import Usage
 
 _TRIES, _TRIES_TO_CONNECT = 9, 4
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 20.0

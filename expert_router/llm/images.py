@@ -3,7 +3,7 @@
 import base64
 from pathlib import Path
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.llm.transport import Message
 
 MAX_IMAGE_BYTES = 20 * 2**20

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from expert_router.core.records import Record
+from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.database import Database
 from expert_router.llm.transport import Message, Reply, Request
-from expert_router.llm.usage import Usage
-from expert_router.records import Record
 
 Outcome = Literal["answered", "cached", "failed", "interrupted"]
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.llm.budget import dollars
 from expert_router.llm.transport import Price, Reply, Request
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, TypeAlias
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.llm.transport import Transport
 
 if TYPE_CHECKING:

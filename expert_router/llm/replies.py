@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
-from expert_router.errors import ModelError
+from expert_router.core.errors import ModelError
 from expert_router.llm.transport import Reply
 
 Shape = TypeVar("Shape", bound=BaseModel)

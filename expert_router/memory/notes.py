@@ -1,34 +1,12 @@
 """An expert's memory of one case."""
 
 from collections.abc import Sequence
-from typing import Protocol
 
-from expert_router.cases.staging import NumberedEvidence
-from expert_router.knowledge.words import name_key
-from expert_router.memory.opinion import Candidate, Opinion, RuledOut
-from expert_router.records import Record
+from expert_router.core.opinion import Candidate, Notes, Opinion, RuledOut
+from expert_router.core.staging import NumberedEvidence
+from expert_router.text.words import name_key
 
 _HYPOTHESES, _RULED_OUT, _QUESTIONS, _CHARACTERS = 10, 12, 5, 240
-
-
-class Notes(Record):
-    """What one expert remembers of one case. Nobody else is shown it."""
-
-    hypotheses: tuple[Candidate, ...] = ()
-    """Its last differential."""
-    ruled_out: tuple[RuledOut, ...] = ()
-    """What it has dropped, and why."""
-    open_questions: tuple[str, ...] = ()
-    """What it last wanted to know."""
-    seen: tuple[str, ...] = ()
-    """Ids of the evidence that it has read."""
-
-
-class Memory(Protocol):
-    """Decides what an expert keeps. It holds no state itself: the notes travel with the case."""
-
-    def remember(self, notes: Notes, opinion: Opinion, evidence: Sequence[NumberedEvidence]) -> Notes:
-        """The expert's notes after it has read `evidence` and given `opinion`."""
 
 
 class BoundedMemory:

@@ -10,20 +10,19 @@ from rich.rule import Rule
 from rich.table import Column, Table
 from rich.text import Text
 
-from expert_router.display import either, percent
-from expert_router.errors import InputError
+from expert_router.core.display import either, percent
+from expert_router.core.errors import InputError
+from expert_router.core.opinion import Candidate, Hypothesis, Notes, Opinion, RuledOut
+from expert_router.core.results import OK, Result, StageResult
+from expert_router.core.routing import Routing
 from expert_router.eval.scoring.score import Score, fact_outcomes
 from expert_router.eval.scoring.scorer import shared_scorer
-from expert_router.graph.results import OK, Result, StageResult
-from expert_router.knowledge.ontology import load_ontology
-from expert_router.knowledge.sources import Sources
-from expert_router.memory.notes import Notes
-from expert_router.memory.opinion import Candidate, Hypothesis, Opinion, RuledOut
+from expert_router.knowledge.ontology.concepts import load_ontology
+from expert_router.knowledge.ontology.sources import Sources
 from expert_router.report.marking import Piece, marked_texts
 from expert_router.report.movement import Movement, movement
 from expert_router.report.text import plain
 from expert_router.report.timeline import request_lines
-from expert_router.routing.protocol import Routing
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
 from expert_router.runs.run import Run, opened_run

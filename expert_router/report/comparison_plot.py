@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.report.plot_files import check_plot, save_plot
 from expert_router.runs.comparison.model import Comparison
 

@@ -10,17 +10,17 @@ from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
 
-from expert_router.display import either
-from expert_router.errors import StorageError
+from expert_router.core.display import either
+from expert_router.core.errors import StorageError
+from expert_router.core.results import Result
 from expert_router.eval.scoring.score import fact_outcomes
-from expert_router.graph.results import Result
+from expert_router.files.storage import atomic_file
 from expert_router.report.marking import marked_texts
 from expert_router.report.movement import movement
 from expert_router.report.overview import Data, overview
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade
 from expert_router.runs.run import Run, load_run
-from expert_router.storage import atomic_file
 
 _STYLES = ("base", "overview", "case")
 _SCRIPTS = (

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from expert_router.graph.results import OK, Result
-from expert_router.memory.opinion import Candidate
+from expert_router.core.opinion import Candidate
+from expert_router.core.results import OK, Result
 from expert_router.runs.grades import Grade, StageGrade
 
 _LEADERS = 3

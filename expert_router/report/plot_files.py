@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from expert_router.errors import InputError
-from expert_router.storage import atomic_file
+from expert_router.core.errors import InputError
+from expert_router.files.storage import atomic_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

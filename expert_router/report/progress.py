@@ -13,7 +13,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from expert_router.graph.results import OK, Result
+from expert_router.core.results import OK, Result
 
 _LINES_IN_A_LOG = 10
 

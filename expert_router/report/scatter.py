@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.agreement import Agreement
 from expert_router.eval.statistics import Floats
 from expert_router.report.plot_files import check_plot, save_plot

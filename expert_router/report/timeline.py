@@ -6,9 +6,9 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 
-from expert_router.graph.results import OK, Result, StageResult
+from expert_router.core.inquiry import Inquiry
+from expert_router.core.results import OK, Result, StageResult
 from expert_router.report.text import plain
-from expert_router.seeking.trace import Inquiry
 
 _LEADERS = 3
 

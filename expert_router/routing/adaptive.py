@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from expert_router.cases.staging import about_patient
-from expert_router.knowledge.index import stems
+from expert_router.core.routing import ExpertScore, Routing, Situation
+from expert_router.core.staging import about_patient
+from expert_router.knowledge.ranker.index import stems
 from expert_router.routing.contradiction import FRESH_VIEW, leader_is_contradicted
-from expert_router.routing.protocol import ExpertScore, Routing, Situation
 from expert_router.routing.signals import Signals, measure_aside
 from expert_router.routing.top_k import TopKRouter
 from expert_router.routing.weights import shipped_weights

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from expert_router.routing.protocol import Routing, Situation
+from expert_router.core.routing import Routing, Situation
 from expert_router.routing.weights import shipped_weights
 
 

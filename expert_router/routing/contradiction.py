@@ -1,8 +1,8 @@
 """Noticing that new evidence goes against the leading hypothesis."""
 
-from expert_router.cases.staging import about_patient
-from expert_router.knowledge.base import KnowledgeBase
-from expert_router.routing.protocol import Situation
+from expert_router.core.routing import Situation
+from expert_router.core.staging import about_patient
+from expert_router.knowledge.ranker.base import KnowledgeBase
 
 FRESH_VIEW = "a fresh view, since new evidence contradicts the leading hypothesis"
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from expert_router.core.opinion import Opinion
+from expert_router.core.protocols import Router
+from expert_router.core.routing import Routing, Situation
 from expert_router.experts.prompting import Prompter
 from expert_router.experts.replies import picks_reply
-from expert_router.knowledge.ontology import Ontology
+from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.client import ModelClient
-from expert_router.memory.opinion import Opinion
 from expert_router.routing.baselines import picking
-from expert_router.routing.protocol import Router, Routing, Situation
 
 DEBATE_ROUNDS = 3
 MAC_MESSAGES = 12

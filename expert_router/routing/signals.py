@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from expert_router.background import compute_aside
-from expert_router.cases.staging import about_patient
+from expert_router.core.background import compute_aside
+from expert_router.core.routing import Situation
+from expert_router.core.staging import about_patient
 from expert_router.experts.roster import Roster
-from expert_router.routing.protocol import Situation
 
 Column = NDArray[np.float64]
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from expert_router.core.routing import ExpertScore, Routing, Situation
 from expert_router.experts.roster import Roster
-from expert_router.routing.protocol import ExpertScore, Routing, Situation
 from expert_router.routing.signals import Signals, measure_aside
 from expert_router.routing.weights import shipped_weights
 

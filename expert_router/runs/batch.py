@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from expert_router.background import wait_for
-from expert_router.cases.model import Case
-from expert_router.errors import InputError, LimitError
-from expert_router.graph.results import OK, Result
-from expert_router.graph.working import CaseInProgress, Workroom
+from expert_router.core.background import wait_for
+from expert_router.core.case import Case
+from expert_router.core.errors import InputError, LimitError
+from expert_router.core.results import OK, Result
 from expert_router.llm.gate import Gate
+from expert_router.runs.case_runner import CaseInProgress, Workroom
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.info import RunInfo
 

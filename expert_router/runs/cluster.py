@@ -15,9 +15,9 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
-from expert_router.background import start_in_background, wait_for
-from expert_router.cases.model import Case
-from expert_router.errors import (
+from expert_router.core.background import start_in_background, wait_for
+from expert_router.core.case import Case
+from expert_router.core.errors import (
     ExpertRouterError,
     InputError,
     LimitError,
@@ -25,15 +25,15 @@ from expert_router.errors import (
     StorageError,
     UnavailableError,
 )
-from expert_router.graph.assembly import Recipe
-from expert_router.graph.results import Result
-from expert_router.graph.working import CaseInProgress, Workroom, traced_if
+from expert_router.core.results import Result
+from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.faults import SchemaRefusedError
 from expert_router.llm.gate import Gate
 from expert_router.llm.transport import Reply, Request
-from expert_router.llm.usage import Usage
+from expert_router.runs.assembly import Recipe
 from expert_router.runs.batch import Worker
+from expert_router.runs.case_runner import CaseInProgress, Workroom, traced_if
 from expert_router.runs.info import differences
 from expert_router.runs.versions import versions
 

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.decoding import read_text
-from expert_router.errors import InputError
-from expert_router.llm.limits import Limits
+from expert_router.core.errors import InputError
+from expert_router.core.limits import Limits
+from expert_router.files.decoding import read_text
 
 _PATHS = ("profiles", "knowledge")
 

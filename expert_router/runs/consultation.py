@@ -13,23 +13,23 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
 
-from expert_router.background import wait_for
-from expert_router.cases.model import Evidence, Stage
-from expert_router.cases.staging import Arrival
-from expert_router.errors import InputError, LimitError, ModelError, StorageError
-from expert_router.graph.results import Result, StageResult
-from expert_router.graph.settings import Settings
+from expert_router.core.background import wait_for
+from expert_router.core.case import Evidence, Stage
+from expert_router.core.errors import InputError, LimitError, ModelError, StorageError
+from expert_router.core.opinion import Candidate, Notes, Opinion
+from expert_router.core.protocols import Router
+from expert_router.core.records import Record
+from expert_router.core.results import Result, StageResult
+from expert_router.core.routing import Routing, Situation
+from expert_router.core.settings import Settings
+from expert_router.core.staging import Arrival
+from expert_router.core.usage import Usage
 from expert_router.graph.state import CaseState
-from expert_router.graph.working import Workroom, traced_if
 from expert_router.llm.account import Account
 from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
-from expert_router.llm.usage import Usage
-from expert_router.memory.notes import Notes
-from expert_router.memory.opinion import Candidate, Opinion
-from expert_router.records import Record
-from expert_router.routing.protocol import Router, Routing, Situation
+from expert_router.runs.case_runner import Workroom, traced_if
 from expert_router.runs.info import differences
 
 FORMAT_VERSION = 1

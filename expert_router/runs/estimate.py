@@ -5,17 +5,18 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, cycle, islice
 
-from expert_router.cases.model import Case
-from expert_router.graph.working import CaseInProgress, Workroom
+from expert_router.core.case import Case
+from expert_router.core.inquiry import Answer
+from expert_router.core.limits import Limits
+from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.budget import dollars, prompt_texts
 from expert_router.llm.gate import price_of
-from expert_router.llm.limits import Limits
 from expert_router.llm.transport import Reply, Request, Transport
-from expert_router.llm.usage import Usage
+from expert_router.runs.case_runner import CaseInProgress, Workroom
 from expert_router.seeking.asking import questions
 from expert_router.seeking.items import items_of
-from expert_router.seeking.source import Answer, Chart
+from expert_router.seeking.source import Chart
 
 _CHARACTERS_A_TOKEN = 4
 _IMAGE_TOKENS = 1000

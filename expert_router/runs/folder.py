@@ -11,10 +11,10 @@ from typing import NamedTuple, TypeVar
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from expert_router.errors import InputError, StorageError
-from expert_router.graph.results import OK, Result
+from expert_router.core.errors import InputError, StorageError
+from expert_router.core.results import OK, Result
+from expert_router.files.storage import atomic_file
 from expert_router.runs.info import FORMAT_VERSION, RunInfo
-from expert_router.storage import atomic_file
 
 _Stored = TypeVar("_Stored", bound=BaseModel)
 

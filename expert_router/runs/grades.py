@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from statistics import fmean
 
-from expert_router.cases.model import Reference
+from expert_router.core.case import Reference
+from expert_router.core.records import Record
+from expert_router.core.results import OK, Result, StageResult
+from expert_router.core.settings import Settings
+from expert_router.core.usage import Usage
 from expert_router.eval.accuracy import correct_rank, rank_of
-from expert_router.eval.rounds import round_scores
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.score import Verdict
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.eval.scoring.signature import is_by_a_judge
-from expert_router.graph.results import OK, Result, StageResult
-from expert_router.graph.settings import Settings
-from expert_router.knowledge.ontology import Ontology
-from expert_router.llm.usage import Usage
-from expert_router.records import Record
-from expert_router.runs.process import Process, measure_process
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.seeking.measures import Process, measure_process
+from expert_router.tasks.measures import round_scores
 
 _BATCH = 50
 

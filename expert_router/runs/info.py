@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from expert_router.cases.model import Case
-from expert_router.errors import InputError
-from expert_router.graph.settings import Settings
-from expert_router.records import Record
+from expert_router.core.case import Case
+from expert_router.core.errors import InputError
+from expert_router.core.records import Record
+from expert_router.core.settings import Settings
 
 FORMAT_VERSION = 2
 

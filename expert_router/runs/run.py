@@ -7,15 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from expert_router import display
+from expert_router.core import display
+from expert_router.core.records import Row
+from expert_router.core.results import Result
+from expert_router.core.usage import Usage
 from expert_router.eval.scoring import Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
-from expert_router.graph.results import Result
-from expert_router.knowledge.ontology import load_ontology
-from expert_router.knowledge.sources import Sources
+from expert_router.files.rows import frame_of, write_rows
+from expert_router.knowledge.ontology.concepts import load_ontology
+from expert_router.knowledge.ontology.sources import Sources
 from expert_router.llm.ledger import Call, Ledger
-from expert_router.llm.usage import Usage
-from expert_router.rows import Row, frame_of, write_rows
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
 from expert_router.runs.info import RunInfo

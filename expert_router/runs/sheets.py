@@ -7,9 +7,9 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from expert_router.cases.tables import Column, Table, listed, name_key
-from expert_router.cases.tables.writing import XLSX_CELL_CHARACTERS, Layout, write_table
-from expert_router.errors import InputError
+from expert_router.cases.readers.alternatives import ALTERNATIVES
+from expert_router.core.errors import InputError
+from expert_router.core.results import OK, Result
 from expert_router.eval.agreement.accuracy import Grading, verified_accuracy
 from expert_router.eval.agreement.from_files import scored_items
 from expert_router.eval.agreement.label_files import (
@@ -29,11 +29,12 @@ from expert_router.eval.agreement.study import (
     measure_agreement,
     require_variation,
 )
-from expert_router.eval.pairs import ALTERNATIVES, Pair
+from expert_router.eval.pairs import Pair
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.eval.statistics import RESAMPLES
-from expert_router.graph.results import OK, Result
+from expert_router.files.tables import Column, Table, listed, name_key
+from expert_router.files.tables.writing import XLSX_CELL_CHARACTERS, Layout, write_table
 from expert_router.runs.run import Run, opened_run
 
 _CODE = "code"

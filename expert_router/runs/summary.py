@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from expert_router import display
-from expert_router.llm.usage import Usage
-from expert_router.records import Record
+from expert_router.core import display
+from expert_router.core.records import Record
+from expert_router.core.usage import Usage
 from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
-from expert_router.runs.process import Process
+from expert_router.seeking.measures import Process
 
 
 class Accuracy(Record):

@@ -9,13 +9,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
-from expert_router.errors import InputError, StorageError
-from expert_router.graph.results import OK, Result, StageResult
+from expert_router.core.errors import InputError, StorageError
+from expert_router.core.inquiry import EvidenceRequest
+from expert_router.core.results import OK, Result, StageResult
+from expert_router.files.storage import atomic_file
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade
 from expert_router.runs.run import Run, opened_run
-from expert_router.seeking.trace import EvidenceRequest
-from expert_router.storage import atomic_file
 
 Message = dict[str, Any]
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from expert_router.experts.prompting import prompts_version
 from expert_router.experts.roster import Roster
-from expert_router.knowledge import ranking
+from expert_router.knowledge.ranker import ranking
 from expert_router.routing import weights
 
 

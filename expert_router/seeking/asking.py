@@ -13,12 +13,12 @@ import yaml
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from expert_router.cases.model import Evidence
-from expert_router.knowledge.base import KnowledgeBase
-from expert_router.memory.opinion import Candidate
+from expert_router.core.case import Evidence
+from expert_router.core.inquiry import Asking
+from expert_router.core.opinion import Candidate
+from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.meaning import request_key
 from expert_router.seeking.prices import price_of
-from expert_router.seeking.trace import Asking
 
 WORTH_ASKING = 0.05
 """In bits."""

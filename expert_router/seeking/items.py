@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from expert_router.cases.model import PRESENTATION, QUESTION, SETTING, Evidence, Stage
-from expert_router.knowledge.context import sentences
+from expert_router.core.case import PRESENTATION, QUESTION, SETTING, Evidence, Stage
 from expert_router.seeking.meaning import Meaning, meaning_of
+from expert_router.text.negation import sentences
 
 _HANDED_OVER = ("demographics", PRESENTATION, QUESTION, SETTING)
 _BEDSIDE = ("history", "examination")

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz
 
-from expert_router.knowledge.encoder import Vectors, load_encoder
 from expert_router.seeking.items import Item
 from expert_router.seeking.meaning import Meaning, Path, request_meaning, within
+from expert_router.text.encoder import Vectors, load_encoder
 
 GOOD_ENOUGH = 0.45
 

@@ -11,7 +11,7 @@ import yaml
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from expert_router.knowledge.words import Word, key_set, loosen, split_words, stem, word_key, word_keys
+from expert_router.text.words import Word, key_set, loosen, split_words, stem, word_key, word_keys
 
 Path = tuple[str, ...]
 """A place in a tree of enquiries.yaml: the first names from its root down."""

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from expert_router.cases.tables import Column, read_table
-from expert_router.cases.tables.numbers import read_numbers
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.files.tables import Column, read_table
+from expert_router.files.tables.numbers import read_numbers
 from expert_router.seeking.meaning import request_meaning, within
 
 OTHER = "other"

@@ -1,46 +1,13 @@
 """What the panel can ask, and the source that plays any staged case."""
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Literal, Protocol
+from collections.abc import Collection, Sequence
 
-from expert_router.cases.model import Case, Evidence, Stage
-from expert_router.records import Record
+from expert_router.core.case import Stage
+from expert_router.core.inquiry import Answer
 from expert_router.seeking.items import items_of
 from expert_router.seeking.matching import GOOD_ENOUGH, asks_for_the_answer, fits
 
-Outcome = Literal["released", "not yet", "none", "refused", "repeat"]
-
 _AS_GOOD = 0.12
-
-
-class Answer(Record):
-    """What a source says to one request."""
-
-    outcome: Outcome
-    """A "repeat" matches only what was already released. "refused" is for a request that is not allowed."""
-    item: str | None = None
-    """The name of what is released."""
-    evidence: Evidence | None = None
-    """What is released."""
-    note: str = ""
-    """Why nothing is, where that helps the experts to ask better. They are shown it."""
-
-
-class EvidenceSource(Protocol):
-    """Holds one case's evidence until it is asked for. It keeps no state: `held` says what has gone out."""
-
-    guide: str
-    """Tells model experts how to word a request."""
-
-    def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
-        """The answer at this stage, counted from 1. `held` names the items that were released before."""
-
-    def available(self, stage: int) -> Collection[str]:
-        """The names of the items that can be had by this stage. Only the process measures use them."""
-
-
-SourceOpener = Callable[[Case], EvidenceSource]
-"""Makes the source of one case, which it is given without its references."""
 
 
 class Chart:

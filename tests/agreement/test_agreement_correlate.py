@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.agreement import correlate, text_baselines
 from expert_router.report.scatter import plot_agreement
 

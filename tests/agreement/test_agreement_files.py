@@ -4,11 +4,11 @@ import pytest
 from scipy import stats
 from typer.testing import CliRunner
 
-from expert_router.cases.tables.writing import write_table
 from expert_router.cli import app
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.agreement import correlate, correlate_pairs
 from expert_router.eval.scoring import clinfescore
+from expert_router.files.tables.writing import write_table
 
 pytestmark = pytest.mark.filterwarnings("ignore:With only")
 

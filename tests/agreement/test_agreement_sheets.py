@@ -6,11 +6,12 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from expert_router import ExpertRouter, InputError, Result, StageResult, clinfescore, load_cases, load_run
-from expert_router.cases.tables import read_table
-from expert_router.cases.tables.writing import write_table
 from expert_router.cli import app
-from expert_router.graph.settings import Settings
-from expert_router.runs.folder import RunFolder, RunInfo
+from expert_router.core.settings import Settings
+from expert_router.files.tables import read_table
+from expert_router.files.tables.writing import write_table
+from expert_router.runs.folder import RunFolder
+from expert_router.runs.info import RunInfo
 from expert_router.runs.sheets import correlate_run, export_sheet, score_run
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

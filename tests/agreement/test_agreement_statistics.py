@@ -4,7 +4,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.agreement import coefficients
 from expert_router.eval.statistics import Bootstrap, mean, wilson
 

@@ -9,12 +9,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
-from expert_router.cases.tables import read_table
-from expert_router.cases.tables.model import tidy
-from expert_router.cases.tables.numbers import read_numbers
-from expert_router.cases.tables.writing import write_table
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.pairs import read_pairs
+from expert_router.files.tables import read_table
+from expert_router.files.tables.model import tidy
+from expert_router.files.tables.numbers import read_numbers
+from expert_router.files.tables.writing import write_table
 
 HEADER = "id,prediction,reference\n"
 PLAIN = HEADER + '007,"Gout, acute",Gout\n008,Ménière,Vertigo\n'

@@ -10,7 +10,7 @@ import pytest
 
 from expert_router.cases import NOT_A_DIAGNOSIS, QUESTION, load_cases
 from expert_router.cases.datasets import mac, medqa, nejm
-from expert_router.cases.downloads import fetch
+from expert_router.files.downloads import fetch
 
 FILES = {"mac": mac.FILE, "nejm": nejm.FILE, "medqa": medqa.FILE}
 

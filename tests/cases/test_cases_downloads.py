@@ -6,9 +6,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from expert_router.cases import downloads, load_cases
-from expert_router.cases.downloads import PublicFile, fetch
-from expert_router.errors import InputError
+from expert_router.cases import load_cases
+from expert_router.core.errors import InputError
+from expert_router.files import downloads
+from expert_router.files.downloads import PublicFile, fetch
 
 CONTENT = b"pinned content\n"
 FILE = PublicFile(

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from expert_router.cases import QUESTION, Case, Evidence, Stage, load_cases
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 
 
 @pytest.fixture

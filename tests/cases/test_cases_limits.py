@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from expert_router.cases import load_cases
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.pairs import read_pairs
 
 DOUBLING = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from expert_router.cases import Case, check_cases, load_cases
 from expert_router.cli import app
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 
 
 @pytest.fixture

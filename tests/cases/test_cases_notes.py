@@ -5,7 +5,7 @@ import random
 import pytest
 
 from expert_router.cases import check_cases, load_cases
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 
 SECTIONS = {"History": "Hot toe.", "Physical exam": "Red.", "Labs": "Urate 600.", "Diagnosis": "Gout"}
 STYLES = [

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from expert_router.cases import check_cases, load_cases
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 
 
 def term(label):

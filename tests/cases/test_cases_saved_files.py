@@ -5,8 +5,9 @@ import json
 
 import pytest
 
-from expert_router.cases import decoding, load_cases
-from expert_router.errors import InputError
+from expert_router.cases import load_cases
+from expert_router.core.errors import InputError
+from expert_router.files import decoding
 
 RECORDS = [
     {"id": "a", "reference": "Ménière disease", "stages": ["It’s 38 °C – “dizzy”."]},

@@ -9,8 +9,8 @@ import yaml
 from openpyxl import Workbook
 
 from expert_router.cases import check_cases, load_cases
-from expert_router.cases.tables.writing import write_table
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.files.tables.writing import write_table
 
 ROWS = [
     {"Case ID": "007", "Labs": "Urate 600", "Age": "54", "HPI": "Hot toe.", "Exam": "Red.", "Dx": "Gout"},

@@ -7,9 +7,9 @@ from model_server import conclusion, opinion
 from typer.testing import CliRunner
 
 from expert_router import ExpertRouter, InputError, export_trajectories, load_cases
-from expert_router.cases.model import Decision
 from expert_router.cli import app
-from expert_router.eval.decisions import decision_f1
+from expert_router.core.case import Decision
+from expert_router.tasks.decision_f1 import decision_f1
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

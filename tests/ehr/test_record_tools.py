@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from expert_router import load_cases
-from expert_router.cases.mimic.database import open_database
-from expert_router.cases.mimic.view import PatientView
-from expert_router.cases.staging import blinded
+from expert_router.core.staging import blinded
 from expert_router.ehr import sql
+from expert_router.ehr.database import open_database
 from expert_router.ehr.source import RecordSource
-from expert_router.knowledge.base import load_knowledge
-from expert_router.knowledge.sources import Sources
+from expert_router.ehr.view import PatientView
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.base import load_knowledge
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

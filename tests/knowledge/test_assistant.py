@@ -1,9 +1,9 @@
 import time
 
 from expert_router import Evidence
-from expert_router.knowledge.assistant import assisted
-from expert_router.knowledge.base import load_knowledge
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.assistant import assisted
+from expert_router.knowledge.ranker.base import load_knowledge
 
 TEXT = "A girl has hypokalemia and cramps, but no hypertension. Gout was ruled out. Read elsewhere."
 

@@ -2,10 +2,10 @@ import pytest
 
 from expert_router.experts.profile import load_profiles
 from expert_router.experts.roster import Roster
-from expert_router.knowledge.base import load_knowledge
 from expert_router.knowledge.cache import compiled
-from expert_router.knowledge.measurements import _measurements
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.measurements import _measurements
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.base import load_knowledge
 
 
 @pytest.fixture(scope="module")

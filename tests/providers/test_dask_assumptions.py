@@ -12,7 +12,7 @@ from langsmith import get_tracing_context
 from model_server import opinion
 
 from expert_router import ExpertRouter
-from expert_router.errors import UnavailableError
+from expert_router.core.errors import UnavailableError
 
 
 @pytest.fixture

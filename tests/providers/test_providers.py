@@ -9,8 +9,8 @@ from langchain_core.messages import AIMessage
 from provider_server import ANY_SHAPE, Fails, ProviderServer, Says
 
 from expert_router import Case, ExpertRouter, ModelError
-from expert_router.background import wait_for
-from expert_router.errors import UnavailableError
+from expert_router.core.background import wait_for
+from expert_router.core.errors import UnavailableError
 from expert_router.eval.scoring.judge import Verdicts
 from expert_router.experts.replies import ConclusionReply, opinion_reply, picks_reply
 from expert_router.llm.models import open_transport

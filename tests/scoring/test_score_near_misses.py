@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from expert_router import clinfescore
-from expert_router.knowledge.ontology import load_ontology
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.concepts import load_ontology
+from expert_router.knowledge.ontology.sources import Sources
 
 RIVALS = [
     ("Subdural hematoma", "Epidural hematoma"),

@@ -2,7 +2,7 @@ import pytest
 from model_server import Answer
 
 from expert_router import InputError, ModelError, Scorer, clinfescore
-from expert_router.knowledge.encoder import load_encoder
+from expert_router.text.encoder import load_encoder
 
 
 def test_a_score_explains_every_fact():

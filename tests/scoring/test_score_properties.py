@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from expert_router import clinfescore
-from expert_router.knowledge.ontology import load_ontology
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.concepts import load_ontology
+from expert_router.knowledge.ontology.sources import Sources
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 

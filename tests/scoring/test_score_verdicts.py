@@ -3,9 +3,9 @@
 import pytest
 
 from expert_router import clinfescore
-from expert_router.knowledge.ontology import load_ontology
-from expert_router.knowledge.sameness import load_sameness
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.concepts import load_ontology
+from expert_router.knowledge.ontology.sameness import load_sameness
+from expert_router.knowledge.ontology.sources import Sources
 
 RANKING = ["Tetanus", "Rabies", "Strychnine poisoning", "Botulism"]
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from ward_chart import CASE, MARKS
 
 from expert_router import Case, load_cases
-from expert_router.cases.staging import blinded
+from expert_router.core.staging import blinded
 from expert_router.seeking.source import Chart
 
 CHART = Chart(CASE.stages)

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from expert_router.cases.decoding import read_text
-from expert_router.cases.downloads import PublicFile, fetch
-from expert_router.cases.model import Case, Evidence, Stage
+from expert_router.core.case import Case, Evidence, Stage
+from expert_router.files.decoding import read_text
+from expert_router.files.downloads import PublicFile, fetch
 
 FILE = PublicFile(
     folder="mac",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from expert_router.cases.downloads import PublicFile, fetch
-from expert_router.cases.json_records import read_records
-from expert_router.cases.model import Case, Evidence, Stage
+from expert_router.core.case import Case, Evidence, Stage
+from expert_router.files.downloads import PublicFile, fetch
+from expert_router.files.json_records import read_records
 
 FILE = PublicFile(
     folder="agentclinic",

@@ -6,9 +6,9 @@ from typing import Any
 from expert_router.cases.datasets.nejm_history import plain_history
 from expert_router.cases.datasets.nejm_results import plain_results
 from expert_router.cases.datasets.sentences import sentences
-from expert_router.cases.downloads import PublicFile, fetch
-from expert_router.cases.json_records import read_records
-from expert_router.cases.model import NOT_A_DIAGNOSIS, QUESTION, Case, Evidence, Stage
+from expert_router.core.case import NOT_A_DIAGNOSIS, QUESTION, Case, Evidence, Stage
+from expert_router.files.downloads import PublicFile, fetch
+from expert_router.files.json_records import read_records
 
 FILE = PublicFile(
     folder="agentclinic",

@@ -5,9 +5,9 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
-from expert_router.cases.decoding import read_text
-from expert_router.cases.downloads import PublicFile, fetch
-from expert_router.cases.model import PRESENTATION, SETTING, Case, Decision, Evidence, Stage, StageReference
+from expert_router.core.case import PRESENTATION, SETTING, Case, Decision, Evidence, Stage, StageReference
+from expert_router.files.decoding import read_text
+from expert_router.files.downloads import PublicFile, fetch
 
 _REPOSITORY, _COMMIT = "kbressem/oncorounds", "471383b5c9fd1b32843e69a3a809f482907127dc"
 _CHECKSUMS = """

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from expert_router.cases.tables import name_key
+from expert_router.files.tables import name_key
 
 # From the surest to the least sure. Of several in one source, the surest is the reference.
 REFERENCE_NAMES = (

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from expert_router.cases.model import QUESTION
 from expert_router.cases.readers.answers import REFERENCE_NAMES
 from expert_router.cases.readers.reading import Naming
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, added_section, as_label, section_of
-from expert_router.cases.tables import Column, Table, listed, name_key
-from expert_router.errors import InputError
+from expert_router.core.case import QUESTION
+from expert_router.core.errors import InputError
+from expert_router.files.tables import Column, Table, listed, name_key
 
 # For each key, groups of usual headings. An earlier group wins; two of one group need the user's choice.
 _USUAL: dict[str, Sequence[str]] = {

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.model import Case, StageReference
 from expert_router.cases.readers.case_columns import usual_heading
 from expert_router.cases.readers.reading import Naming, Reading
-from expert_router.cases.tables import name_key
-from expert_router.cases.tables.records import Placed
-from expert_router.errors import InputError
+from expert_router.core.case import Case, StageReference
+from expert_router.core.errors import InputError
+from expert_router.files.tables import name_key
+from expert_router.files.tables.records import Placed
 
 _SPELT = {name_key(field): field for field in StageReference.model_fields}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.model import QUESTION
+from expert_router.cases.readers.alternatives import ALTERNATIVES, read_reference
 from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
 from expert_router.cases.readers.case_columns import CaseColumns, case_columns, case_header
 from expert_router.cases.readers.cells import (
@@ -18,9 +18,9 @@ from expert_router.cases.readers.cells import (
 from expert_router.cases.readers.reading import Naming, Reading
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label
 from expert_router.cases.readers.stage_order import NUMBER, in_order
-from expert_router.cases.tables import Row, Table, name_key, read_table
-from expert_router.cases.tables.alternatives import ALTERNATIVES, read_reference
-from expert_router.errors import InputError
+from expert_router.core.case import QUESTION
+from expert_router.core.errors import InputError
+from expert_router.files.tables import Row, Table, name_key, read_table
 
 _CASE_FIELDS = ("reference", "split", "flags", "source")
 _ADVICE = (

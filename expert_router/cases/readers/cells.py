@@ -5,13 +5,13 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from expert_router.cases.nesting import check_nesting, nested_too_deeply
+from expert_router.cases.readers.alternatives import read_list, read_reference
 from expert_router.cases.readers.answers import looks_like_answer
 from expert_router.cases.readers.reading import URL, Reading
 from expert_router.cases.readers.sections import Section, as_label
-from expert_router.cases.tables import Row, Table
-from expert_router.cases.tables.alternatives import read_list, read_reference
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.files.nesting import check_nesting, nested_too_deeply
+from expert_router.files.tables import Row, Table
 
 # Not "none", which under 'Medications' is a finding.
 _MISSING = {"-", "–", "—", "na", "n/a", "#n/a", "nan", ".nan", "<na>", "null", "\\n"}

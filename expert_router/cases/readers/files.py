@@ -5,16 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from expert_router.cases.decoding import MAX_BYTES, read_text
 from expert_router.cases.readers.case_columns import is_usual
 from expert_router.cases.readers.case_table import read_table_file
 from expert_router.cases.readers.notes import NOTE_SUFFIXES, read_notes
 from expert_router.cases.readers.reading import Naming, Reading
 from expert_router.cases.readers.records import cases_of_records, read_record_file
-from expert_router.cases.tables import listed, name_key
-from expert_router.cases.tables.reading import RECORD_SUFFIXES
-from expert_router.cases.tables.records import records_in
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.files.decoding import MAX_BYTES, read_text
+from expert_router.files.tables import listed, name_key
+from expert_router.files.tables.reading import RECORD_SUFFIXES
+from expert_router.files.tables.records import records_in
 
 MAX_FILES = 100_000
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from expert_router.cases.model import QUESTION
 from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
 from expert_router.cases.readers.note_headings import INLINE, PLAIN, Line, lines_of
 from expert_router.cases.readers.note_reference import LEAD_IN, PRINCIPAL
@@ -19,7 +18,8 @@ from expert_router.cases.readers.sections import (
     is_numbered,
     section_of,
 )
-from expert_router.cases.tables import name_key
+from expert_router.core.case import QUESTION
+from expert_router.files.tables import name_key
 
 # Before a number these give the normal range of a result, or a grade.
 _ALSO_IN_FINDINGS = {"reference", "ref", "target", "expected", "class", "gold"}

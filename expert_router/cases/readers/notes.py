@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.decoding import read_text
-from expert_router.cases.model import MAX_CASE_CHARACTERS, QUESTION
 from expert_router.cases.readers.answers import looks_like_answer
 from expert_router.cases.readers.case_columns import usual_heading
 from expert_router.cases.readers.cells import case_field
@@ -20,9 +18,11 @@ from expert_router.cases.readers.sections import (
     HISTORY,
     Section,
 )
-from expert_router.cases.tables import listed, name_key
-from expert_router.cases.yaml_files import yaml_records
-from expert_router.errors import InputError
+from expert_router.core.case import MAX_CASE_CHARACTERS, QUESTION
+from expert_router.core.errors import InputError
+from expert_router.files.decoding import read_text
+from expert_router.files.tables import listed, name_key
+from expert_router.files.yaml_files import yaml_records
 
 NOTE_SUFFIXES = (".txt", ".md", ".markdown")
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from expert_router.cases.readers.reading import Naming, Reading
 from expert_router.cases.readers.sections import DEMOGRAPHICS
-from expert_router.cases.tables import name_key
-from expert_router.cases.tables.records import Placed
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.files.tables import name_key
+from expert_router.files.tables.records import Placed
 
 _USES = {
     "id": "id",

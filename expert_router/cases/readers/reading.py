@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from expert_router.cases.model import Case, Decision, Evidence, RecordLink, Stage, StageReference
 from expert_router.cases.readers.answers import looks_like_answer
-from expert_router.cases.tables import listed
-from expert_router.errors import InputError
+from expert_router.core.case import Case, Decision, Evidence, RecordLink, Stage, StageReference
+from expert_router.core.errors import InputError
+from expert_router.files.tables import listed
 
 StageHeadings = Sequence[str] | Mapping[str, str | Sequence[str]]
 

@@ -8,15 +8,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from expert_router.cases.nesting import check_nesting
 from expert_router.cases.readers.case_columns import case_header
 from expert_router.cases.readers.case_file import is_staged, read_staged
 from expert_router.cases.readers.case_table import cases_of_table
 from expert_router.cases.readers.phenopackets import phenopackets_in, read_phenopackets
 from expert_router.cases.readers.reading import Naming, Reading
-from expert_router.cases.tables.model import check_size
-from expert_router.cases.tables.records import Placed, counted, records_in, table_of, unwrapped
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.files.nesting import check_nesting
+from expert_router.files.tables.model import check_size
+from expert_router.files.tables.records import Placed, counted, records_in, table_of, unwrapped
 
 
 def read_record_file(path: Path, naming: Naming) -> Reading:

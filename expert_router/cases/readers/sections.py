@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from expert_router.cases.model import QUESTION
 from expert_router.cases.readers.answers import looks_like_answer, words_of
+from expert_router.core.case import QUESTION
 
 HISTORY, EXAMINATION, TESTS, FOLLOW_UP = "history", "examination", "tests", "follow-up"
 DEMOGRAPHICS = "demographics"

@@ -4,11 +4,11 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 
-from expert_router.cases.tables import listed
+from expert_router.core.records import Record
 from expert_router.eval.agreement.labels import VERDICTS, YES_NO, Labels
 from expert_router.eval.agreement.results import Agreement
 from expert_router.eval.statistics import Estimate, wilson
-from expert_router.records import Record
+from expert_router.files.tables import listed
 
 
 class Grading(Record):

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from rapidfuzz.distance import LCSseq
 
-from expert_router.cases.model import Reference
-from expert_router.errors import InputError
-from expert_router.knowledge.encoder import DEFAULT_ENCODER, load_encoder
+from expert_router.core.case import Reference
+from expert_router.core.errors import InputError
+from expert_router.text.encoder import DEFAULT_ENCODER, load_encoder
 
 NAMES = ("token_f1", "rouge_l", "cosine")
 

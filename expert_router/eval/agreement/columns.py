@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from expert_router.cases.tables import listed
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.files.tables import listed
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from expert_router.cases.tables import Column, Table, listed, read_table, renamed
-from expert_router.cases.tables.numbers import read_numbers
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.agreement.baselines import NAMES, text_baselines
 from expert_router.eval.agreement.label_files import (
     LabelFiles,
@@ -29,6 +27,8 @@ from expert_router.eval.pairs import PAIR_COLUMNS, Pair, id_column, in_split, pa
 from expert_router.eval.scoring import Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.eval.statistics import RESAMPLES
+from expert_router.files.tables import Column, Table, listed, read_table, renamed
+from expert_router.files.tables.numbers import read_numbers
 
 
 def correlate_pairs(

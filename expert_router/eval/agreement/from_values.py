@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from expert_router.cases.tables import listed, name_key
-from expert_router.cases.tables.numbers import read_numbers
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.agreement.columns import as_text, by_id, is_row
 from expert_router.eval.agreement.labels import AGREED, read_labels
 from expert_router.eval.agreement.results import Agreement
 from expert_router.eval.agreement.study import Item, Measure, Settings, join, measure_agreement
 from expert_router.eval.statistics import RESAMPLES
+from expert_router.files.tables import listed, name_key
+from expert_router.files.tables.numbers import read_numbers
 
 
 def correlate(

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from expert_router.cases.tables import Column, Row, Table, name_key, read_table, renamed
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.agreement.labels import AGREED, Written
 from expert_router.eval.pairs import CASE_ID, ID, unique_ids
+from expert_router.files.tables import Column, Row, Table, name_key, read_table, renamed
 
 LabelFiles = str | Path | Sequence[str | Path]
 

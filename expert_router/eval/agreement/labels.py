@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from expert_router.cases.tables import listed
-from expert_router.cases.tables.numbers import is_blank, is_number, read_numbers
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.files.tables import listed
+from expert_router.files.tables.numbers import is_blank, is_number, read_numbers
 
 AGREED = ""
 """Stands in a rater's place for the label that was settled on, or the only one."""

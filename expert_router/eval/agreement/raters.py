@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from expert_router.cases.tables import listed
 from expert_router.eval.agreement import coefficients
 from expert_router.eval.agreement.labels import AGREED
 from expert_router.eval.agreement.results import Raters
 from expert_router.eval.statistics import Bootstrap, Floats, Statistic
+from expert_router.files.tables import listed
 
 _FEWEST_SHARED = 3
 

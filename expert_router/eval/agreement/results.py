@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from expert_router import display
-from expert_router.cases.model import Reference
+from expert_router.core import display
+from expert_router.core.case import Reference
+from expert_router.core.records import Record
 from expert_router.eval.statistics import Difference, Estimate
-from expert_router.records import Record
 
 
 class Point(Record):

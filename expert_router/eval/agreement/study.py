@@ -7,14 +7,14 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from expert_router.cases.model import Reference
-from expert_router.cases.tables import listed
-from expert_router.errors import InputError
+from expert_router.core.case import Reference
+from expert_router.core.errors import InputError
 from expert_router.eval.agreement import coefficients
 from expert_router.eval.agreement.labels import Labels
 from expert_router.eval.agreement.raters import rater_agreement
 from expert_router.eval.agreement.results import Agreement, Baseline, LeftOut, Point
 from expert_router.eval.statistics import Bootstrap, Floats, Statistic, check_resampling
+from expert_router.files.tables import listed
 
 Measure = Literal["f1", "precision", "recall"]
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from expert_router.eval.scoring.score import Aspect, Fact, Match, Role, Score, Unmatched, Verdict
 from expert_router.eval.scoring.weighting import weigh
-from expert_router.knowledge.sameness.pairing import IN_FULL, Likeness, Pairs
+from expert_router.knowledge.ontology.sameness.pairing import IN_FULL, Likeness, Pairs
 
 _ASPECTS: dict[Aspect, Role] = {
     "diagnosis": "diagnosis",

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from expert_router.eval.scoring.markup import numbered_lists, spoken
 from expert_router.eval.scoring.phrases import PhrasedText
-from expert_router.knowledge.context import Span, Status
-from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.sameness.roots import names_an_illness
-from expert_router.knowledge.sameness.thesaurus import load_thesaurus
-from expert_router.knowledge.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
-from expert_router.knowledge.words import key_set, word_key, word_keys
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.sameness.roots import names_an_illness
+from expert_router.knowledge.ontology.sameness.thesaurus import load_thesaurus
+from expert_router.knowledge.ontology.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
+from expert_router.text.negation import Span, Status
+from expert_router.text.words import key_set, word_key, word_keys
 
 _CUE_WORDS = {
     "answer": "diagnosis diagnoses dx answer",

@@ -7,9 +7,9 @@ from collections import Counter
 from expert_router.eval.scoring.candidates import Candidate, Candidates
 from expert_router.eval.scoring.extent import is_bare
 from expert_router.eval.scoring.phrases import PhrasedText
-from expert_router.knowledge.context import Status
-from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.words import word_keys
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.text.negation import Status
+from expert_router.text.words import word_keys
 
 Features = dict[str, float]
 

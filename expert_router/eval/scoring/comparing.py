@@ -9,12 +9,12 @@ from expert_router.eval.scoring.findings import FindingMatcher
 from expert_router.eval.scoring.score import Role
 from expert_router.eval.scoring.statements import Statement
 from expert_router.eval.scoring.weighting import AS_ALTERNATIVE
-from expert_router.knowledge.sameness import Sameness
-from expert_router.knowledge.sameness.causes import share_said
-from expert_router.knowledge.sameness.likeness import OTHER_DETAIL
-from expert_router.knowledge.sameness.pairing import Likeness, Pairs, one_to_one
-from expert_router.knowledge.sameness.parts import Diagnosis
-from expert_router.knowledge.sameness.relation import Comparison
+from expert_router.knowledge.ontology.sameness import Sameness
+from expert_router.knowledge.ontology.sameness.causes import share_said
+from expert_router.knowledge.ontology.sameness.likeness import OTHER_DETAIL
+from expert_router.knowledge.ontology.sameness.pairing import Likeness, Pairs, one_to_one
+from expert_router.knowledge.ontology.sameness.parts import Diagnosis
+from expert_router.knowledge.ontology.sameness.relation import Comparison
 
 Refiner = Callable[[Sequence[Statement], Sequence[Statement], Pairs], Pairs]
 """Revises the credit of paired findings."""

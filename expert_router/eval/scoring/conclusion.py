@@ -11,8 +11,8 @@ from expert_router.eval.scoring.choices import Choices, Features, explicitness
 from expert_router.eval.scoring.extent import statement_span
 from expert_router.eval.scoring.markup import refuses
 from expert_router.eval.scoring.phrases import PhrasedText
-from expert_router.knowledge.context import Span
-from expert_router.knowledge.ontology import Ontology
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.text.negation import Span
 
 _PUTS_FORWARD = {"answer", "likely", "points", "explains", "speaker", "is", "has", "could", "summary"}
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from expert_router import display
-from expert_router.errors import InputError
+from expert_router.core import display
+from expert_router.core.errors import InputError
+from expert_router.core.records import Record
 from expert_router.eval.scoring.inputs import checked_pairs
 from expert_router.eval.scoring.score import Score
 from expert_router.eval.statistics import Bootstrap, Difference, Estimate, Figure
-from expert_router.records import Record
-from expert_router.rows import frame_of
+from expert_router.files.rows import frame_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 from expert_router.eval.scoring.statements import Statement
-from expert_router.knowledge.encoder import load_pretrained
-from expert_router.knowledge.sameness.pairing import Pairs
+from expert_router.knowledge.ontology.sameness.pairing import Pairs
+from expert_router.text.encoder import load_pretrained
 
 _SHARE = 0.5
 

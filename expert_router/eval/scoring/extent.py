@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from expert_router.eval.scoring.candidates import Candidate
 from expert_router.eval.scoring.phrases import PhrasedText
-from expert_router.knowledge.context import Span
+from expert_router.text.negation import Span
 
 
 def _pattern(text: str) -> re.Pattern[str]:

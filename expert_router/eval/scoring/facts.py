@@ -9,11 +9,11 @@ from expert_router.eval.scoring.conclusion import Conclusion, find_conclusion
 from expert_router.eval.scoring.phrases import PhrasedText
 from expert_router.eval.scoring.score import Role
 from expert_router.eval.scoring.statements import Statement, Statements, once_each
-from expert_router.knowledge.context import Span, Status, blank
-from expert_router.knowledge.sameness import Sameness
-from expert_router.knowledge.sameness.parts import Diagnosis, Part
-from expert_router.knowledge.sameness.tumours import TumourFact, read_tumour_facts
-from expert_router.knowledge.words import name_key
+from expert_router.knowledge.ontology.sameness import Sameness
+from expert_router.knowledge.ontology.sameness.parts import Diagnosis, Part
+from expert_router.knowledge.ontology.sameness.tumours import TumourFact, read_tumour_facts
+from expert_router.text.negation import Span, Status, blank
+from expert_router.text.words import name_key
 
 _PLANS = re.compile(
     r"""\b(?:(?:plan|management|treatment|recommendations?|decision|next\ steps?)\ {0,3}(?::|\r?\n)

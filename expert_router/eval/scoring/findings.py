@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expert_router.eval.scoring.statements import Statement, Term
-from expert_router.knowledge.context import Status
-from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.sameness.pairing import Likeness, Pairs
-from expert_router.knowledge.sameness.qualifiers import differing, opposition
-from expert_router.knowledge.similarity import Similarity
-from expert_router.knowledge.words import key_set
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.sameness.pairing import Likeness, Pairs
+from expert_router.knowledge.ontology.sameness.qualifiers import differing, opposition
+from expert_router.text.negation import Status
+from expert_router.text.similarity import Similarity
+from expert_router.text.words import key_set
 
 Matrix = NDArray[np.float64]
 

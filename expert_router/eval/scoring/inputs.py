@@ -1,6 +1,6 @@
 """What users pass to be scored, checked and made plain."""
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
 
 MAX_CHARACTERS = 50_000
 

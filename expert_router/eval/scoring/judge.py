@@ -13,8 +13,8 @@ from expert_router.eval.scoring.arithmetic import Tally, not_scored, total
 from expert_router.eval.scoring.markup import without_thinking
 from expert_router.eval.scoring.score import Fact, Role, Score
 from expert_router.eval.scoring.weighting import AS_ALTERNATIVE
-from expert_router.knowledge.sameness.likeness import OTHER_DETAIL, PARENT, SIBLING, SUBTYPE
-from expert_router.knowledge.sameness.pairing import Likeness, Pairs, Relation
+from expert_router.knowledge.ontology.sameness.likeness import OTHER_DETAIL, PARENT, SIBLING, SUBTYPE
+from expert_router.knowledge.ontology.sameness.pairing import Likeness, Pairs, Relation
 from expert_router.llm.client import ModelClient
 from expert_router.llm.replies import ANY_CASE, UnusableReplyError
 from expert_router.llm.transport import Message

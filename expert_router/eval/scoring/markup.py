@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from expert_router.knowledge.context import Span, blank
+from expert_router.text.negation import Span, blank
 
 _TAGS = "think|thinking|thought|thoughts|reasoning|reflection|scratchpad|analysis|seed:think"
 _THOUGHT_BEGINS = re.compile(

@@ -5,12 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from expert_router.eval.scoring.markup import prose
-from expert_router.knowledge.context import Context, Span, Status, hide
-from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.recognition import named_spans
-from expert_router.knowledge.sameness.qualifiers import only_qualifies
-from expert_router.knowledge.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
-from expert_router.knowledge.words import Word, key_set, split_words
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.recognition import named_spans
+from expert_router.knowledge.ontology.sameness.qualifiers import only_qualifies
+from expert_router.knowledge.ontology.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
+from expert_router.text.negation import Context, Span, Status, hide
+from expert_router.text.words import Word, key_set, split_words
 
 _SEPARATOR = re.compile(
     r"""[;:|•]|,(?!\d{3})|\s[-–+&]\s|—|(?<=[a-z]{3})\s?/\s?(?=[a-z]{3})|\([^()]*\)|[()]

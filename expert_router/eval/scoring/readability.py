@@ -2,11 +2,11 @@
 
 import re
 
-from expert_router.cases.language import FOREIGN_WORDS, seems_foreign
 from expert_router.eval.scoring.markup import prose
-from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.sameness.naming import is_known
-from expert_router.knowledge.words import word_key
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.sameness.naming import is_known
+from expert_router.text.language import FOREIGN_WORDS, seems_foreign
+from expert_router.text.words import word_key
 
 _WORD = re.compile(r"[^\W\d_]+")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-zµα-δκλ\u00c0-\u024f]")

@@ -2,10 +2,9 @@
 
 from typing import Literal, NamedTuple, get_args
 
-from expert_router import display
-from expert_router.knowledge.sameness.pairing import IN_FULL, Relation
-from expert_router.records import Record
-from expert_router.rows import Row
+from expert_router.core import display
+from expert_router.core.records import Record, Row
+from expert_router.knowledge.ontology.sameness.pairing import IN_FULL, Relation
 
 Role = Literal[
     "diagnosis", "cause", "complication", "context", "stage", "marker", "alternative", "plan", "finding"

@@ -6,8 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from expert_router.background import wait_for
-from expert_router.errors import InputError
+from expert_router.core.background import wait_for
+from expert_router.core.errors import InputError
+from expert_router.core.limits import Limits
 from expert_router.eval.scoring.arithmetic import Tally, not_scored, total
 from expert_router.eval.scoring.comparing import Comparer
 from expert_router.eval.scoring.corpus import CorpusScore, columns_of, summed_up
@@ -20,14 +21,13 @@ from expert_router.eval.scoring.markup import declines_to_answer
 from expert_router.eval.scoring.readability import is_readable
 from expert_router.eval.scoring.score import Score
 from expert_router.eval.scoring.signature import default_signature, judge_signature
-from expert_router.knowledge.encoder import DEFAULT_ENCODER
-from expert_router.knowledge.ontology import load_ontology
-from expert_router.knowledge.sameness import load_sameness
-from expert_router.knowledge.sources import Sources
+from expert_router.knowledge.ontology.concepts import load_ontology
+from expert_router.knowledge.ontology.sameness import load_sameness
+from expert_router.knowledge.ontology.sources import Sources
 from expert_router.llm.client import ModelClient
 from expert_router.llm.gate import Gate
-from expert_router.llm.limits import Limits
 from expert_router.llm.models import open_transport
+from expert_router.text.encoder import DEFAULT_ENCODER
 
 _BATCH = 200
 _JUDGES_AT_ONCE = 8

@@ -6,7 +6,7 @@ from importlib.resources import files
 from urllib.parse import urlsplit
 
 from expert_router.eval.scoring.arithmetic import shipped_thresholds
-from expert_router.knowledge.sameness import Sameness
+from expert_router.knowledge.ontology.sameness import Sameness
 
 VERSION = 2
 """Raised with any change to what the scorer returns."""
@@ -28,7 +28,7 @@ def _thresholds() -> str:
 def default_signature(sameness: Sameness, encoder: str, entailment: str | None) -> str:
     versions = sameness.meanings.ontology.versions
     weights = _digest(
-        _shipped("eval.scoring", "weights.json"), _shipped("knowledge.sameness", "weights.json")
+        _shipped("eval.scoring", "weights.json"), _shipped("knowledge.ontology.sameness", "weights.json")
     )
     return (
         f"clinfescore:{VERSION}|{_thresholds()}|weights:{weights}"

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 from expert_router.eval.scoring.phrases import Phrase, PhrasedText
 from expert_router.eval.scoring.score import Fact, Role
-from expert_router.knowledge.context import Span, Status
-from expert_router.knowledge.names import is_abbreviation
-from expert_router.knowledge.ontology import Ontology
-from expert_router.knowledge.sameness.qualifiers import Qualifiers, read_qualifiers
-from expert_router.knowledge.sameness.thesaurus import load_thesaurus
-from expert_router.knowledge.sameness.wordlists import FRAMING_WORDS, NOTHING_FOUND
-from expert_router.knowledge.words import key_set, split_words, stem, word_key
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.names import is_abbreviation
+from expert_router.knowledge.ontology.sameness.qualifiers import Qualifiers, read_qualifiers
+from expert_router.knowledge.ontology.sameness.thesaurus import load_thesaurus
+from expert_router.knowledge.ontology.sameness.wordlists import FRAMING_WORDS, NOTHING_FOUND
+from expert_router.text.negation import Span, Status
+from expert_router.text.words import key_set, split_words, stem, word_key
 
 FRAMING_WEIGHT = 0.2
 _CLINICAL_WEIGHT, _NORMAL_WEIGHT = 1.5, 0.4

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from expert_router.eval.scoring.score import Role
-from expert_router.knowledge.sameness.pairing import Pairs
+from expert_router.knowledge.ontology.sameness.pairing import Pairs
 
 ROLE_WEIGHTS: dict[Role, float] = {
     "diagnosis": 1.0,

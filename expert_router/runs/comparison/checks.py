@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from expert_router.errors import InputError
-from expert_router.graph.results import Result
+from expert_router.core.errors import InputError
+from expert_router.core.results import Result
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.run import Run
 

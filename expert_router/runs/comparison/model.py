@@ -2,9 +2,9 @@
 
 from pydantic import JsonValue
 
-from expert_router import display
+from expert_router.core import display
+from expert_router.core.records import Record
 from expert_router.eval.statistics import Difference, Estimate
-from expert_router.records import Record
 
 _QUALITY = {
     "correct": "correct",

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
-from expert_router.errors import InputError
+from expert_router.core.errors import InputError
+from expert_router.core.results import NAMES_ANSWER
 from expert_router.eval.scoring.signature import is_outdated
 from expert_router.eval.statistics import Bootstrap
-from expert_router.graph.results import NAMES_ANSWER
 from expert_router.runs.comparison.arms import differing, pool, unique_names
 from expert_router.runs.comparison.checks import check_comparable, check_signatures
 from expert_router.runs.comparison.figures import Repeats, measures, quality, spending

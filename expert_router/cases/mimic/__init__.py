@@ -1,1 +1,0 @@
-"""Databases in the format of MIMIC-IV: their tables, one patient at one time, and admissions as cases."""

@@ -1,6 +1,0 @@
-"""The one reader of tables, for pairs, labels and cases alike."""
-
-from expert_router.cases.tables.model import Column, Row, Table, listed, name_key
-from expert_router.cases.tables.reading import read_table, renamed
-
-__all__ = ["Column", "Row", "Table", "listed", "name_key", "read_table", "renamed"]

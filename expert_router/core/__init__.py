@@ -1,0 +1,1 @@
+"""The plain data that every folder shares, the protocols and the errors."""

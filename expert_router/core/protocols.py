@@ -1,0 +1,85 @@
+"""What the panel needs of an expert, a router, a memory and an evidence source."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Protocol
+
+from pydantic import ConfigDict
+
+from expert_router.core.case import Case, DecisionKind
+from expert_router.core.inquiry import Answer, Asking
+from expert_router.core.opinion import Notes, Opinion
+from expert_router.core.records import Record
+from expert_router.core.routing import Routing, Situation
+from expert_router.core.staging import NumberedEvidence
+
+
+class Profile(Record):
+    """A specialist's field."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: str
+    """Its name in results and referrals."""
+    field: str
+    """The specialty in words."""
+    attends_to: str = ""
+    """The evidence that it looks at first."""
+    branches: tuple[str, ...] = ()
+    """Mondo ids of the families of disease that it owns."""
+    systems: tuple[str, ...] = ()
+    """HPO ids of the organ systems whose findings call for it."""
+
+
+class Brief(Record):
+    """All that an expert is shown."""
+
+    evidence: tuple[NumberedEvidence, ...]
+    """Everything so far, so that an expert who joins late catches up."""
+    notes: Notes
+    """Its own memory of this case."""
+    discussion: tuple[Opinion, ...] = ()
+    """What has been said at this stage, in strategies where experts answer each other."""
+    decide: tuple[DecisionKind, ...] = ()
+    """The kinds of decision that the stage asks for."""
+    asking: Asking | None = None
+    """The requests so far, if the panel must ask for its evidence."""
+
+
+class Expert(Protocol):
+    """A specialist. One object serves many cases at once, so it keeps nothing about any of them."""
+
+    profile: Profile
+
+    async def consult(self, brief: Brief) -> Opinion:
+        """Its opinion of the evidence."""
+
+
+class Memory(Protocol):
+    """Decides what an expert keeps. It holds no state itself: the notes travel with the case."""
+
+    def remember(self, notes: Notes, opinion: Opinion, evidence: Sequence[NumberedEvidence]) -> Notes:
+        """The expert's notes after it has read `evidence` and given `opinion`."""
+
+
+class Router(Protocol):
+    """Picks experts. One object serves many cases at once, so it keeps nothing about any of them."""
+
+    async def route(self, situation: Situation) -> Routing:
+        """Who to consult now."""
+
+
+class EvidenceSource(Protocol):
+    """Holds one case's evidence until it is asked for. It keeps no state: `held` says what has gone out."""
+
+    guide: str
+    """Tells model experts how to word a request."""
+
+    def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
+        """The answer at this stage, counted from 1. `held` names the items that were released before."""
+
+    def available(self, stage: int) -> Collection[str]:
+        """The names of the items that can be had by this stage. Only the process measures use them."""
+
+
+SourceOpener = Callable[[Case], EvidenceSource]
+"""Makes the source of one case, which it is given without its references."""

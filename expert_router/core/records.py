@@ -1,0 +1,25 @@
+"""The base of everything that is handed between parts or stored."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from expert_router.core.errors import InputError
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    @classmethod
+    def checked(cls, **values: object) -> Self:
+        """From a user's values, with an `InputError` for the first that is wrong."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(
+                f"{'.'.join(map(str, first['loc']))} is {first['input']!r}: {first['msg']}."
+            ) from error
+
+
+Row = dict[str, str | float | None]

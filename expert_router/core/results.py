@@ -1,0 +1,147 @@
+"""What the panel did with a case."""
+
+from expert_router.core import display
+from expert_router.core.case import Decision, Reference, StageReference
+from expert_router.core.inquiry import Inquiry
+from expert_router.core.opinion import Candidate, Notes, Opinion
+from expert_router.core.records import Record, Row
+from expert_router.core.routing import Routing
+from expert_router.core.staging import NumberedEvidence
+from expert_router.core.usage import Usage
+
+OK = "ok"
+NAMES_ANSWER = "names_answer"
+
+
+class ExpertFailure(Record):
+    """An expert that was consulted and gave no opinion."""
+
+    expert: str
+    """The expert's id."""
+    cause: str
+    """What went wrong."""
+
+
+class StageResult(Record):
+    """One stage of a case."""
+
+    name: str
+    """The stage's name."""
+    evidence: tuple[NumberedEvidence, ...] = ()
+    """What the stage brought."""
+    experts: tuple[str, ...] = ()
+    """Who was consulted, in the order picked."""
+    routing: tuple[Routing, ...] = ()
+    """The router's decision in each round, with its scores and reasons. Most strategies have one round."""
+    opinions: tuple[Opinion, ...] = ()
+    """What was said at this stage, in order."""
+    failures: tuple[ExpertFailure, ...] = ()
+    """Experts who gave no opinion. The stage went on without them."""
+    memories: dict[str, Notes] = {}
+    """The notes of each consulted expert after the stage."""
+    differential: tuple[Candidate, ...] = ()
+    """The opinions fused. A stage without opinions carries the last one forward."""
+    decisions: tuple[Decision, ...] = ()
+    """What the panel decided, where the stage asks for that."""
+    inquiry: Inquiry | None = None
+    """What it asked, turn by turn, if it had to seek its evidence."""
+
+    @property
+    def consultations(self) -> int:
+        """How many times an expert was consulted."""
+        return sum(len(routing.experts) for routing in self.routing)
+
+    def _repr_html_(self) -> str:
+        return display.card(self.name, *_stage_tables(self))
+
+
+class Conclusion(Record):
+    diagnosis: str
+    differential: tuple[Candidate, ...]
+    conclusion: str
+
+
+class Result(Record):
+    """The panel's answer to a case, and how it got there."""
+
+    case_id: str
+    """The case's id."""
+    patient: str | None = None
+    """The case's patient, if it names one."""
+    status: str = OK
+    """Either "ok" or why the case failed."""
+    reference: Reference | None = None
+    """The case's right answer, joined on after the panel had finished."""
+    stage_references: tuple[StageReference | None, ...] = ()
+    """The right answers at each stage, if any has its own. They too are joined on afterwards."""
+    diagnosis: str = ""
+    """The one most likely diagnosis."""
+    conclusion: str = ""
+    """The diagnosis and its grounds, in a few sentences."""
+    differential: tuple[Candidate, ...] = ()
+    """Up to ten diagnoses, the panel's answer first."""
+    flags: tuple[str, ...] = ()
+    """The case's flags, and "names_answer" if the evidence shown holds the reference word for word."""
+    usage: Usage = Usage()
+    """What the case cost, whether or not it failed."""
+    stages: tuple[StageResult, ...] = ()
+    """Every stage that was finished."""
+
+    def as_row(self) -> Row:
+        """The answer and its cost as flat values, for a table."""
+        return {
+            "case_id": self.case_id,
+            "status": self.status,
+            "reference": display.either(self.reference) if self.reference else None,
+            "diagnosis": self.diagnosis,
+            "probability": self.differential[0].probability if self.differential else None,
+            "differential": "; ".join(candidate.name for candidate in self.differential),
+            "conclusion": self.conclusion,
+            "experts": "; ".join(dict.fromkeys(expert for stage in self.stages for expert in stage.experts)),
+            "flags": "; ".join(self.flags),
+            **self.usage.model_dump(include={"calls", "prompt_tokens", "completion_tokens", "cost"}),
+        }
+
+    def _repr_html_(self) -> str:
+        return display.card(
+            f"{self.case_id}: {self.diagnosis if self.status == OK else self.status}",
+            display.paragraph(self.conclusion),
+            display.paragraph(f"Reference: {display.either(self.reference)}" if self.reference else ""),
+            _differential_table("differential", self.differential),
+            *(
+                display.folded(
+                    f"{number}. {stage.name}: {', '.join(stage.experts) or 'nobody was consulted'}",
+                    *_stage_tables(stage),
+                )
+                for number, stage in enumerate(self.stages, 1)
+            ),
+        )
+
+
+def _differential_table(title: str, differential: tuple[Candidate, ...]) -> str | None:
+    return display.table(
+        (title, "probability"), [(c.name, display.percent(c.probability)) for c in differential]
+    )
+
+
+def _stage_tables(stage: StageResult) -> list[str | None]:
+    opinions = [
+        (
+            o.expert,
+            ", ".join(f"{h.name} {display.percent(h.probability)}" for h in o.hypotheses[:3]),
+            o.reasoning,
+        )
+        for o in stage.opinions
+    ]
+    return [
+        display.table(
+            ("id", "kind", "evidence"), [(e.id, e.modality, e.text or e.image) for e in stage.evidence]
+        ),
+        display.table(
+            ("consulted", "why"),
+            [(e, r.reasons.get(e)) for r in stage.routing for e in r.experts + r.standing],
+        ),
+        display.table(("opinion of", "leading", "reasoning"), opinions),
+        display.table(("no opinion from", "cause"), [(f.expert, f.cause) for f in stage.failures]),
+        _differential_table("fused differential", stage.differential),
+    ]

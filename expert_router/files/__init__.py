@@ -1,0 +1,1 @@
+"""Tables, JSON and YAML, in and out. It knows no medicine."""

@@ -1,0 +1,89 @@
+"""Public files, pinned by commit and checksum, that are not ours to ship."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from expert_router.core.errors import InputError
+from expert_router.files.storage import cache_folder
+
+GITHUB = "https://raw.githubusercontent.com"
+TIMEOUT_SECONDS = 30.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublicFile:
+    """One version of one file in a GitHub repository."""
+
+    folder: str
+    """Its folder under `EXPERT_ROUTER_DATA`, and in the cache."""
+    name: str
+    """Its name in that folder."""
+    repository: str
+    """`owner/name` on GitHub."""
+    commit: str
+    """The full hash of the commit."""
+    path: str
+    """Its path in the repository."""
+    sha256: str
+    """The checksum of its bytes, in hexadecimal."""
+
+    @property
+    def url(self) -> str:
+        """Where it is downloaded from: GitHub, or the server in `EXPERT_ROUTER_MIRROR`."""
+        base = os.environ.get("EXPERT_ROUTER_MIRROR") or GITHUB
+        return f"{base.rstrip('/')}/{self.repository}/{self.commit}/{quote(self.path)}"
+
+
+def fetch(file: PublicFile) -> Path:
+    """A verified copy of the file: from `EXPERT_ROUTER_DATA`, from the cache, or newly downloaded.
+
+    Raises:
+        InputError: The copy in `EXPERT_ROUTER_DATA` is another file, or there is none and the download fails.
+    """
+    data_folder = os.environ.get("EXPERT_ROUTER_DATA")
+    supplied = Path(data_folder).expanduser() / file.folder / file.name if data_folder else None
+    if supplied and (found := _checksum(supplied)):
+        if found != file.sha256:
+            raise InputError(
+                f"{supplied} is not the pinned file: its SHA-256 is {found}, not {file.sha256}. "
+                f"Replace it with {file.url}, saved unchanged."
+            )
+        return supplied
+
+    cached = cache_folder() / "data" / file.folder / file.name
+    if _checksum(cached) != file.sha256:
+        try:
+            _download(file, cached)
+        except (OSError, ValueError) as error:
+            place = supplied or f"{cached}, or as {file.folder}/{file.name} under EXPERT_ROUTER_DATA"
+            raise InputError(
+                f"Could not download {file.name}. Get it from {file.url} and save it as {place}. "
+                f"The cause: {error}"
+            ) from error
+    return cached
+
+
+def _checksum(path: Path) -> str | None:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _download(file: PublicFile, target: Path) -> None:
+    import pooch
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    pooch.retrieve(
+        file.url,
+        known_hash=f"sha256:{file.sha256}",
+        fname=target.name,
+        path=target.parent,
+        downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS),
+    )

@@ -1,0 +1,1 @@
+"""The names of diseases and findings, and whether two are the same diagnosis."""

@@ -1,0 +1,313 @@
+"""The parts of a diagnosis as people write it: "X (Y) due to Z, with W, stage II"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from expert_router.knowledge.ontology.recognition import named_spans
+from expert_router.knowledge.ontology.sameness.evidence import kinship
+from expert_router.knowledge.ontology.sameness.meanings import Meaning, Meanings
+from expert_router.knowledge.ontology.sameness.roots import names_an_illness
+from expert_router.knowledge.ontology.sameness.tumours import TumourFact, read_tumour_facts
+from expert_router.knowledge.ontology.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NAMES_A_TYPE
+from expert_router.text.negation import Context, Span, Status, blank, hide
+from expert_router.text.words import key_set, split_words
+
+PartRole = Literal["diagnosis", "cause", "complication", "context"]
+
+# Where several stand between two parts, the first in this table decides.
+_LINKS = {
+    "guess": r"(?:and/)?or|vs\b\.?|versus",
+    "cause": r"due\ to|secondary\ to|(?:caused|induced|triggered|precipitated|driven)\ by|attribut\w+\ to"
+    r"|(?:resulting|arising)\ from|from|(?<!-)related\ to|complicating"
+    r"|2/2|d/t|owing\ to|as\ a\ (?:result|complication)\ of",
+    "context": r"(?:in|on)\ (?:the|a)\ (?:setting|context|background)(?:\ of)?|in\ an?|after|following|during"
+    r"|incidental(?:ly)?|status\ post|s/p|history\ of|superimposed\ on",
+    "complication": r"(?:(?<!-)associated\ )?with(?:out)?|w/o?|(?:complicated|accompanied)\ by|causing"
+    r"|leading\ to|resulting\ in|(?:presenting|manifesting|masquerading)\ (?:as|with)|involving|invading"
+    r"|mimicking|(?:progress|evolv|transform)(?:ing|ed)\ (?:in)?to|rather\ than|including"
+    r"|not(?!\ (?:otherwise|elsewhere))|no",
+    "alias": r"most\ likely|likely|probabl[ey]|specifically|namely|consistent\ with|i\.e\.|also\ known\ as",
+    "and": r"and|plus|as\ well\ as",
+}
+_LINK = re.compile(
+    "|".join(rf"(?P<{kind}>(?<![\w/-])(?:{words})(?![\w/-]))" for kind, words in _LINKS.items())
+    + r"|(?P<post>(?<=\s)post(?=[\s–‑-]))|(?P<within>(?<=\s)in(?=\s))|(?P<slash>/)"
+    + r"|(?P<comma>[,;\n•]|(?<!:):(?!:)|\s[-–+&]\s|—|\.\s(?=(?-i:[A-Z])))",
+    re.IGNORECASE | re.VERBOSE,
+)
+_BRACKETS = re.compile(r"\([^()]*\)")
+_ITEM = re.compile(r"[^,;()]+")
+_EXAMPLES = re.compile(r"\b(?:e\.g|or|vs|versus|such as)\b", re.IGNORECASE)
+_LEAD_IN = (FUNCTION_WORDS | FRAMING_WORDS) - {"t", "s", "e", "g", "primary"}
+_MAKES_AN_ADJECTIVE = key_set("associated related induced mediated dependent") | NAMES_A_TYPE
+_MOST_JOINED_WORDS, _MOST_EMBEDDED, _LONGEST_EMBEDDED = 3, 6, 250
+MOST_PARTS = 24
+
+
+@dataclass
+class Part:
+    span: Span
+    role: PartRole
+    status: Status
+    names: list[Meaning]
+    """Its name, then its other names."""
+    details: list[Meaning] = field(default_factory=list)
+    """What else is said of it, in brackets or after a comma."""
+    is_guess: bool = False
+    """It is one of several, joined by "or"."""
+    is_listed: bool = False
+    """Only a comma or a new line parts it from the diagnosis before it."""
+
+    @property
+    def name(self) -> Meaning:
+        return self.names[0]
+
+    @property
+    def is_denied(self) -> bool:
+        return self.status <= Status.UNLIKELY
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    parts: list[Part]
+    tumour_facts: list[TumourFact]
+    beside: list[Meaning]
+    """The words of the tumour facts, which the parts' names leave out."""
+
+    @property
+    def text(self) -> str:
+        """What it affirms, for the encoder."""
+        names = (part.name.text for part in self.parts[:_MOST_EMBEDDED] if not part.is_denied)
+        return ", ".join(names).lower()[:_LONGEST_EMBEDDED]
+
+    def around(self, name: Meaning | None) -> list[Meaning]:
+        """All that it affirms, apart from `name`."""
+        is_a_guess = any(part.is_guess and name in part.names for part in self.parts)
+        # One guess says nothing of another.
+        kept = [
+            p
+            for p in self.parts
+            if not p.is_denied and not (is_a_guess and p.is_guess and name not in p.names)
+        ]
+        said = [n for part in kept for n in (*part.names, *part.details)]
+        return [other for other in said + self.beside if other is not name]
+
+
+def _is_no_disease(name: Meaning, beside: Meaning) -> bool:
+    """After a disease, a sign, a score or a laboratory value is said of it, and is no second diagnosis."""
+    if name.naming.keys[-1] in _MAKES_AN_ADJECTIVE:
+        return True
+    if name.is_whole or not beside.naming.concepts:
+        return False
+    is_coded = any(word.is_initials or word.kind == "code" for word in name.words.values())
+    sounds_ill = any(names_an_illness(key) and key != "lesion" for key in name.naming.keys)
+    return (name.is_sign and not name.naming.concepts) or (is_coded and not sounds_ill)
+
+
+class _Reader:
+    def __init__(self, text: str, meanings: Meanings) -> None:
+        self._meanings, self._ontology = meanings, meanings.ontology
+        words = split_words(text)
+        self._named = [
+            (words[first].start, words[end - 1].end)
+            for names in (self._ontology.diseases, self._ontology.findings)
+            for _, first, end in named_spans(text, words, names)
+            if end - first > 1
+        ]
+        self._context = Context(text, self._named)
+        self.facts = read_tumour_facts(text, self._context, self._ontology)
+        self._text, self._uncued = text, hide(text, self._context.cues)
+        self.parts: list[Part] = []
+
+    def _is_named(self, start: int, end: int) -> bool:
+        return any(first <= start and end <= last for first, last in self._named)
+
+    def _is_inside_a_name(self, start: int, end: int) -> bool:
+        return self._is_named(start - 1, end + 1)
+
+    def read(self) -> None:
+        """A marker in a disease's own name stays there, as does a fact that is all there is to go by."""
+        loose = [f.span for f in self.facts if f.aspect == "stage" or not self._is_named(*f.span)]
+        self._cut(blank(self._text, loose))
+        if loose and not (self.parts and self.parts[0].name.is_illness and self.parts[0].name.heads):
+            self.parts = []
+            self._cut(self._text)
+
+    def _cut(self, plain: str) -> None:
+        asides = [
+            found.span()
+            for found in _BRACKETS.finditer(plain)
+            if not self._is_named(found.start(), found.end() - 1)
+        ]
+        self._plain, self._outside = plain, blank(plain, asides)
+        links: set[str] = set()
+        start = 0
+        for link in [*_LINK.finditer(self._outside), None]:
+            if len(self.parts) >= MOST_PARTS:
+                return
+            if link and self._is_inside_a_name(*link.span()):
+                continue
+            end = link.start() if link else len(plain)
+            # "Post" opens a name as often as it follows one.
+            if link and link["post"] and not self._meaning(start, end).naming.concepts:
+                continue
+            if link and link["within"] and not self._joins_two_diseases(start, link):
+                continue
+            if span := self._trimmed(self._outside, start, end):
+                self._add(
+                    span, next((kind for kind in [*_LINKS, "slash", "semicolon"] if kind in links), "comma")
+                )
+                links = set()
+            for aside in asides:
+                if start <= aside[0] < end:
+                    self._add_aside(*aside)
+            if link and link[0] == ";":
+                links.add("semicolon")
+            if link:
+                links.add("context" if link["post"] or link["within"] else link.lastgroup or "comma")
+                start = link.end()
+
+    def _joins_two_diseases(self, start: int, link: re.Match[str]) -> bool:
+        """ "In" leads more often to a site than to the setting."""
+        after = _LINK.search(self._outside, link.end())
+        sides = (start, link.start()), (link.end(), after.start() if after else len(self._outside))
+        return all(self._meaning(*side).naming.concepts for side in sides)
+
+    def _trimmed(self, text: str, start: int, end: int) -> Span | None:
+        """Without the words that only lead in or out."""
+        spans = [(start + w.start, start + w.end, w.key) for w in split_words(text[start:end])]
+        kept = [
+            (a, b)
+            for a, b, key in spans
+            if (key not in _LEAD_IN and self._uncued[a] != "_") or text[a:b] == "ALL" or self._is_named(a, b)
+        ]
+        return (kept[0][0], kept[-1][1]) if kept else None
+
+    def _meaning(self, start: int, end: int) -> Meaning:
+        return self._meanings.of(" ".join(self._outside[start:end].split()))
+
+    def _is_another_disease(self, one: Meaning, other: Meaning) -> bool:
+        """Whether Mondo has both, and no vocabulary takes one for the other or a kind of it."""
+        if not (one.is_whole and other.is_whole):
+            return False
+        return not any(
+            (known.senses | known.filed_under) & b.above
+            for a, b in ((one, other), (other, one))
+            for known in a.names
+            if known.roots >= {own for own, word in a.words.items() if word.kind != "descriptor"}
+        )
+
+    def _add(self, span: Span, link: str) -> None:
+        name, status = self._meaning(*span), self._context.status(*span)
+        last = self.parts[-1] if self.parts else None
+        if last is None:
+            self.parts.append(Part(span, "diagnosis", status, [name]))
+        elif link in ("cause", "complication", "context"):
+            is_organism = link == "complication" and all(w.kind == "agent" for w in name.words.values())
+            role: PartRole = (
+                "cause"
+                if link == "cause" or is_organism
+                else "context"
+                if link == "context"
+                else "complication"
+            )
+            self.parts.append(Part(span, role, status, [name]))
+        elif (
+            link == "semicolon"
+            and last.role != "diagnosis"
+            and name.naming.concepts
+            and status > Status.POSSIBLE
+        ):
+            self.parts.append(Part(span, "diagnosis", status, [name]))
+        elif not (name.is_illness and last.name.is_illness) and last.is_denied == (status <= Status.UNLIKELY):
+            self._join(last, span, name, link)
+        elif self._is_alias(last, name, link, status):
+            last.names.append(name)
+        else:
+            is_guess = link in ("guess", "slash", "alias")
+            last.is_guess |= is_guess and link != "alias"
+            is_aside = last.role == "diagnosis" and not is_guess and _is_no_disease(name, last.name)
+            role = "complication" if link == "alias" or is_aside else last.role
+            self.parts.append(
+                Part(
+                    span,
+                    role,
+                    status,
+                    [name],
+                    [],
+                    is_guess and link != "alias",
+                    link in ("comma", "semicolon"),
+                )
+            )
+
+    def _is_alias(self, last: Part, name: Meaning, link: str, status: Status) -> bool:
+        if status <= Status.UNLIKELY or last.is_denied:
+            return False
+        if link in ("slash", "alias"):
+            return not self._is_another_disease(last.name, name)
+        shared = set(name.naming.concepts) & set(last.name.naming.concepts)
+        is_initials = all(word.is_initials for word in name.words.values())
+        is_shortened = (
+            is_initials
+            and name.text[0].lower() == last.name.text[0].lower()
+            and link in ("comma", "semicolon")
+        )
+        return bool(shared and name.is_whole) or is_shortened
+
+    def _join(self, last: Part, span: Span, name: Meaning, link: str) -> None:
+        """Words that are no illness by themselves belong to their neighbour: "head and neck cancer"."""
+        if last.role != "diagnosis" and link != "slash" and name.heads and last.name.heads:
+            self.parts.append(Part(span, last.role, last.status, [name]))
+        elif not last.name.is_illness or (len(name.words) <= _MOST_JOINED_WORDS and not last.details):
+            last.span = (last.span[0], span[1])
+            last.names[0] = self._meaning(*last.span)
+        else:
+            last.details.append(name)
+
+    def _items(self, start: int, end: int) -> Iterator[Span]:
+        for item in _ITEM.finditer(self._plain, start, end):
+            if span := self._trimmed(self._plain, *item.span()):
+                yield span
+
+    def _narrowed(self, name: Meaning, aside: Meaning) -> Meaning | None:
+        """An aside may give the histology, which with the site is a kind of the disease before it."""
+        sites = [word.written for word in name.words.values() if word.kind == "site"]
+        if not sites or aside.has("site") or not name.is_whole:
+            return None
+        joined = self._meanings.of(" ".join([*sites, aside.text]))
+        is_below = joined.is_whole and kinship(joined, name, self._ontology)[0] == "below"
+        return joined if is_below else None
+
+    def _add_aside(self, start: int, end: int) -> None:
+        if not self.parts:
+            return
+        last, is_examples = self.parts[-1], _EXAMPLES.search(self._plain, start, end)
+        for number, span in enumerate(self._items(start, end)):
+            name, status = self._meanings.of(self._plain[slice(*span)]), self._context.status(*span)
+            if status <= Status.UNLIKELY and not last.is_denied:
+                self.parts.append(Part(span, "complication", status, [name]))
+            elif number or is_examples or not name.is_illness or name.naming.keys[-1] in NAMES_A_TYPE:
+                last.details.append(name)
+            elif narrower := self._narrowed(last.name, name):
+                last.names[0] = narrower
+            elif self._is_another_disease(last.name, name) and not all(
+                w.is_initials for w in name.words.values()
+            ):
+                self.parts.append(Part(span, "complication", status, [name]))
+            else:
+                last.names.append(name)
+
+
+def read_diagnosis(text: str, meanings: Meanings) -> Diagnosis:
+    reader = _Reader(text, meanings)
+    words = split_words(text)
+    if words and meanings.ontology.diseases.of(text) and not any(f.aspect == "stage" for f in reader.facts):
+        span = (words[0].start, words[-1].end)
+        return Diagnosis(
+            [Part(span, "diagnosis", Status.PRESENT, [meanings.of(text[slice(*span)])])], reader.facts, []
+        )
+    reader.read()
+    beside = " ".join(dict.fromkeys(text[slice(*fact.span)] for fact in reader.facts))
+    return Diagnosis(reader.parts, reader.facts, [meanings.of(beside)] if beside else [])

@@ -1,0 +1,1 @@
+"""Ranking diseases by the evidence, without a model."""

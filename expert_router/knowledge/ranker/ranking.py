@@ -1,0 +1,38 @@
+"""From features to a probability for every disease."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from expert_router.knowledge.ranker.features import Features
+from expert_router.knowledge.ranker.index import Floats
+
+
+@dataclass(frozen=True)
+class RankerWeights:
+    """A conditional logit over all diseases and one more outcome: none of them."""
+
+    features: dict[str, float]
+    none_of_them: float
+    ceiling: float
+    power: float
+    """The logit is too sure of its favourites, so its p is reported as ceiling * p ** power."""
+    commonness: dict[str, float]
+    """The share of cases that hold each everyday word stem or HPO id. Such words say little."""
+
+    def probabilities(self, features: Features) -> Floats:
+        scores = np.zeros_like(next(iter(features.values())), dtype=np.float32)
+        for name, weight in self.features.items():
+            scores += np.float32(weight) * features[name]
+        highest = max(float(scores.max()), self.none_of_them)
+        odds = np.exp(scores - np.float32(highest))
+        shares = odds / np.float32(odds.sum() + np.exp(self.none_of_them - highest))
+        return np.asarray(np.float32(self.ceiling) * shares ** np.float32(self.power))
+
+
+@cache
+def shipped_weights() -> RankerWeights:
+    return RankerWeights(**json.loads(files(__package__).joinpath("weights.json").read_text("utf-8")))

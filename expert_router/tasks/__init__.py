@@ -1,0 +1,1 @@
+"""What a panel is asked for: each task's reply, prompt, fusion, conclusion and measures."""

@@ -1,0 +1,1 @@
+"""Words, sentences, negation, language and the encoder."""

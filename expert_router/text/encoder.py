@@ -1,0 +1,103 @@
+"""Sentence embeddings."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from expert_router.core.errors import ModelError
+from expert_router.files.storage import cache_folder
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+_EVERYDAY_SHARE = 30
+
+Vectors = NDArray[np.float32]
+_Model = TypeVar("_Model")
+
+
+@contextmanager
+def _no_progress_bars() -> Iterator[None]:
+    from transformers.utils import logging
+
+    shown = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    try:
+        yield
+    finally:
+        if shown:
+            logging.enable_progress_bar()  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _one_process_at_a_time() -> Iterator[None]:
+    """Otherwise one could load the half of a model that another has downloaded so far."""
+    with ExitStack() as held:
+        with suppress(OSError):
+            held.enter_context(FileLock(cache_folder() / "models.lock"))
+        yield
+
+
+def load_pretrained(kind: Callable[..., _Model], name: str) -> _Model:
+    """A model by name or folder. The hub is asked only if no copy is on this machine."""
+    with _no_progress_bars(), _one_process_at_a_time():
+        # A download that was cut short leaves a copy that fails in any of these ways.
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            return kind(name, device="cpu", local_files_only=True)
+        try:
+            return kind(name, device="cpu")
+        except (OSError, ValueError) as error:
+            raise ModelError(
+                f"Cannot load the model {name!r}. It must be a folder, or a name on huggingface.co, "
+                f"which is downloaded once. {str(error).splitlines()[0]}"
+            ) from error
+
+
+class Encoder:
+    """A sentence-transformers model, loaded when it is first needed."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _model(self) -> "SentenceTransformer":
+        from sentence_transformers import SentenceTransformer
+
+        return load_pretrained(SentenceTransformer, self.name)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector for each text."""
+        with self._lock:
+            if not texts:
+                return np.zeros((0, self._model.get_embedding_dimension() or 0), dtype=np.float32)
+            vectors = self._model.encode(
+                list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
+            )
+        return np.asarray(vectors, dtype=np.float32)
+
+    def rarities(self, words: Sequence[str]) -> list[float]:
+        """From near 0 for everyday words to 1 for rare ones. A tokenizer numbers its pieces by frequency."""
+        with self._lock:
+            tokenizer = self._model.tokenizer
+            pieces = tokenizer(list(words), add_special_tokens=False)["input_ids"]
+            everyday = tokenizer.vocab_size / _EVERYDAY_SHARE
+        return [
+            math.log1p(ids[0] / everyday) / math.log1p(_EVERYDAY_SHARE) if len(ids) == 1 else 1.0
+            for ids in pieces
+        ]
+
+
+@cache
+def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
+    """The one encoder of that name in this process."""
+    return Encoder(name)
