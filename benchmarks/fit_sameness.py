@@ -16,7 +16,7 @@ from labelled_pairs import labelled_pairs, written_rows
 from expert_router.eval.scoring.facts import FactReader
 from expert_router.knowledge.ontology.concepts import load_ontology
 from expert_router.knowledge.ontology.sameness import Sameness, likeness, load_sameness
-from expert_router.knowledge.ontology.sameness.evidence import Evidence
+from expert_router.knowledge.ontology.sameness.evidence import PairEvidence
 from expert_router.knowledge.ontology.sameness.pairing import IN_FULL
 from expert_router.knowledge.ontology.sources import Sources
 
@@ -44,19 +44,21 @@ def pairs() -> Iterator[tuple[str, str, str, bool]]:
         yield from ((name, p.prediction, p.reference, bool(p.label)) for p in labelled_pairs(name, "dev"))
 
 
-def undecided(sameness: Sameness, prediction: str, reference: str) -> list[Evidence]:
+def undecided(sameness: Sameness, prediction: str, reference: str) -> list[PairEvidence]:
     """The names that could be the reference's first diagnosis, if no rule has found it already."""
     ours, theirs = (FactReader(text, sameness).diagnosed.diagnosis for text in (prediction, reference))
     if ours is None or theirs is None:
         return []
     options = sameness.options(ours, theirs)
     if any(
-        not isinstance(o, Evidence) and o.relation in IN_FULL for listed in options.values() for o in listed
+        not isinstance(o, PairEvidence) and o.relation in IN_FULL
+        for listed in options.values()
+        for o in listed
     ):
         return []
     return (
-        [o for o in options[0, 0] if isinstance(o, Evidence)]
-        if isinstance(options[0, 0][0], Evidence)
+        [o for o in options[0, 0] if isinstance(o, PairEvidence)]
+        if isinstance(options[0, 0][0], PairEvidence)
         else []
     )
 

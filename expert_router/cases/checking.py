@@ -11,7 +11,7 @@ from pydantic import Field
 from expert_router.cases.loading import CaseSource, read_selection
 from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
 from expert_router.cases.readers.note_headings import unmarked_line
-from expert_router.cases.readers.reading import URL, Naming, StageHeadings
+from expert_router.cases.readers.reading import URL, ReadOptions, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.core.case import QUESTION, Case, Evidence, Split
 from expert_router.core.records import Record
@@ -97,7 +97,7 @@ def check_cases(
     Raises:
         InputError: Whenever `load_cases` would, as for duplicate ids.
     """
-    reading = read_selection(source, Naming.checked(columns, stages, worksheet), split, limit)
+    reading = read_selection(source, ReadOptions.checked(columns, stages, worksheet), split, limit)
     of_reading = (
         Doubt(kind=kind, message=text[0].upper() + text[1:], case_ids=ids)
         for kind, text, ids in reading.doubts()

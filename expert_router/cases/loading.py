@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, get_args
 
 from expert_router.cases.datasets.mac import read_mac
@@ -12,22 +13,23 @@ from expert_router.cases.datasets.medqa import read_medqa
 from expert_router.cases.datasets.nejm import read_nejm
 from expert_router.cases.datasets.oncorounds import read_oncorounds
 from expert_router.cases.readers.files import FILE_READERS, read_folder
-from expert_router.cases.readers.reading import Naming, Reading, StageHeadings
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions, StageHeadings
 from expert_router.cases.readers.records import read_record_file, read_values
 from expert_router.core.case import Case, Split
 from expert_router.core.errors import InputError
-from expert_router.ehr.admissions import read_database
-from expert_router.ehr.database import is_database
 
 CaseSource = str | os.PathLike[str] | Iterable[Any]
 
 DATA_SETS: dict[str, Callable[[], list[Case]]] = {
-    "examples": lambda: read_record_file(Path(__file__).with_name("examples.jsonl"), Naming()).cases,
+    "examples": lambda: read_record_file(Path(__file__).with_name("examples.jsonl"), ReadOptions()).cases,
     "mac": read_mac,
     "nejm": read_nejm,
     "medqa": read_medqa,
     "oncorounds": read_oncorounds,
 }
+# Readers of databases, which give None for a folder of another kind. They build on this package, so they
+# are named here and imported when a folder is read.
+DATABASE_READERS = ("expert_router.ehr.admissions:read_database",)
 
 
 def load_cases(
@@ -56,13 +58,15 @@ def load_cases(
     Raises:
         InputError: The source cannot be read, or the selection is empty.
     """
-    reading = read_selection(source, Naming.checked(columns, stages, worksheet), split, limit)
+    reading = read_selection(source, ReadOptions.checked(columns, stages, worksheet), split, limit)
     for _, sentence, _ in reading.doubts():
         warnings.warn(f"{name_of(source)}: {sentence}", stacklevel=2)
     return reading.cases
 
 
-def read_selection(source: CaseSource, naming: Naming, split: Split | None, limit: int | None) -> Reading:
+def read_selection(
+    source: CaseSource, naming: ReadOptions, split: Split | None, limit: int | None
+) -> LoadedCases:
     """The chosen cases of a source, with the account of how it was read."""
     if split is not None and split not in get_args(Split):
         raise InputError(f"split should be 'dev' or 'test', not {split!r}.")
@@ -87,10 +91,10 @@ def name_of(source: CaseSource) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else f"the {type(source).__name__}"
 
 
-def _read(source: CaseSource, naming: Naming, split: Split | None, limit: int | None) -> Reading:
+def _read(source: CaseSource, naming: ReadOptions, split: Split | None, limit: int | None) -> LoadedCases:
     if isinstance(source, str) and source.lower() in DATA_SETS:
         naming.refuse_unless(source="a data set")
-        return Reading("a data set", DATA_SETS[source.lower()]())
+        return LoadedCases("a data set", DATA_SETS[source.lower()]())
     if isinstance(source, str | os.PathLike):
         return _read_path(os.fspath(source), naming, split, limit)
     if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
@@ -101,14 +105,12 @@ def _read(source: CaseSource, naming: Naming, split: Split | None, limit: int | 
     )
 
 
-def _read_path(name: str, naming: Naming, split: Split | None, limit: int | None) -> Reading:
+def _read_path(name: str, naming: ReadOptions, split: Split | None, limit: int | None) -> LoadedCases:
     path = Path(name).expanduser()
     # Unlike Path.is_dir, this does not fail on a long text given in place of a path.
     if name and os.path.isdir(path):  # noqa: PTH112
-        if not is_database(path):
-            return read_folder(path, naming)
-        naming.refuse_unless(source="MIMIC-IV tables")
-        return read_database(path, split, limit)
+        readings = (resolve_name(reader)(path, naming, split, limit) for reader in DATABASE_READERS)
+        return next(filter(None, readings), None) or read_folder(path, naming)
     if reader := FILE_READERS.get(path.suffix.lower()):
         return reader(path, naming)
     problem = "is not a kind of case file that can be read" if path.suffix else "is no data set or case file"

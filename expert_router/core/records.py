@@ -22,4 +22,4 @@ class Record(BaseModel):
             ) from error
 
 
-Row = dict[str, str | float | None]
+FlatRow = dict[str, str | float | None]

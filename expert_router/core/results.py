@@ -4,7 +4,7 @@ from expert_router.core import display
 from expert_router.core.case import Decision, Reference, StageReference
 from expert_router.core.inquiry import Inquiry
 from expert_router.core.opinion import Candidate, Notes, Opinion
-from expert_router.core.records import Record, Row
+from expert_router.core.records import FlatRow, Record
 from expert_router.core.routing import Routing
 from expert_router.core.staging import NumberedEvidence
 from expert_router.core.usage import Usage
@@ -87,7 +87,7 @@ class Result(Record):
     stages: tuple[StageResult, ...] = ()
     """Every stage that was finished."""
 
-    def as_row(self) -> Row:
+    def as_row(self) -> FlatRow:
         """The answer and its cost as flat values, for a table."""
         return {
             "case_id": self.case_id,

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
-from expert_router.cases.readers.reading import Reading
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.core.case import (
     PRESENTATION,
     SETTING,
@@ -19,7 +19,7 @@ from expert_router.core.case import (
     StageReference,
 )
 from expert_router.core.errors import InputError
-from expert_router.ehr.database import Database, Row, Tables, open_database
+from expert_router.ehr.database import RecordFiles, RecordRow, Tables, is_database, open_database
 from expert_router.ehr.lines import abnormality, code_of, is_treatment, lab_name, latest, line, when
 from expert_router.ehr.view import KNOWN_AT, PatientView
 from expert_router.knowledge.drugs import generic_name
@@ -42,8 +42,13 @@ _MOST_LINES = 60
 _SEXES = {"F": "woman", "M": "man"}
 
 
-def read_database(folder: Path, split: Split | None, limit: int | None) -> Reading:
+def read_database(
+    folder: Path, naming: ReadOptions, split: Split | None, limit: int | None
+) -> LoadedCases | None:
     """Only what is asked for is staged, since a whole hospital's admissions would not fit in memory."""
+    if not is_database(folder):
+        return None
+    naming.refuse_unless(source="MIMIC-IV tables")
     database = open_database(folder.resolve())
     patients = [patient for patient in database.patients if split in (None, _split_of(patient))]
     count = min(sum(database.admission_counts[patient] for patient in patients), limit or MOST_ADMISSIONS + 1)
@@ -58,14 +63,14 @@ def read_database(folder: Path, split: Split | None, limit: int | None) -> Readi
         more = f" and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
         sentences.append(f"skipped {', '.join(left_out[:5])}{more}.")
     used = {table: topic for topic, tables in TOPICS.items() for table in tables if table in database.tables}
-    return Reading("MIMIC-IV tables", cases, used, remarks=[("ignored", text) for text in sentences])
+    return LoadedCases("MIMIC-IV tables", cases, used, remarks=[("ignored", text) for text in sentences])
 
 
 def _split_of(patient: int) -> Split:
     return "test" if patient % 2 else "dev"
 
 
-def admission_cases(database: Database, patients: Sequence[int], left_out: list[str]) -> Iterator[Case]:
+def admission_cases(database: RecordFiles, patients: Sequence[int], left_out: list[str]) -> Iterator[Case]:
     for patient in patients:
         record = database.whole_record(patient)
         for admission in sorted(record["admissions"], key=lambda row: row["admittime"] or datetime.max):
@@ -76,7 +81,7 @@ def admission_cases(database: Database, patients: Sequence[int], left_out: list[
                 left_out.append(f"the admission {admission['hadm_id']} (it has no discharge after its start)")
 
 
-def _case(database: Database, record: Tables, admission: Row) -> Case:
+def _case(database: RecordFiles, record: Tables, admission: RecordRow) -> Case:
     patient, start, end = admission["subject_id"], admission["admittime"], admission["dischtime"]
     margin = min(_MARGIN, (end - start) / 10)
     cutoffs = [
@@ -118,13 +123,13 @@ def _case(database: Database, record: Tables, admission: Row) -> Case:
     )
 
 
-def _coded(kind: DecisionKind, rows: Sequence[Row]) -> tuple[Decision, ...]:
+def _coded(kind: DecisionKind, rows: Sequence[RecordRow]) -> tuple[Decision, ...]:
     codes = {code_of(row): row["long_title"] or code_of(row) for row in rows if row["icd_code"]}
     return tuple(Decision(kind=kind, name=name, codes=(code,)) for code, name in codes.items())
 
 
 def _medications(
-    prescriptions: Sequence[Row], cutoff: datetime, next_cutoff: datetime
+    prescriptions: Sequence[RecordRow], cutoff: datetime, next_cutoff: datetime
 ) -> tuple[Decision, ...]:
     """What changed over the next day. A new order for a drug that is being given is no change."""
     end, orders = min(cutoff + _DAY, next_cutoff), [row for row in prescriptions if is_treatment(row)]
@@ -173,7 +178,7 @@ def _evidence(view: PatientView, admission_id: int, since: datetime | None) -> I
         yield Evidence(modality=topic, topic=topic, text="\n".join(lines))
 
 
-def _presentation(view: PatientView, admission: Row) -> str:
+def _presentation(view: PatientView, admission: RecordRow) -> str:
     who = "A patient"
     for patient in view.rows("patients"):
         if patient["anchor_age"] is not None and patient["anchor_year"] is not None:
@@ -195,7 +200,7 @@ def _presentation(view: PatientView, admission: Row) -> str:
     )
 
 
-def _news(table: str, rows: Sequence[Row], after: datetime, admission_id: int) -> list[str]:
+def _news(table: str, rows: Sequence[RecordRow], after: datetime, admission_id: int) -> list[str]:
     """The latest of each thing that has become known, newest first."""
     if table == "prescriptions":
         own = (row for row in rows if row["hadm_id"] == admission_id and is_treatment(row))

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from expert_router.core.case import Decision
-from expert_router.ehr.database import Database
+from expert_router.ehr.database import RecordFiles
 from expert_router.ehr.lines import code_of
 from expert_router.knowledge.ranker.index import Floats, stems
 from expert_router.text.vocabulary import Vocabulary
@@ -20,7 +20,7 @@ def _bag(title: str) -> list[str]:
 
 
 class CodeBook:
-    def __init__(self, database: Database, kind: str) -> None:
+    def __init__(self, database: RecordFiles, kind: str) -> None:
         rows = [
             row for row in database.dictionary(DICTIONARIES[kind]) if row["long_title"] and row["icd_code"]
         ]
@@ -59,11 +59,11 @@ class CodeBook:
 
 
 @lru_cache(2)
-def code_book(database: Database, kind: str) -> CodeBook:
+def code_book(database: RecordFiles, kind: str) -> CodeBook:
     return CodeBook(database, kind)
 
 
-def coded(decision: Decision, database: Database) -> Decision:
+def coded(decision: Decision, database: RecordFiles) -> Decision:
     """With a code in each version, since the panel cannot know which one the admission will be billed in."""
     if decision.kind not in DICTIONARIES:
         return decision

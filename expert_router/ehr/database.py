@@ -14,8 +14,8 @@ from expert_router.ehr.schema import DICTIONARIES, LABELLED_BY, PATIENT_TABLES, 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-Row = dict[str, Any]
-Tables = dict[str, list[Row]]
+RecordRow = dict[str, Any]
+Tables = dict[str, list[RecordRow]]
 
 PATIENTS_AT_ONCE = 50
 _RULES = PATIENT_TABLES | DICTIONARIES
@@ -57,7 +57,7 @@ def is_database(folder: Path) -> bool:
     return len(_table_files(folder)) > 1
 
 
-class Database:
+class RecordFiles:
     def __init__(self, folder: Path, files: dict[str, Path]) -> None:
         self.folder, self._files = folder, files
         if missing := [name for name, rule in _RULES.items() if rule.is_required and name not in files]:
@@ -89,7 +89,7 @@ class Database:
             "comment='', sample_size=1000, buffer_size=4194304, hive_partitioning=false)"
         )
 
-    def _fetch(self, name: str, query: str) -> list[Row]:
+    def _fetch(self, name: str, query: str) -> list[RecordRow]:
         try:
             with connect(threads=1) as connection:
                 cursor = connection.execute(query)
@@ -120,7 +120,7 @@ class Database:
         dictionary = DICTIONARIES[LABELLED_BY[table]].columns if table in LABELLED_BY else []
         return list(dict.fromkeys(PATIENT_TABLES[table].columns + dictionary))
 
-    def dictionary(self, name: str) -> list[Row]:
+    def dictionary(self, name: str) -> list[RecordRow]:
         return self._fetch(name, f"FROM {self._selects[name]} ORDER BY ALL") if name in self._files else []
 
     @cached_property
@@ -179,12 +179,12 @@ class Database:
         )
 
 
-def open_database(folder: Path) -> Database:
+def open_database(folder: Path) -> RecordFiles:
     """The same object for as long as the files stay as they are."""
     files = _table_files(folder)
     return _opened(folder, tuple((name, path, path.stat().st_mtime_ns) for name, path in files.items()))
 
 
 @lru_cache(1)
-def _opened(folder: Path, files: tuple[tuple[str, Path, int], ...]) -> Database:
-    return Database(folder, {name: path for name, path, _ in files})
+def _opened(folder: Path, files: tuple[tuple[str, Path, int], ...]) -> RecordFiles:
+    return RecordFiles(folder, {name: path for name, path, _ in files})

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from expert_router.ehr.database import Row
+from expert_router.ehr.database import RecordRow
 from expert_router.knowledge.drugs import generic_name
 
 _NOT_A_TREATMENT = re.compile(r"flush|dwell|catheter clearance", re.IGNORECASE)
@@ -17,18 +17,18 @@ def when(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M}"
 
 
-def code_of(row: Row) -> str:
+def code_of(row: RecordRow) -> str:
     return f"{row['icd_version']}:{row['icd_code']}"
 
 
-def is_treatment(prescription: Row) -> bool:
+def is_treatment(prescription: RecordRow) -> bool:
     """Not a carrier fluid or a flush, and not an order that was cancelled before it began."""
     start, stop, drug = prescription["starttime"], prescription["stoptime"], prescription["drug"] or ""
     is_drug = prescription["drug_type"] != "BASE" and not _NOT_A_TREATMENT.search(drug) and generic_name(drug)
     return bool(is_drug and start and (stop is None or stop >= start))
 
 
-def abnormality(result: Row) -> str:
+def abnormality(result: RecordRow) -> str:
     value, low, high = result["valuenum"], result["ref_range_lower"], result["ref_range_upper"]
     if value is not None and low is not None and value < low:
         return "low"
@@ -37,7 +37,7 @@ def abnormality(result: Row) -> str:
     return "abnormal" if result["flag"] == "abnormal" else ""
 
 
-def lab_name(result: Row) -> str:
+def lab_name(result: RecordRow) -> str:
     fluid = result["fluid"] if result["fluid"] not in (None, "Blood") else ""
     label = str(result["label"] or result["itemid"])
     return label if fluid.lower() in label.lower() else f"{label} in {fluid.lower()}"
@@ -47,42 +47,42 @@ def _words(*parts: object) -> str:
     return " ".join(" ".join(str(part).split()) for part in parts if part not in (None, "", "___"))
 
 
-def _comment(row: Row) -> str:
+def _comment(row: RecordRow) -> str:
     return textwrap.shorten(_words(row["comments"]), _COMMENT_LENGTH, placeholder=" […]")
 
 
-def _lab(row: Row) -> str:
+def _lab(row: RecordRow) -> str:
     number = row["valuenum"] if row["value"] in (None, "___") else row["value"]
     value = _words(number, row["valueuom"]) if number is not None else _comment(row)
     name = _words(abnormality(row).capitalize(), lab_name(row))
     return f"{name}: {value or 'result not in the record'} ({when(row['charttime'])})"
 
 
-def _culture(row: Row) -> str:
+def _culture(row: RecordRow) -> str:
     tested = _words(row["ab_name"], row["interpretation"])
     found = f"grew {row['org_name']}{f'; {tested}' if tested else ''}" if row["org_name"] else _comment(row)
     name = f"{_words(row['spec_type_desc'])}, {_words(row['test_name'])}"
     return f"{name}: {found or 'result not in the record'} ({row['chartdate']:%Y-%m-%d})"
 
 
-def _prescription(row: Row) -> str:
+def _prescription(row: RecordRow) -> str:
     dose = _words(row["dose_val_rx"], row["dose_unit_rx"], row["route"])
     ended = f" to {when(row['stoptime'])}" if row["stoptime"] else ", ongoing"
     return f"Drug {_words(row['drug'])}: {dose} ({when(row['starttime'])}{ended})"
 
 
-def _coded(kind: str) -> Callable[[Row], str]:
+def _coded(kind: str) -> Callable[[RecordRow], str]:
     return lambda row: f"Earlier {kind}: {row['long_title'] or 'untitled'} (ICD-{code_of(row)})"
 
 
-def any_row(row: Row) -> str:
+def any_row(row: RecordRow) -> str:
     cells = ((name, when(cell) if isinstance(cell, datetime) else cell) for name, cell in row.items())
     return "; ".join(
         f"{name} {_words(cell)}" for name, cell in cells if cell is not None and name not in _HIDDEN
     )
 
 
-_LINES: dict[str, Callable[[Row], str]] = {
+_LINES: dict[str, Callable[[RecordRow], str]] = {
     "labevents": _lab,
     "microbiologyevents": _culture,
     "prescriptions": _prescription,
@@ -93,7 +93,7 @@ _LINES: dict[str, Callable[[Row], str]] = {
     ),
     "omr": lambda row: f"{row['result_name']}: {row['result_value']} ({row['chartdate']:%Y-%m-%d})",
 }
-_NAMES: dict[str, Callable[[Row], object]] = {
+_NAMES: dict[str, Callable[[RecordRow], object]] = {
     "labevents": lab_name,
     "microbiologyevents": lambda row: ", ".join(
         filter(None, (row["spec_type_desc"], row["test_name"], row["org_name"]))
@@ -113,18 +113,18 @@ _NAMING_COLUMNS = (
 )
 
 
-def line(table: str, row: Row) -> str:
+def line(table: str, row: RecordRow) -> str:
     return _LINES.get(table, any_row)(row)
 
 
-def name_of(table: str, row: Row) -> str:
+def name_of(table: str, row: RecordRow) -> str:
     """What the row is a record of: its test, drug, code and so on."""
     if table in _NAMES:
         return str(_NAMES[table](row))
     return next((str(row[column]) for column in _NAMING_COLUMNS if row.get(column)), table)
 
 
-def latest(table: str, rows: Iterable[Row]) -> list[Row]:
+def latest(table: str, rows: Iterable[RecordRow]) -> list[RecordRow]:
     """Of rows that are oldest first, the last of each thing. An ongoing order outranks an ended one."""
     ordered = sorted(rows, key=lambda row: row["stoptime"] is None) if table == "prescriptions" else rows
     if table == "labevents":

@@ -11,7 +11,7 @@ import numpy as np
 from expert_router.core.case import Decision, DecisionKind, Evidence
 from expert_router.ehr.admissions import admission_cases
 from expert_router.ehr.coding import coded
-from expert_router.ehr.database import Database
+from expert_router.ehr.database import RecordFiles
 from expert_router.knowledge.drugs import generic_name
 from expert_router.text.vocabulary import Vocabulary
 
@@ -75,7 +75,7 @@ class _Shelf:
 
 
 class Precedents:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: RecordFiles) -> None:
         self._database, patients = database, []
         held, made = defaultdict[int, list[set[str]]](list), defaultdict[int, list[list[Decision]]](list)
         for case in admission_cases(database, database.patients[:LIBRARY_PATIENTS], []):
@@ -133,7 +133,7 @@ class Precedents:
 
 
 @lru_cache(1)
-def load_precedents(database: Database) -> Precedents:
+def load_precedents(database: RecordFiles) -> Precedents:
     return Precedents(database)
 
 
@@ -141,7 +141,7 @@ def load_precedents(database: Database) -> Precedents:
 class RecordDecider:
     """Codes the experts' decisions or, where they are knowledge experts, takes them from precedents."""
 
-    database: Database
+    database: RecordFiles
     patient: str | None
     by_precedent: bool
 

@@ -11,7 +11,7 @@ from expert_router.core.case import SETTING, Case, Evidence
 from expert_router.core.errors import InputError
 from expert_router.core.inquiry import Answer
 from expert_router.ehr.admissions import TOPICS, recent
-from expert_router.ehr.database import Database
+from expert_router.ehr.database import RecordFiles
 from expert_router.ehr.lines import when
 from expert_router.ehr.plain_words import table_and_keyword
 from expert_router.ehr.tools import Tools
@@ -55,7 +55,7 @@ def _parsed(request: str) -> _Call:
 class RecordSource:
     is_live = True
 
-    def __init__(self, case: Case, database: Database, knowledge: KnowledgeBase) -> None:
+    def __init__(self, case: Case, database: RecordFiles, knowledge: KnowledgeBase) -> None:
         assert case.record is not None and case.patient is not None
         self._case, self._link, self._knowledge = case, case.record, knowledge
         self._views = [PatientView(database, int(case.patient), cutoff) for cutoff in case.record.cutoffs]

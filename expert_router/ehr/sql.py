@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from expert_router.core.errors import InputError
-from expert_router.ehr.database import Row, connect, duckdb
+from expert_router.ehr.database import RecordRow, connect, duckdb
 from expert_router.ehr.schema import type_of
 from expert_router.ehr.view import KNOWN_AT, PatientView
 
@@ -64,7 +64,7 @@ def _interrupt_when_late(connection: Any, ended: threading.Event) -> None:
         pause = 0.05
 
 
-def run_sql(view: PatientView, query: str) -> list[Row]:
+def run_sql(view: PatientView, query: str) -> list[RecordRow]:
     """Up to one row more than `MOST_ROWS`, with every cell as text."""
     with connect(threads=1) as connection:
         connection.execute("SET enable_external_access = false")

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from expert_router.core.case import Evidence
 from expert_router.core.errors import InputError
 from expert_router.ehr.coding import DICTIONARIES, code_book
-from expert_router.ehr.database import Row
+from expert_router.ehr.database import RecordRow
 from expert_router.ehr.lines import abnormality, latest, line, name_of
 from expert_router.ehr.sql import MOST_ROWS, run_sql
 from expert_router.ehr.view import KNOWN_AT, PatientView
@@ -27,7 +27,7 @@ def _time(text: str | None, default: datetime) -> datetime:
         raise InputError(f"{text!r} is no time. Write it as 2150-03-01 14:00.") from error
 
 
-def _number(row: Row) -> float:
+def _number(row: RecordRow) -> float:
     try:
         return float(next(row[column] for column in _NUMBER_COLUMNS if row.get(column) is not None))
     except (StopIteration, ValueError):
@@ -111,7 +111,7 @@ class Tools:
         below: float | None = None,
         abnormal: bool = False,
         ongoing: bool = False,
-    ) -> list[Row]:
+    ) -> list[RecordRow]:
         first, last = _time(after, datetime.min), _time(before, datetime.max)
         words = [word.strip() for word in keyword.lower().split("|")]
         return [
@@ -126,10 +126,10 @@ class Tools:
         ]
 
 
-def _mentions(table: str, row: Row, words: list[str]) -> bool:
+def _mentions(table: str, row: RecordRow, words: list[str]) -> bool:
     text, name = line(table, row).lower(), name_of(table, row).lower()
     return any(word[1:] == name if word.startswith("=") else word in text for word in words)
 
 
-def _is_abnormal(table: str, row: Row) -> bool:
+def _is_abnormal(table: str, row: RecordRow) -> bool:
     return bool(abnormality(row) if table == "labevents" else row.get("org_name"))

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from expert_router.ehr.database import Database, Row
+from expert_router.ehr.database import RecordFiles, RecordRow
 from expert_router.ehr.schema import PATIENT_TABLES
 
 KNOWN_AT = "known_at"
@@ -11,27 +11,27 @@ KNOWN_AT = "known_at"
 _DAY = timedelta(days=1)
 
 
-def _time(row: Row, column: str) -> datetime | None:
+def _time(row: RecordRow, column: str) -> datetime | None:
     """A row that has only a date is taken to happen when that day ends."""
     date = row.get(column.replace("time", "date"))
     return row.get(column) or (date and date + _DAY)
 
 
 class PatientView:
-    def __init__(self, database: Database, patient: int, cutoff: datetime) -> None:
+    def __init__(self, database: RecordFiles, patient: int, cutoff: datetime) -> None:
         self.database, self.patient, self.cutoff = database, patient, cutoff
-        self._tables: dict[str, list[Row]] = {}
+        self._tables: dict[str, list[RecordRow]] = {}
 
     def columns(self, table: str) -> list[str]:
         return [*self.database.columns(table), KNOWN_AT]
 
-    def rows(self, table: str) -> list[Row]:
+    def rows(self, table: str) -> list[RecordRow]:
         """Oldest first. A table that the database lacks is empty."""
         if table not in self._tables:
             self._tables[table] = self._visible(table)
         return self._tables[table]
 
-    def _visible(self, table: str) -> list[Row]:
+    def _visible(self, table: str) -> list[RecordRow]:
         record, rule, rows = self.database.whole_record(self.patient), PATIENT_TABLES[table], []
         billed = {
             row["hadm_id"]: row["dischtime"] and row["dischtime"] + _DAY for row in record["admissions"]

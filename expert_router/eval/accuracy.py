@@ -38,7 +38,7 @@ def _is_exact(name: str, reference: str, ontology: Ontology) -> bool:
     return is_alike and shared_scorer().score(name, reference).verdict == "correct"
 
 
-def rank_of(reference: Reference, names: Iterable[str], ontology: Ontology) -> int | None:
+def reference_rank(reference: Reference, names: Iterable[str], ontology: Ontology) -> int | None:
     """The place, counted from 1, of the first name that is exactly the reference's concept."""
     accepted = _accepted(reference)
     places = (p for p, name in enumerate(names, 1) if any(_is_exact(name, one, ontology) for one in accepted))

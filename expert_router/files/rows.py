@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from expert_router.core.errors import InputError
-from expert_router.core.records import Row
+from expert_router.core.records import FlatRow
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @runtime_checkable
 class HasRow(Protocol):
-    def as_row(self) -> Row: ...
+    def as_row(self) -> FlatRow: ...
 
 
 Items = HasRow | Iterable[HasRow] | Mapping[str, HasRow]
@@ -34,7 +34,7 @@ def to_csv(items: Items, path: str | os.PathLike[str]) -> None:
     write_rows(_rows(items), path)
 
 
-def _rows(items: Items) -> list[Row]:
+def _rows(items: Items) -> list[FlatRow]:
     if isinstance(items, Mapping):
         return [{"id": name} | _row(item) for name, item in items.items()]
     if isinstance(items, HasRow) or not isinstance(items, Iterable):
@@ -42,7 +42,7 @@ def _rows(items: Items) -> list[Row]:
     return [_row(item) for item in items]
 
 
-def _row(item: object) -> Row:
+def _row(item: object) -> FlatRow:
     if not isinstance(item, HasRow):
         raise InputError(
             f"Expected results or scores, not {type(item).__name__}. "
@@ -51,7 +51,7 @@ def _row(item: object) -> Row:
     return item.as_row()
 
 
-def frame_of(rows: Sequence[Row]) -> "DataFrame":
+def frame_of(rows: Sequence[FlatRow]) -> "DataFrame":
     try:
         from pandas import DataFrame
     except ImportError:
@@ -59,7 +59,7 @@ def frame_of(rows: Sequence[Row]) -> "DataFrame":
     return DataFrame(rows)
 
 
-def write_rows(rows: Sequence[Row], path: str | os.PathLike[str]) -> None:
+def write_rows(rows: Sequence[FlatRow], path: str | os.PathLike[str]) -> None:
     from expert_router.files.tables.writing import write_table
 
     headings = list(dict.fromkeys(heading for row in rows for heading in row))

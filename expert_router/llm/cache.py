@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from expert_router.llm.database import Database
+from expert_router.llm.database import SqliteTable
 from expert_router.llm.transport import Reply, Request, Transport
 
 
@@ -23,7 +23,7 @@ def cache_key(request: Request, transport: Transport, max_tokens: int) -> str:
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
 
-class ReplyCache(Database):
+class ReplyCache(SqliteTable):
     def __init__(self, path: Path) -> None:
         super().__init__(path, "replies_1 (key TEXT PRIMARY KEY, reply TEXT NOT NULL)")
 

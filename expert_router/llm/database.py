@@ -8,7 +8,7 @@ from typing import Any
 from expert_router.core.errors import InputError, StorageError
 
 
-class Database:
+class SqliteTable:
     """One table in a file that only its owner can read. Each statement is saved at once."""
 
     def __init__(self, path: Path | None, table: str) -> None:

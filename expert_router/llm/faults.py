@@ -88,7 +88,7 @@ def _retry_after(error: Exception) -> float:
         return 0
 
 
-def sorted_out(error: Exception, model: str, sent_schema: bool) -> ModelError:
+def as_model_error(error: Exception, model: str, sent_schema: bool) -> ModelError:
     everything = " ".join(f"{cause} {getattr(cause, 'code', '')}" for cause in _causes(error))
     kinds = " ".join(type(cause).__name__ for cause in _causes(error))
     said = " ".join(_WRAPPING.sub("", without_secrets(str(error))).split())[:400] or type(error).__name__

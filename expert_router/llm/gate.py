@@ -12,7 +12,7 @@ from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.budget import Budget, dollars, most_it_can_cost
 from expert_router.llm.cache import ReplyCache, cache_key
-from expert_router.llm.faults import PassingError, SchemaRefusedError, sorted_out
+from expert_router.llm.faults import PassingError, SchemaRefusedError, as_model_error
 from expert_router.llm.ledger import Ledger, Outcome
 from expert_router.llm.transport import Price, Reply, Request, Transport
 
@@ -22,7 +22,7 @@ _FAULTS_OF_A_DEAD_SERVER, _FAULTS_WITHOUT_AN_ANSWER = 5, 30
 """It is taken for dead when one call has failed so often, and so many faults have passed with no answer."""
 
 
-def price_of(transport: Transport, limits: Limits) -> Price | None:
+def model_price(transport: Transport, limits: Limits) -> Price | None:
     return limits.prices.get(transport.name) or transport.price()
 
 
@@ -30,7 +30,7 @@ def check_prices(transports: Mapping[str, Transport], limits: Limits) -> None:
     if strangers := limits.prices.keys() - {transport.name for transport in transports.values()}:
         raise InputError(f"There is a price for {min(strangers)!r}, which is not one of the models in use.")
     for transport in transports.values():
-        if limits.max_cost is not None and price_of(transport, limits) is None:
+        if limits.max_cost is not None and model_price(transport, limits) is None:
             raise InputError(
                 f"max_cost needs the price of {transport.name}, which is unknown. "
                 "Give one with --price, or as prices={model: (read, written)} in the limits."
@@ -117,7 +117,7 @@ class Gate:
         self, request: Request, transport: Transport, account: Account, key: str, retry: int, timeout: float
     ) -> asyncio.Task[Reply]:
         """Wait for a slot, the budget and the pace, then start the request."""
-        price = price_of(transport, self._limits)
+        price = model_price(transport, self._limits)
         at_most = most_it_can_cost(request, price, self._limits.max_tokens) if price else 0.0
         await self._slots.acquire()
         try:
@@ -188,7 +188,7 @@ class Gate:
         except (
             Exception
         ) as error:  # Each provider raises its own kinds, and only the passing ones are retried.
-            return sorted_out(error, transport.name, request.schema is not None)
+            return as_model_error(error, transport.name, request.schema is not None)
 
     def _cost(self, reply: Reply, transport: Transport) -> float | None:
         if not reply.prompt_tokens:

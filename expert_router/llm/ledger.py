@@ -10,7 +10,7 @@ from typing import Literal
 from expert_router.core.records import Record
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
-from expert_router.llm.database import Database
+from expert_router.llm.database import SqliteTable
 from expert_router.llm.transport import Message, Reply, Request
 
 Outcome = Literal["answered", "cached", "failed", "interrupted"]
@@ -58,7 +58,7 @@ class Call(Record):
 _COLUMNS = list(Call.model_fields)
 
 
-class Ledger(Database):
+class Ledger(SqliteTable):
     def __init__(self, path: Path) -> None:
         super().__init__(path, f"calls ({', '.join(_COLUMNS)})")
 

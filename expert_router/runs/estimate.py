@@ -11,7 +11,7 @@ from expert_router.core.limits import Limits
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.budget import dollars, prompt_texts
-from expert_router.llm.gate import price_of
+from expert_router.llm.gate import model_price
 from expert_router.llm.transport import Reply, Request, Transport
 from expert_router.runs.case_runner import CaseInProgress, Workroom
 from expert_router.seeking.asking import questions
@@ -28,7 +28,7 @@ class _Counter:
     """Counts real prompts, and fills the later ones with placeholders of a usual length that never agree."""
 
     def __init__(self, transports: Mapping[str, Transport], limits: Limits) -> None:
-        self._prices = {use: price_of(transport, limits) for use, transport in transports.items()}
+        self._prices = {use: model_price(transport, limits) for use, transport in transports.items()}
         self._numbers = count()
         self._questions = cycle(questions())
 

@@ -10,7 +10,7 @@ from expert_router.core.records import Record
 from expert_router.core.results import OK, Result, StageResult
 from expert_router.core.settings import Settings
 from expert_router.core.usage import Usage
-from expert_router.eval.accuracy import correct_rank, rank_of
+from expert_router.eval.accuracy import correct_rank, reference_rank
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.score import Verdict
 from expert_router.eval.scoring.scorer import shared_scorer
@@ -132,7 +132,7 @@ def _grade(
     result: Result, score: Score | None, diagnosis: Score | None, settings: Settings, ontology: Ontology
 ) -> Grade:
     def rank(names: Iterable[str]) -> int | None:
-        return rank_of(result.reference, names, ontology) if result.reference else None
+        return reference_rank(result.reference, names, ontology) if result.reference else None
 
     return Grade(
         case_id=result.case_id,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from expert_router.core import display
-from expert_router.core.records import Row
+from expert_router.core.records import FlatRow
 from expert_router.core.results import Result
 from expert_router.core.usage import Usage
 from expert_router.eval.scoring import Scorer
@@ -77,7 +77,7 @@ class Run:
         """Write the same rows as `.csv`, `.tsv` or `.xlsx`, in which text never becomes a formula."""
         write_rows(self._rows(), path)
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[FlatRow]:
         grades = {grade.case_id: _grade_row(grade) for grade in self.grades}
         return [r.as_row() | grades[r.case_id] for r in self._folder.results() if r.case_id in grades]
 
@@ -110,7 +110,7 @@ class Run:
         )
 
 
-def _grade_row(grade: Grade) -> Row:
+def _grade_row(grade: Grade) -> FlatRow:
     figures = {key: getattr(grade.score, key, None) for key in ("precision", "recall", "f1")}
     return {"rank": grade.rank, **figures, "verdict": grade.verdict, "correct_rank": grade.correct_rank}
 

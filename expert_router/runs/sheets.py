@@ -22,9 +22,9 @@ from expert_router.eval.agreement.label_files import (
 from expert_router.eval.agreement.labels import CANNOT_JUDGE, VERDICTS, Written, read_labels
 from expert_router.eval.agreement.results import LeftOut
 from expert_router.eval.agreement.study import (
+    AgreementOptions,
     Measure,
     NoCorrelationError,
-    Settings,
     join,
     measure_agreement,
     require_variation,
@@ -33,7 +33,7 @@ from expert_router.eval.pairs import Pair
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.eval.statistics import RESAMPLES
-from expert_router.files.tables import Column, Table, listed, name_key
+from expert_router.files.tables import Column, Table, heading_key, listed
 from expert_router.files.tables.writing import XLSX_CELL_CHARACTERS, Layout, write_table
 from expert_router.runs.run import Run, opened_run
 
@@ -143,7 +143,7 @@ def correlate_run(
     Raises:
         InputError: A sheet is unreadable, has no grade, or belongs to another run.
     """
-    settings = Settings(measure, seed, resamples)
+    settings = AgreementOptions(measure, seed, resamples)
     opened, headings = _opened(run), columns or {}
     if unknown := [key for key in headings if key != "id" and not is_label_key(key)]:
         raise InputError(
@@ -240,7 +240,7 @@ def _by_case(tables: Sequence[Table], run: Run) -> Written:
     """The labels under case ids, whether a table has those or a sheet's codes."""
     coded = _by_code(run)
     for table in tables:
-        if name_key(table.found[key_of_ids(table)]) == _CODE:
+        if heading_key(table.found[key_of_ids(table)]) == _CODE:
             _check_sheet(table, coded, run)
     written: Written = {}
     for name, cells in labels_in(tables).items():

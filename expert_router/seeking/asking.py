@@ -18,7 +18,7 @@ from expert_router.core.inquiry import Asking
 from expert_router.core.opinion import Candidate
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.meaning import request_key
-from expert_router.seeking.prices import price_of
+from expert_router.seeking.prices import request_price
 
 WORTH_ASKING = 0.05
 """In bits."""
@@ -121,7 +121,7 @@ class Asker:
         usual = median(asking.prices.values()) if asking.prices else 0.0
 
         def for_its_price(question: tuple[str, float]) -> float:
-            price = price_of(question[0], asking.prices)
+            price = request_price(question[0], asking.prices)
             return round(question[1] / (1 + (usual if price is None else price) / (usual or 1.0)), 9)
 
         offers = zip(self._texts, bits.tolist(), strict=True)

@@ -15,7 +15,7 @@ _COLUMNS = (
 )
 
 
-def price_of(request: str, prices: Mapping[str, float]) -> float | None:
+def request_price(request: str, prices: Mapping[str, float]) -> float | None:
     """That of the narrowest name that covers the request."""
     asked, covering = request_meaning(request), []
     for name, price in prices.items():

@@ -17,7 +17,7 @@ from expert_router.core.staging import NumberedEvidence, numbered
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.asking import load_asker, questions
 from expert_router.seeking.meaning import request_key
-from expert_router.seeking.prices import price_of
+from expert_router.seeking.prices import request_price
 
 _ITEMS_A_TURN = 2
 
@@ -115,7 +115,7 @@ class Seeker:
             if answer.outcome == "released" and answer.evidence:
                 found.append(answer.evidence)
                 held.append(answer.item or text)
-                price = price_of(text, self.settings.prices)
+                price = request_price(text, self.settings.prices)
                 request = request.model_copy(
                     update={"item": held[-1], "evidence": f"E{known + len(found)}", "price": price}
                 )

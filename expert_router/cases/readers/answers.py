@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from expert_router.files.tables import name_key
+from expert_router.files.tables import heading_key
 
 # From the surest to the least sure. Of several in one source, the surest is the reference.
 REFERENCE_NAMES = (
@@ -15,7 +15,7 @@ REFERENCE_NAMES = (
     "answer|disease|disease name|expected|solution",
     "label|target",
 )
-_RANKS = {name_key(name): rank for rank, names in enumerate(REFERENCE_NAMES) for name in names.split("|")}
+_RANKS = {heading_key(name): rank for rank, names in enumerate(REFERENCE_NAMES) for name in names.split("|")}
 
 _TELLING_WORD = re.compile(
     r"\b(?:diagnos[ei]s?|diag|d?dx|differentials?|impressions?|assessments?|conclusions?|answers?"
@@ -25,7 +25,7 @@ _TELLING_WORD = re.compile(
     r"|diagnos[ei]s|^discharge \w|\b(?:at|on) discharge"
 )
 _TELLING_NAMES = {
-    name_key(name)
+    heading_key(name)
     for name in (
         *(
             "title",
@@ -63,13 +63,13 @@ def words_of(heading: str) -> str:
 
 def reference_rank(heading: str) -> int | None:
     """How surely the heading is that of the right diagnosis, 0 being surest; None if it is not."""
-    return _RANKS.get(name_key(heading))
+    return _RANKS.get(heading_key(heading))
 
 
 def looks_like_answer(heading: str) -> bool:
     """Whether what stands under this heading must be kept from the experts."""
     return (
         reference_rank(heading) is not None
-        or name_key(heading) in _TELLING_NAMES
+        or heading_key(heading) in _TELLING_NAMES
         or bool(_TELLING_WORD.search(_HARMLESS.sub("", words_of(heading))))
     )

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from expert_router.cases.readers.answers import REFERENCE_NAMES
-from expert_router.cases.readers.reading import Naming
+from expert_router.cases.readers.reading import ReadOptions
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, added_section, as_label, section_of
 from expert_router.core.case import QUESTION
 from expert_router.core.errors import InputError
-from expert_router.files.tables import Column, Table, listed, name_key
+from expert_router.files.tables import Column, Table, heading_key, listed
 
 # For each key, groups of usual headings. An earlier group wins; two of one group need the user's choice.
 _USUAL: dict[str, Sequence[str]] = {
@@ -35,7 +35,7 @@ _USUAL: dict[str, Sequence[str]] = {
     "image": ("image|images|image url|image path|image file|picture|photo",),
 }
 _RANKS = {
-    key: {name_key(name): rank for rank, names in enumerate(groups) for name in names.split("|")}
+    key: {heading_key(name): rank for rank, names in enumerate(groups) for name in names.split("|")}
     for key, groups in _USUAL.items()
 }
 _NAMES = (
@@ -61,27 +61,27 @@ class _AnyCaseColumn(Column):
         filled = [heading for heading in headings if heading]
         if len(filled) == 1:
             # A title above the header is a lone cell too.
-            return [name for name in filled if name_key(name) in {*_LONE_HEADINGS, *self.named, "stages"}]
-        return [name for name in filled if name_key(name) in self.named or is_usual(name)]
+            return [name for name in filled if heading_key(name) in {*_LONE_HEADINGS, *self.named, "stages"}]
+        return [name for name in filled if heading_key(name) in self.named or is_usual(name)]
 
 
-def case_header(naming: Naming) -> list[Column]:
+def case_header(naming: ReadOptions) -> list[Column]:
     """What to ask the table reader for."""
     names = ("history", "examination", "tests", "stage 1", "text")
-    named = frozenset(map(name_key, naming.headings))
+    named = frozenset(map(heading_key, naming.headings))
     return [_AnyCaseColumn("evidence", names, required=True, option="--stage HEADING", named=named)]
 
 
 def is_usual(heading: str) -> bool:
     """Whether the heading is a usual one for an id, a reference or evidence."""
-    section, key = section_of(heading), name_key(heading)
+    section, key = section_of(heading), heading_key(heading)
     is_field = key == "stages" or any(key in _RANKS[field] for field in ("id", "reference", "text"))
     return is_field or bool(section and section.is_usual)
 
 
 def usual_heading(key: str, headings: Iterable[str], where: str) -> str | None:
     """The heading that stands for a key such as `id` or `reference`, if there is one."""
-    ranks = {name: _RANKS[key][name_key(name)] for name in headings if name_key(name) in _RANKS[key]}
+    ranks = {name: _RANKS[key][heading_key(name)] for name in headings if heading_key(name) in _RANKS[key]}
     best = [heading for heading, rank in ranks.items() if rank == min(ranks.values())]
     if len(best) > 1:
         raise InputError(
@@ -92,14 +92,14 @@ def usual_heading(key: str, headings: Iterable[str], where: str) -> str | None:
 
 def named_headings(named: Iterable[str], headings: Sequence[str], source: str) -> dict[str, str]:
     """Each heading that the user named, as the source spells it."""
-    spellings = {name_key(heading): heading for heading in headings}
+    spellings = {heading_key(heading): heading for heading in headings}
     found: dict[str, str] = {}
     for name in named:
-        if name_key(name) not in spellings:
+        if heading_key(name) not in spellings:
             raise InputError(f"{source} has no column {name!r}. It has {listed(headings, 30)}.")
-        if spellings[name_key(name)] in found.values():
+        if spellings[heading_key(name)] in found.values():
             raise InputError(f"{source}: the column {name!r} is named twice, and can be only one thing.")
-        found[name] = spellings[name_key(name)]
+        found[name] = spellings[heading_key(name)]
     return found
 
 
@@ -115,7 +115,7 @@ class CaseColumns:
     """Whether a row is a piece of evidence rather than a case."""
 
 
-def case_columns(table: Table, naming: Naming) -> CaseColumns:
+def case_columns(table: Table, naming: ReadOptions) -> CaseColumns:
     """Settle the columns from what the user named and, for the rest, from the usual headings."""
     spelt = named_headings(naming.headings, table.headings, table.source)
     fields = {key: spelt[name] for key, name in naming.columns.items()}
@@ -145,7 +145,7 @@ def case_columns(table: Table, naming: Naming) -> CaseColumns:
     find("image")
     usual = {name: section for name in free() if (section := section_of(name))}
     usual |= {spelt[name]: added_section(stage, spelt[name]) for name, stage in naming.added.items()}
-    sections = dict(sorted(usual.items(), key=lambda item: (item[1].order, name_key(item[0]))))
+    sections = dict(sorted(usual.items(), key=lambda item: (item[1].order, heading_key(item[0]))))
     if parts := _parts_of_a_finding(table, fields, free(), sections):
         fields |= parts
     if parts or _has_row_for_each_piece(table, fields, free(), sections):
@@ -153,7 +153,7 @@ def case_columns(table: Table, naming: Naming) -> CaseColumns:
         others = {name: section for name, section in sections.items() if name not in fields.values()}
         return CaseColumns(fields, others, row_is_evidence=True)
 
-    if not _findings(sections) or any(_RANKS["text"].get(name_key(name), 9) < 2 for name in free()):
+    if not _findings(sections) or any(_RANKS["text"].get(heading_key(name), 9) < 2 for name in free()):
         find("text")
     if "text" in fields:
         sections = {fields.pop("text"): _PLAIN_TEXT} | sections
@@ -180,7 +180,7 @@ def _parts_of_a_finding(
     table: Table, fields: Mapping[str, str], free: Sequence[str], sections: Mapping[str, Section]
 ) -> dict[str, str]:
     """The columns of a finding's name, value and unit, where a row holds one finding."""
-    spellings = {name_key(name): name for name in (*free, fields.get("text", "")) if name}
+    spellings = {heading_key(name): name for name in (*free, fields.get("text", "")) if name}
 
     def first(keys: str) -> str | None:
         return next((spellings[key] for key in keys.split("|") if key in spellings), None)
@@ -190,7 +190,7 @@ def _parts_of_a_finding(
     if "id" not in fields or not value or not (name or unit):
         return {}
     ids_repeat = len({row.text(fields["id"]) for row in table.rows}) < len(table.rows)
-    is_staged = any(name_key(name) in _RANKS[key] for name in free for key in ("stage", "modality"))
+    is_staged = any(heading_key(name) in _RANKS[key] for name in free for key in ("stage", "modality"))
     is_alone = set(_findings(sections)) <= {name, value}
     if not (is_alone or (ids_repeat and is_staged) or fields.keys() & {"stage", "modality"}):
         return {}
@@ -203,7 +203,7 @@ def _has_row_for_each_piece(
 ) -> bool:
     def fitting(*keys: str) -> set[str]:
         named = {fields[key] for key in keys if key in fields}
-        return named or {name for name in free for key in keys if name_key(name) in _RANKS[key]}
+        return named or {name for name in free for key in keys if heading_key(name) in _RANKS[key]}
 
     if fields.keys() & {"stage", "modality"}:
         if not fitting("text") or "id" not in fields:
@@ -217,7 +217,7 @@ def _has_row_for_each_piece(
     # Beside columns of history and tests, a 'stage' is more likely a tumour's.
     ids_repeat = len({row.text(fields["id"]) for row in table.rows}) < len(table.rows)
     only_text = set(_findings(sections)) <= fitting("text")
-    return ids_repeat or (only_text and any(name_key(name) in ("stage", "modality") for name in free))
+    return ids_repeat or (only_text and any(heading_key(name) in ("stage", "modality") for name in free))
 
 
 def _in_stages(sections: Mapping[str, Section]) -> dict[str, Section]:

@@ -5,26 +5,26 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.cases.readers.case_columns import usual_heading
-from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.core.case import Case, StageReference
 from expert_router.core.errors import InputError
-from expert_router.files.tables import name_key
+from expert_router.files.tables import heading_key
 from expert_router.files.tables.records import Placed
 
-_SPELT = {name_key(field): field for field in StageReference.model_fields}
+_SPELT = {heading_key(field): field for field in StageReference.model_fields}
 
 
 def is_staged(record: object) -> bool:
     """Whether a record is in the case format."""
-    return isinstance(record, dict) and any(name_key(str(key)) == "stages" for key in record)
+    return isinstance(record, dict) and any(heading_key(str(key)) == "stages" for key in record)
 
 
-def read_staged(records: Sequence[Placed], naming: Naming, folder: Path | None) -> Reading:
+def read_staged(records: Sequence[Placed], naming: ReadOptions, folder: Path | None) -> LoadedCases:
     """Read every record as a case with its stages, or refuse them all."""
     naming.refuse_unless("--column", source="cases that list their stages")
     if unusable := sorted(naming.columns.keys() - Case.model_fields.keys()):
         raise InputError(f"--column cannot name the {unusable[0]} of cases that list their stages.")
-    reading = Reading(
+    reading = LoadedCases(
         "cases that list their stages", remedy=f"A case's keys are {', '.join(Case.model_fields)}."
     )
     for _, where, record in records:
@@ -43,11 +43,11 @@ def read_staged(records: Sequence[Placed], naming: Naming, folder: Path | None) 
     return reading
 
 
-def _keys_of_fields(keys: Sequence[str], naming: Naming, where: str) -> dict[str, str]:
+def _keys_of_fields(keys: Sequence[str], naming: ReadOptions, where: str) -> dict[str, str]:
     spellings = _spellings(keys, where)
     found = {}
     for field in Case.model_fields:
-        key = spellings.get(name_key(naming.columns.get(field, field)))
+        key = spellings.get(heading_key(naming.columns.get(field, field)))
         if key is None and field in ("id", "reference") and field not in naming.columns:
             key = usual_heading(field, keys, where)
         if key is not None:
@@ -58,7 +58,7 @@ def _keys_of_fields(keys: Sequence[str], naming: Naming, where: str) -> dict[str
 def _spellings(keys: Sequence[str], where: str) -> dict[str, str]:
     spellings: dict[str, str] = {}
     for key in keys:
-        if spellings.setdefault(name_key(key), key) != key:
+        if spellings.setdefault(heading_key(key), key) != key:
             raise InputError(f"{where}: the key {key!r} appears twice, in different spellings.")
     return spellings
 

@@ -15,12 +15,12 @@ from expert_router.cases.readers.cells import (
     text_of,
     yes_or_no_columns,
 )
-from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label
 from expert_router.cases.readers.stage_order import NUMBER, in_order
 from expert_router.core.case import QUESTION
 from expert_router.core.errors import InputError
-from expert_router.files.tables import Row, Table, name_key, read_table
+from expert_router.files.tables import Row, Table, heading_key, read_table
 
 _CASE_FIELDS = ("reference", "split", "flags", "source")
 _ADVICE = (
@@ -30,7 +30,7 @@ _ADVICE = (
 _ALL_OTHERS = " Without the +, --stage drops every column that it does not name."
 
 
-def read_table_file(path: Path, naming: Naming) -> Reading:
+def read_table_file(path: Path, naming: ReadOptions) -> LoadedCases:
     """Read a CSV, TSV or xlsx file of cases."""
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         naming.refuse_unless("--column", "--stage", source=f"{path}, which is not a workbook")
@@ -39,7 +39,7 @@ def read_table_file(path: Path, naming: Naming) -> Reading:
     )
 
 
-def cases_of_table(table: Table, naming: Naming, folder: Path | None) -> Reading:
+def cases_of_table(table: Table, naming: ReadOptions, folder: Path | None) -> LoadedCases:
     """The cases of a table that was read with `case_header`."""
     columns = case_columns(table, naming)
     reading = _account_of(table, columns)
@@ -63,8 +63,8 @@ def cases_of_table(table: Table, naming: Naming, folder: Path | None) -> Reading
     return reading
 
 
-def _account_of(table: Table, columns: CaseColumns) -> Reading:
-    reading = Reading(
+def _account_of(table: Table, columns: CaseColumns) -> LoadedCases:
+    reading = LoadedCases(
         f"a table with a row for each {'piece of evidence' if columns.row_is_evidence else 'case'}"
     )
     reading.used = {heading: key for key, heading in columns.fields.items()} | {
@@ -78,7 +78,7 @@ def _account_of(table: Table, columns: CaseColumns) -> Reading:
     return reading
 
 
-def _with_yes_and_no(table: Table, columns: CaseColumns, reading: Reading) -> tuple[Table, CaseColumns]:
+def _with_yes_and_no(table: Table, columns: CaseColumns, reading: LoadedCases) -> tuple[Table, CaseColumns]:
     findings = [name for name, section in columns.evidence.items() if section.modality != DEMOGRAPHICS]
     if "value" in columns.fields and "unit" not in columns.fields:
         findings.append(columns.fields["value"])
@@ -111,7 +111,7 @@ def _id(row: Row, table: Table, columns: CaseColumns) -> str:
     )
 
 
-def _evidence(row: Row, heading: str, section: Section, reading: Reading) -> dict[str, str]:
+def _evidence(row: Row, heading: str, section: Section, reading: LoadedCases) -> dict[str, str]:
     return evidence_in(text_of(row, heading), section, f"{row.where}, column {heading!r}", reading)
 
 
@@ -136,7 +136,7 @@ def _fields(rows: Sequence[Row], columns: CaseColumns) -> dict[str, object]:
 
 
 def _case_of_rows(
-    case_id: str, rows: Sequence[Row], columns: CaseColumns, reading: Reading
+    case_id: str, rows: Sequence[Row], columns: CaseColumns, reading: LoadedCases
 ) -> dict[str, Any]:
     by_stage: dict[str, list[Row]] = {}
     answers: dict[int, list[str]] = {}
@@ -194,7 +194,7 @@ def _case_of_rows(
 
 
 def _pieces(
-    row: Row, columns: CaseColumns, reading: Reading, said: set[tuple[str, str]]
+    row: Row, columns: CaseColumns, reading: LoadedCases, said: set[tuple[str, str]]
 ) -> list[dict[str, str]]:
     pieces = []
     for heading, section in columns.evidence.items():
@@ -223,4 +223,4 @@ def _counted(stage: str) -> str:
 
 
 def _unit(heading: str) -> str:
-    return name_key(heading) if name_key(heading) in ("day", "visit", "round") else "stage"
+    return heading_key(heading) if heading_key(heading) in ("day", "visit", "round") else "stage"

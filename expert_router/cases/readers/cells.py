@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from expert_router.cases.readers.alternatives import read_list, read_reference
 from expert_router.cases.readers.answers import looks_like_answer
-from expert_router.cases.readers.reading import URL, Reading
+from expert_router.cases.readers.reading import URL, LoadedCases
 from expert_router.cases.readers.sections import Section, as_label
 from expert_router.core.errors import InputError
 from expert_router.files.nesting import check_nesting, nested_too_deeply
@@ -56,7 +56,7 @@ def case_field(key: str, text: str, where: str) -> object:
     return "dev" if key == "split" and text.casefold() in _DEV else text
 
 
-def evidence_in(text: str, section: Section, where: str, reading: Reading) -> dict[str, str]:
+def evidence_in(text: str, section: Section, where: str, reading: LoadedCases) -> dict[str, str]:
     """The cell as evidence. A list or an object becomes a line a finding."""
     if section.modality == "imaging" and len(text.split("\n")) == 1 and _is_image(text):
         return {"modality": section.modality, "image": text}
@@ -77,7 +77,7 @@ def _is_image(text: str) -> bool:
     return is_link or bool(_PICTURE.fullmatch(text) and len(text.split()) <= 4)
 
 
-def _lines(keys: tuple[str, ...], value: object, reading: Reading) -> Iterator[str]:
+def _lines(keys: tuple[str, ...], value: object, reading: LoadedCases) -> Iterator[str]:
     if isinstance(value, dict):
         for key, inner in value.items():
             if looks_like_answer(key):

@@ -8,11 +8,11 @@ from typing import NoReturn
 from expert_router.cases.readers.case_columns import is_usual
 from expert_router.cases.readers.case_table import read_table_file
 from expert_router.cases.readers.notes import NOTE_SUFFIXES, read_notes
-from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.cases.readers.records import cases_of_records, read_record_file
 from expert_router.core.errors import InputError
 from expert_router.files.decoding import MAX_BYTES, read_text
-from expert_router.files.tables import listed, name_key
+from expert_router.files.tables import heading_key, listed
 from expert_router.files.tables.reading import RECORD_SUFFIXES
 from expert_router.files.tables.records import records_in
 
@@ -21,18 +21,18 @@ MAX_FILES = 100_000
 _NOT_CASES = {"readme", "license", "licence", "changelog"}
 
 
-def _read_text_file(path: Path, naming: Naming) -> Reading:
+def _read_text_file(path: Path, naming: ReadOptions) -> LoadedCases:
     """A note, unless it is a table: spreadsheets save tab-separated text as `.txt`."""
-    named = set(map(name_key, naming.headings))
+    named = set(map(heading_key, naming.headings))
     for line in read_text(path).lstrip().split("\n", 5)[:5]:
         cells = [cell.strip('" ') for cell in re.split("[\t,;]", line[:2000])]
-        known = [cell for cell in cells if is_usual(cell) or name_key(cell) in named]
+        known = [cell for cell in cells if is_usual(cell) or heading_key(cell) in named]
         if len(known) >= 2 and not any(":" in cell or cell.endswith(".") for cell in cells):
             return read_table_file(path, naming)
     return read_notes([path], naming)
 
 
-FILE_READERS: dict[str, Callable[[Path, Naming], Reading]] = {
+FILE_READERS: dict[str, Callable[[Path, ReadOptions], LoadedCases]] = {
     **dict.fromkeys(RECORD_SUFFIXES, read_record_file),
     **dict.fromkeys((".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), read_table_file),
     **dict.fromkeys(NOTE_SUFFIXES, lambda path, naming: read_notes([path], naming)),
@@ -40,7 +40,7 @@ FILE_READERS: dict[str, Callable[[Path, Naming], Reading]] = {
 }
 
 
-def read_folder(folder: Path, naming: Naming) -> Reading:
+def read_folder(folder: Path, naming: ReadOptions) -> LoadedCases:
     """Read a folder's notes, or its JSON and YAML files if it has more of those. Subfolders are not read."""
     entries = _entries(folder)
     files = [path for path in entries if path.is_file() and path.stem.lower() not in _NOT_CASES]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
 from expert_router.cases.readers.note_headings import INLINE, PLAIN, Line, lines_of
 from expert_router.cases.readers.note_reference import LEAD_IN, PRINCIPAL
-from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.cases.readers.sections import (
     EXAMINATION,
     FOLLOW_UP,
@@ -19,7 +19,7 @@ from expert_router.cases.readers.sections import (
     section_of,
 )
 from expert_router.core.case import QUESTION
-from expert_router.files.tables import name_key
+from expert_router.files.tables import heading_key
 
 # Before a number these give the normal range of a result, or a grade.
 _ALSO_IN_FINDINGS = {"reference", "ref", "target", "expected", "class", "gold"}
@@ -47,13 +47,13 @@ class Part:
     """Its own heading, where it is a subsection of an answer."""
 
 
-def rank_of(heading: str, naming: Naming) -> int | None:
+def reference_priority(heading: str, naming: ReadOptions) -> int | None:
     if named := naming.columns.get("reference"):
-        return 0 if name_key(heading) == name_key(named) else None
+        return 0 if heading_key(heading) == heading_key(named) else None
     return reference_rank(heading)
 
 
-def parts_of(text: str, naming: Naming, reading: Reading) -> list[Part]:
+def parts_of(text: str, naming: ReadOptions, reading: LoadedCases) -> list[Part]:
     opening = replace(_OPENING, stage=next(iter(naming.stages), HISTORY))
     parts = [Part(_UNHEADED, 0, opening)]
     enclosing = parts[:]
@@ -81,11 +81,13 @@ def parts_of(text: str, naming: Naming, reading: Reading) -> list[Part]:
     return parts
 
 
-def _is_aside(line: Line, parent: Part, naming: Naming) -> bool:
+def _is_aside(line: Line, parent: Part, naming: ReadOptions) -> bool:
     """Whether a withheld label stands for its own line only, in the middle of a section of evidence."""
     is_inside = line.level == INLINE and parent.level > 0 and parent.section is not None
     return (
-        is_inside and rank_of(line.heading, naming) is None and bool(_ASIDE.fullmatch(words_of(line.heading)))
+        is_inside
+        and reference_priority(line.heading, naming) is None
+        and bool(_ASIDE.fullmatch(words_of(line.heading)))
     )
 
 
@@ -101,16 +103,18 @@ def _is_title(line: Line, part: Part | None) -> bool:
     return line.level == 1 and (bool(line.rest) or not part.section.is_usual)
 
 
-def _part_from(line: Line, above: Sequence[Part], naming: Naming) -> Part | None:
+def _part_from(line: Line, above: Sequence[Part], naming: ReadOptions) -> Part | None:
     """The part that the line opens, or None if it only continues the current one."""
     parent, is_marked = above[-1], line.level < PLAIN
-    awaits_reference = rank_of(parent.heading, naming) is not None and not "".join(parent.lines).strip()
+    awaits_reference = (
+        reference_priority(parent.heading, naming) is not None and not "".join(parent.lines).strip()
+    )
     if awaits_reference and not is_marked and (line.heads_table or LEAD_IN.match(line.text)):
         return None
     if _is_answer(line, naming):
         return Part(line.heading, line.level, None, [line.rest], is_answer=True)
     # 'Labs:' under 'Plan' is part of the plan. Only a bare 'Diagnosis:' is taken to be over by then.
-    if parent.is_answer and (parent.level < PLAIN or rank_of(parent.heading, naming) is None):
+    if parent.is_answer and (parent.level < PLAIN or reference_priority(parent.heading, naming) is None):
         if not is_marked:
             return None
         first = line.rest if PRINCIPAL.fullmatch(line.heading) else line.text
@@ -127,11 +131,11 @@ def _part_from(line: Line, above: Sequence[Part], naming: Naming) -> Part | None
     return Part(line.heading, line.level, section if is_evidence else None, [line.rest])
 
 
-def _is_answer(line: Line, naming: Naming) -> bool:
-    is_reference = rank_of(line.heading, naming) is not None
+def _is_answer(line: Line, naming: ReadOptions) -> bool:
+    is_reference = reference_priority(line.heading, naming) is not None
     if line.level < PLAIN:
         return is_reference or looks_like_answer(line.heading)
-    if name_key(line.heading) in _ALSO_IN_FINDINGS and re.match(r"[\d<>≤≥]|[IV]+\b|INR", line.rest):
+    if heading_key(line.heading) in _ALSO_IN_FINDINGS and re.match(r"[\d<>≤≥]|[IV]+\b|INR", line.rest):
         return False
     if is_reference:
         return line.heading[0].isupper() or line.text.strip() != line.heading
@@ -146,16 +150,16 @@ def _is_set_off(line: Line) -> bool:
     return not is_bare or words.isupper() or words.replace(" and ", " ").istitle() or is_capitalised
 
 
-def _section(line: Line, above: Sequence[Part], naming: Naming) -> Section | None:
+def _section(line: Line, above: Sequence[Part], naming: ReadOptions) -> Section | None:
     if line.heads_table:
         return None
     found = section_of(line.heading)
     for heading, stage in naming.added.items():
-        if name_key(line.heading) == name_key(heading):
+        if heading_key(line.heading) == heading_key(heading):
             added = added_section(stage, line.heading)
             return added if is_numbered(added) else _in_a_note(added)
     for stage, headings in naming.stages.items():
-        if name_key(line.heading) in map(name_key, headings):
+        if heading_key(line.heading) in map(heading_key, headings):
             return replace(found or Section(stage, "text"), stage=stage, is_usual=True)
     if found is None or not (_is_set_off(line) or (found.is_usual and line.heading[0].isupper())):
         return None

@@ -11,9 +11,9 @@ from expert_router.cases.readers.case_columns import usual_heading
 from expert_router.cases.readers.cells import case_field
 from expert_router.cases.readers.note_folds import without_folds
 from expert_router.cases.readers.note_headings import PLAIN
-from expert_router.cases.readers.note_parts import Part, parts_of, rank_of
+from expert_router.cases.readers.note_parts import Part, parts_of, reference_priority
 from expert_router.cases.readers.note_reference import PRINCIPAL, diagnosis_in
-from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.cases.readers.sections import (
     HISTORY,
     Section,
@@ -21,7 +21,7 @@ from expert_router.cases.readers.sections import (
 from expert_router.core.case import MAX_CASE_CHARACTERS, QUESTION
 from expert_router.core.errors import InputError
 from expert_router.files.decoding import read_text
-from expert_router.files.tables import listed, name_key
+from expert_router.files.tables import heading_key, listed
 from expert_router.files.yaml_files import yaml_records
 
 NOTE_SUFFIXES = (".txt", ".md", ".markdown")
@@ -34,19 +34,19 @@ _ADVICE = (
 )
 
 
-def read_notes(paths: Sequence[Path], naming: Naming) -> Reading:
+def read_notes(paths: Sequence[Path], naming: ReadOptions) -> LoadedCases:
     """A case for each note. All have the same stages, empty where a note lacks the heading."""
     naming.refuse_unless("--column", "--stage", source="notes")
     if unusable := sorted(naming.columns.keys() - {"reference"}):
         raise InputError(
             f"--column can name the heading of a note's reference, but not of its {unusable[0]}."
         )
-    reading = Reading("notes, staged by their headings", remedy=_ADVICE)
+    reading = LoadedCases("notes, staged by their headings", remedy=_ADVICE)
     if naming.stages:
         reading.remedy = "With --stage, only the headings that it names are evidence."
     notes = {path: _read_note(path, naming, reading) for path in paths}
-    seen = set(map(name_key, reading.used))
-    if missing := [name for name in naming.headings if name_key(name) not in seen]:
+    seen = set(map(heading_key, reading.used))
+    if missing := [name for name in naming.headings if heading_key(name) not in seen]:
         raise InputError(f"No note in {paths[0].parent} has text under the heading {listed(missing)}.")
 
     sections = [section for _, evidence in notes.values() for section, _ in evidence]
@@ -62,7 +62,7 @@ def read_notes(paths: Sequence[Path], naming: Naming) -> Reading:
 
 
 def _read_note(
-    path: Path, naming: Naming, reading: Reading
+    path: Path, naming: ReadOptions, reading: LoadedCases
 ) -> tuple[dict[str, Any], list[tuple[Section, str]]]:
     text = unicodedata.normalize("NFC", read_text(path))
     if len(text) > MAX_CASE_CHARACTERS:
@@ -89,7 +89,7 @@ def _read_note(
             reading.used[part.heading] = (
                 f"evidence ({part.section.modality}) in the stage {part.section.stage!r}"
             )
-        elif (rank := rank_of(part.heading, naming)) is not None:
+        elif (rank := reference_priority(part.heading, naming)) is not None:
             answers.append(((rank, *_precedence(part, len(answers))), part))
         elif part.is_answer:
             reading.withhold(part.heading, _count_lines(body))
@@ -122,11 +122,13 @@ def _count_lines(text: str) -> int:
     return sum(bool(line.strip()) for line in text.split("\n"))
 
 
-def _front_matter(text: str, path: Path, naming: Naming, reading: Reading) -> dict[str, Any]:
+def _front_matter(text: str, path: Path, naming: ReadOptions, reading: LoadedCases) -> dict[str, Any]:
     written = {str(key): value for _, found in yaml_records(text, path) for key, value in _items(found, path)}
     fields = {}
     for key in ("id", "reference", "split", "flags", "source"):
-        named = [name for name in written if key in naming.columns and rank_of(name, naming) is not None]
+        named = [
+            name for name in written if key in naming.columns and reference_priority(name, naming) is not None
+        ]
         if heading := named[0] if named else usual_heading(key, written, str(path)):
             fields[key] = written.pop(heading)
             reading.used[heading] = key

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.core.errors import InputError
-from expert_router.files.tables import name_key
+from expert_router.files.tables import heading_key
 from expert_router.files.tables.records import Placed
 
 _USES = {
@@ -31,10 +31,10 @@ def phenopackets_in(record: object) -> list[Any]:
     return inside[not inside[0] :] if any(part and phenopackets_in(part) for part in inside) else []
 
 
-def read_phenopackets(records: Sequence[Placed], naming: Naming) -> Reading:
+def read_phenopackets(records: Sequence[Placed], naming: ReadOptions) -> LoadedCases:
     """A case for each Phenopacket."""
     naming.refuse_unless(source="Phenopackets")
-    reading = Reading("Phenopackets")
+    reading = LoadedCases("Phenopackets")
     for _, place, record in records:
         packets = phenopackets_in(record)
         if not packets:
@@ -45,10 +45,10 @@ def read_phenopackets(records: Sequence[Placed], naming: Naming) -> Reading:
             where = f"{place}, member {number}" if len(packets) > 1 else place
             reading.add(_case(packet, where), where)
             for key in map(str, packet):
-                if name_key(key) in _USES:
-                    reading.used[key] = _USES[name_key(key)]
-                elif name_key(key) != "metadata":
-                    (reading.withheld if name_key(key) in _TELLING else reading.ignored).add(key)
+                if heading_key(key) in _USES:
+                    reading.used[key] = _USES[heading_key(key)]
+                elif heading_key(key) != "metadata":
+                    (reading.withheld if heading_key(key) in _TELLING else reading.ignored).add(key)
             if any(_at(feature, "description") for feature in _items(packet, "phenotypicFeatures")):
                 reading.ignored.add("the features' descriptions")
     return reading

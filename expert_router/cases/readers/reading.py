@@ -36,7 +36,7 @@ _CAUSES = {
 
 
 @dataclass(frozen=True)
-class Naming:
+class ReadOptions:
     """What the user said about a source's headings."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Naming:
     @classmethod
     def checked(
         cls, columns: Mapping[str, str] | None, stages: StageHeadings | None, worksheet: str | None
-    ) -> "Naming":
+    ) -> "ReadOptions":
         """From the arguments of `load_cases`."""
         if not isinstance(columns, Mapping | None) or not isinstance(stages, list | tuple | Mapping | None):
             raise InputError(
@@ -103,7 +103,7 @@ class Naming:
 
 
 @dataclass
-class Reading:
+class LoadedCases:
     """The cases of a source, and what became of each of its columns, headings or keys."""
 
     form: str

@@ -12,19 +12,19 @@ from expert_router.cases.readers.case_columns import case_header
 from expert_router.cases.readers.case_file import is_staged, read_staged
 from expert_router.cases.readers.case_table import cases_of_table
 from expert_router.cases.readers.phenopackets import phenopackets_in, read_phenopackets
-from expert_router.cases.readers.reading import Naming, Reading
+from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.core.errors import InputError
 from expert_router.files.nesting import check_nesting
 from expert_router.files.tables.model import check_size
 from expert_router.files.tables.records import Placed, counted, records_in, table_of, unwrapped
 
 
-def read_record_file(path: Path, naming: Naming) -> Reading:
+def read_record_file(path: Path, naming: ReadOptions) -> LoadedCases:
     """Read a JSON, JSON Lines or YAML file."""
     return cases_of_records(str(path), records_in(path), naming, path.parent)
 
 
-def read_values(source: str, values: Any, naming: Naming) -> Reading:
+def read_values(source: str, values: Any, naming: ReadOptions) -> LoadedCases:
     """Read a dict, a data frame, or any number of dicts or cases."""
     if hasattr(values, "columns"):
         values = _rows_of_frame(values)
@@ -47,7 +47,9 @@ def read_values(source: str, values: Any, naming: Naming) -> Reading:
     return cases_of_records(source, records, naming, None)
 
 
-def cases_of_records(source: str, records: list[Placed], naming: Naming, folder: Path | None) -> Reading:
+def cases_of_records(
+    source: str, records: list[Placed], naming: ReadOptions, folder: Path | None
+) -> LoadedCases:
     """Read records as Phenopackets, as cases that list their stages, or as the rows of a table."""
     naming.refuse_unless("--column", "--stage", source=f"{source}, which is not a workbook")
     header = case_header(naming)

@@ -16,9 +16,9 @@ from expert_router.eval.agreement.label_files import (
 from expert_router.eval.agreement.labels import Labels, read_labels
 from expert_router.eval.agreement.results import Agreement
 from expert_router.eval.agreement.study import (
+    AgreementOptions,
     Item,
     Measure,
-    Settings,
     join,
     measure_agreement,
     require_variation,
@@ -65,7 +65,7 @@ def correlate_pairs(
     Raises:
         InputError: A file cannot be read, no id is shared, or the labels or scores are constant.
     """
-    settings = Settings(measure, seed, resamples)
+    settings = AgreementOptions(measure, seed, resamples)
     headings = columns or {}
     compare = [compare] if isinstance(compare, str) else list(dict.fromkeys(compare))
     if baselines and (taken := [name for name in compare if name in NAMES]):

@@ -7,9 +7,9 @@ from expert_router.core.errors import InputError
 from expert_router.eval.agreement.columns import as_text, by_id, is_row
 from expert_router.eval.agreement.labels import AGREED, read_labels
 from expert_router.eval.agreement.results import Agreement
-from expert_router.eval.agreement.study import Item, Measure, Settings, join, measure_agreement
+from expert_router.eval.agreement.study import AgreementOptions, Item, Measure, join, measure_agreement
 from expert_router.eval.statistics import RESAMPLES
-from expert_router.files.tables import listed, name_key
+from expert_router.files.tables import heading_key, listed
 from expert_router.files.tables.numbers import read_numbers
 
 
@@ -42,7 +42,7 @@ def correlate(
     Raises:
         InputError: The columns do not line up, a value cannot be read, or a side is constant.
     """
-    settings = Settings(measure, seed, resamples)
+    settings = AgreementOptions(measure, seed, resamples)
     others = {} if baselines is None else {str(name): values for name, values in baselines.items()}
     columns = by_id(
         {"scores": scores, "labels": labels}
@@ -94,13 +94,13 @@ def _written(key: str, value: Any) -> dict[str, tuple[str, str]]:
         value = {f"rater_{number}": label for number, label in enumerate(value, 1)}
     if not isinstance(value, Mapping):
         return {AGREED: (f"labels, item {key}", as_text(value))}
-    if not_raters := [str(rater) for rater in value if name_key(str(rater)) in ("id", "caseid")]:
+    if not_raters := [str(rater) for rater in value if heading_key(str(rater)) in ("id", "caseid")]:
         raise InputError(
             f"The labels have a column {listed(not_raters)}, which is not a rater. Make it the index, "
             "or drop it."
         )
     return {
-        AGREED if name_key(str(rater)) == "label" else str(rater): (
+        AGREED if heading_key(str(rater)) == "label" else str(rater): (
             f"labels, item {key}, {rater}",
             as_text(label),
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from expert_router.core.errors import InputError
 from expert_router.eval.agreement.labels import AGREED, Written
 from expert_router.eval.pairs import CASE_ID, ID, unique_ids
-from expert_router.files.tables import Column, Row, Table, name_key, read_table, renamed
+from expert_router.files.tables import Column, Row, Table, heading_key, read_table, renamed
 
 LabelFiles = str | Path | Sequence[str | Path]
 
@@ -74,7 +74,7 @@ def read_label_tables(
         ID,
         names=(*own, *id_names, *ID.names),
         required=True,
-        family=re.compile("|".join(map(name_key, CASE_ID.names))),
+        family=re.compile("|".join(map(heading_key, CASE_ID.names))),
     )
     return [read_table(path, [ids, CASE_ID, *label_columns(headings)], worksheet=worksheet) for path in paths]
 

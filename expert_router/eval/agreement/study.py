@@ -40,7 +40,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Settings:
+class AgreementOptions:
     """The choices of a study, checked before any text is scored."""
 
     measure: Measure
@@ -89,7 +89,7 @@ def measure_agreement(
     items: Sequence[Item],
     labels: Labels,
     left_out: Sequence[LeftOut],
-    settings: Settings,
+    settings: AgreementOptions,
     signature: str | None,
 ) -> Agreement:
     """The agreement of items that all have a label. Each of its notes is also a warning."""
@@ -155,7 +155,7 @@ def measure_agreement(
     )
 
 
-def _by_case(items: Sequence[Item], settings: Settings) -> Bootstrap:
+def _by_case(items: Sequence[Item], settings: AgreementOptions) -> Bootstrap:
     caseless = [item.id for item in items if item.case is None]
     if 0 < len(caseless) < len(items):
         raise InputError(f"The case id is blank for {listed(caseless)}. Give every item its case, or none.")

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 from expert_router.core import display
-from expert_router.core.records import Record, Row
+from expert_router.core.records import FlatRow, Record
 from expert_router.knowledge.ontology.sameness.pairing import IN_FULL, Relation
 
 Role = Literal[
@@ -90,7 +90,7 @@ class Score(Record):
     aspects: dict[Aspect, float] = {}
     """The diagnosis, stage, markers and plan, each scored apart from 0 to 1, where the reference has them."""
 
-    def as_row(self) -> Row:
+    def as_row(self) -> FlatRow:
         """The figures, and the words of the facts behind them, as flat values for a table."""
         outcomes = fact_outcomes(self)
         return {

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from expert_router.core.errors import InputError
-from expert_router.files.tables.model import Cell, Column, Row, Table, listed, name_key
+from expert_router.files.tables.model import Cell, Column, Row, Table, heading_key, listed
 
 
 def headings_of(cells: Sequence[Cell]) -> list[str]:
@@ -60,7 +60,7 @@ def assemble(
 def _refuse_twins(source: str, headings: Sequence[str]) -> None:
     seen: dict[str, str] = {}
     for heading in headings:
-        if (key := name_key(heading)) in seen:
+        if (key := heading_key(heading)) in seen:
             raise InputError(
                 f"{source}: the header has the same column twice, {seen[key]!r} and {heading!r}. "
                 "Rename or remove one."

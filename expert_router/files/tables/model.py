@@ -13,7 +13,7 @@ MAX_CELL_CHARACTERS = 1_000_000
 MAX_TITLE_ROWS = 50
 
 
-def name_key(name: str) -> str:
+def heading_key(name: str) -> str:
     """A column's name without letter case, spacing or punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name.strip()
 
@@ -35,13 +35,15 @@ class Column:
 
     def named_in(self, headings: Iterable[str]) -> list[str]:
         """The headings that could be this column."""
-        keys = [name_key(name) for name in self.names]
-        found = [heading for heading in headings if name_key(heading) in keys]
-        return [heading for heading in found if name_key(heading) == keys[0]] or found
+        keys = [heading_key(name) for name in self.names]
+        found = [heading for heading in headings if heading_key(heading) in keys]
+        return [heading for heading in found if heading_key(heading) == keys[0]] or found
 
     def family_in(self, headings: Iterable[str]) -> list[str]:
         """The headings that belong to its family."""
-        return [heading for heading in headings if self.family and self.family.fullmatch(name_key(heading))]
+        return [
+            heading for heading in headings if self.family and self.family.fullmatch(heading_key(heading))
+        ]
 
     def is_in(self, headings: Sequence[str]) -> bool:
         """Whether the headings hold it, by name or by family."""

@@ -9,7 +9,7 @@ from expert_router.core.errors import InputError
 from expert_router.files.decoding import read_text
 from expert_router.files.json_records import read_records
 from expert_router.files.tables.header import assemble, is_header, no_header
-from expert_router.files.tables.model import Cell, Column, Table, Unreadable, check_size, name_key, tidy
+from expert_router.files.tables.model import Cell, Column, Table, Unreadable, check_size, heading_key, tidy
 from expert_router.files.yaml_files import YAML_SUFFIXES, yaml_records
 
 _ABSENT = Unreadable("this record has no such key. Write null if it has no value.")
@@ -56,7 +56,7 @@ def table_of(source: str, records: Sequence[Placed], columns: Sequence[Column]) 
     for position, (number, where, record) in enumerate(records, 1):
         cells = _cells(record, where)
         for key in map(str, record):
-            headings.setdefault(name_key(key), tidy(key))
+            headings.setdefault(heading_key(key), tidy(key))
         check_size(where, position, list(cells.values()))
         check_size(where, position, list(headings))
         if any(cells.values()):
@@ -95,7 +95,7 @@ def _cells(record: object, where: str) -> dict[str, Cell]:
         raise InputError(f'{where}: a row must be a JSON object, such as {{"id": "1", ...}}.')
     cells: dict[str, Cell] = {}
     for key, value in record.items():
-        if (name := name_key(str(key))) in cells:
+        if (name := heading_key(str(key))) in cells:
             raise InputError(f"{where}: the key {key!r} appears twice, in different spellings.")
         cells[name] = _text(value)
     return cells

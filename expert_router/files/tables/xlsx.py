@@ -23,8 +23,8 @@ from expert_router.files.tables.model import (
     Table,
     Unreadable,
     check_size,
+    heading_key,
     listed,
-    name_key,
     tidy,
 )
 
@@ -104,7 +104,9 @@ def _titles(path: Path, sheets: Sequence[Any], wanted: str | None) -> list[str]:
         return [sheet.title for sheet in sheets if sheet.sheet_state == "visible"]
     titles = [sheet.title for sheet in sheets]
     matches = (
-        [wanted] if wanted in titles else [title for title in titles if name_key(title) == name_key(wanted)]
+        [wanted]
+        if wanted in titles
+        else [title for title in titles if heading_key(title) == heading_key(wanted)]
     )
     if not matches:
         raise InputError(f"{path} has no worksheet {wanted!r}. It has {listed(titles)}.")

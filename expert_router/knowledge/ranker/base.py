@@ -21,14 +21,14 @@ from expert_router.knowledge.ranker.features import (
 )
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats, load_index
 from expert_router.knowledge.ranker.ranking import shipped_weights
-from expert_router.knowledge.ranker.reading import Passage, Reading, opening, read_passage
+from expert_router.knowledge.ranker.reading import Passage, ReadEvidence, opening, read_passage
 from expert_router.text.negation import Status
 
 LEADS = 10
 _TELLING_LOG_RATIO = 0.5
 _CASES_IN_FLIGHT = 128
 
-Scored = tuple[Reading, Floats]
+Scored = tuple[ReadEvidence, Floats]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Assessment:
     """What the knowledge base makes of some evidence."""
 
     index: DiseaseIndex
-    reading: Reading
+    reading: ReadEvidence
     probabilities: Floats
     """For each disease. They are calibrated for the leading ones, and mean little far down the list."""
 
@@ -112,9 +112,9 @@ class KnowledgeBase:
     def _read_passage(self, text: str, age: float | None) -> Passage:
         return read_passage(self._recognizer, text, age)
 
-    def read(self, texts: Sequence[str]) -> Reading:
+    def read(self, texts: Sequence[str]) -> ReadEvidence:
         age = stated_age(opening(texts))
-        return Reading(tuple(self._passage(text, age) for text in texts))
+        return ReadEvidence(tuple(self._passage(text, age) for text in texts))
 
     def score(self, texts: tuple[str, ...]) -> Scored:
         reading, weights = self.read(texts), shipped_weights()

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats, pairs, stems
-from expert_router.knowledge.ranker.reading import Reading
+from expert_router.knowledge.ranker.reading import ReadEvidence
 from expert_router.text.negation import Status
 
 Features = dict[str, Floats]
@@ -71,7 +71,7 @@ def _surprise(names: Iterable[str], commonness: Commonness) -> Floats:
     return np.asarray(np.log(shares) / np.log(np.float32(RARE)))
 
 
-def _findings(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> Features:
+def _findings(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness) -> Features:
     present = most_specific(index, reading.present)
     times = Counter(mention.concepts[0] for _, mention in reading.mentions("finding"))
     ratios, stressed, explained = np.zeros((3, index.ontology.disease_count), np.float32)
@@ -101,7 +101,7 @@ def _findings(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> 
     }
 
 
-def _text(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> Features:
+def _text(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness) -> Features:
     sentences = [sentence for passage in reading.passages for sentence in passage.affirmed]
     sentences += [tuple(stems(index.ontology.labels[finding])) for finding in reading.present]
     words = index.vocabulary.counts([chain.from_iterable(sentences)])
@@ -134,7 +134,7 @@ def _text(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> Feat
     } | {f"as_{kind}_as_nearest": index.traits[kind] * index.traits[kind][nearest].mean() for kind in _KINDS}
 
 
-def _mentions(index: DiseaseIndex, reading: Reading) -> Features:
+def _mentions(index: DiseaseIndex, reading: ReadEvidence) -> Features:
     names = "named concluded named_earlier named_last named_otherwise excluded"
     names += " gene gene_share protein short_symbol"
     found = {name: np.zeros(index.ontology.disease_count, np.float32) for name in names.split()}
@@ -171,7 +171,7 @@ def _mentions(index: DiseaseIndex, reading: Reading) -> Features:
     }
 
 
-def _patient(index: DiseaseIndex, reading: Reading) -> Features:
+def _patient(index: DiseaseIndex, reading: ReadEvidence) -> Features:
     traits, age, female = index.traits, reading.age, reading.female
     nothing = np.zeros(index.ontology.disease_count, np.float32)
     youth = 0.0 if age is None else float(np.log((_ADULT + 1) / (age + 1)))
@@ -194,7 +194,7 @@ _PRIORS = (
 )
 
 
-def disease_features(index: DiseaseIndex, reading: Reading, commonness: Commonness) -> Features:
+def disease_features(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness) -> Features:
     clinical = sum(1 for _ in reading.mentions("finding", "disease", "gene"))
     priors = {f"prior_{name}": index.traits[name] for name in _PRIORS.split()}
     priors["thin_evidence"] = np.full(index.ontology.disease_count, 2.0**-clinical, np.float32)

@@ -73,7 +73,7 @@ def opening(texts: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadEvidence:
     """The evidence so far, read."""
 
     passages: tuple[Passage, ...]

@@ -69,7 +69,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class PairEvidence:
     given: Side
     wanted: Side
     kin: Kinship

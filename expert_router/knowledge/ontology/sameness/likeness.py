@@ -11,7 +11,7 @@ from typing import Any
 
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness.covering import Cover, cover, is_short_for
-from expert_router.knowledge.ontology.sameness.evidence import Evidence, Side, kinship
+from expert_router.knowledge.ontology.sameness.evidence import PairEvidence, Side, kinship
 from expert_router.knowledge.ontology.sameness.meanings import Meaning, NameWord
 from expert_router.knowledge.ontology.sameness.pairing import Likeness
 from expert_router.knowledge.ontology.sameness.qualifiers import (
@@ -67,7 +67,7 @@ def _quoted(words: Iterable[NameWord]) -> str:
     return ", ".join(word.written.lower() if word.written.istitle() else word.written for word in words)
 
 
-def _difference(evidence: Evidence) -> str:
+def _difference(evidence: PairEvidence) -> str:
     """The words that only one name has."""
     sides = {"leaves out": evidence.wanted, "adds": evidence.given}
     told = [
@@ -92,11 +92,11 @@ def _narrowness(size: int) -> float:
     return 1 - 0.85 * ramp(math.log(size), math.log(_BROAD_CLASS), math.log(_VAST_CLASS))
 
 
-def _parent(evidence: Evidence, reason: str) -> Likeness:
+def _parent(evidence: PairEvidence, reason: str) -> Likeness:
     return Likeness.mutual("parent", PARENT * _narrowness(evidence.breadth), reason)
 
 
-def _is_a_kind_of_class(evidence: Evidence) -> bool:
+def _is_a_kind_of_class(evidence: PairEvidence) -> bool:
     """Mondo files many a tumour or infection by its cells or its germ, and not under its organ."""
     wanted, given = evidence.wanted, evidence.given
     sites = {own for own, word in wanted.name.words.items() if word.kind == "site"}
@@ -111,11 +111,11 @@ class NameMatcher:
     ontology: Ontology
     similarity: Similarity
 
-    def settle(self, given: Said, wanted: Said) -> Likeness | Evidence:
+    def settle(self, given: Said, wanted: Said) -> Likeness | PairEvidence:
         """What a rule or a vocabulary says of two names, or else the evidence to weigh."""
         one, other = given.name, wanted.name
         kin, joining = kinship(one, other, self.ontology)
-        evidence = Evidence(
+        evidence = PairEvidence(
             Side(one, self._covered(one, wanted)),
             Side(other, self._covered(other, given)),
             kin,
@@ -169,7 +169,7 @@ class NameMatcher:
             )
         return evidence
 
-    def _vetoed(self, evidence: Evidence, label: str) -> Likeness | None:
+    def _vetoed(self, evidence: PairEvidence, label: str) -> Likeness | None:
         """What neither a looser vocabulary nor the weights may overrule."""
         one, other = evidence.given.name, evidence.wanted.name
         if evidence.wanted.share_below(Cover.IMPLIED) > _MOSTLY_MISSING:
@@ -213,7 +213,7 @@ class NameMatcher:
         borrowed = cover(wanted, given.name, given.around, self.ontology)
         return borrowed if is_about_it else borrowed | {head: own[head] for head in wanted.heads}
 
-    def _apart_from_descriptors(self, evidence: Evidence) -> Likeness:
+    def _apart_from_descriptors(self, evidence: PairEvidence) -> Likeness:
         lacking, adding = (
             side.below(Cover.NEARBY, "descriptor") for side in (evidence.wanted, evidence.given)
         )
@@ -231,7 +231,7 @@ class NameMatcher:
             words += covers.below(Cover.NEARBY) + covers.below(Cover.NEARBY, "descriptor")
         return words
 
-    def _at_odds(self, given: Said, wanted: Said, evidence: Evidence, is_one: bool) -> Likeness | None:
+    def _at_odds(self, given: Said, wanted: Said, evidence: PairEvidence, is_one: bool) -> Likeness | None:
         """Two names of one disease may hold different words, so then only their details can be at odds."""
         keys = [given.name.naming.keys, wanted.name.naming.keys]
         shared = 1 - min(side.share_below(Cover.STATED) for side in (evidence.given, evidence.wanted))
@@ -272,10 +272,10 @@ class NameMatcher:
             return Likeness.mutual("conflict", OTHER_DETAIL, f"another {kinds[0]}")
         return None
 
-    def may_be_one(self, evidence: Evidence) -> bool:
+    def may_be_one(self, evidence: PairEvidence) -> bool:
         return bool(_chance(evidence.features(None)) >= shipped_weights()["cut"])
 
-    def weigh(self, evidence: Evidence) -> Likeness:
+    def weigh(self, evidence: PairEvidence) -> Likeness:
         chance, cut = _chance(evidence.features(self.similarity)), shipped_weights()["cut"]
         lacks, adds = (side.below(Cover.IMPLIED) for side in (evidence.wanted, evidence.given))
         reason = _difference(evidence)

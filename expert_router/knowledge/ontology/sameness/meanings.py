@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.names import is_abbreviation
-from expert_router.knowledge.ontology.sameness.naming import Naming, is_known, naming
+from expert_router.knowledge.ontology.sameness.naming import Wording, is_known, naming
 from expert_router.knowledge.ontology.sameness.qualifiers import is_number, organism_words
 from expert_router.knowledge.ontology.sameness.roots import names_an_illness, root
 from expert_router.knowledge.ontology.sameness.thesaurus import load_thesaurus, site_key
@@ -73,7 +73,7 @@ class _Concept(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Meaning:
-    naming: Naming
+    naming: Wording
     words: dict[str, NameWord]
     """By root, without the words that tell nothing."""
     names: tuple[KnownName, ...]

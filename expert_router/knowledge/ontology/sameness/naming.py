@@ -22,7 +22,7 @@ _WIDEST_SLOT = 12
 
 
 @dataclass(frozen=True)
-class Naming:
+class Wording:
     """One name for a diagnosis."""
 
     text: str
@@ -106,7 +106,7 @@ def _look_up(keys: list[str], ontology: Ontology) -> list[int]:
 
 
 @lru_cache(maxsize=20_000)
-def naming(text: str, ontology: Ontology) -> Naming:
+def naming(text: str, ontology: Ontology) -> Wording:
     words = split_words(text)[: 3 * _LONGEST_NAME]
     keys = [word.key for word in words]
     for length in [len(keys), *range(min(len(keys) - 1, _LONGEST_NAME), 0, -1)] if keys else ():
@@ -127,7 +127,7 @@ def naming(text: str, ontology: Ontology) -> Naming:
                 )
             is_cut_short = not is_whole and keys[part.stop - 1] == word_key("type")
             if concepts and telling_words(keys[part]) and not is_cut_short:
-                return Naming(
+                return Wording(
                     text, tuple(keys), tuple(concepts), telling_words(keys[:first] + keys[part.stop :])
                 )
-    return Naming(text, tuple(keys), (), telling_words(keys))
+    return Wording(text, tuple(keys), (), telling_words(keys))

@@ -9,7 +9,7 @@ from typing import Literal
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness.causes import cause_objection
 from expert_router.knowledge.ontology.sameness.covering import abbreviated, is_short_for
-from expert_router.knowledge.ontology.sameness.evidence import Evidence, kinship
+from expert_router.knowledge.ontology.sameness.evidence import PairEvidence, kinship
 from expert_router.knowledge.ontology.sameness.likeness import (
     BY_INITIALS,
     OTHER_DETAIL,
@@ -38,7 +38,7 @@ _WHOLE_SHARE, _WHOLE_COSINES = 0.5, (0.3, 0.85)
 _RELATED_FROM = 0.25
 _MOST_NAMED_BEFORE = 2
 
-_Options = dict[tuple[int, int], list[Likeness | Evidence]]
+_Options = dict[tuple[int, int], list[Likeness | PairEvidence]]
 
 
 @dataclass(frozen=True)
@@ -84,14 +84,14 @@ class Sameness:
         texts = []
         for prediction, reference in pairs:
             options = [option for listed in self.options(prediction, reference).values() for option in listed]
-            if weighed := [option for option in options if isinstance(option, Evidence)]:
+            if weighed := [option for option in options if isinstance(option, PairEvidence)]:
                 texts += [prediction.text, reference.text, *(text for o in weighed for text in o.texts)]
         self.similarity.prepare(texts)
 
     def may_be_right(self, prediction: Diagnosis, reference: Diagnosis) -> bool:
         """False if no embedding could make it so, which is far quicker to tell."""
         return any(
-            self.names.may_be_one(option) if isinstance(option, Evidence) else option.relation in IN_FULL
+            self.names.may_be_one(option) if isinstance(option, PairEvidence) else option.relation in IN_FULL
             for listed in self.options(prediction, reference).values()
             for option in listed
         )
@@ -101,7 +101,7 @@ class Sameness:
         softened = {}
         for (row, column), pair in pairs.items():
             if pair.relation == "related" and isinstance(
-                self.options(prediction, reference)[row, column][0], Evidence
+                self.options(prediction, reference)[row, column][0], PairEvidence
             ):
                 cosine = float(self.similarity.cosines([prediction.text], [reference.text])[0, 0])
                 credit = (1 - _WHOLE_SHARE) * pair.recall + _WHOLE_SHARE * PARENT * ramp(
@@ -155,9 +155,9 @@ class Sameness:
             )
         }
 
-    def _best(self, options: Sequence[Likeness | Evidence]) -> Likeness:
+    def _best(self, options: Sequence[Likeness | PairEvidence]) -> Likeness:
         """That the names themselves are at odds is not undone by an aside that both have."""
-        weighed = [self.names.weigh(o) if isinstance(o, Evidence) else o for o in options]
+        weighed = [self.names.weigh(o) if isinstance(o, PairEvidence) else o for o in options]
         is_at_odds = weighed[0].relation == "conflict" or weighed[0].affinity > 0.5
         return weighed[0] if is_at_odds else max(weighed, key=_merit)
 

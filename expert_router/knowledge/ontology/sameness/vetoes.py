@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness.contrasts import are_contrasted
 from expert_router.knowledge.ontology.sameness.covering import Cover
-from expert_router.knowledge.ontology.sameness.evidence import Evidence, Side
+from expert_router.knowledge.ontology.sameness.evidence import PairEvidence, Side
 from expert_router.knowledge.ontology.sameness.meanings import Meaning, NameWord
 from expert_router.knowledge.ontology.sameness.qualifiers import POSITIONS
 from expert_router.knowledge.ontology.sameness.roots import names_an_illness, root
@@ -69,7 +69,7 @@ def _words_of_subtypes(concept: int, ontology: Ontology) -> frozenset[str]:
     return frozenset(root(key) for name in names for key in word_keys(name))
 
 
-def says_too_little(evidence: Evidence, ontology: Ontology) -> bool:
+def says_too_little(evidence: PairEvidence, ontology: Ontology) -> bool:
     """Whether the answer is plainly a family of the reference, or has too little of it to be the same."""
     given, wanted = evidence.given, evidence.wanted
     missing = wanted.below(Cover.DEFINED)
@@ -95,7 +95,7 @@ def _neighbours(own: str, name: Meaning) -> set[tuple[int, str]]:
     return {(step, roots[place + step]) for step in (-1, 1) if 0 <= place + step < len(roots)}
 
 
-def contrast(evidence: Evidence, ontology: Ontology) -> tuple[NameWord, NameWord] | None:
+def contrast(evidence: PairEvidence, ontology: Ontology) -> tuple[NameWord, NameWord] | None:
     """The one word of the reference's name that is lacking, with the rival that stands in its place."""
     given, wanted = evidence.given, evidence.wanted
     added, lacking = (
