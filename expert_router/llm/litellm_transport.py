@@ -8,7 +8,8 @@ from urllib.parse import urlsplit, urlunsplit
 
 from expert_router.core.errors import InputError
 from expert_router.llm.budget import dollars
-from expert_router.llm.transport import Price, Reply, Request
+from expert_router.llm.replies import map_subschemas
+from expert_router.llm.transport import Price, Reply, Request, Schema
 
 _TIME_TO_CONNECT = 4
 _LONGEST_READ = 86_400
@@ -45,18 +46,23 @@ def _refused_keywords(name: str) -> tuple[str, ...]:
     return _LENGTH_BOUNDS if model.startswith(("ft:", "gemini")) else ()
 
 
-def _spelled_out(part: Any, definitions: dict[str, Any], without: tuple[str, ...]) -> Any:
-    """With no `$ref`: for Anthropic's tools, LiteLLM rewrites each into one that points nowhere."""
-    if isinstance(part, list):
-        return [_spelled_out(item, definitions, without) for item in part]
-    if not isinstance(part, dict):
-        return part
-    whole = definitions[part["$ref"].rpartition("/")[2]] | part if "$ref" in part else part
-    return {
-        key: _spelled_out(value, definitions, without)
-        for key, value in whole.items()
-        if key not in ("$ref", "$defs", *without)
-    }
+def _spelled_out(schema: Schema, without: tuple[str, ...]) -> Schema:
+    """With no `$ref` unless a type holds itself: for Anthropic's tools, LiteLLM breaks them."""
+    definitions, recursive = schema.get("$defs", {}), set()
+
+    def inlined(part: Schema, within: tuple[str, ...] = ()) -> Schema:
+        if name := part.get("$ref", "").rpartition("/")[2]:
+            if name in within:
+                recursive.add(name)
+                return {"$ref": part["$ref"]}
+            part, within = definitions[name] | part, (*within, name)
+        kept = {key: value for key, value in part.items() if key not in ("$ref", "$defs", *without)}
+        return map_subschemas(kept, lambda inner: inlined(inner, within))
+
+    whole = inlined(schema)
+    if recursive:
+        whole["$defs"] = {name: inlined(part, tuple(definitions)) for name, part in definitions.items()}
+    return whole
 
 
 def _finish_reason(choice: Any) -> str:
@@ -67,6 +73,8 @@ def _finish_reason(choice: Any) -> str:
 
 
 class LiteLLMTransport:
+    identity = ""
+
     def __init__(self, name: str, api_base: str | None, key_variable: str) -> None:
         self.name = name
         self.address = _without_credentials(api_base) if api_base else None
@@ -98,9 +106,7 @@ class LiteLLMTransport:
 
         schema = request.schema and {
             "name": request.schema["title"],
-            "schema": _spelled_out(
-                request.schema, request.schema.get("$defs", {}), _refused_keywords(self.name)
-            ),
+            "schema": _spelled_out(request.schema, _refused_keywords(self.name)),
             "strict": True,
         }
         response = await _litellm().acompletion(

@@ -2,19 +2,21 @@
 
 import json
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from expert_router.core.errors import ModelError
-from expert_router.llm.transport import Reply
+from expert_router.llm.transport import Reply, Schema
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _THINKING = re.compile(r"^.*</think(?:ing)?>", re.DOTALL)
 _OUTERMOST_START = re.compile(r"\{\s*\"")
-
+_HOLD_SCHEMAS = ("items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties", "propertyNames")
+_NAME_SCHEMAS = ("properties", "patternProperties", "$defs")
 
 ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 """For a choice among words. Some providers do not hold a model to their letter case."""
@@ -24,20 +26,35 @@ class UnusableReplyError(ModelError):
     """The model answered, but not with what was asked for."""
 
 
-def _strict(schema: Any) -> Any:
-    """OpenAI's strict mode wants every field required, no others allowed, and no defaults."""
-    if isinstance(schema, list):
-        return [_strict(part) for part in schema]
-    if not isinstance(schema, dict):
-        return schema
-    strict = {key: _strict(part) for key, part in schema.items() if key not in ("default", "title")}
-    if "properties" in strict:
-        strict |= {"required": list(strict["properties"]), "additionalProperties": False}
-    return strict
+def map_subschemas(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    """`schema` with `change` applied to each schema directly inside it. Names and values are no keywords."""
+
+    def changed(part: Any) -> Any:
+        if isinstance(part, list):
+            return [changed(item) for item in part]
+        return change(part) if isinstance(part, dict) else part
+
+    return (
+        schema
+        | {key: changed(schema[key]) for key in _HOLD_SCHEMAS if key in schema}
+        | {
+            key: {n: changed(part) for n, part in schema[key].items()}
+            for key in _NAME_SCHEMAS
+            if key in schema
+        }
+    )
+
+
+def _strict(schema: Schema) -> Schema:
+    """OpenAI's strict mode wants every field required, no others allowed, and no defaults or examples."""
+    kept = {key: part for key, part in schema.items() if key not in ("default", "examples", "title")}
+    if "properties" in kept:
+        kept |= {"required": list(kept["properties"]), "additionalProperties": False}
+    return map_subschemas(kept, _strict)
 
 
 @cache
-def strict_schema(shape: type[BaseModel]) -> dict[str, Any]:
+def strict_schema(shape: type[BaseModel]) -> Schema:
     return {"title": shape.__name__, **_strict(shape.model_json_schema())}
 
 

@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 Message = dict[str, Any]
 """A chat message in OpenAI's format."""
+Schema = dict[str, Any]
+"""A JSON schema."""
 Price = tuple[float, float]
 """US dollars for a million tokens read, and for a million written."""
 
@@ -16,7 +18,7 @@ class Request:
     role: str
     """Who asks, as the ledger names it."""
     messages: list[Message]
-    schema: dict[str, Any] | None
+    schema: Schema | None
     """The JSON schema that the server is asked to hold the reply to."""
     temperature: float = 0.0
     seed: int = 0
@@ -40,9 +42,11 @@ class Transport(Protocol):
     name: str
     address: str | None
     """Of its server, without credentials, if that is not the provider's own."""
+    identity: str
+    """A digest of the settings that shape its replies and are in no request. Empty if there are none."""
 
     async def send(self, request: Request, max_tokens: int) -> Reply:
-        """Send exactly one request. Any exception is sorted by `faults.sorted_out`."""
+        """Send exactly one request. Any exception is sorted by `faults.as_model_error`."""
 
     def sees_images(self) -> bool | None:
         """None if it is not known."""
