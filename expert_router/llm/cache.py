@@ -19,6 +19,7 @@ def cache_key(request: Request, transport: Transport, max_tokens: int) -> str:
         request.temperature,
         request.seed,
         max_tokens,
+        *([transport.identity] if transport.identity else []),
     ]
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
