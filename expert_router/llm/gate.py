@@ -1,12 +1,21 @@
 """The one place where requests leave: cache, caps, pace, retries and the ledger."""
 
 import asyncio
-import random
 import time
 from collections.abc import Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
-from expert_router.core.errors import ExpertRouterError, InputError, ModelError, UnavailableError
+from aiolimiter import AsyncLimiter
+from tenacity import (
+    AsyncRetrying,
+    RetryError,
+    retry_if_exception_type,
+    wait_exponential,
+    wait_random_exponential,
+)
+
+from expert_router.core.errors import InputError, ModelError, UnavailableError
 from expert_router.core.limits import Limits
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
@@ -17,7 +26,8 @@ from expert_router.llm.ledger import Ledger, Outcome
 from expert_router.llm.transport import Price, Reply, Request, Transport
 
 _TRIES, _TRIES_TO_CONNECT = 9, 4
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 20.0
+_PAUSE = wait_exponential(0.125, max=10) + wait_random_exponential(0.125, max=10)
+"""Half to the whole of a pause that doubles from a quarter of a second to 20."""
 _FAULTS_OF_A_DEAD_SERVER, _FAULTS_WITHOUT_AN_ANSWER = 5, 30
 """It is taken for dead when one call has failed so often, and so many faults have passed with no answer."""
 
@@ -51,7 +61,8 @@ class Gate:
             Budget(limits, ledger.paid().calls, ledger.dollars_at_most()) if ledger else Budget(limits)
         )
         self._slots, self._turn = asyncio.Semaphore(concurrency), asyncio.Lock()
-        self._last_sent = -float("inf")
+        # A bucket of one request spaces them evenly, where a minute's worth would leave in a burst.
+        self._pace = AsyncLimiter(1, 60 / limits.requests_per_minute) if limits.requests_per_minute else None
         self._in_flight: set[asyncio.Task[Reply]] = set()
         self._faults_in_a_row = 0
 
@@ -85,33 +96,39 @@ class Gate:
     async def _with_retries(
         self, request: Request, transport: Transport, account: Account, key: str
     ) -> Reply:
-        time_left, refused = 3 * self._limits.timeout + 60, 0
-        for retry in range(_TRIES):
-            sending = await self._dispatch(
-                request, transport, account, key, retry, min(self._limits.timeout, time_left)
-            )
-            started = time.monotonic()
-            try:
-                # A sibling's error cancels this task. The reply must reach the cache all the same.
-                return await asyncio.shield(sending)
-            except SchemaRefusedError:
-                account.usage += Usage(retries=1)
-                raise
-            except PassingError as fault:
-                refused = 0 if fault.connected else refused + 1
-                pause = max(fault.wait, min(_FIRST_PAUSE * 2**retry, _LONGEST_PAUSE) * random.uniform(0.5, 1))
-                time_left -= time.monotonic() - started + pause
-                is_silent = (
-                    self._faults_in_a_row >= _FAULTS_WITHOUT_AN_ANSWER
-                    and retry + 1 >= _FAULTS_OF_A_DEAD_SERVER
-                )
-                if refused >= _TRIES_TO_CONNECT or is_silent:
-                    raise UnavailableError(f"{fault} (no answer in {retry + 1} tries)") from fault
-                cause = f"{fault} (given up after {retry + 1} tries)"
-            if retry + 1 == _TRIES or time_left <= 0:
-                break
-            await asyncio.sleep(pause)
-        raise ModelError(cause)
+        faults: list[PassingError] = []
+        # The clock of tenacity's own deadline would count the wait for a slot, the budget and the pace.
+        time_left = 3 * self._limits.timeout + 60
+        tries = AsyncRetrying(
+            retry=retry_if_exception_type(PassingError),
+            wait=lambda state: max(faults[-1].wait, _PAUSE(state)),
+            stop=lambda state: len(faults) == _TRIES or state.idle_for + state.upcoming_sleep >= time_left,
+        )
+        with suppress(RetryError):
+            async for attempt in tries:
+                timeout = min(self._limits.timeout, time_left - attempt.retry_state.idle_for)
+                sending = await self._dispatch(request, transport, account, key, len(faults), timeout)
+                started = time.monotonic()
+                with attempt:
+                    try:
+                        # A sibling's error cancels this task. The reply must reach the cache all the same.
+                        return await asyncio.shield(sending)
+                    except SchemaRefusedError:
+                        account.usage += Usage(retries=1)
+                        raise
+                    except PassingError as fault:
+                        faults.append(fault)
+                        time_left -= time.monotonic() - started
+                        self._check_alive(faults)
+                        raise
+        raise ModelError(f"{faults[-1]} (given up after {len(faults)} tries)")
+
+    def _check_alive(self, faults: list[PassingError]) -> None:
+        refused = sum(not fault.connected for fault in faults[-_TRIES_TO_CONNECT:])
+        if refused == _TRIES_TO_CONNECT or (
+            self._faults_in_a_row >= _FAULTS_WITHOUT_AN_ANSWER and len(faults) >= _FAULTS_OF_A_DEAD_SERVER
+        ):
+            raise UnavailableError(f"{faults[-1]} (no answer in {len(faults)} tries)")
 
     async def _dispatch(
         self, request: Request, transport: Transport, account: Account, key: str, retry: int, timeout: float
@@ -119,26 +136,18 @@ class Gate:
         """Wait for a slot, the budget and the pace, then start the request."""
         price = model_price(transport, self._limits)
         at_most = most_it_can_cost(request, price, self._limits.max_tokens) if price else 0.0
-        await self._slots.acquire()
-        try:
+        with ExitStack() as unless_sent:
+            await self._slots.acquire()
+            unless_sent.callback(self._slots.release)
             async with self._turn:
-                if pace := self._limits.requests_per_minute:
-                    await asyncio.sleep(self._last_sent + 60 / pace - time.monotonic())
                 await self._budget.reserve(at_most)
-                self._last_sent = time.monotonic()
-            try:
-                account.check_cap()
-                entry = (
-                    self._ledger.open_entry(request, transport.name, account, retry, at_most)
-                    if self._ledger
-                    else 0
-                )
-            except ExpertRouterError:
-                self._budget.settle(at_most, 0, was_sent=False)
-                raise
-        except BaseException:
-            self._slots.release()
-            raise
+                unless_sent.callback(self._budget.settle, at_most, 0, was_sent=False)
+                if self._pace:
+                    await self._pace.acquire()
+            account.check_cap()
+            ledger = self._ledger
+            entry = ledger.open_entry(request, transport.name, account, retry, at_most) if ledger else 0
+            unless_sent.pop_all()
         account.usage += Usage(calls=1, retries=retry > 0)
         task = asyncio.create_task(self._send(request, transport, key, entry, at_most, timeout))
         self._in_flight.add(task)
@@ -185,9 +194,7 @@ class Gate:
             return PassingError(
                 f"{transport.name} gave no whole reply in {timeout:g} seconds.", may_be_billed=True
             )
-        except (
-            Exception
-        ) as error:  # Each provider raises its own kinds, and only the passing ones are retried.
+        except Exception as error:  # Each provider raises its own kinds.
             return as_model_error(error, transport.name, request.schema is not None)
 
     def _cost(self, reply: Reply, transport: Transport) -> float | None:

@@ -1,7 +1,14 @@
+import asyncio
+
 import pytest
 from model_server import Answer, ModelServer, agreeable
 
 from expert_router import ExpertRouter, InputError, LimitError, Limits, load_run
+from expert_router.core.background import wait_for
+from expert_router.llm.account import Account
+from expert_router.llm.gate import Gate
+from expert_router.llm.models import open_transport
+from expert_router.llm.transport import Request
 
 PRICES = {"openai/scripted": (1000, 2000)}
 
@@ -141,3 +148,19 @@ def test_experts_conclusion_and_judge_each_have_their_own_model_and_key(
         ("strict", "Bearer none")
     ]
     assert (run.summary.figures.clinfescore, run.summary.usage.calls, run.summary.paid.calls) == (0.7, 7, 8)
+
+
+def test_a_request_given_up_while_it_waits_for_the_pace_is_not_counted(server):
+    transports = {"experts": open_transport("openai/scripted", server.url, "EXPERT_ROUTER_API_KEY")}
+    request = Request("experts", "test", [{"role": "user", "content": "Hello"}], None)
+
+    async def calls():
+        gate = Gate(transports, 1, Limits(max_calls=2, requests_per_minute=0.01))
+        await gate.call(request, Account())
+        for _ in range(2):
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(gate.call(request, Account()), 0.05)
+
+    wait_for(calls())
+
+    assert len(server.requests) == 1
