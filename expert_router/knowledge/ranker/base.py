@@ -1,6 +1,6 @@
 """The knowledge base: it reads evidence and says which diseases fit, and why."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -27,8 +27,6 @@ from expert_router.text.negation import Status
 LEADS = 10
 _TELLING_LOG_RATIO = 0.5
 _CASES_IN_FLIGHT = 128
-
-Scored = tuple[ReadEvidence, Floats]
 
 
 @dataclass(frozen=True)
@@ -103,8 +101,6 @@ class KnowledgeBase:
         self.ontology = load_ontology(sources)
         self.index = load_index(self.ontology)
         self._recognizer = Recognizer(self.ontology)
-        self.assistant: Callable[[tuple[str, ...]], Scored | None] | None = None
-        """While it is set, it is asked to `score` first."""
         # The router and every expert at a stage ask about the same evidence.
         self._passage = lru_cache(8 * _CASES_IN_FLIGHT)(self._read_passage)
         self._assessment = lru_cache(_CASES_IN_FLIGHT)(self._assess)
@@ -116,13 +112,10 @@ class KnowledgeBase:
         age = stated_age(opening(texts))
         return ReadEvidence(tuple(self._passage(text, age) for text in texts))
 
-    def score(self, texts: tuple[str, ...]) -> Scored:
-        reading, weights = self.read(texts), shipped_weights()
-        return reading, weights.probabilities(disease_features(self.index, reading, weights.commonness))
-
     def _assess(self, texts: tuple[str, ...]) -> Assessment:
-        scored = self.assistant(texts) if self.assistant else None
-        return Assessment(self.index, *(scored or self.score(texts)))
+        reading, weights = self.read(texts), shipped_weights()
+        features = disease_features(self.index, reading, weights.commonness)
+        return Assessment(self.index, reading, weights.probabilities(features))
 
     def assess(self, evidence: Iterable[Evidence]) -> Assessment:
         """Passages are numbered as `about_patient(evidence)` is."""
