@@ -9,10 +9,11 @@ from statistics import median
 from pydantic import Field
 
 from expert_router.cases.loading import CaseSource, read_selection
-from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
+from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
 from expert_router.cases.readers.note_headings import unmarked_line
-from expert_router.cases.readers.reading import URL, ReadOptions, StageHeadings
+from expert_router.cases.readers.options import ReadOptions, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
+from expert_router.cases.readers.validation import URL
 from expert_router.core.case import QUESTION, Case, Evidence, Split
 from expert_router.core.records import Record
 from expert_router.files.tables import listed
@@ -97,23 +98,26 @@ def check_cases(
     Raises:
         InputError: Whenever `load_cases` would, as for duplicate ids.
     """
-    reading = read_selection(source, ReadOptions.checked(columns, stages, worksheet), split, limit)
-    of_reading = (
-        Doubt(kind=kind, message=text[0].upper() + text[1:], case_ids=ids)
-        for kind, text, ids in reading.doubts()
-    )
+    loaded = read_selection(source, ReadOptions.checked(columns, stages, worksheet), split, limit)
+    for kind, (finding, applies) in _checks(loaded.cases).items():
+        for case in filter(applies, loaded.cases):
+            loaded.doubt(kind, finding, case.id)
     return CaseCheck(
-        cases=reading.cases,
-        form=reading.form,
-        read_as=reading.used,
-        tokens={case.id: _tokens(case) for case in reading.cases},
-        doubts=(*of_reading, *_doubts(reading.cases)),
+        cases=loaded.cases,
+        form=loaded.form,
+        read_as=loaded.used,
+        tokens={case.id: _tokens(case) for case in loaded.cases},
+        doubts=tuple(
+            Doubt(kind=kind, message=text[0].upper() + text[1:], case_ids=ids)
+            for kind, text, ids in loaded.doubts()
+        ),
     )
 
 
-def _doubts(cases: Sequence[Case]) -> list[Doubt]:
+def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], object]]]:
+    """For each kind of doubt, its words and whether it applies to a case."""
     copies = Counter(case.stages for case in cases)
-    checks: dict[str, tuple[str, Callable[[Case], object]]] = {
+    return {
         "reference_in_evidence": ("The evidence names the reference", lambda case: case.answer_stage),
         "answer_heading": ("A stage, modality or line is headed like an answer", _has_answer_heading),
         "no_reference": ("There is no reference to score against", lambda case: case.reference is None),
@@ -140,12 +144,6 @@ def _doubts(cases: Sequence[Case]) -> list[Doubt]:
             lambda case: _tokens(case) > _LONG_CASE_TOKENS,
         ),
     }
-    doubts = []
-    for kind, (finding, applies) in checks.items():
-        if ids := tuple(case.id for case in cases if applies(case)):
-            message = f"{finding}, in {len(ids):,} of {len(cases):,}: {listed(ids, 5)}."
-            doubts.append(Doubt(kind=kind, message=message, case_ids=ids))
-    return doubts
 
 
 def _references(case: Case) -> tuple[str, ...]:
@@ -171,7 +169,7 @@ def _has_answer_heading(case: Case) -> bool:
     if any(_LAST_WORD.match(words_of(name)) for name in names | labels):
         return True
     return any(map(looks_like_answer, names)) or any(
-        reference_rank(label) is not None or label.lower().startswith(("impression", "assessment"))
+        reference_heading_rank(label) is not None or label.lower().startswith(("impression", "assessment"))
         for label in labels
     )
 

@@ -12,8 +12,9 @@ from expert_router.cases.datasets.mac import read_mac
 from expert_router.cases.datasets.medqa import read_medqa
 from expert_router.cases.datasets.nejm import read_nejm
 from expert_router.cases.datasets.oncorounds import read_oncorounds
-from expert_router.cases.readers.files import FILE_READERS, read_folder
-from expert_router.cases.readers.reading import LoadedCases, ReadOptions, StageHeadings
+from expert_router.cases.readers.loaded import LoadedCases
+from expert_router.cases.readers.options import ReadOptions, StageHeadings
+from expert_router.cases.readers.paths import FILE_READERS, read_folder
 from expert_router.cases.readers.records import read_record_file, read_values
 from expert_router.core.case import Case, Split
 from expert_router.core.errors import InputError
@@ -58,14 +59,14 @@ def load_cases(
     Raises:
         InputError: The source cannot be read, or the selection is empty.
     """
-    reading = read_selection(source, ReadOptions.checked(columns, stages, worksheet), split, limit)
-    for _, sentence, _ in reading.doubts():
-        warnings.warn(f"{name_of(source)}: {sentence}", stacklevel=2)
-    return reading.cases
+    loaded = read_selection(source, ReadOptions.checked(columns, stages, worksheet), split, limit)
+    for _, sentence, _ in loaded.doubts():
+        warnings.warn(f"{_source_name(source)}: {sentence}", stacklevel=2)
+    return loaded.cases
 
 
 def read_selection(
-    source: CaseSource, naming: ReadOptions, split: Split | None, limit: int | None
+    source: CaseSource, options: ReadOptions, split: Split | None, limit: int | None
 ) -> LoadedCases:
     """The chosen cases of a source, with the account of how it was read."""
     if split is not None and split not in get_args(Split):
@@ -73,46 +74,46 @@ def read_selection(
     if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
         raise InputError(f"limit should be a whole number of at least 1, not {limit!r}.")
 
-    reading = _read(source, naming, split, limit)
-    reading.refuse_repeated_ids()
-    cases = [_with_split(case, position) for position, case in enumerate(reading.cases)]
+    loaded = _read(source, options, split, limit)
+    loaded.refuse_repeated_ids()
+    cases = [_with_split(case, position) for position, case in enumerate(loaded.cases)]
     if not cases:
-        raise InputError(f"{name_of(source)} holds no cases.")
-    reading.cases = [case for case in cases if split in (None, case.split)][:limit]
-    if not reading.cases:
+        raise InputError(f"{_source_name(source)} holds no cases.")
+    loaded.cases = [case for case in cases if split in (None, case.split)][:limit]
+    if not loaded.cases:
         raise InputError(
-            f"{name_of(source)} has no cases in the {split!r} split: all are in {cases[0].split!r}."
+            f"{_source_name(source)} has no cases in the {split!r} split: all are in {cases[0].split!r}."
         )
-    return reading
+    return loaded
 
 
-def name_of(source: CaseSource) -> str:
+def _source_name(source: CaseSource) -> str:
     """How messages speak of a source."""
     return os.fspath(source) if isinstance(source, str | os.PathLike) else f"the {type(source).__name__}"
 
 
-def _read(source: CaseSource, naming: ReadOptions, split: Split | None, limit: int | None) -> LoadedCases:
+def _read(source: CaseSource, options: ReadOptions, split: Split | None, limit: int | None) -> LoadedCases:
     if isinstance(source, str) and source.lower() in DATA_SETS:
-        naming.refuse_unless(source="a data set")
+        options.refuse_unless(source="a data set")
         return LoadedCases("a data set", DATA_SETS[source.lower()]())
     if isinstance(source, str | os.PathLike):
-        return _read_path(os.fspath(source), naming, split, limit)
+        return _read_path(os.fspath(source), options, split, limit)
     if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
-        return read_values(name_of(source), source, naming)
+        return read_values(_source_name(source), source, options)
     raise InputError(
         "Cases come from a data set's name or a path, or from dicts or a data frame, "
         f"not from a {type(source).__name__}."
     )
 
 
-def _read_path(name: str, naming: ReadOptions, split: Split | None, limit: int | None) -> LoadedCases:
+def _read_path(name: str, options: ReadOptions, split: Split | None, limit: int | None) -> LoadedCases:
     path = Path(name).expanduser()
     # Unlike Path.is_dir, this does not fail on a long text given in place of a path.
     if name and os.path.isdir(path):  # noqa: PTH112
-        readings = (resolve_name(reader)(path, naming, split, limit) for reader in DATABASE_READERS)
-        return next(filter(None, readings), None) or read_folder(path, naming)
+        databases = (resolve_name(reader)(path, options, split, limit) for reader in DATABASE_READERS)
+        return next(filter(None, databases), None) or read_folder(path, options)
     if reader := FILE_READERS.get(path.suffix.lower()):
-        return reader(path, naming)
+        return reader(path, options)
     problem = "is not a kind of case file that can be read" if path.suffix else "is no data set or case file"
     raise InputError(
         f"{name!r:.300} {problem}. Name a data set ({', '.join(DATA_SETS)}), a folder, "

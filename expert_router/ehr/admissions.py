@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
 
-from expert_router.cases.readers.reading import LoadedCases, ReadOptions
+from expert_router.cases.readers.loaded import LoadedCases
+from expert_router.cases.readers.options import ReadOptions
 from expert_router.core.case import (
     PRESENTATION,
     SETTING,

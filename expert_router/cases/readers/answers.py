@@ -61,7 +61,7 @@ def words_of(heading: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", unaccented.casefold()))
 
 
-def reference_rank(heading: str) -> int | None:
+def reference_heading_rank(heading: str) -> int | None:
     """How surely the heading is that of the right diagnosis, 0 being surest; None if it is not."""
     return _RANKS.get(heading_key(heading))
 
@@ -69,7 +69,7 @@ def reference_rank(heading: str) -> int | None:
 def looks_like_answer(heading: str) -> bool:
     """Whether what stands under this heading must be kept from the experts."""
     return (
-        reference_rank(heading) is not None
+        reference_heading_rank(heading) is not None
         or heading_key(heading) in _TELLING_NAMES
         or bool(_TELLING_WORD.search(_HARMLESS.sub("", words_of(heading))))
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from expert_router.cases.readers.answers import REFERENCE_NAMES
-from expert_router.cases.readers.reading import ReadOptions
+from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, added_section, as_label, section_of
 from expert_router.core.case import QUESTION
 from expert_router.core.errors import InputError
@@ -65,10 +65,10 @@ class _AnyCaseColumn(Column):
         return [name for name in filled if heading_key(name) in self.named or is_usual(name)]
 
 
-def case_header(naming: ReadOptions) -> list[Column]:
+def case_header(options: ReadOptions) -> list[Column]:
     """What to ask the table reader for."""
     names = ("history", "examination", "tests", "stage 1", "text")
-    named = frozenset(map(heading_key, naming.headings))
+    named = frozenset(map(heading_key, options.headings))
     return [_AnyCaseColumn("evidence", names, required=True, option="--stage HEADING", named=named)]
 
 
@@ -115,10 +115,10 @@ class CaseColumns:
     """Whether a row is a piece of evidence rather than a case."""
 
 
-def case_columns(table: Table, naming: ReadOptions) -> CaseColumns:
+def case_columns(table: Table, options: ReadOptions) -> CaseColumns:
     """Settle the columns from what the user named and, for the rest, from the usual headings."""
-    spelt = named_headings(naming.headings, table.headings, table.source)
-    fields = {key: spelt[name] for key, name in naming.columns.items()}
+    spelt = named_headings(options.headings, table.headings, table.source)
+    fields = {key: spelt[name] for key, name in options.columns.items()}
 
     def free() -> list[str]:
         return [name for name in table.headings if name not in (*spelt.values(), *fields.values())]
@@ -129,22 +129,22 @@ def case_columns(table: Table, naming: ReadOptions) -> CaseColumns:
                 fields[key] = heading
 
     find("id", "reference", "split", "flags", "source")
-    if naming.stages:
+    if options.stages:
         if clash := fields.keys() & {"stage", "modality", "text"}:
             raise InputError(f"--stage is for a row a case, so --column cannot name {listed(sorted(clash))}.")
         find("image")
         staged = {
             spelt[name]: _named_section(stage, name, is_alone=len(names) == 1)
-            for stage, names in naming.stages.items()
+            for stage, names in options.stages.items()
             for name in names
         }
         if "image" in fields:
-            staged[fields.pop("image")] = Section(list(naming.stages)[-1], "imaging")
+            staged[fields.pop("image")] = Section(list(options.stages)[-1], "imaging")
         return CaseColumns(fields, staged, row_is_evidence=False)
 
     find("image")
     usual = {name: section for name in free() if (section := section_of(name))}
-    usual |= {spelt[name]: added_section(stage, spelt[name]) for name, stage in naming.added.items()}
+    usual |= {spelt[name]: added_section(stage, spelt[name]) for name, stage in options.added.items()}
     sections = dict(sorted(usual.items(), key=lambda item: (item[1].order, heading_key(item[0]))))
     if parts := _parts_of_a_finding(table, fields, free(), sections):
         fields |= parts

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.cases.readers.alternatives import ALTERNATIVES, read_reference
-from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
+from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
 from expert_router.cases.readers.case_columns import CaseColumns, case_columns, case_header
 from expert_router.cases.readers.cells import (
     as_yes_or_no,
@@ -15,7 +15,8 @@ from expert_router.cases.readers.cells import (
     text_of,
     yes_or_no_columns,
 )
-from expert_router.cases.readers.reading import LoadedCases, ReadOptions
+from expert_router.cases.readers.loaded import LoadedCases
+from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label
 from expert_router.cases.readers.stage_order import NUMBER, in_order
 from expert_router.core.case import QUESTION
@@ -30,62 +31,61 @@ _ADVICE = (
 _ALL_OTHERS = " Without the +, --stage drops every column that it does not name."
 
 
-def read_table_file(path: Path, naming: ReadOptions) -> LoadedCases:
+def read_table_file(path: Path, options: ReadOptions) -> LoadedCases:
     """Read a CSV, TSV or xlsx file of cases."""
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
-        naming.refuse_unless("--column", "--stage", source=f"{path}, which is not a workbook")
+        options.refuse_unless("--column", "--stage", source=f"{path}, which is not a workbook")
     return cases_of_table(
-        read_table(path, case_header(naming), worksheet=naming.worksheet), naming, path.parent
+        read_table(path, case_header(options), worksheet=options.worksheet), options, path.parent
     )
 
 
-def cases_of_table(table: Table, naming: ReadOptions, folder: Path | None) -> LoadedCases:
+def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> LoadedCases:
     """The cases of a table that was read with `case_header`."""
-    columns = case_columns(table, naming)
-    reading = _account_of(table, columns)
-    if naming.stages:
-        reading.remedy = "With --stage, only the columns that it names are evidence."
-    table, columns = _with_yes_and_no(table, columns, reading)
+    columns = case_columns(table, options)
+    loaded = _account_of(table, columns)
+    if options.stages:
+        loaded.remedy = "With --stage, only the columns that it names are evidence."
+    table, columns = _with_yes_and_no(table, columns, loaded)
     if columns.row_is_evidence:
         by_case: dict[str, list[Row]] = {}
         for row in table.rows:
             by_case.setdefault(_id(row, table, columns), []).append(row)
         for name, rows in by_case.items():
-            reading.add({"id": name, **_case_of_rows(name, rows, columns, reading)}, rows[0].where, folder)
-        return reading
+            loaded.add({"id": name, **_case_of_rows(name, rows, columns, loaded)}, rows[0].where, folder)
+        return loaded
     for position, row in enumerate(table.rows, 1):
         name = _id(row, table, columns) if "id" in columns.fields else str(position)
         stages: dict[str, list[dict[str, str]]] = {}
         for heading, section in columns.evidence.items():
-            stages.setdefault(section.stage, []).append(_evidence(row, heading, section, reading))
+            stages.setdefault(section.stage, []).append(_evidence(row, heading, section, loaded))
         listed_stages = [{"name": stage, "evidence": evidence} for stage, evidence in stages.items()]
-        reading.add({"id": name, "stages": listed_stages, **_fields([row], columns)}, row.where, folder)
-    return reading
+        loaded.add({"id": name, "stages": listed_stages, **_fields([row], columns)}, row.where, folder)
+    return loaded
 
 
 def _account_of(table: Table, columns: CaseColumns) -> LoadedCases:
-    reading = LoadedCases(
+    loaded = LoadedCases(
         f"a table with a row for each {'piece of evidence' if columns.row_is_evidence else 'case'}"
     )
-    reading.used = {heading: key for key, heading in columns.fields.items()} | {
-        heading: f"evidence ({section.modality})"
-        + ("" if columns.row_is_evidence else f" in the stage {section.stage!r}")
+    loaded.used = {heading: key for key, heading in columns.fields.items()} | {
+        heading: f"evidence ({section.modality})" if columns.row_is_evidence else section.description
         for heading, section in columns.evidence.items()
     }
-    reading.leave_out(heading for heading in table.headings if heading not in reading.used)
-    reading.ignored.update(f"column {position} (no heading)" for position in table.unnamed)
-    reading.remedy = _ADVICE + ("" if columns.row_is_evidence else _ALL_OTHERS)
-    return reading
+    loaded.leave_out(heading for heading in table.headings if heading not in loaded.used)
+    loaded.ignored.update(f"column {position} (no heading)" for position in table.unnamed)
+    loaded.remedy = _ADVICE + ("" if columns.row_is_evidence else _ALL_OTHERS)
+    return loaded
 
 
-def _with_yes_and_no(table: Table, columns: CaseColumns, reading: LoadedCases) -> tuple[Table, CaseColumns]:
+def _with_yes_and_no(table: Table, columns: CaseColumns, loaded: LoadedCases) -> tuple[Table, CaseColumns]:
     findings = [name for name, section in columns.evidence.items() if section.modality != DEMOGRAPHICS]
     if "value" in columns.fields and "unit" not in columns.fields:
         findings.append(columns.fields["value"])
     if not (binary := yes_or_no_columns(table, findings)):
         return table, columns
     for heading in binary:
-        reading.used[heading] += ", with 0 as no and 1 as yes"
+        loaded.used[heading] += ", with 0 as no and 1 as yes"
     labelled = {
         name: replace(section, label=section.label or as_label(name)) if name in binary else section
         for name, section in columns.evidence.items()
@@ -111,8 +111,8 @@ def _id(row: Row, table: Table, columns: CaseColumns) -> str:
     )
 
 
-def _evidence(row: Row, heading: str, section: Section, reading: LoadedCases) -> dict[str, str]:
-    return evidence_in(text_of(row, heading), section, f"{row.where}, column {heading!r}", reading)
+def _evidence(row: Row, heading: str, section: Section, loaded: LoadedCases) -> dict[str, str]:
+    return evidence_in(text_of(row, heading), section, f"{row.where}, column {heading!r}", loaded)
 
 
 def _fields(rows: Sequence[Row], columns: CaseColumns) -> dict[str, object]:
@@ -136,7 +136,7 @@ def _fields(rows: Sequence[Row], columns: CaseColumns) -> dict[str, object]:
 
 
 def _case_of_rows(
-    case_id: str, rows: Sequence[Row], columns: CaseColumns, reading: LoadedCases
+    case_id: str, rows: Sequence[Row], columns: CaseColumns, loaded: LoadedCases
 ) -> dict[str, Any]:
     by_stage: dict[str, list[Row]] = {}
     answers: dict[int, list[str]] = {}
@@ -147,14 +147,14 @@ def _case_of_rows(
         value = text_of(row, value_heading)
         finding = text_of(row, columns.fields["text"])
         if value_heading and finding and not row.text(value_heading):
-            reading.guess("no_value", "a finding has no value beside it, so it reads as present", case_id)
+            loaded.doubt("no_value", "a finding has no value beside it, so it reads as present", case_id)
         if telling := next(
             (name for name in (modality, stage, finding if value else "") if looks_like_answer(name)), None
         ):
-            if (rank := reference_rank(telling)) is None or "reference" in columns.fields:
-                reading.withheld.add(f"rows of {telling}")
+            if (rank := reference_heading_rank(telling)) is None or "reference" in columns.fields:
+                loaded.withhold(f"rows of {telling}")
             else:
-                reading.used[f"rows of {telling}"] = "reference"
+                loaded.used[f"rows of {telling}"] = "reference"
                 answers.setdefault(rank, []).append(value or row.text(columns.fields["text"]))
         elif stage_heading is None:
             by_stage.setdefault("1", []).append(row)
@@ -177,11 +177,11 @@ def _case_of_rows(
         )
     if (order := in_order(list(named))) is None:
         finding = "the stages keep the order of their rows, as their dates are unclear (write 2024-01-28)"
-        reading.guess("unsure_order", finding, case_id)
+        loaded.doubt("unsure_order", finding, case_id)
     stages = [
         {
             "name": f"{_unit(stage_heading or '')} {name}" if NUMBER.fullmatch(name) else name,
-            "evidence": [item for row in named[name] for item in _pieces(row, columns, reading, said)],
+            "evidence": [item for row in named[name] for item in _pieces(row, columns, loaded, said)],
         }
         for name in order or named
     ]
@@ -194,16 +194,16 @@ def _case_of_rows(
 
 
 def _pieces(
-    row: Row, columns: CaseColumns, reading: LoadedCases, said: set[tuple[str, str]]
+    row: Row, columns: CaseColumns, loaded: LoadedCases, said: set[tuple[str, str]]
 ) -> list[dict[str, str]]:
     pieces = []
     for heading, section in columns.evidence.items():
         # What holds for the whole case is usually copied down all of its rows.
         if section.modality not in (DEMOGRAPHICS, QUESTION) or (heading, row.text(heading)) not in said:
             said.add((heading, row.text(heading)))
-            pieces.append(_evidence(row, heading, section, reading))
+            pieces.append(_evidence(row, heading, section, loaded))
     modality, image = (text_of(row, columns.fields.get(key)) for key in ("modality", "image"))
-    own = _evidence(row, columns.fields["text"], Section("", modality), reading)
+    own = _evidence(row, columns.fields["text"], Section("", modality), loaded)
     if "text" in own:
         own["text"] = _with_value(own["text"], row, columns)
     return [*pieces, {"image": image} | own]

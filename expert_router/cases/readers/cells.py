@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 
 from expert_router.cases.readers.alternatives import read_list, read_reference
 from expert_router.cases.readers.answers import looks_like_answer
-from expert_router.cases.readers.reading import URL, LoadedCases
+from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.sections import Section, as_label
+from expert_router.cases.readers.validation import URL
 from expert_router.core.errors import InputError
 from expert_router.files.nesting import check_nesting, nested_too_deeply
 from expert_router.files.tables import Row, Table
@@ -56,7 +57,7 @@ def case_field(key: str, text: str, where: str) -> object:
     return "dev" if key == "split" and text.casefold() in _DEV else text
 
 
-def evidence_in(text: str, section: Section, where: str, reading: LoadedCases) -> dict[str, str]:
+def evidence_in(text: str, section: Section, where: str, loaded: LoadedCases) -> dict[str, str]:
     """The cell as evidence. A list or an object becomes a line a finding."""
     if section.modality == "imaging" and len(text.split("\n")) == 1 and _is_image(text):
         return {"modality": section.modality, "image": text}
@@ -68,7 +69,7 @@ def evidence_in(text: str, section: Section, where: str, reading: LoadedCases) -
         except ValueError:
             value = text
         check_nesting(value, where)
-        text = "\n".join(_lines((), value, reading))
+        text = "\n".join(_lines((), value, loaded))
     return {"modality": section.modality, "text": section.labelled(text)}
 
 
@@ -77,19 +78,19 @@ def _is_image(text: str) -> bool:
     return is_link or bool(_PICTURE.fullmatch(text) and len(text.split()) <= 4)
 
 
-def _lines(keys: tuple[str, ...], value: object, reading: LoadedCases) -> Iterator[str]:
+def _lines(keys: tuple[str, ...], value: object, loaded: LoadedCases) -> Iterator[str]:
     if isinstance(value, dict):
         for key, inner in value.items():
             if looks_like_answer(key):
-                reading.withheld.add(key)
+                loaded.withhold(key)
             else:
-                yield from _lines((*keys, as_label(key)), inner, reading)
+                yield from _lines((*keys, as_label(key)), inner, loaded)
     elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
         # The keys of one item belong together: a test's name, its value and its unit.
-        yield from filter(None, ("; ".join(_lines(keys, item, reading)) for item in value))
+        yield from filter(None, ("; ".join(_lines(keys, item, loaded)) for item in value))
     elif isinstance(value, list):
         for item in value:
-            yield from _lines(keys, item, reading)
+            yield from _lines(keys, item, loaded)
     elif value not in (None, ""):
         text = ("yes" if value else "no") if isinstance(value, bool) else str(value)
         yield f"{', '.join(keys)}: {text}" if keys else text

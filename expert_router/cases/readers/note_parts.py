@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from expert_router.cases.readers.answers import looks_like_answer, reference_rank, words_of
+from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
+from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import INLINE, PLAIN, Line, lines_of
 from expert_router.cases.readers.note_reference import LEAD_IN, PRINCIPAL
-from expert_router.cases.readers.reading import LoadedCases, ReadOptions
+from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import (
     EXAMINATION,
     FOLLOW_UP,
@@ -34,7 +35,7 @@ _UNHEADED = "text before the first heading"
 
 
 @dataclass
-class Part:
+class NotePart:
     """A heading and the lines under it."""
 
     heading: str
@@ -47,31 +48,31 @@ class Part:
     """Its own heading, where it is a subsection of an answer."""
 
 
-def reference_priority(heading: str, naming: ReadOptions) -> int | None:
-    if named := naming.columns.get("reference"):
+def reference_priority(heading: str, options: ReadOptions) -> int | None:
+    if named := options.columns.get("reference"):
         return 0 if heading_key(heading) == heading_key(named) else None
-    return reference_rank(heading)
+    return reference_heading_rank(heading)
 
 
-def parts_of(text: str, naming: ReadOptions, reading: LoadedCases) -> list[Part]:
-    opening = replace(_OPENING, stage=next(iter(naming.stages), HISTORY))
-    parts = [Part(_UNHEADED, 0, opening)]
+def parts_of(text: str, options: ReadOptions, loaded: LoadedCases) -> list[NotePart]:
+    opening = replace(_OPENING, stage=next(iter(options.stages), HISTORY))
+    parts = [NotePart(_UNHEADED, 0, opening)]
     enclosing = parts[:]
-    aside: Part | None = None
+    aside: NotePart | None = None
     for line in lines_of(text):
         above = [part for part in enclosing if part.level < line.level]
-        part = _part_from(line, above, naming) if line.heading else None
+        part = _part_from(line, above, options) if line.heading else None
         is_marked = 0 < line.level < PLAIN
         if is_marked and len(parts) == 1 and not "".join(parts[0].lines).strip() and _is_title(line, part):
-            reading.withheld.add("the title")
-            part = Part(_UNHEADED, 0, opening)
+            loaded.withhold("the title")
+            part = NotePart(_UNHEADED, 0, opening)
             above = []
         if part is None:
             # The items of a list follow one another, whereas those under a plain label belong to it.
             if aside and (not _CONTINUATION.match(line.text) or _is_next_item(line, aside)):
                 aside = None
             (aside or parts[-1]).lines.append(line.text)
-        elif part.is_answer and parts[-1].section and _is_aside(line, above[-1], naming):
+        elif part.is_answer and parts[-1].section and _is_aside(line, above[-1], options):
             aside = replace(part, lines=[line.text])
             parts.insert(-1, aside)
         else:
@@ -81,21 +82,21 @@ def parts_of(text: str, naming: ReadOptions, reading: LoadedCases) -> list[Part]
     return parts
 
 
-def _is_aside(line: Line, parent: Part, naming: ReadOptions) -> bool:
+def _is_aside(line: Line, parent: NotePart, options: ReadOptions) -> bool:
     """Whether a withheld label stands for its own line only, in the middle of a section of evidence."""
     is_inside = line.level == INLINE and parent.level > 0 and parent.section is not None
     return (
         is_inside
-        and reference_priority(line.heading, naming) is None
+        and reference_priority(line.heading, options) is None
         and bool(_ASIDE.fullmatch(words_of(line.heading)))
     )
 
 
-def _is_next_item(line: Line, aside: Part) -> bool:
+def _is_next_item(line: Line, aside: NotePart) -> bool:
     return line.text[0] in "-*+•0123456789" and bool(re.match(r"[-*+•]\s|\d", aside.lines[0]))
 
 
-def _is_title(line: Line, part: Part | None) -> bool:
+def _is_title(line: Line, part: NotePart | None) -> bool:
     if part and part.is_answer:
         return line.level == 1 and len(line.heading.split()) > 3
     if part is None or part.section is None:
@@ -103,36 +104,36 @@ def _is_title(line: Line, part: Part | None) -> bool:
     return line.level == 1 and (bool(line.rest) or not part.section.is_usual)
 
 
-def _part_from(line: Line, above: Sequence[Part], naming: ReadOptions) -> Part | None:
+def _part_from(line: Line, above: Sequence[NotePart], options: ReadOptions) -> NotePart | None:
     """The part that the line opens, or None if it only continues the current one."""
     parent, is_marked = above[-1], line.level < PLAIN
     awaits_reference = (
-        reference_priority(parent.heading, naming) is not None and not "".join(parent.lines).strip()
+        reference_priority(parent.heading, options) is not None and not "".join(parent.lines).strip()
     )
     if awaits_reference and not is_marked and (line.heads_table or LEAD_IN.match(line.text)):
         return None
-    if _is_answer(line, naming):
-        return Part(line.heading, line.level, None, [line.rest], is_answer=True)
+    if _is_answer(line, options):
+        return NotePart(line.heading, line.level, None, [line.rest], is_answer=True)
     # 'Labs:' under 'Plan' is part of the plan. Only a bare 'Diagnosis:' is taken to be over by then.
-    if parent.is_answer and (parent.level < PLAIN or reference_priority(parent.heading, naming) is None):
+    if parent.is_answer and (parent.level < PLAIN or reference_priority(parent.heading, options) is None):
         if not is_marked:
             return None
         first = line.rest if PRINCIPAL.fullmatch(line.heading) else line.text
-        return Part(parent.heading, line.level, None, [first], is_answer=True, subheading=line.heading)
+        return NotePart(parent.heading, line.level, None, [first], is_answer=True, subheading=line.heading)
 
-    section = _section(line, above, naming)
+    section = _section(line, above, options)
     if section is None:
         if not is_marked:
             return None
         if parent.level and parent.section:
-            return Part(parent.heading, line.level, parent.section, [line.text])
-        return Part(line.heading, line.level, None, [line.rest])
-    is_evidence = section.stage in naming.stages or not naming.stages
-    return Part(line.heading, line.level, section if is_evidence else None, [line.rest])
+            return NotePart(parent.heading, line.level, parent.section, [line.text])
+        return NotePart(line.heading, line.level, None, [line.rest])
+    is_evidence = section.stage in options.stages or not options.stages
+    return NotePart(line.heading, line.level, section if is_evidence else None, [line.rest])
 
 
-def _is_answer(line: Line, naming: ReadOptions) -> bool:
-    is_reference = reference_priority(line.heading, naming) is not None
+def _is_answer(line: Line, options: ReadOptions) -> bool:
+    is_reference = reference_priority(line.heading, options) is not None
     if line.level < PLAIN:
         return is_reference or looks_like_answer(line.heading)
     if heading_key(line.heading) in _ALSO_IN_FINDINGS and re.match(r"[\d<>≤≥]|[IV]+\b|INR", line.rest):
@@ -150,15 +151,15 @@ def _is_set_off(line: Line) -> bool:
     return not is_bare or words.isupper() or words.replace(" and ", " ").istitle() or is_capitalised
 
 
-def _section(line: Line, above: Sequence[Part], naming: ReadOptions) -> Section | None:
+def _section(line: Line, above: Sequence[NotePart], options: ReadOptions) -> Section | None:
     if line.heads_table:
         return None
     found = section_of(line.heading)
-    for heading, stage in naming.added.items():
+    for heading, stage in options.added.items():
         if heading_key(line.heading) == heading_key(heading):
             added = added_section(stage, line.heading)
             return added if is_numbered(added) else _in_a_note(added)
-    for stage, headings in naming.stages.items():
+    for stage, headings in options.stages.items():
         if heading_key(line.heading) in map(heading_key, headings):
             return replace(found or Section(stage, "text"), stage=stage, is_usual=True)
     if found is None or not (_is_set_off(line) or (found.is_usual and line.heading[0].isupper())):
@@ -169,7 +170,7 @@ def _section(line: Line, above: Sequence[Part], naming: ReadOptions) -> Section 
     # A row such as '| Urinalysis | normal |' is one result among the table's others.
     if outer and outer.stage in (EXAMINATION, TESTS) and line.text.lstrip().startswith("|"):
         return None
-    if outer and (naming.stages or is_numbered(outer)):
+    if outer and (options.stages or is_numbered(outer)):
         return replace(found, stage=outer.stage, order=outer.order)
     if is_numbered(found):
         # 'Day 3:' inside a history is a part of its story.

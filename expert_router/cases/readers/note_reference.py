@@ -16,7 +16,7 @@ _PROSE = re.compile(r"\b(?:is|was|were|has|had|patient|see|we)\b", re.IGNORECASE
 _LONGEST_NAME, _SHORTEST_WRAPPED = 15, 5
 
 
-class Diagnosis(NamedTuple):
+class NoteReference(NamedTuple):
     """What was taken for the reference."""
 
     text: str
@@ -25,7 +25,7 @@ class Diagnosis(NamedTuple):
     lines_left: int
 
 
-def diagnosis_in(body: str) -> Diagnosis:
+def reference_in(body: str) -> NoteReference:
     """The one marked as principal, or else the first: a list starts with it, and prose after it explains."""
     written = [line.strip() for line in body.split("\n") if line.strip()]
     lines = [_EMPHASIS.sub("", _LINK.sub(r"\1", _BULLET.sub("", line))).strip() for line in written]
@@ -38,7 +38,7 @@ def diagnosis_in(body: str) -> Diagnosis:
         at += 1
 
     if not label and at + 2 < len(lines) and TABLE_RULE.fullmatch(lines[at + 1]):
-        return Diagnosis(lines[at + 2].strip("| ").partition("|")[0].strip(), False, len(lines) - at - 3)
+        return NoteReference(lines[at + 2].strip("| ").partition("|")[0].strip(), False, len(lines) - at - 3)
     text, end = lines[at], at + 1
     while end < len(lines) and not _BULLET.match(written[end]) and _runs_on(text, lines[end]):
         text, end = f"{text} {lines[end]}", end + 1
@@ -46,7 +46,7 @@ def diagnosis_in(body: str) -> Diagnosis:
     may_run_on = (following[:1].islower() and not text.endswith(".")) or bool(TABLE_RULE.fullmatch(following))
     is_name = len(text.split()) <= _LONGEST_NAME and not _PROSE.search(text) and not re.search(r"[|:]", text)
     is_sure = (is_name or "||" in text) and end == at + 1 and not may_run_on
-    return Diagnosis(text, is_sure, len(lines) - end + (at if label and at > 1 else 0))
+    return NoteReference(text, is_sure, len(lines) - end + (at if label and at > 1 else 0))
 
 
 def _runs_on(text: str, following: str) -> bool:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from expert_router.cases.readers.reading import LoadedCases, ReadOptions
+from expert_router.cases.readers.loaded import LoadedCases
+from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.core.errors import InputError
 from expert_router.files.tables import heading_key
-from expert_router.files.tables.records import Placed
+from expert_router.files.tables.records import PlacedRecord
 
 _USES = {
     "id": "id",
@@ -31,27 +33,29 @@ def phenopackets_in(record: object) -> list[Any]:
     return inside[not inside[0] :] if any(part and phenopackets_in(part) for part in inside) else []
 
 
-def read_phenopackets(records: Sequence[Placed], naming: ReadOptions) -> LoadedCases:
+def read_phenopackets(
+    records: Sequence[PlacedRecord], options: ReadOptions, folder: Path | None
+) -> LoadedCases:
     """A case for each Phenopacket."""
-    naming.refuse_unless(source="Phenopackets")
-    reading = LoadedCases("Phenopackets")
+    options.refuse_unless(source="Phenopackets")
+    loaded = LoadedCases("Phenopackets")
     for _, place, record in records:
         packets = phenopackets_in(record)
         if not packets:
             raise InputError(f"{place}: not a Phenopacket like the others: it has no 'phenotypicFeatures'.")
         if _at(record, "relatives"):
-            reading.ignored.add("relatives")
+            loaded.ignored.add("relatives")
         for number, packet in enumerate(packets, 1):
             where = f"{place}, member {number}" if len(packets) > 1 else place
-            reading.add(_case(packet, where), where)
+            loaded.add(_case(packet, where), where, folder)
             for key in map(str, packet):
                 if heading_key(key) in _USES:
-                    reading.used[key] = _USES[heading_key(key)]
+                    loaded.used[key] = _USES[heading_key(key)]
                 elif heading_key(key) != "metadata":
-                    (reading.withheld if heading_key(key) in _TELLING else reading.ignored).add(key)
+                    (loaded.withhold if heading_key(key) in _TELLING else loaded.ignored.add)(key)
             if any(_at(feature, "description") for feature in _items(packet, "phenotypicFeatures")):
-                reading.ignored.add("the features' descriptions")
-    return reading
+                loaded.ignored.add("the features' descriptions")
+    return loaded
 
 
 def _case(packet: object, where: str) -> dict[str, Any]:

@@ -2,29 +2,43 @@
 
 import datetime
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from expert_router.cases.readers.case_columns import case_header
-from expert_router.cases.readers.case_file import is_staged, read_staged
+from expert_router.cases.readers.case_format import is_staged, read_staged
 from expert_router.cases.readers.case_table import cases_of_table
+from expert_router.cases.readers.loaded import LoadedCases
+from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.phenopackets import phenopackets_in, read_phenopackets
-from expert_router.cases.readers.reading import LoadedCases, ReadOptions
 from expert_router.core.errors import InputError
 from expert_router.files.nesting import check_nesting
 from expert_router.files.tables.model import check_size
-from expert_router.files.tables.records import Placed, counted, records_in, table_of, unwrapped
+from expert_router.files.tables.records import PlacedRecord, counted, records_in, table_of, unwrapped
+
+# The shapes that records may have, and the reader of each. Records of no such shape are rows of a table.
+RECORD_READERS = ((phenopackets_in, read_phenopackets), (is_staged, read_staged))
 
 
-def read_record_file(path: Path, naming: ReadOptions) -> LoadedCases:
+def read_record_file(path: Path, options: ReadOptions) -> LoadedCases:
     """Read a JSON, JSON Lines or YAML file."""
-    return cases_of_records(str(path), records_in(path), naming, path.parent)
+    return _cases_of_records(str(path), records_in(path), options, path.parent)
 
 
-def read_values(source: str, values: Any, naming: ReadOptions) -> LoadedCases:
+def read_record_files(paths: Sequence[Path], options: ReadOptions) -> LoadedCases:
+    """Read such files of one folder as if they were one."""
+    records = []
+    for path in paths:
+        if not (found := records_in(path)):
+            raise InputError(f"{path} holds no cases. Remove it from the folder.")
+        records += found
+    return _cases_of_records(str(paths[0].parent), records, options, paths[0].parent)
+
+
+def read_values(source: str, values: Any, options: ReadOptions) -> LoadedCases:
     """Read a dict, a data frame, or any number of dicts or cases."""
     if hasattr(values, "columns"):
         values = _rows_of_frame(values)
@@ -43,23 +57,23 @@ def read_values(source: str, values: Any, naming: ReadOptions) -> LoadedCases:
             )
         check_size(where, number, ())
         check_nesting(value, where)
-        records.append(Placed(number, where, _plain(value)))
-    return cases_of_records(source, records, naming, None)
+        records.append(PlacedRecord(number, where, _plain(value)))
+    return _cases_of_records(source, records, options, None)
 
 
-def cases_of_records(
-    source: str, records: list[Placed], naming: ReadOptions, folder: Path | None
+def _cases_of_records(
+    source: str, records: list[PlacedRecord], options: ReadOptions, folder: Path | None
 ) -> LoadedCases:
-    """Read records as Phenopackets, as cases that list their stages, or as the rows of a table."""
-    naming.refuse_unless("--column", "--stage", source=f"{source}, which is not a workbook")
-    header = case_header(naming)
-    if not any(is_staged(record.value) or phenopackets_in(record.value) for record in records):
+    options.refuse_unless("--column", "--stage", source=f"{source}, which is not a workbook")
+    header = case_header(options)
+    if not any(fits(record.value) for fits, _ in RECORD_READERS for record in records):
         records = unwrapped(source, records, header)
-    if any(phenopackets_in(record.value) for record in records):
-        return read_phenopackets(records, naming)
-    if not records or any(is_staged(record.value) for record in records):
-        return read_staged(records, naming, folder)
-    return cases_of_table(table_of(source, records, header), naming, folder)
+    for fits, read in RECORD_READERS:
+        if any(fits(record.value) for record in records):
+            return read(records, options, folder)
+    if not records:
+        raise InputError(f"{source} holds no cases.")
+    return cases_of_table(table_of(source, records, header), options, folder)
 
 
 def _rows_of_frame(frame: Any) -> Iterable[Any]:

@@ -24,6 +24,10 @@ class Section:
     is_usual: bool = True
     """Whether the whole heading is known, rather than one word of it."""
 
+    @property
+    def description(self) -> str:
+        return f"evidence ({self.modality}) in the stage {self.stage!r}"
+
     def labelled(self, text: str) -> str:
         return f"{self.label}: {text}" if self.label and text else text
 

@@ -29,7 +29,7 @@ class Column:
     required: bool = False
     """Whether a table without it is refused."""
     family: re.Pattern[str] | None = None
-    """Matches the `name_key` of headings that may stand in for it, several at once."""
+    """Matches the `heading_key` of headings that may stand in for it, several at once."""
     option: str = ""
     """How the user names it on the command line, if not by `--column`."""
 

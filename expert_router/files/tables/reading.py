@@ -1,5 +1,6 @@
 """From a file to its table, by what the file holds and what it is called."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +8,22 @@ from pathlib import Path
 from expert_router.core.errors import InputError
 from expert_router.files.tables.delimited import read_delimited
 from expert_router.files.tables.model import Column, Table, listed
-from expert_router.files.tables.records import records_in, table_of, unwrapped
+from expert_router.files.tables.records import read_record_table
+from expert_router.files.tables.xlsx import read_workbook
 from expert_router.files.yaml_files import YAML_SUFFIXES
 
 RECORD_SUFFIXES = (".json", ".jsonl", ".ndjson", *YAML_SUFFIXES)
-_TEXT_SUFFIXES = {".csv", ".tsv", ".tab"}
+
+_WORKBOOK_STARTS = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
+# Byte-order marks, the zeros of UTF-16 and white space may come before the bracket.
+_JSON_START = rb"[\xef\xbb\xbf\xff\xfe\0 \t\r\n]*[{\[]"
+# A file goes to the first reader that knows its ending or its first bytes.
+_READERS = (
+    ((), _WORKBOOK_STARTS, read_workbook),
+    ((".csv", ".tsv", ".tab"), None, read_delimited),
+    (RECORD_SUFFIXES, _JSON_START, read_record_table),
+    ((), b"", read_delimited),
+)
 
 
 def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: str | None = None) -> Table:
@@ -27,18 +39,12 @@ def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: s
     """
     file = Path(path).expanduser()
     start, suffix = _start_of(file), file.suffix.lower()
-    if start.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(
-            f"{file} is an old (.xls) or password-protected workbook. Save it as plain xlsx or CSV."
-        )
-    if start.startswith(b"PK\x03\x04"):
-        from expert_router.files.tables.xlsx import read_workbook
-
-        return read_workbook(file, columns, worksheet)
-    opens_like_json = start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"{", b"["))
-    if suffix in RECORD_SUFFIXES or (opens_like_json and suffix not in _TEXT_SUFFIXES):
-        return table_of(str(file), unwrapped(str(file), records_in(file), columns), columns)
-    return read_delimited(file, columns)
+    read = next(
+        read
+        for suffixes, opening, read in _READERS
+        if suffix in suffixes or (opening is not None and re.match(opening, start))
+    )
+    return read(file, columns, worksheet)
 
 
 def renamed(columns: Sequence[Column], headings: Mapping[str, str]) -> list[Column]:

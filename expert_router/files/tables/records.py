@@ -15,7 +15,7 @@ from expert_router.files.yaml_files import YAML_SUFFIXES, yaml_records
 _ABSENT = Unreadable("this record has no such key. Write null if it has no value.")
 
 
-class Placed(NamedTuple):
+class PlacedRecord(NamedTuple):
     """A record and where it stands."""
 
     number: int
@@ -23,24 +23,30 @@ class Placed(NamedTuple):
     value: Any
 
 
-def records_in(path: Path) -> list[Placed]:
+def read_record_table(path: Path, columns: Sequence[Column], worksheet: str | None) -> Table:
+    return table_of(str(path), unwrapped(str(path), records_in(path), columns), columns)
+
+
+def records_in(path: Path) -> list[PlacedRecord]:
     """The records of a JSON, JSON Lines or YAML file: by line, or by count where they share lines."""
     is_yaml = path.suffix.lower() in YAML_SUFFIXES
     records = []
     for line, value in yaml_records(read_text(path), path) if is_yaml else read_records(path):
-        records.append(Placed(line, f"{path}, line {line}", value))
+        records.append(PlacedRecord(line, f"{path}, line {line}", value))
         check_size(records[-1].where, len(records), ())
     if len({record.number for record in records}) < len(records):
         return counted(str(path), (record.value for record in records))
     return records
 
 
-def counted(source: str, values: Iterable[Any]) -> list[Placed]:
+def counted(source: str, values: Iterable[Any]) -> list[PlacedRecord]:
     """The values as records numbered from 1."""
-    return [Placed(number, f"{source}, record {number}", value) for number, value in enumerate(values, 1)]
+    return [
+        PlacedRecord(number, f"{source}, record {number}", value) for number, value in enumerate(values, 1)
+    ]
 
 
-def unwrapped(source: str, records: list[Placed], columns: Sequence[Column]) -> list[Placed]:
+def unwrapped(source: str, records: list[PlacedRecord], columns: Sequence[Column]) -> list[PlacedRecord]:
     """The records inside a lone `{"pairs": [...]}` or `{id: record}`, or across an object of columns."""
     if len(records) == 1 and isinstance(records[0].value, dict):
         inner = _records_inside(records[0].value, columns)
@@ -49,7 +55,7 @@ def unwrapped(source: str, records: list[Placed], columns: Sequence[Column]) -> 
     return records
 
 
-def table_of(source: str, records: Sequence[Placed], columns: Sequence[Column]) -> Table:
+def table_of(source: str, records: Sequence[PlacedRecord], columns: Sequence[Column]) -> Table:
     """A row for each record, and a column for each key that any record has."""
     headings: dict[str, str] = {}
     rows = []

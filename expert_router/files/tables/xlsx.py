@@ -11,8 +11,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from openpyxl import load_workbook
-
 from expert_router.core.errors import InputError
 from expert_router.files.decoding import MAX_BYTES
 from expert_router.files.tables.header import assemble, is_header, no_header
@@ -47,8 +45,10 @@ _ESCAPE = re.compile(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
 
 def read_workbook(path: Path, columns: Sequence[Column], worksheet: str | None) -> Table:
     """The table on the named worksheet, or on the only visible one that has the wanted columns."""
+    from openpyxl import load_workbook
+
     try:
-        _refuse_oversized(path)
+        _refuse_old_or_oversized(path)
         with ExitStack() as stack, warnings.catch_warnings():
             # It warns of styles and extensions that it skips; none of them holds a value.
             warnings.filterwarnings("ignore", module="openpyxl")
@@ -69,7 +69,12 @@ def read_workbook(path: Path, columns: Sequence[Column], worksheet: str | None) 
         ) from error
 
 
-def _refuse_oversized(path: Path) -> None:
+def _refuse_old_or_oversized(path: Path) -> None:
+    with path.open("rb") as file:
+        if file.read(2) != b"PK":
+            raise InputError(
+                f"{path} is an old (.xls) or password-protected workbook. Save it as plain xlsx or CSV."
+            )
     # zipfile never inflates a member past the size it declares, so the declared sizes can be trusted.
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:

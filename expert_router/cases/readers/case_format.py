@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.cases.readers.case_columns import usual_heading
-from expert_router.cases.readers.reading import LoadedCases, ReadOptions
+from expert_router.cases.readers.loaded import LoadedCases
+from expert_router.cases.readers.options import ReadOptions
 from expert_router.core.case import Case, StageReference
 from expert_router.core.errors import InputError
 from expert_router.files.tables import heading_key
-from expert_router.files.tables.records import Placed
+from expert_router.files.tables.records import PlacedRecord
 
 _SPELT = {heading_key(field): field for field in StageReference.model_fields}
 
@@ -19,12 +20,12 @@ def is_staged(record: object) -> bool:
     return isinstance(record, dict) and any(heading_key(str(key)) == "stages" for key in record)
 
 
-def read_staged(records: Sequence[Placed], naming: ReadOptions, folder: Path | None) -> LoadedCases:
+def read_staged(records: Sequence[PlacedRecord], options: ReadOptions, folder: Path | None) -> LoadedCases:
     """Read every record as a case with its stages, or refuse them all."""
-    naming.refuse_unless("--column", source="cases that list their stages")
-    if unusable := sorted(naming.columns.keys() - Case.model_fields.keys()):
+    options.refuse_unless("--column", source="cases that list their stages")
+    if unusable := sorted(options.columns.keys() - Case.model_fields.keys()):
         raise InputError(f"--column cannot name the {unusable[0]} of cases that list their stages.")
-    reading = LoadedCases(
+    loaded = LoadedCases(
         "cases that list their stages", remedy=f"A case's keys are {', '.join(Case.model_fields)}."
     )
     for _, where, record in records:
@@ -33,22 +34,22 @@ def read_staged(records: Sequence[Placed], naming: ReadOptions, folder: Path | N
                 f"{where}: a case should be an object with 'id' and 'stages', not {record!r:.40}."
             )
         written = {str(key): value for key, value in record.items()}
-        keys = _keys_of_fields(list(written), naming, where)
-        reading.used |= {key: field for field, key in keys.items()}
-        reading.leave_out(written.keys() - keys.values())
-        reading.add({field: _tidied(written[key], where) for field, key in keys.items()}, where, folder)
-    for field, name in naming.columns.items():
-        if field not in reading.used.values():
+        keys = _keys_of_fields(list(written), options, where)
+        loaded.used |= {key: field for field, key in keys.items()}
+        loaded.leave_out(written.keys() - keys.values())
+        loaded.add({field: _tidied(written[key], where) for field, key in keys.items()}, where, folder)
+    for field, name in options.columns.items():
+        if field not in loaded.used.values():
             raise InputError(f"{records[0].where}: no case has the key {name!r}.")
-    return reading
+    return loaded
 
 
-def _keys_of_fields(keys: Sequence[str], naming: ReadOptions, where: str) -> dict[str, str]:
+def _keys_of_fields(keys: Sequence[str], options: ReadOptions, where: str) -> dict[str, str]:
     spellings = _spellings(keys, where)
     found = {}
     for field in Case.model_fields:
-        key = spellings.get(heading_key(naming.columns.get(field, field)))
-        if key is None and field in ("id", "reference") and field not in naming.columns:
+        key = spellings.get(heading_key(options.columns.get(field, field)))
+        if key is None and field in ("id", "reference") and field not in options.columns:
             key = usual_heading(field, keys, where)
         if key is not None:
             found[field] = key
