@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats, pairs, stems
 from expert_router.knowledge.ranker.reading import ReadEvidence
+from expert_router.knowledge.ranker.threads import one_blas_thread
 from expert_router.text.negation import Status
 
 Features = dict[str, Floats]
@@ -101,6 +102,7 @@ def _findings(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness
     }
 
 
+@one_blas_thread()
 def _text(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness) -> Features:
     sentences = [sentence for passage in reading.passages for sentence in passage.affirmed]
     sentences += [tuple(stems(index.ontology.labels[finding])) for finding in reading.present]

@@ -14,6 +14,7 @@ from expert_router.knowledge.ontology.concepts import Ontology, ontology_fingerp
 from expert_router.knowledge.ontology.names import is_abbreviation
 from expert_router.knowledge.ontology.recognition import named_spans
 from expert_router.knowledge.ranker import annotations as annotating
+from expert_router.knowledge.ranker.threads import one_blas_thread
 from expert_router.text.vocabulary import Vocabulary, scale_rows, topic_basis, unit_rows
 from expert_router.text.words import split_words, stem, word_keys
 
@@ -142,9 +143,9 @@ def _compile_text(ontology: Ontology, direct: csr_array) -> tuple[Compiled, dict
             unit_rows(by_disease["descriptions"]) + _FINDINGS_SHARE * unit_rows(by_disease["finding_words"])
         )
     )
-    word_topics = topic_basis(
-        csr_array(vstack([by_disease["portraits"], vocabulary.unit_rows(documents[count:])])), _TOPICS
-    )
+    texts = csr_array(vstack([by_disease["portraits"], vocabulary.unit_rows(documents[count:])]))
+    with one_blas_thread():
+        word_topics = topic_basis(texts, _TOPICS)
     topics = by_disease["portraits"] @ word_topics
     parts: Compiled = {name: csr_array(matrix.T) for name, matrix in by_disease.items()}
     parts |= {

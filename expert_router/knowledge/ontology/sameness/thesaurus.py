@@ -96,7 +96,7 @@ def _sites(path: Path, ontology: Ontology) -> dict[str, list[str]]:
     for term_id, keys in names.items():
         for key in keys:
             sites[key].update(*(names.get(ancestor, ()) for ancestor in above(term_id)))
-    return {key: sorted(wholes) for key, wholes in sites.items()}
+    return {key: sorted(wholes) for key, wholes in sorted(sites.items())}
 
 
 def _drugs(path: Path, ontology: Ontology) -> dict[str, str]:
