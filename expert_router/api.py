@@ -3,9 +3,10 @@
 import inspect
 import os
 import warnings
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
-from functools import partial
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,32 +15,30 @@ from rich.console import Console
 from expert_router.core.background import await_in_background, wait_for
 from expert_router.core.case import Case
 from expert_router.core.errors import InputError
-from expert_router.core.limits import Limits
-from expert_router.core.protocols import Expert, Memory, Router, SourceOpener
+from expert_router.core.protocols import Router, SourceOpener
 from expert_router.core.results import Result, StageResult
-from expert_router.core.settings import Seeking, Settings, Strategy
+from expert_router.core.settings import SETTABLE, Spec
 from expert_router.core.usage import Usage
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.experts.profile import load_profiles
 from expert_router.llm.account import Account, charged_to
 from expert_router.llm.cache import ReplyCache
-from expert_router.llm.gate import Gate, check_prices
+from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
 from expert_router.llm.models import Model
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
-from expert_router.runs.assembly import Recipe
 from expert_router.runs.batch import Batch, local_worker, refuse_unusable
-from expert_router.runs.case_runner import CaseInProgress
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.info import RunInfo, hashes_of
-from expert_router.runs.models import open_models
+from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models
+from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.run import Run
-from expert_router.runs.strategies import OwnParts
-from expert_router.runs.versions import versions
+from expert_router.runs.versions import plugged_in, versions
 
 if TYPE_CHECKING:
     from expert_router.runs.consultation import Consultation
@@ -50,123 +49,61 @@ PathLike = str | os.PathLike[str]
 class ExpertRouter:
     """A panel of specialists, a few of whom are consulted at each stage of a case.
 
-    Args:
-        model: A LiteLLM model name or a LangChain chat model. Without one, knowledge experts answer.
-        api_base: The address of the model's server, if it is not the provider's own.
-        conclusion_model: Another model for the conclusion.
-        conclusion_api_base: The address of its server.
-        judge_model: A LiteLLM model that scores a run's conclusions, in place of the default ClinFEScore.
-        judge_api_base: The address of its server.
-        strategy: Who is consulted: "sparse" (the best `top_k`), "adaptive" (up to `top_k`), or a baseline.
-        top_k: Experts a stage.
-        memory: Whether experts keep notes from stage to stage, or your own `Memory`.
-        images: Whether the evidence's images are sent to the model.
-        stop_after: Conclude after this stage, and leave later ones unread.
-        profiles: A folder of YAML files that add, edit or drop experts.
-        knowledge: A folder of newer HPO or Mondo files, or of your own disease descriptions.
-        one_stage: Whether all the evidence arrives at once.
-        leads: Whether models are shown the knowledge base's leads, when it is confident.
-        max_calls_per_case: A hard cap, the conclusion and retries included.
-        seed: Tells repeats apart. It seeds random routing and sampling.
-        seek: Whether the panel must ask for its evidence, or a `Seeking` with the budget and the guards.
-        source: Makes your own `EvidenceSource` from a case.
-        router: Your own `Router`, in place of a strategy.
-        experts: Your own `Expert`s. Each joins the panel, or replaces the one with its id.
-        concurrency: The most model requests in flight at once.
-        limits: Caps on calls and cost, pace, time-outs and prices.
-        tracing: Whether LangSmith may trace the graph, case text included, if the shell asks for that.
+    `model` and `conclusion_model` can also be LangChain chat models, `memory` your own `Memory`, and `seek`
+    a `Seeking` with the budget and the guards.
 
     Raises:
         InputError: A setting cannot be used.
+
+    Args:
+        router: Your own `Router`, in place of a strategy.
+        experts: Your own `Expert`s. Each joins the panel, or replaces the one with its id.
+        source: Makes your own `EvidenceSource` from a case.
     """
 
     def __init__(
         self,
         model: "Model | None" = None,
         *,
-        api_base: str | None = None,
-        conclusion_model: "Model | None" = None,
-        conclusion_api_base: str | None = None,
-        judge_model: str | None = None,
-        judge_api_base: str | None = None,
-        strategy: Strategy = "sparse",
-        top_k: int = 3,
-        memory: bool | Memory = True,
-        images: bool = False,
-        stop_after: int | None = None,
-        profiles: str | os.PathLike[str] | None = None,
-        knowledge: str | os.PathLike[str] | None = None,
-        one_stage: bool = False,
-        leads: bool = False,
-        max_calls_per_case: int | None = None,
-        seed: int = 0,
-        seek: bool | Seeking | Mapping[str, Any] = False,
-        source: SourceOpener | None = None,
         router: Router | None = None,
-        experts: Sequence[Expert] = (),
-        concurrency: int = 8,
-        limits: Limits | Mapping[str, Any] | None = None,
-        tracing: bool = False,
+        experts: Sequence[Any] = (),
+        source: SourceOpener | None = None,
+        **settings: Any,
     ) -> None:
-        if not isinstance(tracing, bool):
-            raise InputError(f"tracing is {tracing!r}: it should be true or false, without quotes.")
-        if not isinstance(limits, Limits | Mapping | None):
-            raise InputError(f"limits is {limits!r}: it should be a Limits, or a table of its fields.")
-        if not isinstance(concurrency, int) or concurrency < 1:
-            raise InputError(f"concurrency is {concurrency!r}: it should be a whole number of at least 1.")
-        chosen = {
-            "experts": (model, api_base),
-            "conclusion": (conclusion_model, conclusion_api_base),
-            "judge": (judge_model, judge_api_base),
-        }
-        self._transports = transports = open_models(chosen, images)
-        self._limits, self._concurrency = Limits.checked(**dict(limits or {})), concurrency
-        check_prices(transports, self._limits)
+        inspect.signature(ExpertRouter).bind(**settings)
+        settings["model"], memory = model, settings.get("memory", True)
         own = OwnParts(router, experts, None if isinstance(memory, bool) else memory, source)
-        self.settings = Settings.checked(
-            **{
-                f"{prefix}{key}": value
-                for use, prefix in (("experts", ""), ("conclusion", "conclusion_"))
-                if use in transports
-                for key, value in (("model", transports[use].name), ("api_base", transports[use].address))
-            },
-            strategy=strategy,
-            top_k=top_k,
-            memory=memory is not False,
-            images=images,
-            stop_after=stop_after,
-            one_stage=one_stage,
-            leads=leads,
-            max_calls_per_case=max_calls_per_case,
-            seed=seed,
-            seek=(Seeking() if seek else None) if isinstance(seek, bool) else seek,
-            own_parts=own.names(),
-        )
+        chat_models = {
+            n: settings.pop(n) for n in MODEL_SETTINGS if not isinstance(settings.get(n), str | None)
+        }
+        spec = Spec.checked(**settings | {"memory": memory is not False, "own_parts": own.names()})
+        listed = [*load_profiles(spec.profiles), *(expert.profile for expert in experts)]
+        spec = spec.model_copy(update={"knowledge": spec.knowledge and spec.knowledge.resolve()})
+        self._given = PanelSpec(spec, list({p.id: p for p in listed}.values()), own), chat_models
+        self._open()
+
+    def _open(self) -> None:
+        given, chat_models = self._given
+        self._transports = open_models(given.spec, chat_models)
+        self._runner = CaseRunner(replace(given, spec=as_opened(given.spec, self._transports)))
+        self._open_gate = partial(Gate, self._transports, given.spec.concurrency, given.spec.limits)
+        # A gate belongs to one event loop, and a forked child has its own.
+        self._gate_of = lru_cache(lambda _process: self._open_gate())
+        self.settings = self._runner.settings
         """The choices that change answers."""
-        listed = [
-            *load_profiles(Path(profiles) if profiles else None),
-            *(expert.profile for expert in experts),
-        ]
-        roster = list({profile.id: profile for profile in listed}.values())
-        self._recipe = Recipe(
-            self.settings, roster, Path(knowledge).resolve() if knowledge else None, own, tracing
-        )
-        self._room, self._roster = self._recipe.build()
-        self._open_gate = partial(Gate, transports, concurrency, self._limits)
-        self._gate = self._open_gate()
+
+    def __getstate__(self) -> dict[str, Any]:
+        opened = ("_transports", "_runner", "_open_gate", "_gate_of")
+        return {name: value for name, value in vars(self).items() if name not in opened}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._open()
 
     @classmethod
     def from_toml(cls, path: PathLike, **overrides: Any) -> Self:
         """A router with the settings in a TOML file, whose keys are the arguments above."""
-        known = inspect.signature(cls).parameters.keys() - {"router", "experts", "source"}
-        settings = read_config(Path(path), known)
-        limits = settings.get("limits", {}) | dict(overrides.get("limits") or {})
-        seek = settings.get("seek")
-        settings |= overrides
-        if isinstance(seek, dict) and overrides.get("seek", False) is not False:
-            settings["seek"] = seek | ({} if overrides["seek"] is True else dict(overrides["seek"]))
-        settings["limits"] = limits
-        return cls(**settings)
+        return cls(**read_config(Path(path), overrides))
 
     def _checked(self, cases: Iterable[Case]) -> list[Case]:
         cases = list(cases)
@@ -182,7 +119,7 @@ class ExpertRouter:
         return cases
 
     def _start(self, case: Case) -> CaseInProgress:
-        return CaseInProgress(self._checked([case])[0], self._room, self._gate)
+        return CaseInProgress(self._checked([case])[0], self._runner, self._gate_of(os.getpid()))
 
     def diagnose(self, case: Case) -> Result:
         """Work through one case. It works inside a running event loop too, as in Jupyter.
@@ -214,17 +151,21 @@ class ExpertRouter:
         """Open a live case in the SQLite file `path`, or go on with the one that is there."""
         from expert_router.runs.consultation import Consultation
 
-        return Consultation(Path(path).expanduser(), self._room, self._open_gate)
+        return Consultation(Path(path).expanduser(), self._runner, self._open_gate)
 
-    def _batch(self, cases: list[Case], folder: RunFolder) -> Batch:
-        info = RunInfo(settings=self.settings, versions=versions(self._roster), known_cases=hashes_of(cases))
-        return Batch(folder, cases, info)
+    @contextmanager
+    def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:
+        with plugged_in(self._runner.built_from.own, self._transports) as own:
+            known = versions(self._runner.roster) | own
+            yield Batch(
+                folder, cases, RunInfo(settings=self.settings, versions=known, known_cases=hashes_of(cases))
+            )
 
     def estimate(self, cases: Iterable[Case], out: PathLike | None = None) -> Usage:
         """Roughly what `run` would spend, without sending anything. Cases finished in `out` are left out."""
         cases = self._checked(cases)
-        waiting = self._batch(cases, RunFolder(Path(out).expanduser())).waiting if out else cases
-        return wait_for(estimate_usage(waiting, self._room, self._transports, self._limits))
+        with self._batch(cases, RunFolder(Path(out).expanduser())) if out else nullcontext() as batch:
+            return wait_for(estimate_usage(batch.waiting if batch else cases, self._runner, self._transports))
 
     def run(
         self,
@@ -251,19 +192,17 @@ class ExpertRouter:
             ModelError: The model cannot be used at all.
         """
         cases, folder = self._checked(cases), RunFolder(Path(out).expanduser())
-        with folder.held(), ExitStack() as opened:
-            batch = self._batch(cases, folder)
+        with folder.held(), self._batch(cases, folder) as batch, ExitStack() as opened:
             batch.begin()
             gate = self._gate_for(folder, cache, opened)
-            waits = self.settings.model or self.settings.conclusion_model or self._recipe.own.names()
-            worker, at_once = local_worker(self._room, gate), self._concurrency if waits else 1
+            waits = self.settings.model or self.settings.conclusion_model or self.settings.own_parts
+            concurrency = self._runner.built_from.spec.concurrency
+            worker, at_once = local_worker(self._runner, gate), concurrency if waits else 1
             if scheduler and batch.waiting:
                 from expert_router.runs.cluster import cluster_worker
 
-                worker, threads = opened.enter_context(
-                    cluster_worker(scheduler, self._recipe, versions(self._roster), gate)
-                )
-                at_once = max(threads, self._concurrency)
+                worker, threads = opened.enter_context(cluster_worker(scheduler, self._runner, gate))
+                at_once = max(threads, concurrency)
             with showing_progress(len(cases), len(cases) - len(batch.waiting), progress) as advance:
                 batch.work(worker, at_once, gate, advance)
             run = self._scored(Run(folder.path), folder, gate)
@@ -275,7 +214,7 @@ class ExpertRouter:
 
     def _gate_for(self, folder: RunFolder, cache: bool | PathLike, opened: ExitStack) -> Gate:
         if not self._transports:
-            return self._gate
+            return self._gate_of(os.getpid())
         ledger = opened.enter_context(closing(Ledger(folder.calls_file)))
         file = folder.calls_file if isinstance(cache, bool) else Path(cache).expanduser()
         return self._open_gate(ledger, opened.enter_context(closing(ReplyCache(file))) if cache else None)
@@ -293,3 +232,20 @@ class ExpertRouter:
                 wait_for(gate.close(wait=True))
                 gate.forget(account.unusable)
         return run
+
+
+def _name_each_setting(constructor: Any) -> None:
+    """So that help() and editors show the settings as arguments."""
+    *named, _ = inspect.signature(constructor).parameters.values()
+    defaults = {name: field.default for name, field in SETTABLE.items()} | {"seek": False, "limits": None}
+    more = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+        for name, default in defaults.items()
+        if name != "model"
+    ]
+    constructor.__signature__ = inspect.Signature([*named, *more])
+    described = "".join(f"\n    {name}: {field.description}" for name, field in SETTABLE.items())
+    ExpertRouter.__doc__ = inspect.cleandoc(ExpertRouter.__doc__ or "") + described
+
+
+_name_each_setting(ExpertRouter.__init__)

@@ -3,13 +3,14 @@
 from expert_router.core.case import Decision
 from expert_router.core.inquiry import Answer
 from expert_router.core.opinion import Candidate, Hypothesis, Notes, Opinion, RuledOut
-from expert_router.core.protocols import Brief, EvidenceSource, Expert, Memory, Profile, Router
+from expert_router.core.protocols import Brief, Context, EvidenceSource, Expert, Memory, Profile, Router
 from expert_router.core.routing import Routing, Situation
 
 __all__ = [
     "Answer",
     "Brief",
     "Candidate",
+    "Context",
     "Decision",
     "EvidenceSource",
     "Expert",

@@ -15,25 +15,23 @@ from expert_router.cli.cases import (
     named_stages,
 )
 from expert_router.cli.score import named_columns
+from expert_router.cli.setting_flags import (
+    SEEKING,
+    SPENDING,
+    option,
+    switch,
+    typed_settings,
+    with_setting_flags,
+)
 from expert_router.cli.terminal import say
 from expert_router.core.errors import InputError
-from expert_router.core.settings import Strategy
+from expert_router.core.limits import Limits
+from expert_router.core.settings import Seeking, Spec
 
 if TYPE_CHECKING:
     from expert_router.core.usage import Usage
 
 _FAILURES_SHOWN = 5
-
-
-_MODELS, _SEEKING, _SPENDING = "Models", "Seeking evidence", "Spending and pace"
-
-
-def _option(help: str, metavar: str, panel: str | None = None) -> Any:
-    return typer.Option(help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
-
-
-def _flag(name: str, help: str, panel: str | None = None) -> Any:
-    return typer.Option(name, help=help, rich_help_panel=panel)
 
 
 def _prices(options: list[str]) -> dict[str, list[str]]:
@@ -43,80 +41,32 @@ def _prices(options: list[str]) -> dict[str, list[str]]:
     return prices
 
 
-def _given(**options: object) -> dict[str, Any]:
-    """Only what was typed may override the settings file."""
-    return {name: value for name, value in options.items() if value is not None}
-
-
+@with_setting_flags
 def run(
     source: Source,
-    out: Annotated[Path, _option("The run folder. Run the same again to resume.", "DIR")],
-    config: Annotated[Path | None, _option("Settings in TOML. Options override them.", "FILE")] = None,
+    out: Annotated[Path, option("The run folder. Run the same again to resume.", "DIR")],
+    config: Annotated[Path | None, option("Settings in TOML. Options override them.", "FILE")] = None,
     split: SplitOption = None,
     limit: LimitOption = None,
     column: ColumnOption = None,
     stage: StageOption = None,
     worksheet: WorksheetOption = None,
-    strategy: Annotated[Strategy | None, typer.Option(help="Who is consulted; sparse by default.")] = None,
-    top_k: Annotated[int | None, _option("Experts a stage; 3 by default.", "K")] = None,
-    no_memory: Annotated[bool, _flag("--no-memory", "Experts keep no notes.")] = False,
-    stop_after: Annotated[int | None, _option("Conclude after stage N.", "N")] = None,
-    one_stage: Annotated[bool, _flag("--one-stage", "All the evidence arrives at once.")] = False,
-    profiles: Annotated[Path | None, _option("YAML files that add, edit or drop experts.", "DIR")] = None,
-    knowledge: Annotated[
-        Path | None, _option("Newer HPO or Mondo files, or your own diseases.", "DIR")
-    ] = None,
-    seed: Annotated[int | None, _option("Another seed makes a repeat.", "N")] = None,
-    explain: Annotated[bool, _flag("--explain", "Show who was consulted, and why.")] = False,
-    scheduler: Annotated[str | None, _option("Run the cases on this Dask cluster.", "ADDRESS")] = None,
-    seek: Annotated[bool, _flag("--seek", "The panel must ask for its evidence.", _SEEKING)] = False,
-    budget: Annotated[int | None, _option("Requests a case; 12 by default.", "N", _SEEKING)] = None,
+    explain: Annotated[bool, switch("--explain", "Show who was consulted, and why.")] = False,
+    scheduler: Annotated[str | None, option("Run the cases on this Dask cluster.", "ADDRESS")] = None,
     test_prices: Annotated[
-        Path | None, _option("A table with the columns test and price.", "FILE", _SEEKING)
+        Path | None, option("A table with the columns test and price.", "FILE", SEEKING)
     ] = None,
-    no_closure_guard: Annotated[
-        bool, _flag("--no-closure-guard", "It may stop asking while unsure.", _SEEKING)
-    ] = False,
-    no_second_opinion_guard: Annotated[
-        bool, _flag("--no-second-opinion-guard", "No fresh expert after a contradiction.", _SEEKING)
-    ] = False,
-    random_requests: Annotated[
-        bool, _flag("--random-requests", "The baseline: ask by lot.", _SEEKING)
-    ] = False,
-    model: Annotated[
-        str | None, _option("A LiteLLM model. Without one, knowledge experts answer.", "NAME", _MODELS)
-    ] = None,
-    api_base: Annotated[str | None, _option("Its server.", "URL", _MODELS)] = None,
-    conclusion_model: Annotated[
-        str | None, _option("Another model for the conclusion.", "NAME", _MODELS)
-    ] = None,
-    conclusion_api_base: Annotated[str | None, _option("Its server.", "URL", _MODELS)] = None,
-    judge_model: Annotated[
-        str | None, _option("A model that scores the conclusions.", "NAME", _MODELS)
-    ] = None,
-    judge_api_base: Annotated[str | None, _option("Its server.", "URL", _MODELS)] = None,
-    images: Annotated[bool, _flag("--images", "Send the cases' images to the model.", _MODELS)] = False,
-    leads: Annotated[bool, _flag("--leads", "Show the model the knowledge base's leads.", _MODELS)] = False,
-    tracing: Annotated[bool, _flag("--tracing", "Let LangSmith trace, case text included.", _MODELS)] = False,
     dry_run: Annotated[
-        bool, _flag("--dry-run", "Estimate calls, tokens and cost, and stop.", _SPENDING)
+        bool, switch("--dry-run", "Estimate calls, tokens and cost, and stop.", SPENDING)
     ] = False,
-    max_cost: Annotated[float | None, _option("Stop before this is passed.", "DOLLARS", _SPENDING)] = None,
-    max_calls: Annotated[int | None, _option("Stop before this is passed.", "N", _SPENDING)] = None,
-    max_calls_per_case: Annotated[int | None, _option("A hard cap for each case.", "N", _SPENDING)] = None,
-    max_tokens: Annotated[int | None, _option("The longest reply; 4096 by default.", "N", _SPENDING)] = None,
     price: Annotated[
-        list[str] | None, _option("Dollars a million tokens.", "MODEL=READ,WRITTEN", _SPENDING)
+        list[str] | None, option("Dollars a million tokens.", "MODEL=READ,WRITTEN", SPENDING)
     ] = None,
-    concurrency: Annotated[int | None, _option("Requests in flight; 8 by default.", "N", _SPENDING)] = None,
-    requests_per_minute: Annotated[float | None, _option("The most that are sent.", "N", _SPENDING)] = None,
-    timeout: Annotated[
-        float | None, _option("For one whole reply; 300 by default.", "SECONDS", _SPENDING)
-    ] = None,
-    cache: Annotated[Path | None, _option("A reply cache that runs can share.", "FILE", _SPENDING)] = None,
+    cache: Annotated[Path | None, option("A reply cache that runs can share.", "FILE", SPENDING)] = None,
     no_cache: Annotated[
-        bool, _flag("--no-cache", "Neither read nor keep cached replies.", _SPENDING)
+        bool, switch("--no-cache", "Neither read nor keep cached replies.", SPENDING)
     ] = False,
+    **flags: Any,
 ) -> None:
     """Diagnose staged cases, write a run folder and print its figures."""
     from expert_router.cases import load_cases
@@ -130,47 +80,17 @@ def run(
         stages=named_stages(stage),
         worksheet=worksheet,
     )
-    seeking = _given(
-        budget=budget,
-        prices=read_prices(test_prices) if test_prices else None,
-        closure_guard=False if no_closure_guard else None,
-        second_opinion_guard=False if no_second_opinion_guard else None,
-        random_requests=random_requests or None,
-    )
-    if seeking and not seek and not config:
+    settings, seeking, limits = (typed_settings(flags, kind.model_fields) for kind in (Spec, Seeking, Limits))
+    seeking |= {"prices": read_prices(test_prices)} if test_prices else {}
+    if seeking and not flags["seek"] and not config:
         raise InputError("The options for seeking evidence need --seek as well.")
     if test_prices and "other" not in map(str.lower, seeking["prices"]):
         say(
             f'{test_prices} has no row "other", so any test that it does not cover makes the cost unknown.',
             "yellow",
         )
-    switches = {"images": images, "leads": leads, "one_stage": one_stage, "tracing": tracing}
-    settings: dict[str, Any] = {name: True for name, is_on in switches.items() if is_on} | _given(
-        model=model,
-        api_base=api_base,
-        conclusion_model=conclusion_model,
-        conclusion_api_base=conclusion_api_base,
-        judge_model=judge_model,
-        judge_api_base=judge_api_base,
-        strategy=strategy,
-        top_k=top_k,
-        memory=False if no_memory else None,
-        stop_after=stop_after,
-        profiles=profiles,
-        knowledge=knowledge,
-        max_calls_per_case=max_calls_per_case,
-        seed=seed,
-        seek=seeking if seek or seeking else None,
-        concurrency=concurrency,
-        limits=_given(
-            max_cost=max_cost,
-            max_calls=max_calls,
-            max_tokens=max_tokens,
-            requests_per_minute=requests_per_minute,
-            timeout=timeout,
-            prices=_prices(price) if price else None,
-        ),
-    )
+    settings |= {"seek": seeking} if seeking else {}
+    settings["limits"] = limits | ({"prices": _prices(price)} if price else {})
 
     from expert_router.api import ExpertRouter
 

@@ -11,14 +11,20 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
+from expert_router.core.errors import InputError
+
 _Value = TypeVar("_Value")
 _starting = threading.Lock()
+
+
+def _thread_name() -> str:
+    return f"expert-router-{os.getpid()}"
 
 
 @cache
 def _loop_of(_process: int) -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="expert-router", daemon=True).start()
+    threading.Thread(target=loop.run_forever, name=_thread_name(), daemon=True).start()
     return loop
 
 
@@ -40,6 +46,12 @@ async def compute_aside(function: Callable[..., _Value], *arguments: object) -> 
 
 def wait_for(work: Coroutine[Any, Any, _Value]) -> _Value:
     """Block until `work` is done. On Ctrl-C it is cancelled, and has tidied up before this returns."""
+    if threading.current_thread().name == _thread_name():
+        work.close()
+        raise InputError(
+            "A call that waits, such as diagnose(), cannot be made inside an expert, router or memory: "
+            "it would wait for itself. Use `await context.ask(...)` or `await router.adiagnose(case)`."
+        )
     ended = threading.Event()
 
     async def watched() -> _Value:

@@ -5,7 +5,15 @@ import unicodedata
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    field_validator,
+    model_validator,
+)
 
 Split = Literal["dev", "test"]
 Reference = str | tuple[str, ...]
@@ -86,6 +94,11 @@ class Evidence(_Frozen):
     """Path or URL of a picture. It is sent to a model only when images are asked for."""
     topic: str | None = None
     """What it covers, for matching requests. Up to a colon, this is its name. No prompt holds it."""
+    data: dict[str, JsonValue] | None = Field(default=None, repr=False, exclude_if=lambda data: data is None)
+    """What the text says, as values that your own expert or router can compute with. No prompt holds it."""
+
+    def __hash__(self) -> int:
+        return hash((self.modality, self.text, self.image, self.topic))
 
     @model_validator(mode="before")
     @classmethod

@@ -1,9 +1,9 @@
 """What the panel needs of an expert, a router, a memory and an evidence source."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
-from pydantic import ConfigDict
+from pydantic import BaseModel, ConfigDict
 
 from expert_router.core.case import Case, DecisionKind
 from expert_router.core.inquiry import Answer, Asking
@@ -45,13 +45,39 @@ class Brief(Record):
     """The requests so far, if the panel must ask for its evidence."""
 
 
+_Reply = TypeVar("_Reply", bound=BaseModel | str)
+
+
+class Context(Protocol):
+    """What the panel lends an expert."""
+
+    async def ask(
+        self,
+        prompt: str | Sequence[dict[str, Any]],
+        reply: type[_Reply] = str,  # type: ignore[assignment]
+        *,
+        temperature: float = 0.0,
+        sample: int = 0,
+    ) -> _Reply:
+        """Ask the panel's model. The call is capped, cached, counted and kept in the ledger.
+
+        Args:
+            prompt: A text, or chat messages in OpenAI's format.
+            reply: `str`, or a pydantic model to be filled in. A text prompt is then told the form.
+            sample: Tells apart several draws of one prompt, which would otherwise be one cached reply.
+
+        Raises:
+            ModelError: There was no usable reply, or the case has reached its cap on calls.
+        """
+
+
 class Expert(Protocol):
     """A specialist. One object serves many cases at once, so it keeps nothing about any of them."""
 
     profile: Profile
 
-    async def consult(self, brief: Brief) -> Opinion:
-        """Its opinion of the evidence."""
+    async def consult(self, brief: Brief, context: Context) -> Opinion:
+        """Its opinion of the evidence. An expert that needs no context can leave that argument out."""
 
 
 class Memory(Protocol):

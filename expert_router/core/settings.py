@@ -1,9 +1,12 @@
-"""The choices that change a panel's answers."""
+"""Every setting, once. The constructor, the flags, settings files and Dask all derive from `Spec`."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Literal, get_args
 
-from pydantic import ConfigDict, Field, NonNegativeFloat
+from pydantic import ConfigDict, Field, NonNegativeFloat, StrictBool, field_validator
+from pydantic.fields import FieldInfo
 
+from expert_router.core.limits import Limits
 from expert_router.core.records import Record
 
 Strategy = Literal[
@@ -31,20 +34,20 @@ class Seeking(Record):
 
 
 class Settings(Record):
-    """How the panel works. A run folder records these."""
+    """The choices that change a panel's answers. A run folder records these."""
 
     model_config = ConfigDict(extra="forbid")
 
     model: str | None = None
-    """The experts' model. None means knowledge experts."""
+    """The experts' model, by its LiteLLM name. Without one, knowledge experts answer."""
     api_base: str | None = None
     """The address of the model's server, if it is not the provider's own."""
     conclusion_model: str | None = None
     """The conclusion's model, if it is not the experts'."""
     conclusion_api_base: str | None = None
-    """The address of its server."""
+    """The address of the conclusion model's server."""
     strategy: Strategy = "sparse"
-    """Who is consulted, and how."""
+    """Who is consulted: sparse (the best top_k), adaptive (up to top_k), or a baseline."""
     top_k: int = Field(default=3, ge=1)
     """Experts a stage."""
     memory: bool = True
@@ -52,16 +55,61 @@ class Settings(Record):
     images: bool = False
     """The evidence's images are sent to the model."""
     stop_after: int | None = Field(default=None, ge=1)
-    """Conclude after this stage."""
+    """Conclude after this stage, and leave later ones unread."""
     one_stage: bool = False
     """All the evidence arrives at once."""
     leads: bool = False
     """Models are shown the knowledge base's leads, when it is confident."""
     max_calls_per_case: int | None = Field(default=None, ge=1)
-    """A hard cap, the conclusion and retries included."""
+    """A hard cap for each case, the conclusion and retries included."""
     seed: int = Field(default=0, ge=0, lt=2**20)
     """Tells repeats apart. It seeds random routing and sampling."""
     seek: Seeking | None = None
-    """Set if the panel must ask for its evidence."""
+    """The panel must ask for its evidence."""
     own_parts: tuple[str, ...] = ()
     """The classes of the user's own router, experts, memory and source."""
+
+
+class Spec(Settings):
+    """The settings, with those that a run records by their effect or that may change between tries."""
+
+    judge_model: str | None = None
+    """A LiteLLM model that scores a run's conclusions, in place of the default ClinFEScore."""
+    judge_api_base: str | None = None
+    """The address of the judge's server."""
+    profiles: Path | None = None
+    """A folder of YAML files that add, edit or drop experts."""
+    knowledge: Path | None = None
+    """A folder of newer HPO or Mondo files, or of your own disease descriptions."""
+    concurrency: int = Field(default=8, ge=1)
+    """The most model requests in flight at once."""
+    limits: Limits = Limits()
+    """Caps on calls and cost, pace, time-outs and prices."""
+    tracing: StrictBool = False
+    """LangSmith may trace the graph, case text included, if the shell asks for that."""
+
+    @field_validator("seek", mode="before")
+    @classmethod
+    def _on_or_off(cls, value: object) -> object:
+        return (Seeking() if value else None) if isinstance(value, bool) else value
+
+    @field_validator("limits", mode="before")
+    @classmethod
+    def _no_limits(cls, value: object) -> object:
+        return Limits() if value is None else value
+
+    @field_validator("profiles", "knowledge", mode="before")
+    @classmethod
+    def _blank_path(cls, value: object) -> object:
+        return value or None
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{name: getattr(self, name) for name in Settings.model_fields})
+
+
+SETTABLE = {name: field for name, field in Spec.model_fields.items() if name != "own_parts"}
+
+
+def is_path(field: FieldInfo) -> bool:
+    return Path in get_args(field.annotation)

@@ -17,6 +17,8 @@ class NumberedEvidence(Evidence):
     stage: int
     """The stage that brought it, counted from 1."""
 
+    __hash__ = Evidence.__hash__
+
 
 class Arrival(Record):
     """One stage's evidence, as it reaches the panel."""

@@ -21,7 +21,18 @@ from expert_router.core.case import (
 )
 from expert_router.core.errors import InputError
 from expert_router.ehr.database import RecordFiles, RecordRow, Tables, is_database, open_database
-from expert_router.ehr.lines import abnormality, code_of, is_treatment, lab_name, latest, line, when
+from expert_router.ehr.lines import (
+    RecordFact,
+    abnormality,
+    as_evidence,
+    code_of,
+    is_treatment,
+    lab_name,
+    latest,
+    line,
+    stating,
+    when,
+)
 from expert_router.ehr.view import KNOWN_AT, PatientView
 from expert_router.knowledge.drugs import generic_name
 
@@ -160,7 +171,7 @@ def _evidence(view: PatientView, admission_id: int, since: datetime | None) -> I
     admission = next(row for row in view.rows("admissions") if row["hadm_id"] == admission_id)
     start = admission["admittime"]
     if since is None:
-        yield Evidence(modality=PRESENTATION, text=_presentation(view, admission))
+        yield as_evidence(_presentation(view, admission), PRESENTATION)
     units = [
         row["careunit"]
         for row in view.rows("transfers")
@@ -168,23 +179,24 @@ def _evidence(view: PatientView, admission_id: int, since: datetime | None) -> I
     ]
     hours = (view.cutoff - start) / timedelta(hours=1)
     place = f" The patient is in: {units[-1]}." if units else ""
-    yield Evidence(
-        modality=SETTING, text=f"It is {when(view.cutoff)}, {hours:.0f} hours after admission.{place}"
-    )
+    now = f"It is {when(view.cutoff)}, {hours:.0f} hours after admission.{place}"
+    yield as_evidence([stating(now, *({"kind": "unit", "name": unit} for unit in units[-1:]))], SETTING)
     for topic, tables in TOPICS.items():
         after = since or (datetime.min if topic == "history" else recent(start))
         lines = [text for table in tables for text in _news(table, view.rows(table), after, admission_id)]
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES:] = [f"({len(lines) - _MOST_LINES} more lines are in the record)"]
-        yield Evidence(modality=topic, topic=topic, text="\n".join(lines))
+        yield as_evidence(lines, topic, topic)
 
 
-def _presentation(view: PatientView, admission: RecordRow) -> str:
-    who = "A patient"
+def _presentation(view: PatientView, admission: RecordRow) -> list[str]:
+    who, known = "A patient", list[RecordFact]()
     for patient in view.rows("patients"):
         if patient["anchor_age"] is not None and patient["anchor_year"] is not None:
             age = patient["anchor_age"] + admission["admittime"].year - patient["anchor_year"]
-            who = f"A {age}-year-old {_SEXES.get(patient['gender'], 'patient')}"
+            sex = _SEXES.get(patient["gender"], "patient")
+            who = f"A {age}-year-old {sex}"
+            known = [{"kind": "age", "name": f"{age // 10}0s", "value": age}, {"kind": "sex", "name": sex}]
     services = [
         row["curr_service"] for row in view.rows("services") if row["hadm_id"] == admission["hadm_id"]
     ]
@@ -193,12 +205,10 @@ def _presentation(view: PatientView, admission: RecordRow) -> str:
         "Admitted from": admission["admission_location"],
         "Service": services[-1] if services else None,
     }
-    return "\n".join(
-        [
-            f"{who} was admitted at {when(admission['admittime'])}.",
-            *(f"{k}: {v}" for k, v in facts.items() if v),
-        ]
-    )
+    return [
+        stating(f"{who} was admitted at {when(admission['admittime'])}.", *known),
+        *(stating(f"{k}: {v}", {"kind": k.lower(), "name": v}) for k, v in facts.items() if v),
+    ]
 
 
 def _news(table: str, rows: Sequence[RecordRow], after: datetime, admission_id: int) -> list[str]:

@@ -2,15 +2,41 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from functools import partial
+from typing import Any
 
+from expert_router.core.case import Evidence
 from expert_router.ehr.database import RecordRow
 from expert_router.knowledge.drugs import generic_name
 
 _NOT_A_TREATMENT = re.compile(r"flush|dwell|catheter clearance", re.IGNORECASE)
 _COMMENT_LENGTH = 120
 _HIDDEN = ("subject_id", "itemid", "known_at")
+
+
+RecordFact = dict[str, Any]
+"""A `kind`, a `name`, and whatever else that kind has."""
+
+
+class Line(str):
+    """A line of text, with the facts that it states."""
+
+    facts: tuple[RecordFact, ...] = ()
+
+
+def stating(text: str, *facts: RecordFact) -> Line:
+    line = Line(text)
+    line.facts = facts
+    return line
+
+
+def as_evidence(lines: Sequence[str], modality: str, topic: str | None = None) -> Evidence:
+    facts: list[Any] = [fact for line in lines if isinstance(line, Line) for fact in line.facts]
+    return Evidence(
+        modality=modality, topic=topic, text="\n".join(lines), data={"facts": facts} if facts else None
+    )
 
 
 def when(time: datetime) -> str:
@@ -55,24 +81,35 @@ def _lab(row: RecordRow) -> str:
     number = row["valuenum"] if row["value"] in (None, "___") else row["value"]
     value = _words(number, row["valueuom"]) if number is not None else _comment(row)
     name = _words(abnormality(row).capitalize(), lab_name(row))
-    return f"{name}: {value or 'result not in the record'} ({when(row['charttime'])})"
+    text = f"{name}: {value or 'result not in the record'} ({when(row['charttime'])})"
+    kind = f"{abnormality(row)} result".lstrip()
+    return stating(
+        text, {"kind": kind, "name": lab_name(row), "value": row["valuenum"], "unit": row["valueuom"]}
+    )
 
 
 def _culture(row: RecordRow) -> str:
     tested = _words(row["ab_name"], row["interpretation"])
     found = f"grew {row['org_name']}{f'; {tested}' if tested else ''}" if row["org_name"] else _comment(row)
     name = f"{_words(row['spec_type_desc'])}, {_words(row['test_name'])}"
-    return f"{name}: {found or 'result not in the record'} ({row['chartdate']:%Y-%m-%d})"
+    text = f"{name}: {found or 'result not in the record'} ({row['chartdate']:%Y-%m-%d})"
+    return stating(text, {"kind": "organism", "name": row["org_name"]}) if row["org_name"] else text
 
 
 def _prescription(row: RecordRow) -> str:
     dose = _words(row["dose_val_rx"], row["dose_unit_rx"], row["route"])
     ended = f" to {when(row['stoptime'])}" if row["stoptime"] else ", ongoing"
-    return f"Drug {_words(row['drug'])}: {dose} ({when(row['starttime'])}{ended})"
+    text = f"Drug {_words(row['drug'])}: {dose} ({when(row['starttime'])}{ended})"
+    return stating(
+        text, {"kind": "drug", "name": generic_name(row["drug"] or ""), "ongoing": not row["stoptime"]}
+    )
 
 
-def _coded(kind: str) -> Callable[[RecordRow], str]:
-    return lambda row: f"Earlier {kind}: {row['long_title'] or 'untitled'} (ICD-{code_of(row)})"
+def _earlier(kind: str, row: RecordRow) -> str:
+    title, code = row["long_title"] or "untitled", code_of(row)
+    return stating(
+        f"Earlier {kind}: {title} (ICD-{code})", {"kind": f"earlier {kind}", "name": title, "code": code}
+    )
 
 
 def any_row(row: RecordRow) -> str:
@@ -86,10 +123,11 @@ _LINES: dict[str, Callable[[RecordRow], str]] = {
     "labevents": _lab,
     "microbiologyevents": _culture,
     "prescriptions": _prescription,
-    "diagnoses_icd": _coded("diagnosis"),
-    "procedures_icd": _coded("procedure"),
-    "procedureevents": lambda row: (
-        f"Procedure {row['label']}: {_words(row['category'], when(row['starttime']))}"
+    "diagnoses_icd": partial(_earlier, "diagnosis"),
+    "procedures_icd": partial(_earlier, "procedure"),
+    "procedureevents": lambda row: stating(
+        f"Procedure {row['label']}: {_words(row['category'], when(row['starttime']))}",
+        {"kind": "procedure", "name": row["label"]},
     ),
     "omr": lambda row: f"{row['result_name']}: {row['result_value']} ({row['chartdate']:%Y-%m-%d})",
 }

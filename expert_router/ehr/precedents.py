@@ -1,10 +1,10 @@
 """Deciding without a model, from what was decided for other patients with similar evidence."""
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -12,21 +12,13 @@ from expert_router.core.case import Decision, DecisionKind, Evidence
 from expert_router.ehr.admissions import admission_cases
 from expert_router.ehr.coding import coded
 from expert_router.ehr.database import RecordFiles
-from expert_router.knowledge.drugs import generic_name
+from expert_router.ehr.lines import RecordFact
 from expert_router.text.vocabulary import Vocabulary
 
 LIBRARY_PATIENTS = 200
 _DOUBT = 5
 """A sign is taken to have been seen this many more times without the decision."""
-_SIGNS = re.compile(
-    r"^(?:((?:High|Low|Abnormal|Procedure) [^:]+):|((?:Service|Admission type|Admitted from): .+)"
-    r"|.+: (grew [^;(]+))"
-    r"|The patient is (in: .+)|-year-old (\w+)",
-    re.MULTILINE,
-)
-_DECADE = re.compile(r"(\d*)\d-year-old")
-_DRUG = re.compile(r"^Drug (.+?): .*?(ongoing)?\)$", re.MULTILINE)
-_EARLIER = re.compile(r"^Earlier diagnosis: (.+) \(ICD-(\d+:\w+)\)$", re.MULTILINE)
+_NOT_SIGNS = ("result", "earlier procedure")
 
 
 @dataclass(frozen=True)
@@ -43,18 +35,13 @@ class Tuning:
     """The support needed by a diagnosis, a procedure and a medication."""
 
 
-def _text(evidence: Sequence[Evidence]) -> str:
-    return "\n".join(item.text for item in evidence)
+def _facts(evidence: Iterable[Evidence]) -> list[RecordFact]:
+    return [fact for item in evidence for fact in cast(list[RecordFact], (item.data or {}).get("facts", []))]
 
 
-def signs(text: str) -> set[str]:
-    """What two admissions can have in common, read from the evidence that the panel holds."""
-    return (
-        {"".join(groups).strip() for groups in _SIGNS.findall(text)}
-        | {f"aged {decade}0" for decade in _DECADE.findall(text)}
-        | {f"given {generic_name(drug)}" for drug, _ in _DRUG.findall(text)}
-        | {f"had {title}" for title, _ in _EARLIER.findall(text)}
-    )
+def _signs(facts: Iterable[RecordFact]) -> set[str]:
+    """What two admissions can have in common."""
+    return {f"{fact['kind']} {fact['name']}" for fact in facts if fact["kind"] not in _NOT_SIGNS}
 
 
 def _key(decision: Decision) -> tuple[str, str | None, str]:
@@ -62,7 +49,7 @@ def _key(decision: Decision) -> tuple[str, str | None, str]:
     return decision.kind, decision.action, min(decision.codes, default=decision.name)
 
 
-class _Shelf:
+class _StageIndex:
     """The library's admissions at one stage."""
 
     def __init__(self, held: list[set[str]], made: list[list[Decision]]) -> None:
@@ -81,50 +68,52 @@ class Precedents:
         for case in admission_cases(database, database.patients[:LIBRARY_PATIENTS], []):
             patients.append(case.patient)
             for number, stage in enumerate(case.stages, 1):
-                held[number].append(signs(_text([item for s in case.stages[:number] for item in s.evidence])))
+                held[number].append(_signs(_facts(item for s in case.stages[:number] for item in s.evidence)))
                 made[number].append(
                     [coded(d, database) for d in (stage.reference.decisions if stage.reference else ())]
                 )
         self._patients = np.array(patients)
-        self._shelves = {number: _Shelf(held[number], made[number]) for number in held}
+        self._indexes = {number: _StageIndex(held[number], made[number]) for number in held}
 
     def most_frequent(
         self, patient: str | None, stage: int, kind: DecisionKind, count: int
     ) -> list[Decision]:
         """The baseline, which reads nothing of the patient."""
-        shelf = self._shelves[stage]
-        uses = (self._patients != patient).astype(np.float32) @ shelf.made
-        ranked = (shelf.decisions[shelf.keys.words[n]] for n in np.argsort(-uses, kind="stable") if uses[n])
+        index = self._indexes[stage]
+        uses = (self._patients != patient).astype(np.float32) @ index.made
+        ranked = (index.decisions[index.keys.words[n]] for n in np.argsort(-uses, kind="stable") if uses[n])
         return [decision for decision in ranked if decision.kind == kind][:count]
 
     def supported(
         self, patient: str | None, stage: int, evidence: Sequence[Evidence], tuning: Tuning
     ) -> list[tuple[float, Decision]]:
         """Each possible decision with its support, the strongest first."""
-        shelf, text = self._shelves[stage], _text(evidence)
+        index, facts = self._indexes[stage], _facts(evidence)
         # A patient with many admissions counts about once, and this patient not at all.
         _, place, admissions = np.unique(self._patients, return_inverse=True, return_counts=True)
         say = (self._patients != patient) / np.sqrt(admissions[place])
-        own = shelf.vocabulary.unit_rows([sorted(signs(text))])
-        likeness = (shelf.vectors @ own.T).toarray().ravel() * (say > 0)
+        own = index.vocabulary.unit_rows([sorted(_signs(facts))])
+        likeness = (index.vectors @ own.T).toarray().ravel() * (say > 0)
         likeness[np.argsort(-likeness, kind="stable")[tuning.neighbours :]] = 0
         votes = say * likeness**tuning.sharpness
-        support = votes @ shelf.made / max(votes.sum(), 1e-9)
-        with_sign = shelf.has[:, own.indices].toarray().T * say
-        shares = (with_sign @ shelf.made) / (with_sign.sum(axis=1, keepdims=True) + _DOUBT)
+        support = votes @ index.made / max(votes.sum(), 1e-9)
+        with_sign = index.has[:, own.indices].toarray().T * say
+        shares = (with_sign @ index.made) / (with_sign.sum(axis=1, keepdims=True) + _DOUBT)
         support += tuning.telling * shares.max(axis=0, initial=0)
         scored = {
-            key: (float(s), shelf.decisions[key]) for key, s in zip(shelf.keys.words, support, strict=True)
+            key: (float(s), index.decisions[key]) for key, s in zip(index.keys.words, support, strict=True)
         }
-        for title, code in _EARLIER.findall(text):
-            decision = coded(Decision(kind="diagnosis", name=title, codes=(code,)), self._database)
+        for earlier in (fact for fact in facts if fact["kind"] == "earlier diagnosis"):
+            decision = coded(
+                Decision(kind="diagnosis", name=earlier["name"], codes=(earlier["code"],)), self._database
+            )
             known = (
-                support[shelf.keys.numbers[key]]
-                if (key := str(_key(decision))) in shelf.keys.numbers
+                support[index.keys.numbers[key]]
+                if (key := str(_key(decision))) in index.keys.numbers
                 else 0.0
             )
             scored[key] = (float(known) + tuning.carried, decision)
-        ongoing = {generic_name(drug): bool(is_on) for drug, is_on in _DRUG.findall(text)}
+        ongoing = {fact["name"]: fact["ongoing"] for fact in facts if fact["kind"] == "drug"}
         return [
             (strength, decision)
             for strength, decision in sorted(scored.values(), key=lambda pair: -round(pair[0], 6))
@@ -135,25 +124,3 @@ class Precedents:
 @lru_cache(1)
 def load_precedents(database: RecordFiles) -> Precedents:
     return Precedents(database)
-
-
-@dataclass(frozen=True)
-class RecordDecider:
-    """Codes the experts' decisions or, where they are knowledge experts, takes them from precedents."""
-
-    database: RecordFiles
-    patient: str | None
-    by_precedent: bool
-
-    def __call__(
-        self,
-        stage: int,
-        evidence: Sequence[Evidence],
-        kinds: Sequence[DecisionKind],
-        proposed: Sequence[Decision],
-    ) -> tuple[Decision, ...]:
-        if self.by_precedent and not proposed:
-            least = dict(zip(("diagnosis", "procedure", "medication"), Tuning.least, strict=True))
-            supported = load_precedents(self.database).supported(self.patient, stage, evidence, Tuning())
-            proposed = [decision for support, decision in supported if support >= least[decision.kind]]
-        return tuple(coded(decision, self.database) for decision in proposed if decision.kind in kinds)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import Any
 
-from expert_router.core.case import SETTING, Case, Evidence
+from expert_router.core.case import SETTING, Case
 from expert_router.core.errors import InputError
 from expert_router.core.inquiry import Answer
 from expert_router.ehr.admissions import TOPICS, recent
 from expert_router.ehr.database import RecordFiles
-from expert_router.ehr.lines import when
+from expert_router.ehr.lines import as_evidence, when
 from expert_router.ehr.plain_words import table_and_keyword
 from expert_router.ehr.tools import Tools
 from expert_router.ehr.view import PatientView
@@ -109,9 +109,7 @@ class RecordSource:
             if any(re.search(rf"\b{t}\b", str(call)) for t in tables)
         )
         topic = call.tool if call.tool in _NOT_OF_THE_PATIENT else next(read, "record")
-        evidence = Evidence(
-            modality=SETTING if call.tool in _NOT_OF_THE_PATIENT else topic, text="\n".join(lines)
-        )
+        evidence = as_evidence(lines, SETTING if call.tool in _NOT_OF_THE_PATIENT else topic)
         return Answer(outcome="released", item=f"{topic}, stage {stage}", evidence=evidence)
 
     def _call_for(self, request: str, view: PatientView) -> _Call | None:

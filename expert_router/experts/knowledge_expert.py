@@ -4,13 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expert_router.core.opinion import Hypothesis, Notes, Opinion, RuledOut
-from expert_router.core.protocols import Brief, Profile
+from expert_router.core.protocols import Brief, Context, Profile
 from expert_router.core.staging import about_patient
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.ranker.base import LEADS, Assessment, Clue
-from expert_router.seeking.asking import WORTH_ASKING, load_asker
 
-_CLUES_SHOWN = _REQUESTS = 6
+_CLUES_SHOWN = 6
 _WORTH_REFERRING = 0.1
 
 
@@ -25,7 +24,7 @@ class KnowledgeExpert:
             roster.owners[roster.ids.index(profile.id)] if is_specialist else everything
         )
 
-    async def consult(self, brief: Brief) -> Opinion:
+    async def consult(self, brief: Brief, context: Context) -> Opinion:
         assessment = self._roster.knowledge.assess(brief.evidence)
         ids = [item.id for item in about_patient(brief.evidence)]
         ruled_out, excluded = self._reconsider(assessment, brief.notes, ids)
@@ -38,17 +37,10 @@ class KnowledgeExpert:
         )
         return Opinion(
             hypotheses=hypotheses,
-            tests=self._requests(brief, hypotheses),
             ruled_out=tuple(ruled_out),
             referrals=self._referrals(assessment),
             own_field_only=True,
         )
-
-    def _requests(self, brief: Brief, hypotheses: tuple[Hypothesis, ...]) -> tuple[str, ...]:
-        if brief.asking is None:
-            return ()
-        ranked = load_asker(self._roster.knowledge).ranked(brief.evidence, hypotheses, brief.asking)
-        return tuple(text for text, bits in ranked if bits >= WORTH_ASKING)[:_REQUESTS]
 
     def _reconsider(
         self, assessment: Assessment, notes: Notes, ids: list[str]

@@ -7,14 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic import BaseModel
 
 from expert_router.core.case import Evidence
 from expert_router.core.staging import NumberedEvidence
+from expert_router.experts.reply_form import reply_form
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.llm.images import image_part
 from expert_router.llm.transport import Message
 
 _LEADS_SHOWN, _CONFIDENT = 3, 0.3
+_SAME_WORDS = {"82f09a046c3e": "5084b1ac557b"}
+"""Templates that give an earlier version's prompts word for word keep its name, so that its runs resume."""
 _FOLDER = Path(__file__).with_name("prompts")
 _templates = Environment(
     loader=FileSystemLoader(_FOLDER),
@@ -24,6 +28,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+_templates.globals["form"] = reply_form
 
 
 def _render(name: str, **values: object) -> str:
@@ -37,9 +42,8 @@ class Prompter:
     images: bool = False
     leads_from: KnowledgeBase | None = None
 
-    def build(self, task: str, evidence: Sequence[NumberedEvidence], **values: object) -> list[Message]:
-        """The messages that put `task`, a template's name, to a model."""
-        shared, own = _render("evidence", evidence=evidence, images=self.images), _render(task, **values)
+    def build(self, template: str, evidence: Sequence[NumberedEvidence], **values: object) -> list[Message]:
+        shared, own = _render("evidence", evidence=evidence, images=self.images), _render(template, **values)
         if leads := self.leads(evidence):
             shared += "\n\n" + _render("leads", leads=leads)
         pictures: list[Message] = []
@@ -61,7 +65,8 @@ class Prompter:
         return [self.leads_from.ontology.labels[disease] for disease in leads] if is_confident else []
 
 
-def prompts_version() -> str:
-    """Changes whenever a template does."""
-    texts = (path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.jinja")))
-    return hashlib.sha256("".join(texts).encode()).hexdigest()[:12]
+def prompts_version(shapes: Sequence[type[BaseModel]]) -> str:
+    """Changes whenever a template does, or the form of one of the replies."""
+    texts = [path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.jinja"))]
+    digest = hashlib.sha256("".join([*texts, *map(reply_form, shapes)]).encode()).hexdigest()[:12]
+    return _SAME_WORDS.get(digest, digest)

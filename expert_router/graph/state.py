@@ -1,26 +1,18 @@
 """What the graph holds about a case, and the services that its nodes use."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, TypedDict
+from typing import Annotated, Protocol, TypedDict
 
-from expert_router.core.case import Decision, DecisionKind
 from expert_router.core.opinion import Notes, Opinion
-from expert_router.core.protocols import Brief, Expert, Memory, Router
+from expert_router.core.protocols import Brief, Context, Expert, Memory, Router
 from expert_router.core.results import Conclusion, ExpertFailure, StageResult
 from expert_router.core.routing import Situation
 from expert_router.core.staging import Arrival, NumberedEvidence
-from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.account import current_account
-from expert_router.seeking.seeker import Seeker
-from expert_router.tasks.diagnosis import Concluder
 
 Response = Opinion | ExpertFailure
-Decider = Callable[
-    [int, Sequence[NumberedEvidence], Sequence[DecisionKind], Sequence[Decision]], tuple[Decision, ...]
-]
-"""From a stage's number, the evidence so far, the kinds asked for and what the experts decided."""
 
 
 def _collect(gathered: list[Response], new: list[Response] | None) -> list[Response]:
@@ -35,27 +27,39 @@ class CaseState(TypedDict, total=False):
     stages: tuple[StageResult, ...]
     """The finished stages."""
     current: StageResult
-    """The stage under way or, in a panel that seeks, its latest turn."""
-    so_far: StageResult
-    """Its earlier turns."""
-    contradicted: str | None
-    """The leader that this turn's evidence went against."""
-    goes_on: bool
-    """There is to be another turn."""
+    """What the round is working on."""
+    has_news: bool
+    """There is something for the experts to read."""
+    asks: dict[str, object]
+    """What the experts must answer now, as fields of their briefs."""
+    consultations: int
+    """Of the whole case so far."""
     answers: Annotated[list[Response], _collect]
     notes: dict[str, Notes]
     last_opinions: dict[str, Opinion]
     """Each expert's latest word."""
     counted: tuple[Opinion, ...]
-    """The opinions behind the latest differential."""
+    """The opinions that were last fused."""
     conclusion: Conclusion
 
 
-class Branch(TypedDict):
-    """All that one parallel branch is given."""
+class Task(Protocol):
+    """All that the graph knows of what a panel is asked to do."""
 
-    expert: str
-    brief: Brief
+    def asks(self, arrival: Arrival) -> dict[str, object]:
+        """What must be answered at this stage and cannot wait, as fields of each brief."""
+
+    def checked(self, opinion: Opinion, brief: Brief, colleagues: Collection[str]) -> Opinion:
+        """The opinion without what cannot be right."""
+
+    def fuse(self, stage: StageResult, opinions: Sequence[Opinion]) -> StageResult:
+        """The stage with the panel's joint view."""
+
+    async def close(self, state: CaseState) -> StageResult:
+        """The current stage as it is to be recorded."""
+
+    async def conclude(self, state: CaseState) -> Conclusion:
+        """The panel's last word."""
 
 
 @dataclass(frozen=True)
@@ -63,26 +67,19 @@ class Panel:
     """The parts that a strategy puts together."""
 
     experts: Mapping[str, Expert]
+    context_of: Callable[[str], Context]
     router: Router
     memory: Memory
-    concluder: Concluder
-    ontology: Ontology
-    consulting_calls: int | None = None
+    task: Task
+    consulting_calls: int | None
     """The calls that a case may spend before its conclusion."""
-    seeker: Seeker | None = None
-    """Set for one case, if the panel must ask for its evidence."""
-    decider: Decider | None = None
-    """Set for one case, if it has a health record."""
 
 
 def calls_left(state: CaseState, panel: Panel) -> int:
     """A consultation counts as a call even where no model answers it."""
     if panel.consulting_calls is None:
         return sys.maxsize
-    consultations = sum(
-        s.consultations for s in (*state.get("stages", ()), state["so_far"], state["current"])
-    )
-    return max(panel.consulting_calls - max(consultations, current_account().usage.calls), 0)
+    return max(panel.consulting_calls - max(state["consultations"], current_account().usage.calls), 0)
 
 
 def situation_of(state: CaseState, panel: Panel) -> Situation:
@@ -93,7 +90,7 @@ def situation_of(state: CaseState, panel: Panel) -> Situation:
         evidence=state["evidence"],
         new_evidence=current.evidence,
         stages_to_come=arrival.stages_to_come,
-        needs_answer=bool(panel.seeker or arrival.decide),
+        needs_answer=bool(state["asks"]),
         differential=current.differential,
         earlier_opinions=state.get("counted", ()),
         discussion=current.opinions,

@@ -1,12 +1,17 @@
 """Asking a model for a typed reply."""
 
 from dataclasses import dataclass, replace
+from typing import TypeVar, cast
+
+from pydantic import BaseModel
 
 from expert_router.core.errors import ModelError
 from expert_router.llm.account import Caller, current_account
 from expert_router.llm.faults import SchemaRefusedError
-from expert_router.llm.replies import Shape, UnusableReplyError, parse_reply, strict_schema
+from expert_router.llm.replies import UnusableReplyError, parse_reply, strict_schema
 from expert_router.llm.transport import Message, Reply, Request
+
+_Shape = TypeVar("_Shape", bound=BaseModel | str)
 
 _ASKS = 2
 _SAMPLES_A_SEED = 1000
@@ -15,6 +20,12 @@ _CONTEXT_STEP = 512
 
 def _with_note(request: Request, text: str) -> Request:
     return replace(request, messages=[*request.messages, {"role": "user", "content": text}])
+
+
+def _whole_text(reply: Reply) -> str:
+    if reply.finish_reason in ("length", "content_filter") or not reply.text.strip():
+        raise UnusableReplyError("it is empty, withheld or cut off at max_tokens")
+    return reply.text
 
 
 @dataclass
@@ -29,32 +40,25 @@ class ModelClient:
     async def ask(
         self,
         messages: list[Message],
-        shape: type[Shape],
+        shape: type[_Shape],
         role: str,
         temperature: float = 0.0,
         sample: int = 0,
-    ) -> Shape:
+    ) -> _Shape:
         """The model's reply as `shape`. An unusable reply is asked for again, with the reason."""
-        first = request = Request(
-            self.model,
-            role,
-            messages,
-            strict_schema(shape),
-            temperature,
-            self.seed * _SAMPLES_A_SEED + sample,
-        )
+        model = shape if issubclass(shape, BaseModel) else None
+        schema, seed = strict_schema(model) if model else None, self.seed * _SAMPLES_A_SEED + sample
+        first = request = Request(self.model, role, messages, schema, temperature, seed)
+        briefly = "Reply briefly, with the JSON object alone." if model else "Reply briefly."
         for _ in range(_ASKS):
             reply = await self._answer(request)
             await self._check_read_whole(request, reply)
             try:
-                return parse_reply(reply, shape)
+                return cast(_Shape, parse_reply(reply, model) if model else _whole_text(reply))
             except UnusableReplyError as error:
                 current_account().unusable.append(reply.key)
                 problem = str(error)
-                request = _with_note(
-                    first,
-                    f"Your reply could not be used: {problem}. Reply briefly, with the JSON object alone.",
-                )
+                request = _with_note(first, f"Your reply could not be used: {problem}. {briefly}")
         raise UnusableReplyError(f"{reply.served_by} gave no usable reply in {_ASKS} tries: {problem}")
 
     async def _check_read_whole(self, request: Request, reply: Reply) -> None:

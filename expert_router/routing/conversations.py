@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, create_model
 
 from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Router
 from expert_router.core.routing import Routing, Situation
 from expert_router.experts.prompting import Prompter
-from expert_router.experts.replies import picks_reply
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.client import ModelClient
 from expert_router.routing.baselines import picking
@@ -15,6 +18,18 @@ from expert_router.routing.baselines import picking
 DEBATE_ROUNDS = 3
 MAC_MESSAGES = 12
 SUPERVISOR = "supervisor"
+
+
+class PicksReply(BaseModel):
+    experts: list[str] = Field(examples=[["id"]])
+
+
+@cache
+def picks_reply(experts: tuple[str, ...], count: int) -> type[PicksReply]:
+    """The shape of a choice of `count` among `experts`."""
+    one_of: Any = Literal[experts]
+    limits = Field(min_length=1, json_schema_extra={"minItems": count, "maxItems": count})
+    return create_model("PicksReply", __base__=PicksReply, experts=(list[one_of], limits))
 
 
 def _agree(opinions: Iterable[Opinion], ontology: Ontology) -> bool:
@@ -37,6 +52,7 @@ class ModelRouter:
             situation.evidence,
             experts=situation.experts,
             count=self.k,
+            reply=PicksReply,
             differential=situation.differential,
         )
         reply = await self.client.ask(prompt, picks_reply(situation.experts, self.k), "router")
@@ -75,7 +91,9 @@ class SpeakerRouter:
         if last == SUPERVISOR and everyone_spoke and _agree(said, self.ontology):
             return Routing(experts=())
         others = tuple(expert for expert in situation.experts if expert != last)
-        prompt = self.prompter.build("pick_speaker", situation.evidence, experts=others, discussion=said)
+        prompt = self.prompter.build(
+            "pick_speaker", situation.evidence, experts=others, discussion=said, reply=PicksReply
+        )
         reply = await self.client.ask(prompt, picks_reply(others, 1), "router")
         routing = picking((reply.experts[0],), "called on to speak")
         return routing.model_copy(update={"discuss": True, "again": situation.round + 1 < MAC_MESSAGES})

@@ -12,7 +12,7 @@ from expert_router.core.case import Case
 from expert_router.core.errors import InputError, LimitError
 from expert_router.core.results import OK, Result
 from expert_router.llm.gate import Gate
-from expert_router.runs.case_runner import CaseInProgress, Workroom
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.info import RunInfo
 
@@ -32,9 +32,9 @@ def refuse_unusable(cases: Sequence[Case]) -> None:
         raise InputError(f"More than one case has the id {repeated[0]!r}.")
 
 
-def local_worker(room: Workroom, gate: Gate) -> Worker:
+def local_worker(runner: CaseRunner, gate: Gate) -> Worker:
     async def work(case: Case) -> tuple[Result, list[str]]:
-        working = CaseInProgress(case, room, gate)
+        working = CaseInProgress(case, runner, gate)
         return await working.finish_or_fail(), working.account.unusable
 
     return work

@@ -1,30 +1,36 @@
 """Taking one case through the machine."""
 
 import os
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import cast
 
 from langsmith import tracing_context
 
-from expert_router.core.case import Case
+from expert_router.core.case import Case, Stage
 from expert_router.core.errors import ExpertRouterError, LimitError, StorageError, UnavailableError
-from expert_router.core.protocols import SourceOpener
+from expert_router.core.protocols import Profile
 from expert_router.core.results import NAMES_ANSWER, Result, StageResult
-from expert_router.core.settings import Settings
+from expert_router.core.settings import Settings, Spec
 from expert_router.core.staging import Arrival, arrivals, as_one_stage, blinded
-from expert_router.ehr.database import open_database
-from expert_router.ehr.precedents import RecordDecider
-from expert_router.ehr.source import RecordSource
-from expert_router.graph.machine import machine
+from expert_router.ehr.record_task import with_record
+from expert_router.experts.roster import Roster
+from expert_router.graph.machine import stage_machine
+from expert_router.graph.round import consulting_round
 from expert_router.graph.state import CaseState, Panel
-from expert_router.knowledge.ranker.base import KnowledgeBase
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.llm.account import Account, Caller, charged_to
 from expert_router.llm.faults import without_secrets
+from expert_router.runs.own_parts import OwnParts
+from expert_router.runs.strategies import build_panel, check_strategy
 from expert_router.seeking.items import handed_over
 from expert_router.seeking.seeker import Seeker
 from expert_router.seeking.source import Chart
+from expert_router.seeking.turns import seeking_turns, with_seeker
+from expert_router.tasks.table import task_for
 
 _MOST_STEPS = 100_000
 """The budget and the cap on rounds end a stage long before."""
@@ -41,67 +47,76 @@ def traced_if(wanted: bool) -> AbstractContextManager[None]:
 
 
 @dataclass(frozen=True)
-class Workroom:
-    """A panel, and how it is to be run."""
+class PanelSpec:
+    """All that a panel is built from, here or on a cluster's workers."""
 
-    panel: Panel
-    settings: Settings
-    knowledge: KnowledgeBase
-    tracing: bool = False
-    open_source: SourceOpener | None = None
-    """The user's own evidence source."""
+    spec: Spec
+    profiles: list[Profile]
+    own: OwnParts
 
-    def for_case(self, case: Case) -> tuple["Workroom", list[Arrival]]:
-        """The room with what belongs to this case alone, and what is handed over at each stage."""
-        panel, stages, source = self.panel, case.stages, None
+
+class CaseRunner:
+    def __init__(self, built_from: PanelSpec) -> None:
+        spec, own = built_from.spec, built_from.own
+        sources = Sources.in_folder(spec.knowledge) if spec.knowledge else Sources.packaged()
+        self.built_from, self.settings = built_from, spec.settings
+        self.roster = Roster(built_from.profiles, load_knowledge(sources))
+        check_strategy(self.settings, self.roster, own)
+        self._panel_of: Callable[..., Panel] = cache(partial(build_panel, self.settings, self.roster, own))
+
+    def panel(self, stages: Sequence[Stage] = ()) -> Panel:
+        return self._panel_of(task_for(stages, self.settings))
+
+    def prepare(self, case: Case) -> tuple[Panel, list[Arrival]]:
+        """The panel with what belongs to this case alone, and what is handed over at each stage."""
+        panel, source, knowledge = self.panel(case.stages), None, self.roster.knowledge
         if case.record:
-            database = open_database(Path(case.record.folder))
-            source = RecordSource(case, database, self.knowledge)
-            panel = replace(panel, decider=RecordDecider(database, case.patient, self.settings.model is None))
-        if seeking := self.settings.seek:
-            asked = self.open_source(case) if self.open_source else source or Chart(stages)
-            panel = replace(panel, seeker=Seeker(seeking, asked, self.knowledge, self.settings.seed))
-        waiting = arrivals(stages)
-        if seeking:
-            waiting = [
-                a.model_copy(update={"evidence": given})
-                for a, given in zip(waiting, handed_over(stages), strict=True)
-            ]
-        return replace(self, panel=panel), waiting
+            case, panel, source = with_record(case, panel, knowledge, self.settings)
+        waiting = arrivals(case.stages)
+        if not (seeking := self.settings.seek):
+            return panel, waiting
+        open_source = self.built_from.own.source
+        asked = open_source(case) if open_source else source or Chart(case.stages)
+        given = zip(waiting, handed_over(case.stages), strict=True)
+        return with_seeker(panel, Seeker(seeking, asked, knowledge, self.settings.seed)), [
+            arrival.model_copy(update={"evidence": evidence}) for arrival, evidence in given
+        ]
 
-    async def advance(self, state: CaseState, arrival: Arrival | None, account: Account) -> CaseState:
+    async def advance(
+        self, panel: Panel, state: CaseState, arrival: Arrival | None, account: Account
+    ) -> CaseState:
         """The state after one more stage or, with no arrival, after the conclusion."""
         account.stage = len(state.get("stages", ())) + 1 if arrival else None
-        account.most_calls = self.panel.consulting_calls if arrival else self.settings.max_calls_per_case
+        account.most_calls = panel.consulting_calls if arrival else self.settings.max_calls_per_case
+        machine = stage_machine(seeking_turns() if self.settings.seek else consulting_round())
         given: CaseState = {**state, "arrival": arrival}
-        with charged_to(account), traced_if(self.tracing):
+        with charged_to(account), traced_if(self.built_from.spec.tracing):
             return cast(
-                CaseState,
-                await machine().ainvoke(given, {"recursion_limit": _MOST_STEPS}, context=self.panel),
+                CaseState, await machine.ainvoke(given, {"recursion_limit": _MOST_STEPS}, context=panel)
             )
 
 
 class CaseInProgress:
     """Holds the case outside the graph, and hands it over one stage at a time."""
 
-    def __init__(self, case: Case, room: Workroom, caller: Caller) -> None:
-        stages = case.stages[: room.settings.stop_after]
-        self._case = case.model_copy(
-            update={"stages": (as_one_stage(stages),) if room.settings.one_stage else stages}
-        )
-        self._room, self.waiting = room.for_case(blinded(self._case))
+    def __init__(self, case: Case, runner: CaseRunner, caller: Caller) -> None:
+        self._case, self._runner = as_run(case, runner.settings), runner
+        self._panel, self.waiting = runner.prepare(blinded(self._case))
         self._state: CaseState = {}
         self.account = Account(caller, case.id)
 
+    async def _advance(self, arrival: Arrival | None) -> None:
+        self._state = await self._runner.advance(self._panel, self._state, arrival, self.account)
+
     async def next_stage(self) -> StageResult:
-        self._state = await self._room.advance(self._state, self.waiting.pop(0), self.account)
+        await self._advance(self.waiting.pop(0))
         return self._state["stages"][-1]
 
     async def finish(self) -> Result:
         """Work through the remaining stages and conclude."""
         while self.waiting:
             await self.next_stage()
-        self._state = await self._room.advance(self._state, None, self.account)
+        await self._advance(None)
         return self._result(**dict(self._state["conclusion"]))
 
     async def finish_or_fail(self) -> Result:
@@ -115,14 +130,24 @@ class CaseInProgress:
             return self._result(status=f"failed: {without_secrets(cause)}")
 
     def _result(self, **outcome: object) -> Result:
-        case, references = self._case, tuple(stage.reference for stage in self._case.stages)
-        known = {
-            "case_id": case.id,
-            "patient": case.patient,
-            "reference": case.reference,
-            "stage_references": references if any(references) else (),
-            "flags": case.flags + ((NAMES_ANSWER,) if case.answer_stage else ()),
-            "usage": self.account.usage,
-            "stages": self._state.get("stages", ()),
-        }
-        return Result.model_validate(known | outcome)
+        return result_of(
+            self._case, usage=self.account.usage, stages=self._state.get("stages", ()), **outcome
+        )
+
+
+def as_run(case: Case, settings: Settings) -> Case:
+    stages = case.stages[: settings.stop_after]
+    return case.model_copy(update={"stages": (as_one_stage(stages),) if settings.one_stage else stages})
+
+
+def result_of(case: Case, **outcome: object) -> Result:
+    """What came of a case, with its right answers joined on."""
+    references = tuple(stage.reference for stage in case.stages)
+    known = {
+        "case_id": case.id,
+        "patient": case.patient,
+        "reference": case.reference,
+        "stage_references": references if any(references) else (),
+        "flags": case.flags + ((NAMES_ANSWER,) if case.answer_stage else ()),
+    }
+    return Result.model_validate(known | outcome)

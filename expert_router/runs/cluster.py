@@ -31,9 +31,8 @@ from expert_router.llm.account import Account
 from expert_router.llm.faults import SchemaRefusedError
 from expert_router.llm.gate import Gate
 from expert_router.llm.transport import Reply, Request
-from expert_router.runs.assembly import Recipe
 from expert_router.runs.batch import Worker
-from expert_router.runs.case_runner import CaseInProgress, Workroom, traced_if
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner, as_run, result_of, traced_if
 from expert_router.runs.info import differences
 from expert_router.runs.versions import versions
 
@@ -51,7 +50,7 @@ _ERRORS = {
 }
 _HEARTBEAT = 2.0
 
-_rooms: dict[str, Workroom] = {}
+_runners: dict[str, CaseRunner] = {}
 _building = threading.Lock()
 
 
@@ -114,19 +113,19 @@ def _has_client(owner: str, dask_scheduler: Any = None) -> bool:
 
 def _work_on(case: str, run: str, packed: bytes) -> tuple[str, list[str]]:
     with _building:
-        if run not in _rooms:
-            recipe, expected = pickle.loads(packed)
-            room, roster = recipe.build()
-            if changed := differences(room.settings, expected, room.settings, versions(roster)):
+        if run not in _runners:
+            built_from, expected = pickle.loads(packed)
+            runner = CaseRunner(built_from)
+            if changed := differences(runner.settings, expected, runner.settings, versions(runner.roster)):
                 raise InputError(f"A worker would give other answers, since there {changed}.")
-            _rooms.clear()
-            _rooms[run] = room
-        room = _rooms[run]
-    working = CaseInProgress(Case.model_validate_json(case), room, _Relay(run))
+            _runners.clear()
+            _runners[run] = runner
+        runner = _runners[run]
+    working = CaseInProgress(Case.model_validate_json(case), runner, _Relay(run))
     return wait_for(working.finish_or_fail()).model_dump_json(), working.account.unusable
 
 
-class _Desk:
+class _RequestServer:
     """In the owner of the run: answers the workers' requests through the gate."""
 
     def __init__(self, client: Any, run: str, gate: Gate, tracing: bool) -> None:
@@ -174,18 +173,16 @@ class _Desk:
 
 
 @contextmanager
-def cluster_worker(
-    address: str, recipe: Recipe, expected: dict[str, str], gate: Gate
-) -> Iterator[tuple[Worker, int]]:
+def cluster_worker(address: str, runner: CaseRunner, gate: Gate) -> Iterator[tuple[Worker, int]]:
     """Yields what works a case on the cluster, and how many cases keep its threads busy."""
     run = f"expert-router-{uuid.uuid4().hex}"
     try:
         client: Any = distributed.Client(address, timeout=10, name=run, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
-    packed: bytes = cloudpickle.dumps((recipe, expected))
-    desk = _Desk(client, run, gate, recipe.tracing)
-    listener = threading.Thread(target=desk.listen, daemon=True)
+    packed: bytes = cloudpickle.dumps((runner.built_from, versions(runner.roster)))
+    server = _RequestServer(client, run, gate, runner.built_from.spec.tracing)
+    listener = threading.Thread(target=server.listen, daemon=True)
     listener.start()
 
     async def work(case: Case) -> tuple[Result, list[str]]:
@@ -197,18 +194,18 @@ def cluster_worker(
             result, unusable = await asyncio.to_thread(future.result)
         except distributed.KilledWorker:
             status = "failed: it killed every worker that took it"
-            return Result(case_id=case.id, status=status, reference=case.reference, flags=case.flags), []
+            return result_of(as_run(case, runner.settings), status=status), []
         except CancelledError as error:
             raise UnavailableError(
                 f"The Dask scheduler at {address} was lost, or cancelled a case. Run again to resume."
             ) from error
         finally:
-            desk.settle(case.id)
+            server.settle(case.id)
         return Result.model_validate_json(result), unusable
 
     try:
         yield work, 2 * sum(client.nthreads().values())
     finally:
-        desk.close()
+        server.close()
         listener.join(_HEARTBEAT)
         client.close()

@@ -8,9 +8,8 @@ from typing import Any
 
 from expert_router.core.errors import InputError
 from expert_router.core.limits import Limits
+from expert_router.core.settings import SETTABLE, is_path
 from expert_router.files.decoding import read_text
-
-_PATHS = ("profiles", "knowledge")
 
 
 def _remedy(name: str, allowed: Collection[str]) -> str:
@@ -22,7 +21,7 @@ def _remedy(name: str, allowed: Collection[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(sorted(allowed))}."
 
 
-def read_config(path: Path, known: Collection[str]) -> dict[str, Any]:
+def _read(path: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -32,7 +31,16 @@ def read_config(path: Path, known: Collection[str]) -> dict[str, Any]:
     if not isinstance(limits, dict):
         raise InputError(f"{path}: limits should be a table, headed [limits].")
     values["limits"] = {name.replace("-", "_"): value for name, value in limits.items()}
-    for given, allowed in ((values, known), (values["limits"], Limits.model_fields)):
+    for given, allowed in ((values, SETTABLE), (values["limits"], Limits.model_fields)):
         for name in sorted(given.keys() - set(allowed)):
             raise InputError(f"{path}: there is no setting {name!r} here. {_remedy(name, allowed)}")
-    return values | {name: path.parent / str(values[name]) for name in _PATHS if name in values}
+    return values | {name: path.parent / str(values[name]) for name in values if is_path(SETTABLE[name])}
+
+
+def read_config(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:
+    """The file's settings. Limits and seeking are overridden field by field."""
+    settings = _read(path)
+    merged = {"limits": settings["limits"] | dict(overrides.get("limits") or {})}
+    if isinstance(settings.get("seek"), dict) and overrides.get("seek", False) is not False:
+        merged["seek"] = settings["seek"] | ({} if overrides["seek"] is True else dict(overrides["seek"]))
+    return settings | overrides | merged

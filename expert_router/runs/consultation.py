@@ -29,7 +29,7 @@ from expert_router.llm.account import Account
 from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
-from expert_router.runs.case_runner import Workroom, traced_if
+from expert_router.runs.case_runner import CaseRunner, traced_if
 from expert_router.runs.info import differences
 
 FORMAT_VERSION = 1
@@ -94,13 +94,15 @@ def _stage(name: str, evidence: tuple[str | Evidence, ...]) -> Stage:
 class Consultation:
     """A case whose evidence is still arriving. Get one from `ExpertRouter.consultation`."""
 
-    def __init__(self, path: Path, room: Workroom, open_gate: Callable[[Ledger, ReplyCache], Gate]) -> None:
-        if room.settings.seek:
+    def __init__(
+        self, path: Path, runner: CaseRunner, open_gate: Callable[[Ledger, ReplyCache], Gate]
+    ) -> None:
+        if runner.settings.seek:
             raise InputError("In a consultation you add the evidence yourself, so leave out seek.")
         self.path = path
         """The SQLite file."""
-        self._room, self._open_gate = room, open_gate
-        self._saved = _Saved(settings=room.settings)
+        self._runner, self._open_gate = runner, open_gate
+        self._saved = _Saved(settings=runner.settings)
         self._update(lambda saved: saved)
 
     @property
@@ -127,7 +129,7 @@ class Consultation:
                 raise InputError("There is no evidence to add.")
             state, usage = self._advance(saved, Arrival(name=stage.name, evidence=stage.evidence))
             if not any(routing.experts or routing.standing for routing in state["stages"][-1].routing) and (
-                self._room.settings.max_calls_per_case
+                self._runner.settings.max_calls_per_case
             ):
                 raise LimitError("max_calls_per_case is spent, so no expert can read this evidence.")
             kept = {key: value for key, value in state.items() if key in _Saved.model_fields}
@@ -150,7 +152,7 @@ class Consultation:
         return Result(case_id=self.path.stem, usage=usage, stages=saved.stages, **dict(state["conclusion"]))
 
     def _steer(self, expert: str, to: str, away_from: str) -> None:
-        experts = self._room.panel.experts
+        experts = self._runner.panel().experts
         if expert not in experts:
             raise InputError(f"There is no expert {expert!r}. The panel has {', '.join(experts)}.")
 
@@ -164,14 +166,14 @@ class Consultation:
         self._update(steer)
 
     def _advance(self, saved: _Saved, arrival: Arrival | None) -> tuple[CaseState, Usage]:
-        panel = self._room.panel
-        room = replace(self._room, panel=replace(panel, router=_Steered(panel.router, saved)))
+        panel = self._runner.panel()
+        panel = replace(panel, router=_Steered(panel.router, saved))
         with closing(Ledger(self.path)) as ledger, closing(ReplyCache(self.path)) as cache:
             gate = self._open_gate(ledger, cache)
             account = Account(gate, self.path.stem, usage=saved.usage)
             reached_a_cap = False
             try:
-                return wait_for(room.advance(saved.state(), arrival, account)), account.usage
+                return wait_for(self._runner.advance(panel, saved.state(), arrival, account)), account.usage
             except LimitError:
                 reached_a_cap = True
                 raise
@@ -185,7 +187,7 @@ class Consultation:
         """Apply `change` to the latest checkpoint, and save what it returns as the next."""
         with self._checkpoints() as graph:
             stored = graph.get_state(_THREAD).values.get("saved")
-            before = self._checked(stored) if stored else _Saved(settings=self._room.settings)
+            before = self._checked(stored) if stored else _Saved(settings=self._runner.settings)
             after = change(before)
             if after != before or not stored:
                 graph.invoke({"saved": after.model_dump(mode="json")}, _THREAD)
@@ -196,7 +198,7 @@ class Consultation:
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.path} was saved by a newer version. Upgrade expert-router to open it.")
         saved = _Saved.model_validate(stored)
-        if changed := differences(saved.settings, {}, self._room.settings, {}):
+        if changed := differences(saved.settings, {}, self._runner.settings, {}):
             raise InputError(f"{self.path} was opened with other settings: {changed}.")
         return saved
 
@@ -206,7 +208,11 @@ class Consultation:
         graph = StateGraph(_Checkpoint).add_node("save", lambda state: {}).add_edge(START, "save")
         connection = sqlite3.connect(self.path, check_same_thread=False)
         try:
-            with FileLock(f"{self.path}.lock"), closing(connection), traced_if(self._room.tracing):
+            with (
+                FileLock(f"{self.path}.lock"),
+                closing(connection),
+                traced_if(self._runner.built_from.spec.tracing),
+            ):
                 yield graph.compile(
                     SqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
                 )

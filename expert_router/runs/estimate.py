@@ -1,6 +1,7 @@
 """What a run would cost, worked out without sending anything."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, cycle, islice
@@ -13,14 +14,15 @@ from expert_router.llm.account import Account
 from expert_router.llm.budget import dollars, prompt_texts
 from expert_router.llm.gate import model_price
 from expert_router.llm.transport import Reply, Request, Transport
-from expert_router.runs.case_runner import CaseInProgress, Workroom
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner
 from expert_router.seeking.asking import questions
 from expert_router.seeking.items import items_of
 from expert_router.seeking.source import Chart
+from expert_router.tasks.table import TASKS
 
 _CHARACTERS_A_TOKEN = 4
 _IMAGE_TOKENS = 1000
-_REPLY_TOKENS = {"OpinionReply": 300, "ConclusionReply": 250, "PicksReply": 15}
+_REPLY_TOKENS = defaultdict(lambda: 300, ConclusionReply=250, PicksReply=15)
 _JUDGE_TOKENS = (450, 300)
 
 
@@ -47,20 +49,17 @@ class _Counter:
         texts, images = prompt_texts(request)
         read = sum(map(len, texts)) // _CHARACTERS_A_TOKEN + images * _IMAGE_TOKENS
         account.usage += self.usage(request.model, read, _REPLY_TOKENS[request.schema["title"]])
-        held = [{"name": f"placeholder number {next(self._numbers)}", "probability": 0.15} for _ in range(5)]
         offered = request.schema["properties"].get("experts", {}).get("items", {})
-        reply = {
-            "explanation": "word " * 70,
-            "hypotheses": held,
+        reply: dict[str, object] = {
             "tests": list(islice(self._questions, 3)),
-            "conclusion": "",
-            "diagnosis": "placeholder",
             "experts": offered.get("enum", [offered.get("const")]),
         }
+        for task in TASKS:
+            reply |= task.placeholder(self._numbers)
         return Reply(json.dumps(reply), "stop", 0, 0, "")
 
 
-class _Generous:
+class _AlwaysAnswers:
     """Answers any request with the next item, so that every turn that the budget allows is counted."""
 
     guide = Chart.guide
@@ -81,12 +80,18 @@ class _Generous:
 
 
 async def estimate_usage(
-    cases: Sequence[Case], room: Workroom, transports: Mapping[str, Transport], limits: Limits
+    cases: Sequence[Case], runner: CaseRunner, transports: Mapping[str, Transport]
 ) -> Usage:
-    counter, total = _Counter(transports, limits), Usage()
-    room = replace(room, open_source=_Generous)
+    """A user's own experts are not called. The shipped kind stands in, under their profiles."""
+    real = runner.built_from
+    own = replace(real.own, experts=(), source=_AlwaysAnswers if real.spec.seek else None)
+    runner, counter, total = (
+        CaseRunner(replace(real, own=own)),
+        _Counter(transports, real.spec.limits),
+        Usage(),
+    )
     for case in cases if transports else ():
-        total += (await CaseInProgress(case, room, counter).finish_or_fail()).usage
+        total += (await CaseInProgress(case, runner, counter).finish_or_fail()).usage
         if "judge" in transports and case.reference:
             for _ in [case.reference] if isinstance(case.reference, str) else case.reference:
                 total += counter.usage("judge", *_JUDGE_TOKENS)

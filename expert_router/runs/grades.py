@@ -1,9 +1,7 @@
 """Each case's figures. They are kept beside the results, so that summaries and comparisons are cheap."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from statistics import fmean
 
 from expert_router.core.case import Reference
 from expert_router.core.records import Record
@@ -13,11 +11,10 @@ from expert_router.core.usage import Usage
 from expert_router.eval.accuracy import correct_rank, reference_rank
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.score import Verdict
-from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.eval.scoring.signature import is_by_a_judge
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.seeking.measures import Process, measure_process
-from expert_router.tasks.measures import round_scores
+from expert_router.tasks.table import stage_scores
 
 _BATCH = 50
 
@@ -89,27 +86,6 @@ class Grade(Record):
         return self.stage_scores | {f"seeking: {name}": float(value) for name, value in process.items()}
 
 
-def _stage_scores(result: Result, settings: Settings) -> dict[str, float]:
-    """By the default ClinFEScore, since a judge would be paid for every pair."""
-    by_part = defaultdict[str, dict[int, float]](dict)
-    can_plan = settings.model or any(d.kind == "plan" for stage in result.stages for d in stage.decisions)
-    for number, reference in enumerate(result.stage_references, 1):
-        stage = result.stages[number - 1] if number <= len(result.stages) else StageResult(name="")
-        names = [candidate.name for candidate in stage.differential]
-        scores = round_scores(names, stage.decisions, reference, shared_scorer()) if reference else {}
-        for part, score in scores.items():
-            if can_plan or part != "plan":
-                by_part[part][number] = score
-    return {
-        name: round(score, 4)
-        for part, scores in by_part.items()
-        for name, score in {
-            part: fmean(scores.values()),
-            **{f"{part}, stage {n}": s for n, s in scores.items()},
-        }.items()
-    }
-
-
 def _counts_experts(stage: StageResult) -> bool:
     return any(routing.experts or routing.standing for routing in stage.routing)
 
@@ -159,7 +135,7 @@ def _grade(
         score=score,
         diagnosis_score=diagnosis,
         correct_rank=_final_rank(result, diagnosis, ontology),
-        stage_scores=_stage_scores(result, settings),
+        stage_scores=stage_scores(result, settings),
         process=measure_process(result, settings.seek.confidence, ontology) if settings.seek else None,
     )
 

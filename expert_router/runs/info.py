@@ -1,6 +1,7 @@
 """What a run folder is a run of, and whether another try belongs in it."""
 
 import hashlib
+import warnings
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -10,12 +11,15 @@ from expert_router.core.records import Record
 from expert_router.core.settings import Settings
 
 FORMAT_VERSION = 2
+OWN = "own"
+"""Begins the name of each version that is of something plugged in."""
 
 
 def case_hash(case: Case) -> str:
-    return hashlib.sha256(case.model_dump_json(include={"id", "stages", "reference"}).encode()).hexdigest()[
-        :16
-    ]
+    # An admission's data says again what its text says.
+    repeated = {"stages": {"__all__": {"evidence": {"__all__": {"data"}}}}} if case.record else None
+    content = case.model_dump_json(include={"id", "stages", "reference"}, exclude=repeated)
+    return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 def differences(was: Settings, had: dict[str, str], now: Settings, has: dict[str, str]) -> str:
@@ -36,7 +40,7 @@ class RunInfo(Record):
     settings: Settings
     """The choices that change answers."""
     versions: dict[str, str]
-    """Of the package, the ontologies, the weights, the profiles and the prompts."""
+    """Of the package, the ontologies, the weights, the profiles, the prompts and whatever is plugged in."""
     cases_hash: str = ""
     """SHA-256 over the run's cases, in any order."""
     case_count: int = 0
@@ -47,8 +51,15 @@ class RunInfo(Record):
     """A hash of each case that any try asked for, in order."""
 
     def check_continues(self, earlier: "RunInfo", folder: Path) -> None:
-        if changed := differences(earlier.settings, earlier.versions, self.settings, self.versions):
+        untold = {n: v for n, v in self.versions.items() if n.startswith(OWN) and n not in earlier.versions}
+        if changed := differences(earlier.settings, earlier.versions | untold, self.settings, self.versions):
             raise InputError(f"{folder} holds a run with other settings: {changed}. Name another folder.")
+        if untold:
+            warnings.warn(
+                f"{folder} knows your {', '.join(untold)} by name alone, so a change since then cannot be "
+                "seen. Name another folder if there was one.",
+                stacklevel=5,
+            )
         for place, (was, now) in enumerate(
             zip(earlier.known_cases.items(), self.known_cases.items(), strict=False), 1
         ):

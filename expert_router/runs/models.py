@@ -1,17 +1,28 @@
 """The models of a panel."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from expert_router.core.errors import InputError
+from expert_router.core.settings import Spec
+from expert_router.llm.gate import check_prices
 from expert_router.llm.models import Model, open_transport
 from expert_router.llm.transport import Transport
+
+_USES = {"experts": "", "conclusion": "conclusion_", "judge": "judge_"}
+"""What each model is for, and how the names of its settings begin."""
+MODEL_SETTINGS = [f"{prefix}model" for prefix in _USES.values()]
 
 
 def _provider(model: Model) -> str | None:
     return model.partition("/")[0] if isinstance(model, str) else None
 
 
-def open_models(chosen: dict[str, tuple["Model | None", str | None]], images: bool) -> dict[str, Transport]:
-    """`chosen` has a model and an address, or None, for "experts", "conclusion" and "judge"."""
-    model, api_base = chosen["experts"]
+def open_models(spec: Spec, chat_models: Mapping[str, Model]) -> dict[str, Transport]:
+    """By their use. `chat_models` has those settings that were given as objects and not as names."""
+    given: dict[str, Any] = dict(spec) | dict(chat_models)
+    chosen = {use: (given[f"{prefix}model"], given[f"{prefix}api_base"]) for use, prefix in _USES.items()}
+    (model, api_base), images = chosen["experts"], spec.images
     transports = {}
     for use, (own, own_base) in chosen.items():
         if own is None:
@@ -31,4 +42,12 @@ def open_models(chosen: dict[str, tuple["Model | None", str | None]], images: bo
         raise InputError("images needs a model, and none was given.")
     if blind := [transport.name for transport in readers if images and transport.sees_images() is False]:
         raise InputError(f"{blind[0]} cannot see images. Choose a model that can, or leave images off.")
+    check_prices(transports, spec.limits)
     return transports
+
+
+def as_opened(spec: Spec, transports: Mapping[str, Transport]) -> Spec:
+    """With each model's name and the address that is really used, which holds no credentials."""
+    names = {f"{_USES[use]}model": transport.name for use, transport in transports.items()}
+    addresses = {f"{_USES[use]}api_base": transport.address for use, transport in transports.items()}
+    return spec.model_copy(update=names | addresses)

@@ -1,12 +1,24 @@
 """The versions of everything, besides the settings, that a panel's answers depend on."""
 
 import hashlib
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import version
 
 from expert_router.experts.prompting import prompts_version
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.ranker import ranking
+from expert_router.llm.transport import Transport
 from expert_router.routing import weights
+from expert_router.routing.conversations import PicksReply
+from expert_router.runs.fingerprint import fingerprint
+from expert_router.runs.info import OWN
+from expert_router.runs.own_parts import OwnParts
+from expert_router.tasks.table import TASKS
+
+_before_use: dict[str, str] = {}
+"""What a part did to itself during a run, such as counting its calls, does not make it another part."""
 
 
 def _digest(value: object) -> str:
@@ -22,5 +34,25 @@ def versions(roster: Roster) -> dict[str, str]:
         "knowledge": ontologies["files"],
         "weights": _digest((ranking.shipped_weights(), weights.shipped_weights())),
         "profiles": _digest([profile.model_dump() for profile in roster.profiles]),
-        "prompts": prompts_version(),
+        "prompts": prompts_version([PicksReply, *(shape for task in TASKS for shape in task.shapes)]),
     }
+
+
+@contextmanager
+def plugged_in(own: OwnParts, transports: Mapping[str, Transport]) -> Iterator[dict[str, str]]:
+    """The versions of what the user gave as objects: own parts, and the settings of LangChain models."""
+    parts = {f"{OWN} {role}": part for role, part in own.by_role().items()}
+    found = {name: fingerprint(part) for name, part in parts.items()}
+    for name, (_, unseen) in found.items():
+        if unseen:
+            warnings.warn(
+                f"A change to {', '.join(unseen[:3])} in your {name} cannot be seen, so a resumed run could "
+                "keep results from before it. Give it an `identity` text, and change that with it.",
+                stacklevel=4,
+            )
+    digests = {name: _before_use.get(digest, digest) for name, (digest, _) in found.items()}
+    models = {f"{OWN} model for the {use}": t.identity for use, t in transports.items() if use != "judge"}
+    try:
+        yield digests | {name: identity for name, identity in models.items() if identity}
+    finally:
+        _before_use.update({fingerprint(part)[0]: digests[name] for name, part in parts.items()})

@@ -15,13 +15,16 @@ from scipy.special import entr
 
 from expert_router.core.case import Evidence
 from expert_router.core.inquiry import Asking
-from expert_router.core.opinion import Candidate
+from expert_router.core.opinion import Candidate, Opinion
+from expert_router.core.protocols import Brief, Context
+from expert_router.experts.knowledge_expert import KnowledgeExpert
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.meaning import request_key
 from expert_router.seeking.prices import request_price
 
-WORTH_ASKING = 0.05
+_WORTH_ASKING = 0.05
 """In bits."""
+_REQUESTS = 6
 _LIKELY_KIND = 0.3
 _FINDINGS_AT_ONCE = 4
 _OUTCOMES = np.array(list(product((False, True), repeat=_FINDINGS_AT_ONCE)))
@@ -131,3 +134,17 @@ class Asker:
 @cache
 def load_asker(knowledge: KnowledgeBase) -> Asker:
     return Asker(knowledge)
+
+
+class AskingExpert:
+    """A knowledge expert that also requests whatever best tells its hypotheses apart."""
+
+    def __init__(self, expert: KnowledgeExpert, knowledge: KnowledgeBase) -> None:
+        self.profile, self._expert, self._knowledge = expert.profile, expert, knowledge
+
+    async def consult(self, brief: Brief, context: Context) -> Opinion:
+        assert brief.asking is not None
+        opinion = await self._expert.consult(brief, context)
+        ranked = load_asker(self._knowledge).ranked(brief.evidence, opinion.hypotheses, brief.asking)
+        tests = tuple(text for text, bits in ranked if bits >= _WORTH_ASKING)[:_REQUESTS]
+        return opinion.model_copy(update={"tests": tests})

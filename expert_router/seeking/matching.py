@@ -7,7 +7,7 @@ from functools import lru_cache
 from rapidfuzz import fuzz
 
 from expert_router.seeking.items import Item
-from expert_router.seeking.meaning import Meaning, Path, request_meaning, within
+from expert_router.seeking.meaning import Lineage, Meaning, request_meaning, within
 from expert_router.text.encoder import Vectors, load_encoder
 
 GOOD_ENOUGH = 0.45
@@ -45,7 +45,7 @@ def asks_for_the_answer(request: str) -> bool:
     return bool(_FOR_THE_ANSWER.search(request)) and not request_meaning(request).enquiries
 
 
-def _kind_fit(asked: Path, item: Item) -> float:
+def _kind_fit(asked: Lineage, item: Item) -> float:
     named = item.title.enquiries
     roots = {path[0] for path in named}
     # What an item merely mentions counts only within its own kind: a history that recalls a scan is no scan.
@@ -70,13 +70,13 @@ def _kind_fit(asked: Path, item: Item) -> float:
     return 0.3 if asked[0] == _HISTORY and _HISTORY in roots else 0.0
 
 
-def _overlap(asked: frozenset[Path], held: frozenset[Path]) -> float:
+def _overlap(asked: frozenset[Lineage], held: frozenset[Lineage]) -> float:
     if asked & held:
         return 1.0
     return 0.6 if any(within(a, h) or within(h, a) for a in asked for h in held) else 0.0
 
 
-def _place_fit(kind: Path, asked: Meaning, item: Item) -> float:
+def _place_fit(kind: Lineage, asked: Meaning, item: Item) -> float:
     """A bonus for the right site or specimen. The wrong one rules the item out."""
     if kind[0] == _LABORATORY:
         if kind[-1] == "cultures" and asked.sites and item.title.sites | item.title.specimens:

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from expert_router.text.words import Word, key_set, loosen, split_words, stem, word_key, word_keys
 
-Path = tuple[str, ...]
+Lineage = tuple[str, ...]
 """A place in a tree of enquiries.yaml: the first names from its root down."""
 
 _LONGEST_NAME = 4
@@ -45,9 +45,9 @@ _PURPOSE = re.compile(
 
 @dataclass(frozen=True)
 class Meaning:
-    enquiries: frozenset[Path]
-    sites: frozenset[Path]
-    specimens: frozenset[Path]
+    enquiries: frozenset[Lineage]
+    sites: frozenset[Lineage]
+    specimens: frozenset[Lineage]
     words: frozenset[str]
     """The stems of the telling words that are none of those."""
 
@@ -57,14 +57,14 @@ class Meaning:
         )
 
 
-def within(path: Path, broader: Path) -> bool:
+def within(path: Lineage, broader: Lineage) -> bool:
     return path[: len(broader)] == broader
 
 
 @dataclass(frozen=True)
 class _Name:
     tree: str
-    path: Path
+    path: Lineage
     exact_case: str | None
     implies: str
 
@@ -73,7 +73,7 @@ def _key(name: str) -> tuple[str, ...]:
     return tuple(map(loosen, word_keys(name)))
 
 
-def _walk(branch: Mapping[str, Any] | None, above: Path = ()) -> Iterator[tuple[Path, list[str], str]]:
+def _walk(branch: Mapping[str, Any] | None, above: Lineage = ()) -> Iterator[tuple[Lineage, list[str], str]]:
     for heading, narrower in (branch or {}).items():
         listed, _, implies = heading.partition(" @")
         names = listed.removeprefix("=").split(", ")
@@ -128,7 +128,7 @@ def _longest_name(text: str, words: list[Word], first: int) -> tuple[int, list[_
     return 1, []
 
 
-def _narrowest(paths: set[Path]) -> frozenset[Path]:
+def _narrowest(paths: set[Lineage]) -> frozenset[Lineage]:
     return frozenset(p for p in paths if not any(other != p and within(other, p) for other in paths))
 
 
@@ -138,7 +138,7 @@ def meaning_of(text: str, *, forgiving: bool = False) -> Meaning:
     words = [word._replace(key=loosen(word.key)) for word in split_words(text)]
     if forgiving:
         words = [word._replace(key=_respelt(text, word)) for word in words]
-    found: dict[str, set[Path]] = {"enquiries": set(), "sites": set(), "specimens": set()}
+    found: dict[str, set[Lineage]] = {"enquiries": set(), "sites": set(), "specimens": set()}
     others, first = set(), 0
     while first < len(words):
         length, names = _longest_name(text, words, first)

@@ -1,83 +1,111 @@
-"""The nodes that a panel passes only when it must ask for its evidence.
+"""The graph of a panel that must ask for its evidence: turns, each around one consulting round."""
 
-A stage is then a series of turns. `current` is the turn under way, and `so_far` the turns before it.
-"""
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import cast
 
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
 from expert_router.core.background import compute_aside
 from expert_router.core.inquiry import Inquiry, Turn, sent
+from expert_router.core.opinion import Candidate
 from expert_router.core.results import StageResult
 from expert_router.core.routing import Routing
 from expert_router.core.staging import NumberedEvidence
+from expert_router.experts.knowledge_expert import KnowledgeExpert
+from expert_router.graph.round import called_in, consulting_round, is_called_in
 from expert_router.graph.state import CaseState, Panel, calls_left, situation_of
 from expert_router.routing.contradiction import FRESH_VIEW, leader_is_contradicted
+from expert_router.seeking.asking import AskingExpert
 from expert_router.seeking.seeker import Progress, Seeker, joined, repeats
 
 
-def progress_of(state: CaseState) -> Progress:
+@dataclass(frozen=True)
+class SeekingPanel(Panel):
+    seeker: Seeker
+
+
+class _TurnState(CaseState, total=False):
+    """`current` is the turn under way."""
+
+    so_far: StageResult
+    """The stage's earlier turns."""
+    held: tuple[Candidate, ...]
+    """The differential before this turn."""
+    contradicted: str | None
+    """The leader that this turn's evidence went against."""
+
+
+def with_seeker(panel: Panel, seeker: Seeker) -> SeekingPanel:
+    experts = {
+        name: AskingExpert(expert, seeker.knowledge) if isinstance(expert, KnowledgeExpert) else expert
+        for name, expert in panel.experts.items()
+    }
+    return SeekingPanel(**vars(replace(panel, experts=experts)), seeker=seeker)
+
+
+def _progress(state: _TurnState) -> Progress:
     arrival = state["arrival"]
     assert arrival is not None
-    inquiries = tuple(stage.inquiry or Inquiry() for stage in (*state.get("stages", ()), state["so_far"]))
+    inquiries = tuple(stage.inquiry or Inquiry() for stage in (*state["stages"], state["so_far"]))
     return Progress(state["evidence"], inquiries, arrival.stages_to_come)
-
-
-def _seeker(runtime: Runtime[Panel]) -> Seeker:
-    assert runtime.context.seeker is not None
-    return runtime.context.seeker
 
 
 def _with_inquiry(stage: StageResult, **changes: object) -> StageResult:
     return stage.model_copy(update={"inquiry": (stage.inquiry or Inquiry()).model_copy(update=changes)})
 
 
-def _next_turn(state: CaseState, evidence: tuple[NumberedEvidence, ...]) -> StageResult:
-    return StageResult(
-        name=state["current"].name, evidence=evidence, differential=state["current"].differential
-    )
-
-
-async def collect(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
-    """Fetch what was asked for at an earlier stage, and is ready now."""
-    seeker, progress = _seeker(runtime), progress_of(state)
-    delivered, evidence = await compute_aside(seeker.deliver, progress)
-    available = tuple(await compute_aside(seeker.source.available, len(progress.inquiries)))
+def _next_turn(
+    state: _TurnState, seeker: Seeker, so_far: StageResult, evidence: tuple[NumberedEvidence, ...]
+) -> _TurnState:
+    held = state["current"].differential
     return {
-        "evidence": state["evidence"] + evidence,
-        "current": _next_turn(state, state["current"].evidence + evidence),
-        "so_far": _with_inquiry(
-            state["so_far"], delivered=tuple(delivered), available=available, guide=seeker.source.guide
-        ),
+        "so_far": so_far,
+        "current": StageResult(name=so_far.name, evidence=evidence, differential=held),
+        "asks": state["asks"] | {"asking": seeker.asking(_progress({**state, "so_far": so_far}))},
+        "held": held,
         "contradicted": None,
     }
 
 
-async def review(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
+async def collect(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnState:
+    """Fetch what was asked for at an earlier stage, and is ready now."""
+    seeker, stage = runtime.context.seeker, StageResult(name=state["current"].name)
+    progress = _progress({**state, "so_far": stage})
+    delivered, evidence = await compute_aside(seeker.deliver, progress)
+    available = tuple(await compute_aside(seeker.source.available, len(progress.inquiries)))
+    stage = _with_inquiry(stage, delivered=tuple(delivered), available=available, guide=seeker.source.guide)
+    new = state["current"].evidence + evidence
+    turn = _next_turn(state, seeker, stage, new)
+    return {**turn, "evidence": state["evidence"] + evidence, "has_news": bool(new)}
+
+
+async def review(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnState:
     """Note whether the turn went against the leader and, as a guard, call in someone who never held it."""
-    seeker, panel, current = _seeker(runtime), runtime.context, state["current"]
-    situation = situation_of(state, panel)
-    if state["contradicted"] or not leader_is_contradicted(seeker.knowledge, situation):
+    panel, routings = runtime.context, state["current"].routing
+    situation = situation_of(state, panel).model_copy(update={"differential": state["held"]})
+    if state["contradicted"] or not leader_is_contradicted(panel.seeker.knowledge, situation):
         return {}
+    noted: _TurnState = {"contradicted": state["held"][0].name}
     heard = state.get("last_opinions", {})
-    by_score = [score.expert for routing in current.routing for score in routing.scores]
+    by_score = [score.expert for routing in routings for score in routing.scores]
     fresh = tuple(expert for expert in (*by_score, *panel.experts) if expert not in heard)[:1]
-    already = any(FRESH_VIEW in routing.reasons.values() for routing in current.routing)
     if (
         fresh
-        and seeker.settings.second_opinion_guard
-        and not already
+        and panel.seeker.settings.second_opinion_guard
+        and not any(FRESH_VIEW in routing.reasons.values() for routing in routings)
         and calls_left(state, panel) > situation.stages_to_come
     ):
         routing = Routing(experts=fresh, reasons=dict.fromkeys(fresh, FRESH_VIEW))
-        current = current.model_copy(
-            update={"routing": (*current.routing, routing), "experts": current.experts + fresh}
-        )
-    return {"current": current, "contradicted": situation.differential[0].name}
+        return cast(_TurnState, {**called_in(state, routing), **noted})
+    return noted
 
 
-async def seek(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
+async def seek(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnState:
     """End the turn with its requests. What they bring is the next turn's evidence."""
-    seeker, turn, progress = _seeker(runtime), state["current"], progress_of(state)
+    seeker, turn, progress = runtime.context.seeker, state["current"], _progress(state)
     can_read_more = calls_left(state, runtime.context) > progress.stages_to_come
     requests, evidence = (
         await compute_aside(seeker.ask, progress, turn, state.get("counted", ()))
@@ -101,10 +129,25 @@ async def seek(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     )
     # Experts who have only been told "no", or not been heard at this stage, may still think of something.
     could_ask = asking.requests_left > len(requests) and can_read_more
-    return {
-        "evidence": state["evidence"] + evidence,
-        "so_far": so_far,
-        "current": _next_turn(state, evidence),
-        "contradicted": None,
-        "goes_on": bool(evidence) or (could_ask and bool(requests or not turn.routing)),
-    }
+    if not evidence and not (could_ask and (requests or not turn.routing)):
+        return {"current": so_far, "has_news": False}
+    following = _next_turn(state, seeker, so_far, evidence)
+    return {**following, "evidence": state["evidence"] + evidence, "has_news": True}
+
+
+async def _second_opinion(state: _TurnState) -> str:
+    return "round" if is_called_in(state) else "seek"
+
+
+async def _another_turn(state: _TurnState) -> str:
+    return "round" if state["has_news"] else END
+
+
+@cache
+def seeking_turns() -> CompiledStateGraph[_TurnState, SeekingPanel]:
+    graph = StateGraph(_TurnState, context_schema=SeekingPanel)
+    graph.add_node(collect).add_node("round", consulting_round()).add_node(review).add_node(seek)
+    graph.add_edge("collect", "round").add_edge("round", "review")
+    graph.add_conditional_edges("review", _second_opinion, ["round", "seek"])
+    graph.add_conditional_edges("seek", _another_turn, ["round", END])
+    return graph.add_edge(START, "collect").compile(name="turns")

@@ -1,75 +1,100 @@
-"""The panel's last word."""
+"""The task of naming the diagnosis. It is the base of any task that keeps a differential."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import product
+from typing import ClassVar
 
-from expert_router.core.opinion import Candidate, Opinion
-from expert_router.core.results import Conclusion
-from expert_router.core.staging import NumberedEvidence
+import numpy as np
+from pydantic import BaseModel
+from scipy.optimize import linear_sum_assignment
+
+from expert_router.core.case import Stage, StageReference
+from expert_router.core.opinion import Opinion
+from expert_router.core.protocols import Brief
+from expert_router.core.results import Conclusion, StageResult
+from expert_router.core.settings import Settings
+from expert_router.core.staging import Arrival
+from expert_router.eval.scoring import Scorer
+from expert_router.experts.model_expert import Question
 from expert_router.experts.prompting import Prompter
-from expert_router.experts.replies import ConclusionReply, as_probabilities
+from expert_router.graph.state import CaseState
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.client import ModelClient
-from expert_router.tasks.fusion import DEPTH
-
-_NO_FIT, _LOW_CONFIDENCE = 0.005, 0.1
-
-
-class Concluder(Protocol):
-    async def conclude(
-        self, evidence: Sequence[NumberedEvidence], opinions: Sequence[Opinion], fused: tuple[Candidate, ...]
-    ) -> Conclusion: ...
+from expert_router.tasks.checking import checked_opinion
+from expert_router.tasks.conclusion import chaired_conclusion, worded_conclusion
+from expert_router.tasks.fusion import fuse
+from expert_router.tasks.replies import ConclusionReply, as_opinion, opinion_reply
 
 
-class FusedConclusion:
-    """Puts the fused differential into words, without a model call."""
-
-    async def conclude(
-        self, evidence: Sequence[NumberedEvidence], opinions: Sequence[Opinion], fused: tuple[Candidate, ...]
-    ) -> Conclusion:
-        if not fused or fused[0].probability < _NO_FIT:
-            text = "The diagnosis is unknown: the evidence fits nothing that the experts know."
-            return Conclusion(diagnosis="unknown", differential=fused, conclusion=text)
-        leader = fused[0]
-        opinion, held = next((o, h) for o in opinions for h in o.hypotheses if h.name == leader.name)
-        lines = [f"Most likely diagnosis: {leader.name}.", opinion.reasoning]
-        if held.findings_for:
-            lines.append(f"Supporting findings: {', '.join(held.findings_for)}.")
-        if leader.probability < _LOW_CONFIDENCE:
-            lines.append("Confidence is low: the evidence fits it only weakly.")
-        if len(fused) > 1:
-            lines.append(f"Less likely: {' or '.join(other.name for other in fused[1:3])}.")
-        return Conclusion(diagnosis=leader.name, differential=fused, conclusion=" ".join(filter(None, lines)))
+def list_score(answers: Sequence[str], references: Sequence[str], scorer: Scorer) -> float:
+    """The mean ClinFEScore of the references, paired one to one with as many of the first answers."""
+    answers = answers[: len(references)]
+    scores = [score.f1 or 0.0 for score in scorer.score_all(product(answers, references))]
+    table = np.reshape(scores, (len(answers), len(references)))
+    return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(references))
 
 
-@dataclass
-class ModelConclusion:
-    """One call that sees the raw evidence as well as the opinions."""
-
-    client: ModelClient
-    prompter: Prompter
+@dataclass(frozen=True)
+class DiagnosisTask:
     ontology: Ontology
+    prompter: Prompter
+    chair: ModelClient | None
+    """Without one, the fused differential is put into words."""
+    experts_conclude: bool
+    """No chair follows the experts, so their differentials must be as deep as a chair's."""
 
-    async def conclude(
-        self, evidence: Sequence[NumberedEvidence], opinions: Sequence[Opinion], fused: tuple[Candidate, ...]
-    ) -> Conclusion:
-        prompt = self.prompter.build("conclusion", evidence, opinions=opinions)
-        reply = await self.client.ask(prompt, ConclusionReply, "conclusion")
-        stated = [
-            Candidate(name=entry.name, probability=probability)
-            for entry, probability in zip(
-                reply.differential, as_probabilities(reply.differential), strict=True
-            )
-        ]
-        entries: dict[int | str, Candidate] = {}
-        for candidate in sorted(stated, key=lambda entry: -entry.probability) or fused:
-            entries.setdefault(self.ontology.identity(candidate.name), candidate)
-        # A diagnosis that the model left out of its own differential has the probability it left over.
-        left_over = max(0.0, round(1 - sum(entry.probability for entry in entries.values()), 6))
-        first = entries.pop(self.ontology.identity(reply.diagnosis), None)
-        differential = (first or Candidate(name=reply.diagnosis, probability=left_over), *entries.values())
-        text = reply.conclusion.strip()
-        if not text.casefold().startswith(reply.diagnosis.casefold()):
-            text = f"Diagnosis: {reply.diagnosis.rstrip('.')}. {text}".strip()
-        return Conclusion(diagnosis=reply.diagnosis, differential=differential[:DEPTH], conclusion=text)
+    shapes: ClassVar[tuple[type[BaseModel], ...]] = (
+        opinion_reply(seeks=False, concludes=False),
+        ConclusionReply,
+    )
+    """Those that its prompts describe."""
+
+    @staticmethod
+    def takes(stages: Sequence[Stage], settings: Settings) -> bool:
+        return True
+
+    def asks(self, arrival: Arrival) -> dict[str, object]:
+        return {}
+
+    def question(self, brief: Brief) -> Question:
+        shape = opinion_reply(seeks=brief.asking is not None, concludes=self.experts_conclude)
+        return Question(
+            ("diagnose",), {"opinion_reply": shape, "concludes": self.experts_conclude}, shape, as_opinion
+        )
+
+    def checked(self, opinion: Opinion, brief: Brief, colleagues: Collection[str]) -> Opinion:
+        return checked_opinion(opinion, [item.id for item in brief.evidence], colleagues, self.ontology)
+
+    def fuse(self, stage: StageResult, opinions: Sequence[Opinion]) -> StageResult:
+        return stage.model_copy(update={"differential": fuse(opinions, self.ontology)})
+
+    async def close(self, state: CaseState) -> StageResult:
+        return state["current"]
+
+    async def conclude(self, state: CaseState) -> Conclusion:
+        opinions, fused = state.get("counted", ()), state["stages"][-1].differential
+        if self.chair is None:
+            return worded_conclusion(opinions, fused)
+        prompt = self.prompter.build(
+            "conclusion", state["evidence"], opinions=opinions, reply=ConclusionReply
+        )
+        reply = await self.chair.ask(prompt, ConclusionReply, "conclusion")
+        return chaired_conclusion(reply, fused, self.ontology)
+
+    @staticmethod
+    def placeholder(numbers: Iterator[int]) -> dict[str, object]:
+        """For an estimate: the fields of its replies, of a usual length. No two agree."""
+        held = [{"name": f"placeholder number {next(numbers)}", "probability": 0.15} for _ in range(5)]
+        return {"explanation": "word " * 70, "hypotheses": held, "conclusion": "", "diagnosis": "placeholder"}
+
+    @staticmethod
+    def measures(stage: StageResult, reference: StageReference, scorer: Scorer) -> dict[str, float]:
+        """A score for each part of the stage's own reference that is this task's."""
+        names, scores = [candidate.name for candidate in stage.differential], {}
+        if reference.diagnosis:
+            scores["diagnosis"] = list_score(names, [reference.diagnosis], scorer)
+        if reference.differential:
+            others = names[bool(reference.diagnosis) :]
+            scores["differential"] = list_score(others, reference.differential, scorer)
+        return scores

@@ -3,10 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from expert_router.core.case import Decision
 from expert_router.core.opinion import Candidate, Opinion
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.text.words import name_key
 
 DEPTH = 10
 
@@ -31,15 +29,3 @@ def fuse(opinions: Sequence[Opinion], ontology: Ontology) -> tuple[Candidate, ..
     means = {identity: float(f"{total / says[identity]:.4g}") for identity, total in totals.items()}
     ranked = sorted(means, key=lambda identity: -means[identity])
     return tuple(Candidate(name=names[identity], probability=means[identity]) for identity in ranked[:DEPTH])
-
-
-def fuse_decisions(opinions: Sequence[Opinion]) -> tuple[Decision, ...]:
-    """Every decision once, ranked by how many experts make it and how early they list it."""
-    firsts: dict[object, Decision] = {}
-    votes = defaultdict[object, float](float)
-    for opinion in opinions:
-        for place, decision in enumerate(opinion.decisions, 1):
-            key = (decision.kind, decision.action, name_key(decision.name))
-            firsts.setdefault(key, decision)
-            votes[key] += 1 + 1 / place
-    return tuple(firsts[key] for key in sorted(firsts, key=lambda key: -votes[key]))

@@ -12,10 +12,12 @@ from expert_router import Case, ExpertRouter, ModelError
 from expert_router.core.background import wait_for
 from expert_router.core.errors import UnavailableError
 from expert_router.eval.scoring.judge import Verdicts
-from expert_router.experts.replies import ConclusionReply, opinion_reply, picks_reply
 from expert_router.llm.models import open_transport
 from expert_router.llm.replies import strict_schema
 from expert_router.llm.transport import Request
+from expert_router.routing.conversations import picks_reply
+from expert_router.tasks.decisions import with_decisions
+from expert_router.tasks.replies import ConclusionReply, opinion_reply
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* using the `ReadOnly` qualifier")
 
@@ -24,7 +26,8 @@ CLAUDE_BY_TOOL, CLAUDE = "anthropic/claude-3-5-sonnet-20241022", "anthropic/clau
 GEMINI = "gemini/gemini-2.5-flash"
 MODELS = [CHAT, REASONING, TUNED, CLAUDE_BY_TOOL, CLAUDE, GEMINI]
 SHAPES = [
-    *(opinion_reply(seeks=seeks, decides=decides) for seeks in (False, True) for decides in (False, True)),
+    *(opinion_reply(seeks=seeks, concludes=False) for seeks in (False, True)),
+    *(with_decisions(opinion_reply(seeks=seeks, concludes=False)) for seeks in (False, True)),
     ConclusionReply,
     picks_reply(("neurology",), 1),
     picks_reply(("neurology", "cardiology", "oncology"), 2),

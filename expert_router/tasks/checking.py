@@ -9,12 +9,11 @@ from expert_router.knowledge.ontology.concepts import Ontology
 
 def checked_opinion(
     opinion: Opinion,
-    expert: str,
     evidence_ids: Collection[str],
     colleagues: Collection[str],
     ontology: Ontology,
 ) -> Opinion:
-    """The opinion signed and in order, less unknown ids, unknown referrals and duplicate hypotheses."""
+    """The opinion in order, less unknown ids, unknown referrals and duplicate hypotheses."""
     dropped: list[str] = []
 
     def known(given: Iterable[str], valid: Collection[str], kind: str) -> tuple[str, ...]:
@@ -36,9 +35,8 @@ def checked_opinion(
     referrals = known(opinion.referrals, colleagues, "referral")
     return opinion.model_copy(
         update={
-            "expert": expert,
             "hypotheses": tuple(hypotheses.values()),
-            "referrals": tuple(colleague for colleague in referrals if colleague != expert),
+            "referrals": tuple(colleague for colleague in referrals if colleague != opinion.expert),
             "dropped": tuple(dict.fromkeys(dropped)),
         }
     )

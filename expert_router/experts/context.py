@@ -1,0 +1,58 @@
+"""The context that every expert is handed."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+from pydantic import BaseModel
+
+from expert_router.core.errors import InputError
+from expert_router.core.opinion import Opinion
+from expert_router.core.protocols import Brief, Context, Profile
+from expert_router.experts.reply_form import reply_form
+from expert_router.llm.client import ModelClient
+from expert_router.llm.transport import Message
+
+
+@dataclass(frozen=True)
+class ExpertContext:
+    client: ModelClient | None
+    expert: str
+
+    async def ask(
+        self,
+        prompt: str | Sequence[Message],
+        reply: Any = str,
+        *,
+        temperature: float = 0.0,
+        sample: int = 0,
+    ) -> Any:
+        if self.client is None:
+            raise InputError(
+                f"The expert {self.expert} asks a model, and the panel has none. Give it a model."
+            )
+        if reply is not str and not (isinstance(reply, type) and issubclass(reply, BaseModel)):
+            raise InputError(f"The expert {self.expert} asks for {reply!r}, not for str or a pydantic model.")
+        if isinstance(prompt, str):
+            form = (
+                "" if reply is str else f"\n\nReply with one JSON object, in this form:\n{reply_form(reply)}"
+            )
+            prompt = [{"role": "user", "content": prompt + form}]
+        return await self.client.ask(list(prompt), reply, self.expert, temperature, sample)
+
+
+class OwnExpert:
+    """A user's expert, whose `consult` may take the brief alone."""
+
+    def __init__(self, expert: Any) -> None:
+        self.profile: Profile = expert.profile
+        self._consult = expert.consult
+        later = list(inspect.signature(expert.consult).parameters.values())[1:]
+        named = [p for p in later if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        self._takes = [p for p in named if p.name == "context" or p.default is p.empty][:1]
+
+    async def consult(self, brief: Brief, context: Context) -> Opinion:
+        by_place = [context for p in self._takes if p.kind is p.POSITIONAL_ONLY]
+        by_name = {p.name: context for p in self._takes if not by_place}
+        return cast(Opinion, await self._consult(brief, *by_place, **by_name))

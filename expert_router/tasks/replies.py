@@ -1,0 +1,87 @@
+"""The shapes in which models give a diagnosis."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints
+
+from expert_router.core.opinion import Hypothesis, Opinion, RuledOut
+
+
+def at_most(items: int) -> Any:
+    """Small models ramble to the token limit unless the schema stops them. A longer list is still taken."""
+    return Field(json_schema_extra={"maxItems": items})
+
+
+def text(characters: int, example: str) -> Any:
+    return Field(json_schema_extra={"maxLength": characters}, examples=[example])
+
+
+def _without_percent_sign(value: object) -> object:
+    return float(value.rstrip("% ")) / 100 if isinstance(value, str) and value.endswith("%") else value
+
+
+Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Name = Annotated[Filled, text(100, "diagnosis")]
+_Cited = Annotated[str, BeforeValidator(lambda cited: f"E{cited}" if type(cited) is int else cited)]
+_EvidenceIds = Annotated[list[Annotated[_Cited, text(5, "evidence id")]], at_most(4)]
+
+
+class CandidateReply(BaseModel):
+    name: _Name
+    probability: Annotated[float, BeforeValidator(_without_percent_sign), Field(allow_inf_nan=False)]
+
+
+class HypothesisReply(CandidateReply):
+    supporting: _EvidenceIds = []
+    opposing: _EvidenceIds = []
+
+
+class RuledOutReply(BaseModel):
+    name: _Name
+    reason: Annotated[str, text(160, "why")] = ""
+
+
+@cache
+def opinion_reply(*, seeks: bool, concludes: bool) -> type[BaseModel]:
+    """With room for a query among the tests, or for as many hypotheses as a chair has."""
+    wanted = Annotated[str, text(300 if seeks else 80, "what you would ask or order next")]
+
+    class OpinionReply(BaseModel):
+        # Some providers refuse a reply that has a field called "reasoning".
+        explanation: Annotated[str, text(500, "two or three sentences")] = ""
+        hypotheses: Annotated[list[HypothesisReply], at_most(10 if concludes else 5), Field(min_length=1)]
+        ruled_out: Annotated[list[RuledOutReply], at_most(3)] = []
+        referrals: Annotated[list[Annotated[str, text(40, "colleague")]], at_most(2)] = []
+        tests: Annotated[list[wanted], at_most(3)] = []
+
+    return OpinionReply
+
+
+class ConclusionReply(BaseModel):
+    conclusion: Annotated[
+        str, text(600, "two or three sentences that name the diagnosis and the findings that decide it")
+    ]
+    diagnosis: Annotated[Filled, text(100, "the one most likely diagnosis")]
+    differential: Annotated[list[CandidateReply], at_most(10)] = []
+
+
+def as_probabilities(candidates: Sequence[CandidateReply]) -> list[float]:
+    """Servers do not enforce number bounds: percentages are read as such, and an excess is scaled down."""
+    stated = [max(candidate.probability, 0.0) for candidate in candidates]
+    divisor = max(sum(stated), 100.0 if max(stated, default=0) > 1 else 1.0)
+    return [round(probability / divisor, 6) for probability in stated]
+
+
+def as_opinion(reply: Any) -> Opinion:
+    return Opinion(
+        hypotheses=tuple(
+            Hypothesis(**held.model_dump() | {"probability": probability})
+            for held, probability in zip(reply.hypotheses, as_probabilities(reply.hypotheses), strict=True)
+        ),
+        reasoning=reply.explanation,
+        ruled_out=tuple(RuledOut(**out.model_dump()) for out in reply.ruled_out),
+        referrals=tuple(reply.referrals),
+        tests=tuple(reply.tests),
+    )
