@@ -1,20 +1,17 @@
-"""Fits the weights that find a text's conclusion, and writes expert_router/eval/scoring/weights.json.
-
-python benchmarks/fit_conclusions.py
-"""
+"""Fits the weights that find a text's conclusion, as in expert_router/eval/scoring/weights.json."""
 
 import json
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from conditional_logit import fit
 from labelled_pairs import WRITTEN, labelled_pairs, written_rows
+from weights_output import fit_parser, write_fit
 
-from expert_router.eval.scoring import conclusion
 from expert_router.eval.scoring.candidates import Candidate
 from expert_router.eval.scoring.choices import Choices, Features
 from expert_router.eval.scoring.conclusion import choose, merit
@@ -128,6 +125,7 @@ def fitted(examples: list[Example]) -> dict[str, Features]:
 
 
 def main() -> None:
+    out = fit_parser(__doc__).parse_args().out
     examples = [e for e in (*marked(), *from_dev()) if e.choices.candidates]
     hits = defaultdict(list)
     for fold in range(FOLDS):
@@ -139,9 +137,11 @@ def main() -> None:
             if e.concludes:
                 hits[e.source, "which the conclusion is"].append(best in e.right)
     for (source, question), found in sorted(hits.items()):
-        print(f"{source}, {question}: right in {np.mean(found):.1%} of {len(found)} held-out texts")
-    path = Path(conclusion.__file__).with_name("weights.json")
-    path.write_text(json.dumps(fitted(examples), indent=0) + "\n")
+        print(
+            f"{source}, {question}: right in {np.mean(found):.1%} of {len(found)} held-out texts",
+            file=sys.stderr,
+        )
+    write_fit(json.dumps(fitted(examples), indent=0), out)
 
 
 if __name__ == "__main__":

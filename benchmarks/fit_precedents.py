@@ -1,16 +1,15 @@
-"""Searches for the `Tuning` of decisions by precedent, on the dev patients, and prints it.
-
-python benchmarks/fit_precedents.py FOLDER
-"""
+"""Searches for the `Tuning` of decisions by precedent, on the dev patients."""
 
 import sys
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from expert_router import load_cases
+from weights_output import fit_parser, write_fit
+
+from expert_router import Case, load_cases
 from expert_router.ehr.database import open_database
-from expert_router.ehr.precedents import Tuning, load_precedents
+from expert_router.ehr.precedents import Precedents, Tuning, load_precedents
 from expert_router.tasks.decision_f1 import decision_f1
 
 CHOICES = {
@@ -22,11 +21,8 @@ CHOICES = {
 LEAST = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6)
 KINDS = ("diagnosis", "procedure", "medication")
 
-cases = load_cases(sys.argv[1], split="dev")
-precedents = load_precedents(open_database(Path(sys.argv[1]).resolve()))
 
-
-def merit(tuning: Tuning) -> tuple[float, Tuning, list[float]]:
+def merit(cases: list[Case], precedents: Precedents, tuning: Tuning) -> tuple[float, Tuning, list[float]]:
     """The sum of the three F1s, each at its best threshold."""
     scores = {(kind, least): [] for kind in KINDS for least in LEAST}
     for case in cases:
@@ -46,10 +42,21 @@ def merit(tuning: Tuning) -> tuple[float, Tuning, list[float]]:
     )
 
 
-found = merit(Tuning())
-for name, values in CHOICES.items():
-    others = (
-        merit(replace(found[1], **{name: value})) for value in values if value != getattr(found[1], name)
-    )
-    found = max([found, *others], key=lambda result: result[0])
-    print(found[1], [round(f1, 3) for f1 in found[2]], flush=True)
+def main() -> None:
+    parser = fit_parser(__doc__)
+    parser.add_argument("folder", type=Path, help="a database in the format of MIMIC-IV")
+    options = parser.parse_args()
+    cases = load_cases(options.folder, split="dev")
+    precedents = load_precedents(open_database(options.folder.resolve()))
+    found = merit(cases, precedents, Tuning())
+    for name, values in CHOICES.items():
+        others = [replace(found[1], **{name: value}) for value in values if value != getattr(found[1], name)]
+        found = max(
+            [found, *(merit(cases, precedents, other) for other in others)], key=lambda tried: tried[0]
+        )
+        print(found[1], [round(f1, 3) for f1 in found[2]], file=sys.stderr)
+    write_fit(repr(found[1]), options.out)
+
+
+if __name__ == "__main__":
+    main()

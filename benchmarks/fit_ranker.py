@@ -1,25 +1,21 @@
-"""Fits the disease ranker, and writes expert_router/knowledge/weights.json.
+"""Fits the disease ranker, as in expert_router/knowledge/ranker/weights.json."""
 
-python benchmarks/fit_ranker.py [--folds 5]
-"""
-
-import argparse
 import json
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from conditional_logit import Array, fit
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 from training_data import Example, training_examples
+from weights_output import fit_parser, write_fit
 
 from expert_router.core.staging import about_patient
 from expert_router.knowledge.ontology.sources import Sources
-from expert_router.knowledge.ranker import ranking
 from expert_router.knowledge.ranker.base import KnowledgeBase, load_knowledge
 from expert_router.knowledge.ranker.features import RARE, disease_features
 
@@ -108,9 +104,9 @@ def calibration(scores: Array, right: Array, importance: Array) -> dict[str, flo
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = fit_parser(__doc__)
     parser.add_argument("--folds", type=int, default=0, help="also cross-validate, with this many folds")
-    folds = parser.parse_args().folds
+    options = parser.parse_args()
     knowledge = load_knowledge(Sources.packaged())
     examples = training_examples(knowledge)
     commonness = commonness_in(examples, knowledge)
@@ -137,8 +133,8 @@ def main() -> None:
         **calibration((features @ found + offsets)[real], right[real], importance[real]),
         "commonness": commonness,
     }
-    Path(ranking.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=0) + "\n")
-    if not folds:
+    write_fit(json.dumps(weights, indent=0), options.out)
+    if not (folds := options.folds):
         return
     fold = np.array([zlib.crc32(choice.case_id.encode()) % folds for choice in data])
     scores = np.zeros(right.shape)
@@ -150,8 +146,8 @@ def main() -> None:
     surprise = logsumexp(scores + offsets, axis=1) - logsumexp(np.where(right, scores, -np.inf), axis=1)
     for group in dict.fromkeys(groups):
         places = above[groups == group]
-        print(f"{group:20} top-1 {np.mean(places < 1):.3f}  top-10 {np.mean(places < 10):.3f}", end="  ")
-        print(f"log loss {surprise[groups == group].mean():.3f}")
+        tops = f"top-1 {np.mean(places < 1):.3f}  top-10 {np.mean(places < 10):.3f}"
+        print(f"{group:20} {tops}  log loss {surprise[groups == group].mean():.3f}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
-"""Fits the router on the dev cases, and writes expert_router/routing/weights.json. Fit the ranker first."""
+"""Fits the router on the dev cases, as in expert_router/routing/weights.json. Fit the ranker first."""
 
 import json
+import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from conditional_logit import fit
 from training_data import training_examples
+from weights_output import fit_parser, write_fit
 
 from expert_router import ExpertRouter
 from expert_router.experts.profile import load_profiles
@@ -14,7 +15,6 @@ from expert_router.experts.roster import Roster
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.protocols import Routing, Situation
-from expert_router.routing import weights as shipped
 from expert_router.routing.adaptive import AdaptiveRouter
 from expert_router.routing.signals import DIFFERENTIAL_SHARE, Signals, measure
 from expert_router.routing.top_k import TopKRouter
@@ -114,6 +114,7 @@ def most_useful(roster: Roster, seen: list[Seen]) -> list[str]:
 
 
 def main() -> None:
+    out = fit_parser(__doc__).parse_args().out
     roster = Roster(load_profiles(), load_knowledge(Sources.packaged()))
     seen, router = observe(roster), TopKRouter(roster, K, START)
     for _ in range(3):
@@ -123,20 +124,25 @@ def main() -> None:
     def found(by: TopKRouter | AdaptiveRouter, stages: list[Seen]) -> float:
         return float(np.mean([stage.owners[picks(by, stage)].any() for stage in stages]))
 
-    print(f"right among {K}: {found(router, seen):.3f}; where it decides: {found(router, findable):.3f}")
+    print(
+        f"right among {K}: {found(router, seen):.3f}; where it decides: {found(router, findable):.3f}",
+        file=sys.stderr,
+    )
     kept = {
         cut / 100: found(AdaptiveRouter(router, worth_another_expert=cut / 100), findable)
         for cut in range(21)
     }
     cut = max(cut for cut, share in kept.items() if share >= ADAPTIVE_KEEPS * found(router, findable))
     woken = np.mean([len(picks(AdaptiveRouter(router, worth_another_expert=cut), stage)) for stage in seen])
-    print(f"adaptive at {cut}: {woken:.2f} experts a stage; where it decides: {kept[cut]:.3f}")
+    print(
+        f"adaptive at {cut}: {woken:.2f} experts a stage; where it decides: {kept[cut]:.3f}", file=sys.stderr
+    )
     weights = {
         "signals": router.weights,
         "worth_another_expert": cut,
         "most_useful": most_useful(roster, seen),
     }
-    Path(shipped.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n")
+    write_fit(json.dumps(weights, indent=1), out)
 
 
 if __name__ == "__main__":

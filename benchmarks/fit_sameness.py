@@ -1,21 +1,19 @@
-"""Fits the weights that relate two names where no vocabulary does. Writes knowledge/sameness/weights.json.
-
-python benchmarks/fit_sameness.py
-"""
+"""Fits how alike two names are, as in expert_router/knowledge/ontology/sameness/weights.json."""
 
 import json
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
 
 import numpy as np
 from conditional_logit import fit
 from labelled_pairs import labelled_pairs, written_rows
+from weights_output import fit_parser, write_fit
 
 from expert_router.eval.scoring.facts import FactReader
 from expert_router.knowledge.ontology.concepts import load_ontology
-from expert_router.knowledge.ontology.sameness import Sameness, likeness, load_sameness
+from expert_router.knowledge.ontology.sameness import Sameness, load_sameness
 from expert_router.knowledge.ontology.sameness.evidence import PairEvidence
 from expert_router.knowledge.ontology.sameness.pairing import IN_FULL
 from expert_router.knowledge.ontology.sources import Sources
@@ -92,6 +90,7 @@ def fitted(examples: list[Example]) -> dict[str, float]:
 
 
 def main() -> None:
+    out = fit_parser(__doc__).parse_args().out
     found = examples(load_sameness(load_ontology(Sources.packaged())))
     chances = np.zeros(len(found))
     for fold in range(FOLDS):
@@ -106,10 +105,11 @@ def main() -> None:
         right, taken = np.array([found[n].is_right for n in rows]), chances[rows] >= CUT
         print(
             f"{source}: {len(rows)} pairs left to the weights, {right.sum()} right. "
-            f"Held out, {taken.sum()} are accepted, and {right[taken].sum()} of those are right."
+            f"Held out, {taken.sum()} are accepted, and {right[taken].sum()} of those are right.",
+            file=sys.stderr,
         )
     shipped = {"cut": CUT, "weights": fitted(found)}
-    Path(likeness.__file__).with_name("weights.json").write_text(json.dumps(shipped, indent=0) + "\n")
+    write_fit(json.dumps(shipped, indent=0), out)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Fits the verdict's thresholds on dev, and writes expert_router/eval/scoring/thresholds.json."""
+"""Fits the verdict's thresholds on dev, as in expert_router/eval/scoring/thresholds.json."""
 
 import json
-from pathlib import Path
+import sys
 
 import numpy as np
 from labelled_pairs import labelled_pairs
+from weights_output import fit_parser, write_fit
 
 from expert_router import Scorer
 from expert_router.eval.scoring import arithmetic
@@ -18,11 +19,15 @@ def best_cut(scores: np.ndarray, truth: np.ndarray) -> float:
     cuts = np.arange(5, 100, 5) / 100
     merits = np.array([(scores >= cut)[truth].mean() + (scores < cut)[~truth].mean() for cut in cuts])
     best = cuts[merits == merits.max()]
-    print(f"cut {best[len(best) // 2]}: balanced accuracy {merits.max() / 2:.3f} on {len(scores)} pairs")
+    print(
+        f"cut {best[len(best) // 2]}: balanced accuracy {merits.max() / 2:.3f} on {len(scores)} pairs",
+        file=sys.stderr,
+    )
     return float(best[len(best) // 2])
 
 
 def main() -> None:
+    out = fit_parser(__doc__).parse_args().out
     rows = []
     for name in ("CRAFT-MD", "MTS-Dialog"):
         pairs = labelled_pairs(name, "dev")
@@ -40,7 +45,7 @@ def main() -> None:
         "correct": best_cut(f1 * eligible, labels >= CORRECT_FROM),
         "partly": best_cut(f1, labels >= PARTLY_FROM),
     }
-    Path(arithmetic.__file__).with_name("thresholds.json").write_text(json.dumps(thresholds) + "\n")
+    write_fit(json.dumps(thresholds), out)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,19 @@
 """How often a request releases the right item, or rightly nothing.
 
-python benchmarks/matcher.py [dev|test]
-
 The charts and requests are model-written. Only the mistakes on dev are ever shown.
 """
 
+import argparse
 import json
-import sys
 from pathlib import Path
 
 from expert_router import Case
 from expert_router.eval.statistics import wilson
 from expert_router.seeking.source import Chart
 
-split = sys.argv[1] if len(sys.argv) > 1 else "test"
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("split", nargs="?", choices=["dev", "test"], default="test")
+split = parser.parse_args().split
 verdicts: dict[str, list[bool]] = {"match an item": [], "match nothing": []}
 for chart in json.loads(Path(__file__).with_name("requests").joinpath(f"{split}.json").read_bytes())[
     "charts"

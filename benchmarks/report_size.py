@@ -4,6 +4,7 @@ The cases are the bundled examples over and over. Each is packed by itself, so r
 It needs playwright, and Chromium on PATH.
 """
 
+import argparse
 import json
 import shutil
 import sys
@@ -17,16 +18,12 @@ from playwright.sync_api import Browser, sync_playwright
 
 from expert_router import ExpertRouter, load_cases, write_report
 
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+
+import offline_chromium
+
 FEW, MANY = 30, 3000
 TRIES = 7
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def grown(source: Path, cases: int) -> Path:
@@ -53,14 +50,16 @@ def seconds(browser: Browser, report: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    program = shutil.which("chromium") or sys.exit("Chromium is not on PATH.")
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    if not offline_chromium.PROGRAM:
+        sys.exit("No Chromium or Chrome is on PATH.")
     with tempfile.TemporaryDirectory() as scratch:
         run = ExpertRouter().run(load_cases("examples"), Path(scratch, "examples"), progress=False)
         few, many = (write_report(grown(run.path, cases)) for cases in (FEW, MANY))
         size, raw = many.stat().st_size, many.with_name("results.jsonl").stat().st_size
         print(f"The report of {MANY:,} cases is {size / 1e6:.1f} MB, {size / raw:.2f} of its results' size.")
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
+            browser = offline_chromium.launch(playwright)
             tries = [(seconds(browser, few), seconds(browser, many)) for _ in range(TRIES)]
     for step, name in enumerate(("Opening it", "Opening a case")):
         small, large = (median(pair[side][step] for pair in tries) for side in (0, 1))

@@ -1,8 +1,6 @@
-"""The batch runner under faults, kills and load, on MAC.
+"""The batch runner under faults, kills and load, on MAC."""
 
-python benchmarks/runner.py [faults] [throughput] [scaling]
-"""
-
+import argparse
 import os
 import random
 import subprocess
@@ -81,6 +79,11 @@ def scaling(folder: Path) -> None:
 
 if __name__ == "__main__":
     parts = {"faults": faults, "throughput": throughput, "scaling": scaling}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")
+    names = parser.parse_args().parts or parts
+    if unknown := set(names) - set(parts):
+        parser.error(f"there is no part called {min(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
-        for name in sys.argv[1:] or parts:
+        for name in names:
             parts[name](Path(scratch))

@@ -1,5 +1,6 @@
 """How the time to score grows from N pairs to 10 N, each run in a fresh scorer with no pair repeated."""
 
+import argparse
 import random
 import time
 
@@ -18,6 +19,7 @@ def seconds(pairs: list[tuple[str, str]]) -> float:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     pairs = sorted({(pair.prediction, pair.reference) for build in SETS.values() for pair in build()})
     random.Random(0).shuffle(pairs)
     tenth = len(pairs) // 10

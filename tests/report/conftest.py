@@ -1,20 +1,11 @@
-import shutil
 from urllib.parse import quote
 
+import offline_chromium
 import pytest
 from model_server import ModelServer
 from report_runs import CASES, scripted
 
 from expert_router import ExpertRouter, write_report
-
-_OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 @pytest.fixture(scope="session")
@@ -30,11 +21,10 @@ def ward_run(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if program is None:
+    if offline_chromium.PROGRAM is None:
         pytest.skip("no Chromium or Chrome is on PATH")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=_OFFLINE)
+        yield offline_chromium.launch(playwright)
 
 
 @pytest.fixture
