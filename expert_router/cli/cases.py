@@ -6,12 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from expert_router.cli.score import named_columns
 from expert_router.cli.terminal import say
 from expert_router.core.errors import InputError
 from expert_router.report.text import plain
 
-_FILES = "Reading your own cases"
+FILES_PANEL = "Reading your own files"
 
 Source = Annotated[
     str,
@@ -28,7 +27,7 @@ ColumnOption = Annotated[
     typer.Option(
         metavar="KEY=HEADING",
         help='Name a column, as in "id=Record" or "reference=Verdict". Repeatable.',
-        rich_help_panel=_FILES,
+        rich_help_panel=FILES_PANEL,
     ),
 ]
 StageOption = Annotated[
@@ -37,12 +36,14 @@ StageOption = Annotated[
         metavar="[NAME=]HEADING",
         help="A column or note heading of evidence. Repeat it in order of arrival; "
         "headings with the same NAME make one stage. NAME+=HEADING adds to the usual ones.",
-        rich_help_panel=_FILES,
+        rich_help_panel=FILES_PANEL,
     ),
 ]
 WorksheetOption = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Which sheet of a workbook holds the cases.", rich_help_panel=_FILES),
+    typer.Option(
+        metavar="NAME", help="Which sheet of a workbook, where several fit.", rich_help_panel=FILES_PANEL
+    ),
 ]
 
 
@@ -75,6 +76,19 @@ def cases(
         print(json.dumps(case.model_dump(mode="json", exclude_none=True)))
     for doubt in check.doubts:
         say(doubt.message, "yellow")
+
+
+def named_columns(options: Sequence[str] | None) -> dict[str, str]:
+    """The headings given as `--column KEY=HEADING`, by key."""
+    headings: dict[str, str] = {}
+    for option in options or ():
+        key, _, heading = (part.strip() for part in option.partition("="))
+        if not key or not heading or key.lower() in headings:
+            raise InputError(
+                f'--column {option!r}: write KEY=HEADING once for each key, as in "reference=Verdict".'
+            )
+        headings[key.lower()] = heading
+    return headings
 
 
 def named_stages(options: Sequence[str] | None) -> dict[str, list[str]]:

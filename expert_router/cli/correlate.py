@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from rich.console import Console
+from rich.table import Column, Table
 
+from expert_router.cli.cases import ColumnOption, WorksheetOption, named_columns
 from expert_router.cli.score import (
     ApiBaseOption,
-    ColumnOption,
     EncoderOption,
     EntailmentOption,
     ModelOption,
     Source,
     SplitOption,
-    WorksheetOption,
     is_run,
-    named_columns,
     refuse_options,
 )
 from expert_router.cli.terminal import say
@@ -25,8 +25,6 @@ from expert_router.core.errors import InputError
 from expert_router.report.text import plain
 
 if TYPE_CHECKING:
-    from rich.table import Table
-
     from expert_router.eval.agreement import Agreement, Grading
 
 _LABELS, _STATISTICS = "Labels", "Statistics"
@@ -141,8 +139,6 @@ def _as_json(agreement: "Agreement | None", grading: "Grading | None") -> dict[s
 
 
 def _print(agreement: "Agreement | None", grading: "Grading | None") -> None:
-    from rich.console import Console
-
     console = Console(highlight=False, markup=False, emoji=False)
     if grading and grading.accuracy:
         console.print(f"Clinician-verified accuracy: {grading.accuracy:.1%}", style="bold")
@@ -175,11 +171,12 @@ def _print(agreement: "Agreement | None", grading: "Grading | None") -> None:
     console.print(plain(f"\nSignature: {agreement.signature}"), soft_wrap=True)
 
 
-def _figures(agreement: "Agreement") -> "Table":
-    from rich.table import Column, Table
+def _table(*headings: str) -> Table:
+    return Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
 
-    headings = ("", "score", "value [95% interval]", "ClinFEScore's lead", "p")
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+
+def _figures(agreement: "Agreement") -> Table:
+    table = _table("", "score", "value [95% interval]", "ClinFEScore's lead", "p")
     for key, title in _COEFFICIENTS.items():
         if own := getattr(agreement, key):
             table.add_row(title, "ClinFEScore", f"{own:.2f}", style="bold")
@@ -190,11 +187,8 @@ def _figures(agreement: "Agreement") -> "Table":
     return table
 
 
-def _worst(agreement: "Agreement") -> "Table":
-    from rich.table import Column, Table
-
-    headings = ("id", "score", "label", "prediction", "reference")
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+def _worst(agreement: "Agreement") -> Table:
+    table = _table("id", "score", "label", "prediction", "reference")
     for point in agreement.worst:
         label = (
             agreement.scale[int(point.label)]

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
+from expert_router.cli.cases import FILES_PANEL, ColumnOption, WorksheetOption
+from expert_router.cli.cases import named_columns as named_columns
 from expert_router.core.errors import InputError
 from expert_router.report.text import plain
 
 if TYPE_CHECKING:
     from expert_router.eval.scoring import Score
 
-_SCORER, _TABLE = "The score", "Reading tables"
+_SCORER = "The score"
 
 Source = Annotated[
     Path,
@@ -43,19 +45,7 @@ ApiBaseOption = Annotated[
 ]
 SplitOption = Annotated[
     str | None,
-    typer.Option(help="Only the rows with this value in the column split.", rich_help_panel=_TABLE),
-]
-ColumnOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="KEY=HEADING",
-        help='Name a column, as in "prediction=GPT answer". Repeatable.',
-        rich_help_panel=_TABLE,
-    ),
-]
-WorksheetOption = Annotated[
-    str | None,
-    typer.Option(help="Which sheet of a workbook, where several have the columns.", rich_help_panel=_TABLE),
+    typer.Option(help="Only the rows with this value in the column split.", rich_help_panel=FILES_PANEL),
 ]
 
 
@@ -101,19 +91,6 @@ def score(
 def is_run(source: Path) -> bool:
     """Whether the argument names a run folder rather than a table."""
     return source.expanduser().is_dir()
-
-
-def named_columns(options: Sequence[str] | None) -> dict[str, str]:
-    """The headings given as `--column KEY=HEADING`, by key."""
-    headings: dict[str, str] = {}
-    for option in options or ():
-        key, _, heading = (part.strip() for part in option.partition("="))
-        if not key or not heading or key.lower() in headings:
-            raise InputError(
-                f'--column {option!r}: write KEY=HEADING once for each key, as in "prediction=GPT answer".'
-            )
-        headings[key.lower()] = heading
-    return headings
 
 
 def refuse_options(source: str, options: Mapping[str, object]) -> None:

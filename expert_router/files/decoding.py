@@ -1,6 +1,5 @@
 """From the bytes of a file, however it was saved, to its text."""
 
-import codecs
 import re
 import warnings
 from pathlib import Path
@@ -10,13 +9,7 @@ from expert_router.core.errors import InputError
 MAX_BYTES = 256 * 2**20
 
 # The little-endian mark of UTF-32 begins with that of UTF-16, so it is tried first.
-_MARKS = {
-    codecs.BOM_UTF8: "UTF-8",
-    codecs.BOM_UTF32_LE: "UTF-32-LE",
-    codecs.BOM_UTF32_BE: "UTF-32-BE",
-    codecs.BOM_UTF16_LE: "UTF-16-LE",
-    codecs.BOM_UTF16_BE: "UTF-16-BE",
-}
+_MARKED = ("UTF-8", "UTF-32-LE", "UTF-32-BE", "UTF-16-LE", "UTF-16-BE")
 _BINARY_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF-", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xff\xd8\xff")
 # Western text has an accent here and there; other scripts' code pages give whole words of high bytes.
 _OTHER_SCRIPT = re.compile(rb"[\x80-\x9f\xa1-\xff]{4}")
@@ -58,28 +51,22 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _decode(data: bytes, path: Path) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return _decode_as(encoding, data.removeprefix(mark), path)
-    if unmarked := _unmarked_utf16(data):
-        return _decode_as(unmarked, data, path)
-    if b"\0" not in data and _is_windows_1252(data):
-        warnings.warn(
-            f"{path} is not UTF-8 and was read as Windows-1252. Check its accents and symbols.", stacklevel=3
-        )
-        return data.decode("cp1252")
-    return _decode_as("UTF-8", data, path)
-
-
-def _decode_as(encoding: str, data: bytes, path: Path) -> str:
+    # Not charset-normalizer: it takes some valid UTF-8 case reports, with a few symbols, for Windows-1252.
+    marked = (name for name in _MARKED if data.startswith("\ufeff".encode(name)))
+    encoding = next(marked, None) or _unmarked_utf16(data) or "UTF-8"
     try:
-        return data.decode(encoding)
+        return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding).count("\n") + 1
-        raise InputError(
-            f"{path}, line {line}: not valid {encoding}. The file is binary, cut short, "
-            f"or in another or a mixed encoding. {_REMEDY}"
-        ) from None
+        if encoding != "UTF-8" or not _is_windows_1252(data):
+            line = data[: error.start].decode(encoding).count("\n") + 1
+            raise InputError(
+                f"{path}, line {line}: not valid {encoding}. The file is binary, cut short, "
+                f"or in another or a mixed encoding. {_REMEDY}"
+            ) from None
+    warnings.warn(
+        f"{path} is not UTF-8 and was read as Windows-1252. Check its accents and symbols.", stacklevel=3
+    )
+    return data.decode("cp1252")
 
 
 def _unmarked_utf16(data: bytes) -> str | None:
@@ -93,8 +80,6 @@ def _unmarked_utf16(data: bytes) -> str | None:
 
 def _is_windows_1252(data: bytes) -> bool:
     """Nearly any bytes decode as Windows-1252, so rule out what would come out garbled."""
-    if data.isascii():
-        return False
     holds_utf8 = not data.decode("utf-8", errors="ignore").isascii()
     undefined = "\ufffd" in data.decode("cp1252", errors="replace")
-    return not (holds_utf8 or undefined or _OTHER_SCRIPT.search(data))
+    return not (holds_utf8 or undefined or b"\0" in data or _OTHER_SCRIPT.search(data))

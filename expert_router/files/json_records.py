@@ -12,30 +12,40 @@ from expert_router.files.decoding import read_text
 from expert_router.files.nesting import check_nesting, nested_too_deeply
 
 # Files joined with `cat` keep their byte-order marks between records.
-_GAP = re.compile(r"[\s\ufeff]*")
+_NEXT_MARK = re.compile(r"[^\s\ufeff]")
+# What people write by mistake, where `json` only says that it expected something else.
+_MISTAKES = {
+    ("```",): "remove the Markdown fence (```) around the JSON",
+    ("//", "/*", "#"): "JSON has no comments",
+    ("'", "“", "”", "‘"): 'JSON needs straight double quotes (")',
+}
 
 
 def read_records(path: Path) -> Iterator[tuple[int, Any]]:
     """Yield `(line, value)` for values that follow one another, or for the items of an array."""
-    cursor = _Cursor(read_text(path), path)
-    while not cursor.at_end():
-        if cursor.take("["):
-            yield from _array_items(cursor)
+    text = read_text(path)
+    line, start, end = 1, 0, 0
+    array_line: int | None = None
+    after_value = False
+    while mark := _NEXT_MARK.search(text, end):
+        line += text.count("\n", start, mark.start())
+        start, end = mark.span()
+        if mark[0] == "," and after_value:
+            after_value = False
+        elif mark[0] == ("]" if array_line else "["):
+            array_line, after_value = None if array_line else line, False
+        elif array_line and after_value:
+            raise InputError(
+                f"{path}, line {line}: not valid JSON: expected ',' or ']' after an item of the array."
+            )
         else:
-            yield cursor.value()
-            cursor.take(",")
-
-
-def _array_items(cursor: "_Cursor") -> Iterator[tuple[int, Any]]:
-    opened = cursor.line
-    separated = True
-    while not cursor.take("]"):
-        if cursor.at_end():
-            raise cursor.error(f"the array from line {opened} is never closed. Is the file cut short?")
-        if not separated:
-            raise cursor.error("not valid JSON: expected ',' or ']' after an item of the array.")
-        yield cursor.value()
-        separated = cursor.take(",")
+            value, end = _value_at(text, start, f"{path}, line {line}")
+            after_value = True
+            yield line, value
+    if array_line:
+        raise InputError(
+            f"{path}, line {line}: the array from line {array_line} is never closed. Is the file cut short?"
+        )
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -46,69 +56,35 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _constant(name: str) -> float | None:
-    # Records taken from a data frame have NaN in their empty cells.
-    return None if name == "NaN" else float(name)
+# Records taken from a data frame have NaN in their empty cells.
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_unique_keys, parse_constant=lambda name: None if name == "NaN" else float(name)
+)
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_constant=_constant)
+def _value_at(text: str, start: int, where: str) -> tuple[Any, int]:
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        place = f"column {error.colno}" + (
+            f" of line {error.lineno}" if "\n" in text[start : error.pos] else ""
+        )
+        raise InputError(f"{where}: not valid JSON at {place}: {_cause(error)}.") from None
+    except RecursionError:
+        raise nested_too_deeply(where) from None
+    except ValueError as error:
+        raise InputError(f"{where}: {error}.") from None
+    check_nesting(value, where)
+    return value, end
 
 
-class _Cursor:
-    """A place in the text, always past any white space."""
-
-    def __init__(self, text: str, path: Path) -> None:
-        self._text = text
-        self._path = path
-        self._offset = 0
-        self.line = 1
-        self._move_to(0)
-
-    def at_end(self) -> bool:
-        return self._offset == len(self._text)
-
-    def take(self, symbol: str) -> bool:
-        found = self._text.startswith(symbol, self._offset)
-        if found:
-            self._move_to(self._offset + len(symbol))
-        return found
-
-    def value(self) -> tuple[int, Any]:
-        line = self.line
-        try:
-            value, end = _DECODER.raw_decode(self._text, self._offset)
-        except json.JSONDecodeError as error:
-            where = f"column {error.colno}" + ("" if error.lineno == line else f" of line {error.lineno}")
-            raise self.error(f"not valid JSON at {where}: {self._explain(error)}.") from None
-        except RecursionError:
-            raise nested_too_deeply(f"{self._path}, line {line}") from None
-        except ValueError as error:
-            raise self.error(f"{error}.") from None
-        check_nesting(value, f"{self._path}, line {line}")
-        self._move_to(end)
-        return line, value
-
-    def error(self, cause: str) -> InputError:
-        return InputError(f"{self._path}, line {self.line}: {cause}")
-
-    def _explain(self, error: json.JSONDecodeError) -> str:
-        rest = self._text[error.pos :].lstrip(" \t")
-        if not rest.strip() or error.msg.startswith("Unterminated"):
-            return "the file ends inside a record. It may be cut short"
-        if error.msg.startswith("Invalid control"):
-            return r"a quote is not closed, or text holds a raw line break or tab (write \n or \t)"
-        if rest.startswith("```"):
-            return "remove the Markdown fence (```) around the JSON"
-        if rest.startswith(("//", "/*", "#")):
-            return "JSON has no comments"
-        if rest.startswith(("'", "“", "”", "‘")):
-            return 'JSON needs straight double quotes (")'
-        if rest.startswith(("}", "]")) and self._text[: error.pos].rstrip().endswith(","):
-            return "remove the comma before the closing bracket"
-        return error.msg[0].lower() + error.msg[1:]
-
-    def _move_to(self, offset: int) -> None:
-        gap = _GAP.match(self._text, offset)
-        end = gap.end() if gap else offset
-        self.line += self._text.count("\n", self._offset, end)
-        self._offset = end
+def _cause(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip(" \t")
+    if not rest.strip() or error.msg.startswith("Unterminated"):
+        return "the file ends inside a record. It may be cut short"
+    if error.msg.startswith("Invalid control"):
+        return r"a quote is not closed, or text holds a raw line break or tab (write \n or \t)"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return "remove the comma before the closing bracket"
+    causes = (cause for start, cause in _MISTAKES.items() if rest.startswith(start))
+    return next(causes, error.msg[0].lower() + error.msg[1:])

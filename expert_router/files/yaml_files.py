@@ -1,8 +1,6 @@
 """Reading a user's YAML file."""
 
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +8,12 @@ import yaml
 
 from expert_router.core.errors import InputError
 from expert_router.files.decoding import read_text
-from expert_router.files.nesting import MAX_NESTING, MAX_VALUES, nested_too_deeply
+from expert_router.files.nesting import MAX_NESTING, MAX_VALUES, check_nesting, nested_too_deeply
 
 MAX_YAML_CHARACTERS = 32 * 2**20
 YAML_SUFFIXES = (".yaml", ".yml")
 
+# Not ruamel.yaml: it refuses a tab in unquoted text, as in a pasted "Na<tab>130".
 if TYPE_CHECKING:
     _SafeLoader = yaml.SafeLoader
 else:
@@ -44,78 +43,65 @@ class _TextLoader(_Loader):
 
 def read_yaml(path: Path) -> object:
     """The file's content. A repeated key is refused, since one of its values would be lost."""
-    with _loader(_Loader, read_text(path), path) as loader:
-        return loader.get_single_data()
+    documents = _documents(_Loader, read_text(path), path)
+    if len(documents) > 1:
+        raise InputError(
+            f"{path}, line {documents[1][0].start_mark.line + 1}: expected a single YAML document."
+        )
+    return documents[0][1] if documents else None
 
 
 def yaml_records(text: str, path: Path) -> list[tuple[int, Any]]:
     """`(line, value)` for each document, or for the items of a document that is a list. Scalars are text."""
     records: list[tuple[int, Any]] = []
-    with _loader(_TextLoader, text, path) as loader:
-        while loader.check_node():
-            node = loader.get_node()
-            value = loader.construct_document(node)
-            found = zip(node.value, value, strict=True) if isinstance(value, list) else [(node, value)]
-            records += [(part.start_mark.line + 1, item) for part, item in found if item is not None]
+    for node, value in _documents(_TextLoader, text, path):
+        found = zip(node.value, value, strict=True) if isinstance(value, list) else [(node, value)]
+        records += [(part.start_mark.line + 1, item) for part, item in found if item is not None]
     return records
 
 
-@contextmanager
-def _loader(kind: type[_Loader], text: str, path: Path) -> Iterator[Any]:
+def _documents(kind: type[_Loader], text: str, path: Path) -> list[tuple[yaml.Node, Any]]:
     if len(text) > MAX_YAML_CHARACTERS:
         raise InputError(
             f"{path} is over the limit of {MAX_YAML_CHARACTERS // 2**20} MiB for YAML. Use JSON Lines."
         )
     try:
         _refuse_oversized(text, path)
-        yield kind(text)
+        documents = [(node, kind("").construct_document(node)) for node in yaml.compose_all(text, kind)]
     except InputError:
         raise
     # A value that does not fit its tag, such as the date 2024-13-01, fails with Python's own errors.
     except (yaml.YAMLError, ValueError, KeyError, AttributeError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise InputError(f"{path} is not valid YAML: {cause}") from error
-
-
-@dataclass
-class _Extent:
-    """The size of a value with its aliases written out."""
-
-    anchor: str | None = None
-    values: int = 1
-    characters: int = 0
-    depth: int = 0
+    for node, value in documents:
+        check_nesting(value, f"{path}, line {node.start_mark.line + 1}")
+    return documents
 
 
 def _refuse_oversized(text: str, path: Path) -> None:
     """Measure the parser's events, so that nothing is built from a file that is past a limit."""
-    enclosing = [_Extent()]
-    anchored: dict[str | None, _Extent] = {}
+    values = characters = 0
+    enclosing: list[tuple[str | None, int, int]] = []
+    sizes: dict[str | None, tuple[int, int]] = {}
     for event in yaml.parse(text, _Loader):
         where = f"{path}, line {event.start_mark.line + 1 if event.start_mark else 1}"
         if isinstance(event, yaml.CollectionStartEvent):
-            enclosing.append(_Extent(event.anchor))
-            if len(enclosing) > MAX_NESTING + 1:
-                raise nested_too_deeply(where)
-            continue
-        if isinstance(event, yaml.CollectionEndEvent):
-            ended = enclosing.pop()
-            anchored[ended.anchor] = ended
-        elif isinstance(event, yaml.ScalarEvent):
-            ended = anchored[event.anchor] = _Extent(characters=len(event.value))
-        elif isinstance(event, yaml.AliasEvent):
-            if any(extent.anchor == event.anchor for extent in enclosing):
+            enclosing.append((event.anchor, values, characters))
+            values += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, values_before, characters_before = enclosing.pop()
+            sizes[anchor] = values - values_before, characters - characters_before
+        elif isinstance(event, yaml.ScalarEvent | yaml.AliasEvent):
+            if isinstance(event, yaml.ScalarEvent):
+                sizes[event.anchor] = 1, len(event.value)
+            elif any(anchor == event.anchor for anchor, *_ in enclosing):
                 raise InputError(f"{where}: the alias *{event.anchor} stands inside its own value.")
-            ended = anchored.get(event.anchor, _Extent())
-        else:
-            continue
-        parent = enclosing[-1]
-        parent.values += ended.values
-        parent.characters += ended.characters
-        parent.depth = max(parent.depth, ended.depth + 1)
-        if len(enclosing) + ended.depth > MAX_NESTING + 1:
+            more_values, more_characters = sizes.get(event.anchor, (1, 0))
+            values, characters = values + more_values, characters + more_characters
+        if len(enclosing) > MAX_NESTING:
             raise nested_too_deeply(where)
-        if parent.values > MAX_VALUES or parent.characters > MAX_YAML_CHARACTERS:
+        if values > MAX_VALUES or characters > MAX_YAML_CHARACTERS:
             raise InputError(
                 f"{where}: with its aliases written out, the file is over the limit of "
                 f"{MAX_VALUES:,} values or {MAX_YAML_CHARACTERS // 2**20} MiB."

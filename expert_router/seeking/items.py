@@ -9,7 +9,7 @@ from itertools import groupby
 
 from expert_router.core.case import PRESENTATION, QUESTION, SETTING, Evidence, Stage
 from expert_router.seeking.meaning import Meaning, meaning_of
-from expert_router.text.negation import sentences
+from expert_router.text.sentences import sentences
 
 _HANDED_OVER = ("demographics", PRESENTATION, QUESTION, SETTING)
 _BEDSIDE = ("history", "examination")

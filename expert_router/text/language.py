@@ -28,6 +28,7 @@ _OTHER_SCRIPT = re.compile(r"[^\W\d_A-Za-zµ\u00c0-\u024f]")
 _SAMPLE = 5_000
 
 
+# Not py3langid: it takes a list of serum electrolytes for Latin, and "Hirschsprung disease" for German.
 def seems_foreign(text: str) -> bool:
     """Errs towards English: a list of results with no sentence in it passes."""
     words = _WORD.findall(text[:_SAMPLE])

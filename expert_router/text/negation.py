@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from enum import IntEnum
 
+from expert_router.text.sentences import sentences
+
 Span = tuple[int, int]
 
 
@@ -23,10 +25,6 @@ def _cues(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{joined})(?![\w-])".replace(" ", r"\s+"), re.IGNORECASE)
 
 
-_SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bDr)(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bSt)"
-    r"(?:(?<!\b[A-Z])\.|\.(?!\s+[a-z])|[!?])+[\"')*]*(?=\s|$)|(?<=[a-z]{3})\.(?=[A-Z][a-z])|[\n\r]+",
-)
 _BE = r"(?:(?:is|are|was|were|has|have|had|been|be|can|could|seems?|appears?|remains?|came back) )"
 _ADVERB = r"(?:(?:\w+ly|also|all|both|now|then|later|thus|therefore|much|far|very|considered|thought) )"
 _SEEN = (
@@ -150,16 +148,6 @@ _AS_INFORMANT = re.compile(
 _AS_COMPANION = re.compile(r"\b(?:by|with|to|of|from|per)\s+(?:[\w-]+\s+){0,3}$", re.IGNORECASE)
 _AS_AFFECTED = re.compile(r"\bin (?:his|her|the|an?|one|two) (?:\w+ )?$", re.IGNORECASE)
 _BACK_TO_PATIENT = _cues(r"(?:the )?(?:patient|proband)(?!['’]s)|but|however")
-
-
-def sentences(text: str) -> list[Span]:
-    """The spans of sentences and lines."""
-    spans, start = [], 0
-    for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
-        if re.search(r"\w", text[start:end]):
-            spans.append((start, end))
-        start = end
-    return spans
 
 
 def hide(text: str, spans: Iterable[Span]) -> str:

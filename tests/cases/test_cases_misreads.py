@@ -55,6 +55,7 @@ def test_a_finding_keeps_its_value(checked, table, expected):
     ("late", "early", "is_sure"),
     [
         ("03.02.2024", "28.01.2024", True),
+        ("01/02/2024", "28/01/2024", True),
         ("2/3/24", "1/28/24", True),
         ("3 Feb 2024", "28 Jan 2024", True),
         ("Feb 3, 2024", "Jan 28, 2024 09:30", True),
@@ -137,6 +138,12 @@ def test_only_what_may_be_the_answer_is_left_out(checked, hidden):
     check = checked(f"## History\nHot toe.\n{hidden}\nNow fever.\n## Diagnosis\nGout", "a.md")
     assert " ".join(texts(check)).split() == ["Hot", "toe.", "Now", "fever."]
     assert kinds(check) & {"withheld", "ignored"}
+
+
+@pytest.mark.parametrize("heading", ["<details><summary>Labs</summary>K 2.8</details>\n## ", "##", "#"])
+def test_a_diagnosis_under_loose_markdown_is_the_reference(checked, heading):
+    check = checked(f"## History\nHot toe.\n{heading}Diagnosis\nGout", "a.md")
+    assert check.cases[0].reference == "Gout" and "Gout" not in " ".join(texts(check))
 
 
 def test_the_amount_withheld_is_told(checked):

@@ -91,3 +91,16 @@ def test_a_file_over_the_limit_is_refused(load, monkeypatch):
     monkeypatch.setattr(decoding, "MAX_BYTES", 2**20)
     with pytest.raises(InputError, match="over the limit of 1 MiB"):
         load(CLEAN + " " * 2**20)
+
+
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("text", ["Fièvre", "37°C ±0.5 µg ½ ×10³", "• Cough"])
+def test_a_short_note_keeps_its_signs(load, text, encoding):
+    [case] = load(text.encode(encoding), "note.txt")
+    assert case.stages[0].evidence[0].text == text
+
+
+def test_yaml_text_may_hold_a_tab(load):
+    [case] = load("id: 1\nlabs: Na\t130\n", "case.yaml")
+    assert case.stages[0].evidence[0].text == "Na\t130"

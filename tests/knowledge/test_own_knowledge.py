@@ -3,6 +3,7 @@
 import pytest
 
 from expert_router import Case, ExpertRouter, InputError
+from expert_router.knowledge.ontology.formats import read_obo
 
 pytestmark = pytest.mark.filterwarnings("ignore:The profile")
 
@@ -48,6 +49,14 @@ def leader(folder, text):
 def test_newer_files_replace_the_packaged_ones(folder):
     assert leader(folder, "He has green ears. Pulse 130.") == "Aardvark disease"
     assert leader(folder, "He has blue knees.") == "Bittern disease"
+
+
+@pytest.mark.parametrize(("old", "new"), [("\n\n", "\n"), ("\nname:", "\n\n  name:")])
+def test_blank_lines_in_an_obo_file_do_not_matter(folder, old, new):
+    path = folder / "hp.obo"
+    clean = read_obo(path)
+    path.write_text(path.read_text("utf-8-sig").replace(old, new))
+    assert read_obo(path) == clean
 
 
 def test_own_descriptions_add_diseases_and_extend_known_ones(folder):

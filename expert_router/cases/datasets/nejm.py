@@ -5,7 +5,7 @@ from typing import Any
 
 from expert_router.cases.datasets.nejm_history import plain_history
 from expert_router.cases.datasets.nejm_results import plain_results
-from expert_router.cases.datasets.sentences import sentences
+from expert_router.cases.datasets.rewriting import sentence_texts
 from expert_router.core.case import NOT_A_DIAGNOSIS, QUESTION, Case, Evidence, Stage
 from expert_router.files.downloads import PublicFile, fetch
 from expert_router.files.json_records import read_records
@@ -41,7 +41,7 @@ def read_nejm() -> list[Case]:
 
 def stage_nejm(record: dict[str, Any], row: int) -> Case:
     """Cut one record into three stages. Of its options only the right one is read, as the reference."""
-    *vignette, question = sentences(record["question"])
+    *vignette, question = sentence_texts(record["question"])
     for pattern, replacement in _WITHOUT_OPTIONS:
         question = re.sub(pattern, replacement, question)
     [reference] = (answer["text"] for answer in record["answers"] if answer["correct"])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from expert_router.cases.datasets.sentences import capitalised, rewrite
+from expert_router.cases.datasets.rewriting import capitalised, rewrite
 
 # " - " starts a new line of the history.
 _DIRECTIONS = tuple(

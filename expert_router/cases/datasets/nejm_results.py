@@ -2,7 +2,7 @@
 
 import re
 
-from expert_router.cases.datasets.sentences import capitalised, rewrite
+from expert_router.cases.datasets.rewriting import capitalised, rewrite
 
 _PREAMBLE = re.compile(
     r"^(?:the (?:test information|information|instrument readings)|based on the|certainly,)"

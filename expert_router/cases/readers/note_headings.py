@@ -10,6 +10,7 @@ PLAIN, INLINE = 7, 8
 
 TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
 
+# Not markdown-it-py: it misses a "## Diagnosis" on the line after "</details>", and any "##Diagnosis".
 _MARKDOWN = re.compile(r" {0,3}(#{1,6})(?![#\d])\s*(\S.*)")
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
 _RULE = re.compile(r"\s*[-=*_~]{3,}\s*")

@@ -11,6 +11,7 @@ NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d{1,9})?(?:[eE]\+?0\d)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _LIKE_A_DATE = re.compile(rf"\d[./-]\d+[./-]\d|^\d\d?/\d|\d\W*{_MONTH}\b|\b{_MONTH}\W+\d", re.IGNORECASE)
+# Not dateutil: it reads 01/02/2024 month first and 28/01/2024 day first, in one column.
 _DAYS = (
     *("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
     *("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
@@ -34,17 +35,13 @@ def in_order(stages: Sequence[str]) -> list[str] | None:
 
 
 def _by_date(stages: Sequence[str], form: str) -> tuple[str, ...]:
-    dates = {}
-    for stage in stages:
-        if (date := _date(stage.replace(",", ""), form)) is None:
-            return ()
-        dates[stage] = date
-    return tuple(sorted(stages, key=dates.__getitem__))
+    """The stages in order of time, or none if one is not written in this form."""
 
+    def date(stage: str) -> datetime:
+        time = ("", " %H:%M", " %H:%M:%S")[min(stage.count(":"), 2)]
+        return datetime.strptime(stage.replace(",", ""), form + time)
 
-def _date(text: str, form: str) -> datetime | None:
-    time = ("", " %H:%M", " %H:%M:%S")[min(text.count(":"), 2)]
     try:
-        return datetime.strptime(text, form + time)
+        return tuple(sorted(stages, key=date))
     except ValueError:
-        return None
+        return ()

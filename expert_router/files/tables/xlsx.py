@@ -4,9 +4,7 @@ import datetime
 import re
 import warnings
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -27,19 +25,6 @@ from expert_router.files.tables.model import (
 )
 
 MAX_CELLS = 20_000_000
-
-# openpyxl has no error of its own for a damaged workbook.
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    ValueError,
-    TypeError,
-    SyntaxError,
-    OSError,
-    RuntimeError,
-)
 _ESCAPE = re.compile(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
 
 
@@ -49,21 +34,16 @@ def read_workbook(path: Path, columns: Sequence[Column], worksheet: str | None) 
 
     try:
         _refuse_old_or_oversized(path)
-        with ExitStack() as stack, warnings.catch_warnings():
+        with path.open("rb") as first, path.open("rb") as second, warnings.catch_warnings():
             # It warns of styles and extensions that it skips; none of them holds a value.
             warnings.filterwarnings("ignore", module="openpyxl")
-            values, formulas = (
-                stack.enter_context(
-                    closing(
-                        load_workbook(stack.enter_context(path.open("rb")), read_only=True, data_only=cached)
-                    )
-                )
-                for cached in (True, False)
-            )
+            values = load_workbook(first, read_only=True, data_only=True)
+            formulas = load_workbook(second, read_only=True)
             return _read(path, values, formulas, columns, worksheet)
     except InputError:
         raise
-    except _DAMAGE as error:
+    # openpyxl has no error of its own for a damaged workbook, and fails with almost any of Python's.
+    except Exception as error:
         raise InputError(
             f"{path} is not a readable xlsx workbook ({error}). Save it again as xlsx or CSV."
         ) from error

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import zstandard
 
@@ -55,28 +56,27 @@ def _version(text: str) -> str:
 
 def read_obo(path: Path) -> Release:
     """The current terms of an OBO file, with their synonyms."""
-    header, *stanzas = read_text(path).replace("\r\n", "\n").split("\n[")
-    terms = {}
-    for stanza in stanzas:
-        if not stanza.startswith("Term]") or "\nis_obsolete: true" in stanza:
-            continue
-        term = Term("")
-        for line in stanza.splitlines():
-            tag, _, value = line.partition(": ")
-            if tag == "id":
-                term.id = value.strip()
-            elif tag == "name":
-                term.name = value.strip()
-            elif tag == "is_a":
-                term.parents.append(value.split()[0])
-            elif tag == "def" and (quoted := _QUOTED.match(value)):
-                term.definition = quoted[1].replace('\\"', '"')
-            elif tag == "synonym" and (quoted := _QUOTED.match(value)):
-                (term.synonyms if quoted[2] == "EXACT" else term.near_synonyms).append(quoted[1])
-        terms[term.id] = term
+    from obonet.read import get_sections
+
+    # obonet ends a stanza at a blank line and nowhere else, which files edited by hand do not keep to.
+    text = "\n".join(filter(None, map(str.strip, read_text(path).split("\n")))).replace("\n[", "\n\n[")
+    try:
+        _, stanzas, _, header = get_sections(iter(text.split("\n")))
+        terms = {tags["id"]: _term(tags) for tags in stanzas if tags.get("is_obsolete") != "true"}
+    except (ValueError, KeyError) as error:
+        raise InputError(f"{path} is not in OBO format: {error!r:.200}") from error
     if not terms:
         raise InputError(f"{path}: no [Term] stanza was found. An ontology in OBO format is expected.")
-    return Release(_version(header.partition("data-version:")[2]), terms)
+    return Release(_version(header.get("data-version", "")), terms)
+
+
+def _term(tags: dict[str, Any]) -> Term:
+    term = Term(tags["id"], tags.get("name", ""), parents=tags.get("is_a", []))
+    if quoted := _QUOTED.match(tags.get("def", "")):
+        term.definition = quoted[1].replace('\\"', '"')
+    for quoted in filter(None, map(_QUOTED.match, tags.get("synonym", ()))):
+        (term.synonyms if quoted[2] == "EXACT" else term.near_synonyms).append(quoted[1])
+    return term
 
 
 def read_mondo(path: Path) -> Release:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable
 
+from expert_router.text.sentences import sentences
+
 _MARKER = re.compile(r"^\s*(?:(?:-|\d\.)\s+)+")
 _INLINE_MARKER = re.compile(r" (?=- )|(?<=[:.]) (?=\d\. )")
-_SENTENCE_END = re.compile(r"(?:(?<=[.?!])|(?<=[.?!][”\"]))\s+(?=[A-Z])")
 
 
-def sentences(text: str) -> list[str]:
-    """The sentences of one paragraph."""
-    return _SENTENCE_END.split(text.strip())
+def sentence_texts(text: str) -> list[str]:
+    # The splitter knows only straight quotes. The two are of one length, so its spans fit the original.
+    return [text[start:end].strip() for start, end in sentences(text.replace("”", '"'))]
 
 
 def rewrite(text: str, edit: Callable[[str], str]) -> str:
@@ -19,7 +20,7 @@ def rewrite(text: str, edit: Callable[[str], str]) -> str:
     # Many replies were flattened onto one line, lists and all.
     marked = text.split("\n") if "\n" in text else _INLINE_MARKER.split(text)
     items = (_MARKER.sub("", item) for item in marked)
-    edited = (" ".join(filter(None, map(edit, sentences(item)))) for item in items)
+    edited = (" ".join(filter(None, map(edit, sentence_texts(item)))) for item in items)
     lines = [line for line in edited if line]
     while lines and lines[-1].endswith(":"):
         lines.pop()
