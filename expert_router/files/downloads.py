@@ -55,8 +55,12 @@ def fetch(file: PublicFile) -> Path:
 
     cached = cache_folder() / "data" / file.folder / file.name
     if _checksum(cached) != file.sha256:
+        import pooch
+
         try:
-            _download(file, cached)
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+            pooch.retrieve(file.url, file.sha256, cached.name, cached.parent, downloader=downloader)
         except (OSError, ValueError) as error:
             place = supplied or f"{cached}, or as {file.folder}/{file.name} under EXPERT_ROUTER_DATA"
             raise InputError(
@@ -74,16 +78,3 @@ def _checksum(path: Path) -> str | None:
         return None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-
-
-def _download(file: PublicFile, target: Path) -> None:
-    import pooch
-
-    target.parent.mkdir(parents=True, exist_ok=True)
-    pooch.retrieve(
-        file.url,
-        known_hash=f"sha256:{file.sha256}",
-        fname=target.name,
-        path=target.parent,
-        downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS),
-    )

@@ -204,7 +204,7 @@ def _family_scope(sentence: str) -> Span | None:
     return None
 
 
-class Context:
+class CueScopes:
     """The reach of every cue in a text. Words inside `names`, as in "migraine without aura", are no cues."""
 
     def __init__(self, text: str, names: Iterable[Span] = ()) -> None:

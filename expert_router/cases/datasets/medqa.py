@@ -17,6 +17,11 @@ FILE = PublicFile(
     sha256="54a024eb2705c6c55d1988766adf4ab02ea7bbe2a28f843107b740032200f232",
 )
 
+_STAGES = {
+    "history": "Patient_Actor",
+    "examination": "Physical_Examination_Findings",
+    "tests": "Test_Results",
+}
 _PATIENT_MODALITIES = {"Demographics": "demographics", "Symptoms": "symptoms"}
 _IMAGING = re.compile(
     r"imaging|x.rays?\b|radiogra|\b(?:CT|MRI)\b|ultraso|sonogra|echocardio|mammogra|barium|doppler",
@@ -39,31 +44,22 @@ def stage_medqa(record: dict[str, Any], row: int) -> Case:
     findings or the kind of diagnosis.
     """
     parts = record["OSCE_Examination"]
-    history = (
-        _evidence(_PATIENT_MODALITIES.get(key, "history"), key, value)
-        for key, value in parts["Patient_Actor"].items()
-    )
-    examination = (
-        _evidence("examination", key, value) for key, value in parts["Physical_Examination_Findings"].items()
-    )
-    tests = (
-        _evidence("imaging" if _IMAGING.search(key.replace("_", " ")) else "tests", key, value)
-        for key, value in parts["Test_Results"].items()
+    stages = (
+        Stage(name=name, evidence=tuple(_evidence(name, *item) for item in parts[part].items()))
+        for name, part in _STAGES.items()
     )
     return Case(
         id=f"medqa-{row}",
-        stages=(
-            Stage(name="history", evidence=tuple(history)),
-            Stage(name="examination", evidence=tuple(examination)),
-            Stage(name="tests", evidence=tuple(tests)),
-        ),
+        stages=tuple(stages),
         reference=parts["Correct_Diagnosis"],
         split="test" if row % 2 else "dev",
         source=f"AgentClinic-MedQA, github.com/{FILE.repository} (MIT)",
     )
 
 
-def _evidence(modality: str, key: str, value: object) -> Evidence:
+def _evidence(stage: str, key: str, value: object) -> Evidence:
+    is_imaging = stage == "tests" and _IMAGING.search(key.replace("_", " "))
+    modality = "imaging" if is_imaging else _PATIENT_MODALITIES.get(key, stage)
     return Evidence(modality=modality, text="\n".join(_lines((key,), value)))
 
 

@@ -77,10 +77,7 @@ def _round(record: dict[str, Any], number: int, opening: str) -> Stage:
     }
     quoted = (
         max(
-            (
-                (fuzz.partial_ratio(quote.lower(), item["content"].lower()), name)
-                for name, item in items.items()
-            )
+            (fuzz.partial_ratio(quote.lower(), item["content"].lower()), name) for name, item in items.items()
         )
         for quote in truth["key_findings_quotes"]
     )

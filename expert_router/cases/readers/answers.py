@@ -24,33 +24,11 @@ _TELLING_WORD = re.compile(
     r"|problem list|cause of death|autopsy|diagnostico)\b"
     r"|diagnos[ei]s|^discharge \w|\b(?:at|on) discharge"
 )
-_TELLING_NAMES = {
-    heading_key(name)
-    for name in (
-        *(
-            "title",
-            "case title",
-            "a/p",
-            "a&p",
-            "imp",
-            "condition",
-            "disorder",
-            "syndrome",
-            "class",
-            "options",
-        ),
-        *(
-            "treatment",
-            "management",
-            "therapy",
-            "recommendations",
-            "disposition",
-            "final name",
-            "references",
-            "diagnostic",
-        ),
-    )
-}
+_TELLING_NAMES = (
+    "title|case title|a/p|imp|condition|disorder|syndrome|class|options|treatment|management|therapy"
+    "|recommendations|disposition|final name|references|diagnostic"
+)
+_TELLING_KEYS = {*_RANKS, *map(heading_key, _TELLING_NAMES.split("|"))}
 _HARMLESS = re.compile(r"(?:physical|general|neurologic(?:al)?|pain) assessment")
 
 
@@ -68,8 +46,6 @@ def reference_heading_rank(heading: str) -> int | None:
 
 def looks_like_answer(heading: str) -> bool:
     """Whether what stands under this heading must be kept from the experts."""
-    return (
-        reference_heading_rank(heading) is not None
-        or heading_key(heading) in _TELLING_NAMES
-        or bool(_TELLING_WORD.search(_HARMLESS.sub("", words_of(heading))))
+    return heading_key(heading) in _TELLING_KEYS or bool(
+        _TELLING_WORD.search(_HARMLESS.sub("", words_of(heading)))
     )

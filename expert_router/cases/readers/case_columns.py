@@ -90,7 +90,7 @@ def usual_heading(key: str, headings: Iterable[str], where: str) -> str | None:
     return best[0] if best else None
 
 
-def named_headings(named: Iterable[str], headings: Sequence[str], source: str) -> dict[str, str]:
+def _named_headings(named: Iterable[str], headings: Sequence[str], source: str) -> dict[str, str]:
     """Each heading that the user named, as the source spells it."""
     spellings = {heading_key(heading): heading for heading in headings}
     found: dict[str, str] = {}
@@ -117,7 +117,7 @@ class CaseColumns:
 
 def case_columns(table: Table, options: ReadOptions) -> CaseColumns:
     """Settle the columns from what the user named and, for the rest, from the usual headings."""
-    spelt = named_headings(options.headings, table.headings, table.source)
+    spelt = _named_headings(options.headings, table.headings, table.source)
     fields = {key: spelt[name] for key, name in options.columns.items()}
 
     def free() -> list[str]:
@@ -176,6 +176,10 @@ def _findings(sections: Mapping[str, Section]) -> list[str]:
     return [name for name, section in sections.items() if section.modality not in (DEMOGRAPHICS, QUESTION)]
 
 
+def _repeats(table: Table, heading: str) -> bool:
+    return len({row.text(heading) for row in table.rows}) < len(table.rows)
+
+
 def _parts_of_a_finding(
     table: Table, fields: Mapping[str, str], free: Sequence[str], sections: Mapping[str, Section]
 ) -> dict[str, str]:
@@ -189,7 +193,7 @@ def _parts_of_a_finding(
     name = fields["text"] if fields.get("text", value) != value else first(_NAMES)
     if "id" not in fields or not value or not (name or unit):
         return {}
-    ids_repeat = len({row.text(fields["id"]) for row in table.rows}) < len(table.rows)
+    ids_repeat = _repeats(table, fields["id"])
     is_staged = any(heading_key(name) in _RANKS[key] for name in free for key in ("stage", "modality"))
     is_alone = set(_findings(sections)) <= {name, value}
     if not (is_alone or (ids_repeat and is_staged) or fields.keys() & {"stage", "modality"}):
@@ -215,7 +219,7 @@ def _has_row_for_each_piece(
     if not (fitting("text") and fitting("stage", "modality") and "id" in fields):
         return False
     # Beside columns of history and tests, a 'stage' is more likely a tumour's.
-    ids_repeat = len({row.text(fields["id"]) for row in table.rows}) < len(table.rows)
+    ids_repeat = _repeats(table, fields["id"])
     only_text = set(_findings(sections)) <= fitting("text")
     return ids_repeat or (only_text and any(heading_key(name) in ("stage", "modality") for name in free))
 
@@ -234,12 +238,9 @@ def _in_stages(sections: Mapping[str, Section]) -> dict[str, Section]:
         }
     first = "history" if _PLAIN_TEXT in sections.values() else own[0]
     joined = {"": first, QUESTION: own[-1]}
-    return {
-        name: replace(
-            section,
-            stage=first
-            if section.modality == DEMOGRAPHICS and section.stage == "history"
-            else joined.get(section.stage, section.stage),
-        )
-        for name, section in sections.items()
-    }
+
+    def stage_of(section: Section) -> str:
+        is_age_or_sex = section.modality == DEMOGRAPHICS and section.stage == "history"
+        return first if is_age_or_sex else joined.get(section.stage, section.stage)
+
+    return {name: replace(section, stage=stage_of(section)) for name, section in sections.items()}

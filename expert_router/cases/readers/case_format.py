@@ -10,7 +10,7 @@ from expert_router.cases.readers.options import ReadOptions
 from expert_router.core.case import Case, StageReference
 from expert_router.core.errors import InputError
 from expert_router.files.tables import heading_key
-from expert_router.files.tables.records import PlacedRecord
+from expert_router.files.tables.records import PlacedRecord, by_heading_key
 
 _SPELT = {heading_key(field): field for field in StageReference.model_fields}
 
@@ -45,7 +45,7 @@ def read_staged(records: Sequence[PlacedRecord], options: ReadOptions, folder: P
 
 
 def _keys_of_fields(keys: Sequence[str], options: ReadOptions, where: str) -> dict[str, str]:
-    spellings = _spellings(keys, where)
+    spellings = by_heading_key({key: key for key in keys}, where)
     found = {}
     for field in Case.model_fields:
         key = spellings.get(heading_key(options.columns.get(field, field)))
@@ -56,21 +56,11 @@ def _keys_of_fields(keys: Sequence[str], options: ReadOptions, where: str) -> di
     return found
 
 
-def _spellings(keys: Sequence[str], where: str) -> dict[str, str]:
-    spellings: dict[str, str] = {}
-    for key in keys:
-        if spellings.setdefault(heading_key(key), key) != key:
-            raise InputError(f"{where}: the key {key!r} appears twice, in different spellings.")
-    return spellings
-
-
 def _tidied(value: Any, where: str) -> Any:
     """Keys in lower case, and whole numbers as they were before a data frame made them floats."""
     if isinstance(value, dict):
-        written = {str(key): inner for key, inner in value.items()}
         return {
-            _SPELT.get(name, name): _tidied(written[key], where)
-            for name, key in _spellings(list(written), where).items()
+            _SPELT.get(key, key): _tidied(inner, where) for key, inner in by_heading_key(value, where).items()
         }
     if isinstance(value, list):
         return [_tidied(item, where) for item in value]

@@ -8,13 +8,7 @@ from typing import Any
 from expert_router.cases.readers.alternatives import ALTERNATIVES, read_reference
 from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
 from expert_router.cases.readers.case_columns import CaseColumns, case_columns, case_header
-from expert_router.cases.readers.cells import (
-    as_yes_or_no,
-    case_field,
-    evidence_in,
-    text_of,
-    yes_or_no_columns,
-)
+from expert_router.cases.readers.cells import case_field, evidence_in, text_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label
@@ -24,6 +18,7 @@ from expert_router.core.errors import InputError
 from expert_router.files.tables import Row, Table, heading_key, read_table
 
 _CASE_FIELDS = ("reference", "split", "flags", "source")
+_YES_OR_NO = {"0": "no", "0.0": "no", "false": "no", "1": "yes", "1.0": "yes", "true": "yes"}
 _ADVICE = (
     'Add one to the evidence with --stage "tests+=HEADING", '
     "or name an id or a reference with --column KEY=HEADING."
@@ -35,9 +30,8 @@ def read_table_file(path: Path, options: ReadOptions) -> LoadedCases:
     """Read a CSV, TSV or xlsx file of cases."""
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         options.refuse_unless("--column", "--stage", source=f"{path}, which is not a workbook")
-    return cases_of_table(
-        read_table(path, case_header(options), worksheet=options.worksheet), options, path.parent
-    )
+    table = read_table(path, case_header(options), worksheet=options.worksheet)
+    return cases_of_table(table, options, path.parent)
 
 
 def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> LoadedCases:
@@ -79,19 +73,22 @@ def _account_of(table: Table, columns: CaseColumns) -> LoadedCases:
 
 
 def _with_yes_and_no(table: Table, columns: CaseColumns, loaded: LoadedCases) -> tuple[Table, CaseColumns]:
+    """Put columns of 0 and 1 into words, since a finding beside a 0 would pass for present."""
     findings = [name for name, section in columns.evidence.items() if section.modality != DEMOGRAPHICS]
     if "value" in columns.fields and "unit" not in columns.fields:
         findings.append(columns.fields["value"])
-    if not (binary := yes_or_no_columns(table, findings)):
-        return table, columns
-    for heading in binary:
-        loaded.used[heading] += ", with 0 as no and 1 as yes"
-    labelled = {
-        name: replace(section, label=section.label or as_label(name)) if name in binary else section
-        for name, section in columns.evidence.items()
-    }
-    rows = tuple(as_yes_or_no(row, binary) for row in table.rows)
-    return replace(table, rows=rows), replace(columns, evidence=labelled)
+    rows, evidence = list(table.rows), dict(columns.evidence)
+    for name in findings:
+        texts = {text_of(row, name).casefold() for row in rows} - {""}
+        if not texts or texts - _YES_OR_NO.keys():
+            continue
+        loaded.used[name] += ", with 0 as no and 1 as yes"
+        if name in evidence:
+            evidence[name] = replace(evidence[name], label=evidence[name].label or as_label(name))
+        for at, row in enumerate(rows):
+            if word := _YES_OR_NO.get(row.text(name).casefold()):
+                rows[at] = replace(row, cells={**row.cells, name: word})
+    return replace(table, rows=tuple(rows)), replace(columns, evidence=evidence)
 
 
 def _id(row: Row, table: Table, columns: CaseColumns) -> str:
@@ -148,9 +145,7 @@ def _case_of_rows(
         finding = text_of(row, columns.fields["text"])
         if value_heading and finding and not row.text(value_heading):
             loaded.doubt("no_value", "a finding has no value beside it, so it reads as present", case_id)
-        if telling := next(
-            (name for name in (modality, stage, finding if value else "") if looks_like_answer(name)), None
-        ):
+        if telling := next(filter(looks_like_answer, (modality, stage, finding if value else "")), None):
             if (rank := reference_heading_rank(telling)) is None or "reference" in columns.fields:
                 loaded.withhold(f"rows of {telling}")
             else:
@@ -159,9 +154,8 @@ def _case_of_rows(
         elif stage_heading is None:
             by_stage.setdefault("1", []).append(row)
         elif stage:
-            by_stage.setdefault(_counted(stage) if NUMBER.fullmatch(stage) else words_of(stage), []).append(
-                row
-            )
+            key = _counted(stage) if NUMBER.fullmatch(stage) else words_of(stage)
+            by_stage.setdefault(key, []).append(row)
         else:
             raise InputError(
                 f"{row.where}: the stage, in column {stage_heading!r}, is blank. "
@@ -185,12 +179,10 @@ def _case_of_rows(
         }
         for name in order or named
     ]
-    answer = (
-        {"reference": read_reference(ALTERNATIVES.join(answers[min(answers)]), rows[0].where)}
-        if answers
-        else {}
-    )
-    return {"stages": stages, **answer, **_fields(rows, columns)}
+    case: dict[str, Any] = {"stages": stages}
+    if answers:
+        case["reference"] = read_reference(ALTERNATIVES.join(answers[min(answers)]), rows[0].where)
+    return case | _fields(rows, columns)
 
 
 def _pieces(

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from expert_router.cases.readers.alternatives import read_list, read_reference
 from expert_router.cases.readers.answers import looks_like_answer
@@ -12,13 +12,12 @@ from expert_router.cases.readers.sections import Section, as_label
 from expert_router.cases.readers.validation import URL
 from expert_router.core.errors import InputError
 from expert_router.files.nesting import check_nesting, nested_too_deeply
-from expert_router.files.tables import Row, Table
+from expert_router.files.tables import Row
 
 # Not "none", which under 'Medications' is a finding.
 _MISSING = {"-", "–", "—", "na", "n/a", "#n/a", "nan", ".nan", "<na>", "null", "\\n"}
 _ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!"}
 _PICTURE = re.compile(r".*\.(?:png|jpe?g|gif|webp|bmp|tiff?)", re.IGNORECASE)
-_YES_OR_NO = {"0": "no", "0.0": "no", "false": "no", "1": "yes", "1.0": "yes", "true": "yes"}
 _DEV = {"train", "training", "val", "valid", "validation", "development"}
 
 
@@ -30,22 +29,6 @@ def text_of(row: Row, heading: str | None) -> str:
             f"{row.where}, column {heading!r}: the cell shows the error {text}. Mend or clear it."
         )
     return "" if text.casefold() in _MISSING else unicodedata.normalize("NFC", text)
-
-
-def yes_or_no_columns(table: Table, headings: Iterable[str]) -> set[str]:
-    """The columns that hold nothing but 0 and 1, where a finding beside a 0 would pass for present."""
-
-    def holds_only_those(heading: str) -> bool:
-        texts = {text_of(row, heading).casefold() for row in table.rows} - {""}
-        return bool(texts) and texts <= _YES_OR_NO.keys()
-
-    return set(filter(holds_only_those, headings))
-
-
-def as_yes_or_no(row: Row, headings: Iterable[str]) -> Row:
-    """The row with these columns in words."""
-    words = {name: word for name in headings if (word := _YES_OR_NO.get(row.text(name).casefold()))}
-    return Row(row.number, row.where, {**row.cells, **words})
 
 
 def case_field(key: str, text: str, where: str) -> object:

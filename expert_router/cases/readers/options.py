@@ -46,12 +46,8 @@ class ReadOptions:
         options = cls(dict(columns or {}), staged, worksheet)
         if not all(isinstance(name, str) and name.strip("+ \t\n") for name in (*options.headings, *staged)):
             raise InputError("The headings in columns and stages should be text, and not blank.")
-        if added := {
-            name: stage.rstrip("+ ")
-            for stage in staged
-            if stage.endswith("+") and staged[stage] != [stage]
-            for name in staged[stage]
-        }:
+        adding = [stage for stage in staged if stage.endswith("+") and staged[stage] != [stage]]
+        if added := {name: stage.rstrip("+ ") for stage in adding for name in staged[stage]}:
             if not all(stage.endswith("+") for stage in staged):
                 raise InputError(
                     'Either add to the usual stages, as in --stage "tests+=Hb", or name them all.'

@@ -9,7 +9,7 @@ from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.recognition import named_spans
 from expert_router.knowledge.ontology.sameness.qualifiers import only_qualifies
 from expert_router.knowledge.ontology.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NOTHING_FOUND
-from expert_router.text.negation import Context, Span, Status, hide
+from expert_router.text.negation import CueScopes, Span, Status, hide
 from expert_router.text.words import Word, key_set, split_words
 
 _SEPARATOR = re.compile(
@@ -65,7 +65,7 @@ class PhrasedText:
         for name in self.findings + self.diseases:
             for place in range(*name.span):
                 self._names_at[place].append(name)
-        self.context = Context(text, named)
+        self.context = CueScopes(text, named)
         self.unnamed = hide(text, named)
         self._uncued = hide(text, self.context.cues)
         self._word_at = {word.start: word for word in words}

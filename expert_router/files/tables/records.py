@@ -1,7 +1,7 @@
 """Tables whose rows are records: JSON, JSON Lines, YAML and Python's dicts."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -82,6 +82,16 @@ def table_of(source: str, records: Sequence[PlacedRecord], columns: Sequence[Col
     return assemble(source, header, body, columns)
 
 
+def by_heading_key(record: Mapping[Any, Any], where: str) -> dict[str, Any]:
+    """The record with each key as its `heading_key`."""
+    values = {}
+    for key, value in record.items():
+        if (name := heading_key(str(key))) in values:
+            raise InputError(f"{where}: the key {key!r} appears twice, in different spellings.")
+        values[name] = value
+    return values
+
+
 def _records_inside(value: dict[Any, Any], columns: Sequence[Column]) -> list[Any] | None:
     parts = list(value.values())
     if not is_header(list(value), columns):
@@ -99,12 +109,7 @@ def _records_inside(value: dict[Any, Any], columns: Sequence[Column]) -> list[An
 def _cells(record: object, where: str) -> dict[str, Cell]:
     if not isinstance(record, dict):
         raise InputError(f'{where}: a row must be a JSON object, such as {{"id": "1", ...}}.')
-    cells: dict[str, Cell] = {}
-    for key, value in record.items():
-        if (name := heading_key(str(key))) in cells:
-            raise InputError(f"{where}: the key {key!r} appears twice, in different spellings.")
-        cells[name] = _text(value)
-    return cells
+    return {name: _text(value) for name, value in by_heading_key(record, where).items()}
 
 
 def _text(value: object) -> Cell:

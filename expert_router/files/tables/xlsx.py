@@ -88,11 +88,8 @@ def _titles(path: Path, sheets: Sequence[Any], wanted: str | None) -> list[str]:
     if wanted is None:
         return [sheet.title for sheet in sheets if sheet.sheet_state == "visible"]
     titles = [sheet.title for sheet in sheets]
-    matches = (
-        [wanted]
-        if wanted in titles
-        else [title for title in titles if heading_key(title) == heading_key(wanted)]
-    )
+    alike = [title for title in titles if heading_key(title) == heading_key(wanted)]
+    matches = [wanted] if wanted in titles else alike
     if not matches:
         raise InputError(f"{path} has no worksheet {wanted!r}. It has {listed(titles)}.")
     return matches

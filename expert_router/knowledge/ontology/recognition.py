@@ -11,7 +11,7 @@ from typing import Literal
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.measurements import abnormal_measurements
 from expert_router.knowledge.ontology.names import Names, is_abbreviation
-from expert_router.text.negation import Context, Span, Status
+from expert_router.text.negation import CueScopes, Span, Status
 from expert_router.text.words import Word, key_set, loosen, split_words, stem
 
 Kind = Literal["finding", "disease", "abbreviation", "gene", "protein"]
@@ -86,7 +86,7 @@ class Recognizer:
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
 
-    def read(self, text: str, age: float | None = None) -> tuple[list[Mention], Context]:
+    def read(self, text: str, age: float | None = None) -> tuple[list[Mention], CueScopes]:
         """Everything that `text` names, in order, and the reach of its cues."""
         ontology, words = self._ontology, split_words(text)
         tables: list[tuple[Kind, Names]] = [("finding", ontology.findings), ("disease", ontology.diseases)]
@@ -95,7 +95,7 @@ class Recognizer:
             for kind, names in tables
             for concepts, first, end in named_spans(text, words, names)
         ]
-        context = Context(text, [span for _, _, span in found])
+        context = CueScopes(text, [span for _, _, span in found])
         found += self._symbols(text, context)
         named = {concept for _, concepts, _ in found for concept in concepts}
         found += [("finding", [c], span) for c, span in self._scattered(text, words) if c not in named]
@@ -106,7 +106,7 @@ class Recognizer:
         ]
         return sorted(mentions, key=lambda mention: mention.span), context
 
-    def _symbols(self, text: str, context: Context) -> Iterator[tuple[Kind, list[int], Span]]:
+    def _symbols(self, text: str, context: CueScopes) -> Iterator[tuple[Kind, list[int], Span]]:
         """Gene symbols in sentences that report a variant, and abbreviated diseases elsewhere."""
         for start, end in context.sentences:
             is_genetic = _GENETIC.search(text, start, end)

@@ -11,7 +11,7 @@ from expert_router.knowledge.ontology.sameness.meanings import Meaning, Meanings
 from expert_router.knowledge.ontology.sameness.roots import names_an_illness
 from expert_router.knowledge.ontology.sameness.tumours import TumourFact, read_tumour_facts
 from expert_router.knowledge.ontology.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NAMES_A_TYPE
-from expert_router.text.negation import Context, Span, Status, blank, hide
+from expert_router.text.negation import CueScopes, Span, Status, blank, hide
 from expert_router.text.words import key_set, split_words
 
 PartRole = Literal["diagnosis", "cause", "complication", "context"]
@@ -116,7 +116,7 @@ class _Reader:
             for _, first, end in named_spans(text, words, names)
             if end - first > 1
         ]
-        self._context = Context(text, self._named)
+        self._context = CueScopes(text, self._named)
         self.facts = read_tumour_facts(text, self._context, self._ontology)
         self._text, self._uncued = text, hide(text, self._context.cues)
         self.parts: list[Part] = []

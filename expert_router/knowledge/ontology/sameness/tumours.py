@@ -7,7 +7,7 @@ from typing import Literal
 
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness.pairing import Likeness
-from expert_router.text.negation import Context, Span, Status
+from expert_router.text.negation import CueScopes, Span, Status
 from expert_router.text.words import word_key
 
 _METASTASIS, _NODES, _STATUS = "metastasis", "nodal spread", "disease status"
@@ -152,7 +152,7 @@ def _other_scales(text: str) -> Iterator[TumourFact]:
         yield TumourFact("stage", "resectability", value, found.span())
 
 
-def _spread(text: str, context: Context) -> Iterator[TumourFact]:
+def _spread(text: str, context: CueScopes) -> Iterator[TumourFact]:
     for found in _SPREAD.finditer(text):
         status, before = (
             context.status(*found.span()),
@@ -174,7 +174,7 @@ def _spread(text: str, context: Context) -> Iterator[TumourFact]:
             )
 
 
-def _statuses(text: str, context: Context) -> Iterator[TumourFact]:
+def _statuses(text: str, context: CueScopes) -> Iterator[TumourFact]:
     for found in _STATUS_WORDS.finditer(text):
         value, status = list(_STATUSES)[(found.lastindex or 1) - 1], context.status(*found.span())
         if status == Status.ABSENT and not found[0].lower().startswith("no "):
@@ -183,7 +183,7 @@ def _statuses(text: str, context: Context) -> Iterator[TumourFact]:
             yield TumourFact("stage", _STATUS, value, found.span())
 
 
-def _markers(text: str, context: Context, ontology: Ontology) -> Iterator[TumourFact]:
+def _markers(text: str, context: CueScopes, ontology: Ontology) -> Iterator[TumourFact]:
     for pattern, results in _NAMED_RESULTS:
         for found in pattern.finditer(text):
             yield from (TumourFact("marker", *result, found.span()) for result in results.items())
@@ -220,7 +220,7 @@ def _markers(text: str, context: Context, ontology: Ontology) -> Iterator[Tumour
             yield TumourFact("marker", subject, value, (start, end), is_altered_gene=is_altered_gene)
 
 
-def read_tumour_facts(text: str, context: Context, ontology: Ontology) -> list[TumourFact]:
+def read_tumour_facts(text: str, context: CueScopes, ontology: Ontology) -> list[TumourFact]:
     """Each fact once, in order. Stages and markers of other diseases are read too."""
     is_tumour = _is_about_a_tumour(text, ontology)
     facts = [*_stages(text, is_tumour), *_markers(text, context, ontology)]
