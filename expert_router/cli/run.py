@@ -12,9 +12,9 @@ from expert_router.cli.cases import (
     SplitOption,
     StageOption,
     WorksheetOption,
+    named_columns,
     named_stages,
 )
-from expert_router.cli.score import named_columns
 from expert_router.cli.setting_flags import (
     SEEKING,
     SPENDING,

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from expert_router.cli.cases import FILES_PANEL, ColumnOption, WorksheetOption
-from expert_router.cli.cases import named_columns as named_columns
+from expert_router.cli.cases import FILES_PANEL, ColumnOption, WorksheetOption, named_columns
 from expert_router.core.errors import InputError
 from expert_router.report.text import plain
 
