@@ -1,7 +1,7 @@
 """Where the right answer stands in a differential."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from expert_router.core.case import Reference
@@ -16,8 +16,9 @@ _OTHER_NAME = re.compile(r"[/;]")
 _REMEMBERED = 20_000
 
 
-def _accepted(reference: Reference) -> list[str]:
-    return [reference] if isinstance(reference, str) else list(reference)
+def _first_place(reference: Reference, names: Iterable[str], fits: Callable[[str, str], bool]) -> int | None:
+    accepted = [reference] if isinstance(reference, str) else reference
+    return next((place for place, name in enumerate(names, 1) if any(fits(name, a) for a in accepted)), None)
 
 
 def _spellings(text: str, sameness: Sameness) -> list[str]:
@@ -40,9 +41,7 @@ def _is_exact(name: str, reference: str, ontology: Ontology) -> bool:
 
 def reference_rank(reference: Reference, names: Iterable[str], ontology: Ontology) -> int | None:
     """The place, counted from 1, of the first name that is exactly the reference's concept."""
-    accepted = _accepted(reference)
-    places = (p for p, name in enumerate(names, 1) if any(_is_exact(name, one, ontology) for one in accepted))
-    return next(places, None)
+    return _first_place(reference, names, lambda name, one: _is_exact(name, one, ontology))
 
 
 @lru_cache(_REMEMBERED // 10)
@@ -62,8 +61,4 @@ def _is_correct(name: str, reference: str, ontology: Ontology) -> bool:
 
 def correct_rank(reference: Reference, names: Iterable[str], ontology: Ontology) -> int | None:
     """The place, counted from 1, of the first name that the default ClinFEScore calls correct."""
-    accepted = _accepted(reference)
-    places = (
-        p for p, name in enumerate(names, 1) if any(_is_correct(name, one, ontology) for one in accepted)
-    )
-    return next(places, None)
+    return _first_place(reference, names, lambda name, one: _is_correct(name, one, ontology))

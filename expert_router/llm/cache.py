@@ -11,16 +11,8 @@ from expert_router.llm.transport import Reply, Request, Transport
 
 
 def cache_key(request: Request, transport: Transport, max_tokens: int) -> str:
-    whole = [
-        transport.name,
-        transport.address,
-        request.messages,
-        request.schema,
-        request.temperature,
-        request.seed,
-        max_tokens,
-        *([transport.identity] if transport.identity else []),
-    ]
+    asked = [request.messages, request.schema, request.temperature, request.seed, max_tokens]
+    whole = [transport.name, transport.address, *asked, *filter(None, [transport.identity])]
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
 

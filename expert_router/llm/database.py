@@ -11,23 +11,18 @@ from expert_router.core.errors import InputError, StorageError
 class SqliteTable:
     """One table in a file that only its owner can read. Each statement is saved at once."""
 
-    def __init__(self, path: Path | None, table: str) -> None:
+    def __init__(self, path: Path, table: str) -> None:
         self._path = path
         try:
-            if path and not path.exists():
+            if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch(mode=0o600)
         except OSError as error:
             raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
-        self._connection = sqlite3.connect(
-            path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30
-        )
-        for statement in (
-            "PRAGMA journal_mode = WAL",
-            "PRAGMA synchronous = NORMAL",
-            f"CREATE TABLE IF NOT EXISTS {table}",
-        ):
-            self.execute(statement)
+        self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=30)
+        self.execute("PRAGMA journal_mode = WAL")
+        self.execute("PRAGMA synchronous = NORMAL")
+        self.execute(f"CREATE TABLE IF NOT EXISTS {table}")
 
     def execute(self, statement: str, values: Sequence[Any] = ()) -> sqlite3.Cursor:
         try:

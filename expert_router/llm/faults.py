@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from email.utils import parsedate_to_datetime
 
 from expert_router.core.errors import ModelError, UnavailableError
@@ -37,23 +38,16 @@ class SchemaRefusedError(ModelError):
     """The server does not take a JSON schema."""
 
 
+@dataclass(eq=False)
 class PassingError(ModelError):
     """A fault that may be gone at the next try."""
 
-    def __init__(
-        self,
-        message: str,
-        *,
-        wait: float = 0,
-        connected: bool = True,
-        may_be_billed: bool = False,
-        is_throttling: bool = False,
-    ) -> None:
-        super().__init__(message)
-        self.wait = wait
-        self.is_throttling = is_throttling
-        self.connected = connected
-        self.may_be_billed = may_be_billed
+    message: str
+    _: KW_ONLY
+    wait: float = 0
+    connected: bool = True
+    may_be_billed: bool = False
+    is_throttling: bool = False
 
 
 def without_secrets(text: str) -> str:

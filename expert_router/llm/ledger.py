@@ -64,21 +64,13 @@ class Ledger(SqliteTable):
 
     def open_entry(self, request: Request, model: str, account: Account, retry: int, at_most: float) -> int:
         """Written before the request leaves, so that one cut short by a kill is still counted."""
-        prompt = _INLINE_IMAGE.sub(r"\1", json.dumps(request.messages))
-        values = [
-            account.case_id,
-            account.stage,
-            request.role,
-            model,
-            retry,
-            datetime.now(UTC).isoformat(),
-            prompt,
-            "interrupted",
-            at_most,
-        ]
-        columns, marks = ", ".join(_COLUMNS[: len(values)]), ", ".join("?" * len(values))
-        statement = f"INSERT INTO calls ({columns}) VALUES ({marks})"
-        return self.execute(statement, values).lastrowid or 0
+        prompt, now = _INLINE_IMAGE.sub(r"\1", json.dumps(request.messages)), datetime.now(UTC).isoformat()
+        inserted = self.execute(
+            "INSERT INTO calls (case_id, stage, role, model, retry, started, prompt, at_most, outcome)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'interrupted')",
+            [account.case_id, account.stage, request.role, model, retry, now, prompt, at_most],
+        )
+        return inserted.lastrowid or 0
 
     def close_entry(
         self, entry: int, outcome: Outcome, answer: Reply | Exception, at_most: float, seconds: float

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from expert_router.core.errors import InputError
-from expert_router.report.plot_files import check_plot, save_plot
+from expert_router.report.plot_files import check_plot, printable, save_plot, style_axes
 from expert_router.runs.comparison.model import Comparison
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def plot_comparison(comparison: Comparison, path: str | Path | None = None) -> "
         _draw(axes, comparison, name, spent, f"{unit.capitalize()} per case")
     without = f", without {' or '.join(comparison.without)}" if comparison.without else ""
     figure.suptitle(
-        _printable(f"Quality against {unit}: {comparison.graded:,} cases{without}, with 95% intervals"),
+        printable(f"Quality against {unit}: {comparison.graded:,} cases{without}, with 95% intervals"),
         fontweight="bold",
         fontsize=12,
         parse_math=False,
@@ -66,14 +66,10 @@ def plot_comparison(comparison: Comparison, path: str | Path | None = None) -> "
     for text, arm, amount in zip(legend.get_texts(), arms, spent, strict=True):
         repeats = f", {arm.repeats} repeats" if arm.repeats > 1 else ""
         repeats += f", {arm.failed} failed" if arm.failed else ""
-        text.set(text=textwrap.fill(f"{_printable(arm.name)} ({amount:.1f}{repeats})", 30), parse_math=False)
+        text.set(text=textwrap.fill(f"{printable(arm.name)} ({amount:.1f}{repeats})", 30), parse_math=False)
     if path is not None:
         save_plot(figure, path)
     return figure
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))
 
 
 def _draw(axes: "Axes", comparison: Comparison, name: str, spent: list[float], label: str) -> None:
@@ -104,9 +100,7 @@ def _draw(axes: "Axes", comparison: Comparison, name: str, spent: list[float], l
     axes.set_ylabel(_PANELS[name])
     if name == "correct":
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", color="#e8e8e8")
-    axes.set_axisbelow(True)
+    style_axes(axes)
 
 
 def _nudges(axes: "Axes", spent: list[float]) -> list[float]:

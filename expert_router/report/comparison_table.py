@@ -8,21 +8,7 @@ from rich.table import Column, Table
 
 from expert_router.eval.statistics import Estimate
 from expert_router.report.text import plain
-from expert_router.runs.comparison.model import Arm, Comparison
-
-_SHARES = {
-    "correct": "Correct",
-    "correct_top_5": "Correct in the top 5",
-    "correct_top_10": "Correct in the top 10",
-    "top_1": "Top-1 by exact concept",
-    "top_5": "Top-5 by exact concept",
-    "top_10": "Top-10 by exact concept",
-}
-_SCORES = {
-    "clinfescore": "Mean ClinFEScore",
-    "ece": "Calibration: ECE (lower is better)",
-    "brier": "Calibration: Brier (lower is better)",
-}
+from expert_router.runs.comparison.model import SCORE_TITLES, SHARE_TITLES, Arm, Comparison
 
 
 def comparison_tables(comparison: Comparison) -> Group:
@@ -36,9 +22,9 @@ def _parts(comparison: Comparison) -> Iterator[RenderableType]:
         yield plain(f"Left out for the flag {' or '.join(comparison.without)}: {comparison.left_out:,}")
     yield plain("")
     yield _arms_table(arms)
-    for name, title in (_SHARES | _SCORES).items():
+    for name, title in (SHARE_TITLES | SCORE_TITLES).items():
         if all(getattr(arm, name) for arm in arms):
-            yield plain(f"\n{title}{', %' if name in _SHARES else ''}", "bold")
+            yield plain(f"\n{title}{', %' if name in SHARE_TITLES else ''}", "bold")
             yield _quality_table(arms, name)
     if any(arm.measures for arm in arms):
         yield plain("\nStage scores and process measures", "bold")
@@ -55,8 +41,8 @@ def _parts(comparison: Comparison) -> Iterator[RenderableType]:
         yield plain(f"Signature: {comparison.score_signature}", "dim")
 
 
-def _table(*headings: str) -> Table:
-    columns = (Column(heading, justify="right", overflow="fold") for heading in headings)
+def _table(*headings: str, no_wrap: bool = False) -> Table:
+    columns = (Column(heading, justify="right", overflow="fold", no_wrap=no_wrap) for heading in headings)
     return Table(Column("arm", overflow="fold"), *columns, box=None, pad_edge=False, header_style="dim")
 
 
@@ -76,11 +62,9 @@ def _arms_table(arms: tuple[Arm, ...]) -> Table:
 
 
 def _quality_table(arms: tuple[Arm, ...], name: str) -> Table:
-    scale, spec = (100, ".1f") if name in _SHARES else (1, ".3f")
+    scale, spec = (100, ".1f") if name in SHARE_TITLES else (1, ".3f")
     has_repeats = any(arm.spread for arm in arms)
-    table = _table("value", *["SD"] * has_repeats, *["difference", "p"] * (len(arms) > 1))
-    for column in table.columns[1:]:
-        column.no_wrap = True
+    table = _table("value", *["SD"] * has_repeats, *["difference", "p"] * (len(arms) > 1), no_wrap=True)
     for arm in arms:
         cells = [_scaled(getattr(arm, name), scale, spec)]
         if has_repeats:
@@ -108,9 +92,7 @@ def _scaled(estimate: Estimate, scale: int, spec: str) -> str:
 
 
 def _spending_table(arms: tuple[Arm, ...]) -> Table:
-    table = _table("experts\na stage", "consul-\ntations", "calls", "tokens", "cost", "seconds")
-    for column in table.columns[1:]:
-        column.no_wrap = True
+    table = _table("experts\na stage", "consul-\ntations", "calls", "tokens", "cost", "seconds", no_wrap=True)
     for arm in arms:
         table.add_row(
             plain(arm.name),

@@ -22,19 +22,8 @@ from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade
 from expert_router.runs.run import Run, load_run
 
-_STYLES = ("base", "overview", "case")
-_SCRIPTS = (
-    "dom",
-    "calibration",
-    "overview",
-    "table",
-    "routing",
-    "seeking",
-    "stage",
-    "conclusion",
-    "case",
-    "main",
-)
+_STYLES = "base overview case"
+_SCRIPTS = "dom calibration overview table routing seeking stage conclusion case main"
 _DATA_GOES_HERE = "<!-- data -->"
 
 
@@ -64,7 +53,7 @@ def _page() -> str:
 
     page = read("report.html")
     for kind, ending, names in (("style", "css", _STYLES), ("script", "js", _SCRIPTS)):
-        code = "\n".join(read(f"{name}.{ending}") for name in names)
+        code = "\n".join(read(f"{name}.{ending}") for name in names.split())
         digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
         page = page.replace(f"${kind}_hash", digest).replace(f"/* {kind} */", code)
     return page
@@ -123,10 +112,7 @@ def _case(result: Result, grade: Grade) -> Data:
         score = grade.score.model_dump(include={"precision", "recall", "f1", "note", "reference"}) | {
             "marked_conclusion": conclusion,
             "marked_reference": reference,
-            "facts": [
-                (o.kind, o.prediction and o.prediction.text, o.reference and o.reference.text, o.reason)
-                for o in fact_outcomes(grade.score)
-            ],
+            "facts": [outcome.row for outcome in fact_outcomes(grade.score)],
         }
     return result.model_dump(mode="json") | {
         "stage_ranks": [stage.correct_rank or stage.rank for stage in grade.stages],

@@ -1,4 +1,4 @@
-"""Saving a plot."""
+"""What the plots share: their look, and saving them."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,6 +7,7 @@ from expert_router.core.errors import InputError
 from expert_router.files.storage import atomic_file
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _FORMATS = ("png", "svg", "pdf")
@@ -20,6 +21,16 @@ def check_plot(path: str | Path | None) -> None:
         import matplotlib.figure  # noqa: F401
     except ImportError:
         raise InputError('Plots need matplotlib. Install it with: pip install ".[plot]"') from None
+
+
+def printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))
+
+
+def style_axes(axes: "Axes") -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", color="#e8e8e8")
+    axes.set_axisbelow(True)
 
 
 def save_plot(figure: "Figure", path: str | Path) -> None:

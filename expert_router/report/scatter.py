@@ -8,7 +8,7 @@ import numpy as np
 from expert_router.core.errors import InputError
 from expert_router.eval.agreement import Agreement
 from expert_router.eval.statistics import Floats
-from expert_router.report.plot_files import check_plot, save_plot
+from expert_router.report.plot_files import check_plot, printable, save_plot, style_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,6 +18,7 @@ _MEASURES = {"f1": "ClinFEScore F1", "precision": "ClinFEScore precision", "reca
 _MOST_LEVELS = 12
 _NAMED = 5
 _BLUE, _ORANGE, _INK, _GREY = "#0072b2", "#d55e00", "#222222", "#666666"
+_POINTER = {"arrowstyle": "-", "color": _ORANGE, "linewidth": 0.5, "shrinkB": 4, "patchA": None}
 
 
 def plot_agreement(agreement: Agreement, path: str | Path | None = None) -> "Figure":
@@ -79,9 +80,7 @@ def _describe(figure: "Figure", axes: "Axes", agreement: Agreement, stepped: boo
     if agreement.signature:
         axes.set_ylim(-0.05, 1.05)
     axes.margins(x=0.08)
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(axis="y", color="#e8e8e8")
-    axes.set_axisbelow(True)
+    style_axes(axes)
 
 
 def _name_worst(axes: "Axes", agreement: Agreement, across: Floats) -> None:
@@ -105,7 +104,7 @@ def _name_worst(axes: "Axes", agreement: Agreement, across: Floats) -> None:
         overshoot = max(0.0, heights[-1] + line_height - top)
         for point, height in zip(side, heights, strict=True):
             axes.annotate(
-                "".join(filter(str.isprintable, point.id))[:24],
+                printable(point.id)[:24],
                 (place[point.id], point.score),
                 (column, height - overshoot),
                 ha="left" if inward == 1 else "right",
@@ -113,12 +112,5 @@ def _name_worst(axes: "Axes", agreement: Agreement, across: Floats) -> None:
                 fontsize=8,
                 color=_ORANGE,
                 parse_math=False,
-                arrowprops={
-                    "arrowstyle": "-",
-                    "color": _ORANGE,
-                    "linewidth": 0.5,
-                    "shrinkB": 4,
-                    "patchA": None,
-                    "relpos": (0 if inward == 1 else 1, 0.5),
-                },
+                arrowprops=_POINTER | {"relpos": (0 if inward == 1 else 1, 0.5)},
             )

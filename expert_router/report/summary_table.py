@@ -2,10 +2,10 @@
 
 from rich import box
 from rich.console import Group
-from rich.table import Table
+from rich.table import Column, Table
 
 from expert_router.report.text import plain
-from expert_router.runs.summary import Accuracy, Figures, Summary, steps
+from expert_router.runs.summary import TOP_HEADINGS, Figures, Summary, accuracy_by_step, percentages
 
 _KEY = (
     "Correct: the same diagnosis or a more specific one, with nothing contradicted.\n"
@@ -14,42 +14,29 @@ _KEY = (
 )
 
 
-def _cells(accuracy: Accuracy | None) -> list[str]:
-    return [f"{share:.1%}" for _, share in accuracy] if accuracy else ["-"] * 3
+def _table(title: str, *headings: str) -> Table:
+    return Table(title, *(Column(h, justify="right") for h in headings), box=box.SIMPLE_HEAD, pad_edge=False)
 
 
-def _accuracy_table(groups: dict[str, Figures], *, exact: bool) -> Table:
-    table = Table(
-        "accuracy by exact concept" if exact else "correct, by stage", box=box.SIMPLE_HEAD, pad_edge=False
-    )
-    for heading in ("top-1", "top-5", "top-10"):
-        table.add_column(heading, justify="right")
+def _accuracy_table(title: str, groups: dict[str, Figures]) -> Table:
+    table = _table(title, *TOP_HEADINGS)
     for name, figures in groups.items():
         table.add_row(plain(f"{name} ({figures.cases})", "bold"))
-        for step, accuracy in steps(figures, exact=exact):
-            table.add_row(plain(f"  {step}"), *_cells(accuracy))
+        for step, accuracy in accuracy_by_step(figures)[title]:
+            table.add_row(plain(f"  {step}"), *percentages(accuracy))
     return table
 
 
 def _score_table(groups: dict[str, Figures]) -> Table:
-    table = Table("ClinFEScore", box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in ("correct", "partly", "not scored", "mean F1"):
-        table.add_column(heading, justify="right")
+    table = _table("ClinFEScore", "correct", "partly", "not scored", "mean F1")
     for name, f in groups.items():
-        correct = plain(f"{f.correct:.1%}", "bold")
-        table.add_row(
-            plain(f"{name} ({f.cases})"),
-            correct,
-            f"{f.partly:.1%}",
-            str(f.not_scored),
-            f"{f.clinfescore:.3f}",
-        )
+        rest = f"{f.partly:.1%}", str(f.not_scored), f"{f.clinfescore:.3f}"
+        table.add_row(plain(f"{name} ({f.cases})"), plain(f"{f.correct:.1%}", "bold"), *rest)
     return table
 
 
 def _measures_table(title: str, values: dict[str, float]) -> Table:
-    table = Table(title, box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column("mean", justify="right")
+    table = _table(title, "mean")
     for name, value in values.items():
         table.add_row(name.replace("_", " "), f"{value:,.3f}")
     return table
@@ -71,18 +58,12 @@ def summary_tables(summary: Summary) -> Group:
         )
         totals.add_row("replies from the cache", f"{summary.usage.cached:,}")
         totals.add_row("paid", "unknown" if summary.paid.cost is None else f"${summary.paid.cost:,.4f}")
-    measures = [
-        _measures_table(title, values)
-        for title, values in (
-            ("against each stage's reference", summary.stage_scores),
-            ("seeking", summary.process),
-        )
-        if values
-    ]
+    means = {"against each stage's reference": summary.stage_scores, "seeking": summary.process}
+    measures = [_measures_table(title, values) for title, values in means.items() if values]
     if summary.figures is None and measures:
         return Group(*measures, totals)
     if summary.figures is None:
         return Group(totals, plain("No case has a reference, so there is no accuracy to report."))
     groups = {"cases with a reference": summary.figures, **summary.subsets}
-    by_stage = [_accuracy_table(groups, exact=e) for e in (False, True) if e or summary.figures.final_correct]
+    by_stage = [_accuracy_table(title, groups) for title in accuracy_by_step(summary.figures)]
     return Group(_score_table(groups), *by_stage, *measures, totals, plain(_KEY, "dim"))

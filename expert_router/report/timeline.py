@@ -6,6 +6,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 
+from expert_router.core.display import either
 from expert_router.core.inquiry import Inquiry
 from expert_router.core.results import OK, Result, StageResult
 from expert_router.report.text import plain
@@ -38,13 +39,9 @@ def _stage(stage: StageResult) -> Iterator[RenderableType]:
         yield plain(f"{failure.expert} gave no opinion: {failure.cause}", "red")
     for name, reason in {out.name: out.reason for o in stage.opinions for out in o.ruled_out}.items():
         yield plain(f"ruled out: {name}, {reason}" if reason else f"ruled out: {name}")
-    yield plain(
-        "leading: "
-        + ", ".join(
-            f"{c.name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}"
-            for c in stage.differential[:_LEADERS]
-        )
-    )
+    leaders = stage.differential[:_LEADERS]
+    shown = (f"{c.name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}" for c in leaders)
+    yield plain(f"leading: {', '.join(shown)}")
 
 
 def timeline(result: Result) -> Group:
@@ -59,8 +56,6 @@ def timeline(result: Result) -> Group:
         if result.status == OK
         else plain(f"  {result.status}", "red")
     )
-    if reference := result.reference:
-        parts.append(
-            plain(f"  reference: {reference if isinstance(reference, str) else ' or '.join(reference)}")
-        )
+    if result.reference:
+        parts.append(plain(f"  reference: {either(result.reference)}"))
     return Group(*parts, "")

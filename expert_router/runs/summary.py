@@ -1,6 +1,7 @@
 """The figures of a run. Failed cases stay in every denominator."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import fmean
 
 from expert_router.core import display
@@ -8,6 +9,8 @@ from expert_router.core.records import Record
 from expert_router.core.usage import Usage
 from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
 from expert_router.seeking.measures import Process
+
+TOP_HEADINGS = ("top-1", "top-5", "top-10")
 
 
 class Accuracy(Record):
@@ -89,10 +92,16 @@ class Summary(Record):
         return display.card("Summary", *summary_html(self))
 
 
-def steps(figures: Figures, *, exact: bool) -> list[tuple[str, Accuracy | None]]:
-    """Each stage's accuracy, and then the conclusion's."""
-    stages = [(f"{s.name} (fused)", s.accuracy if exact else s.correct) for s in figures.stages]
-    return [*stages, ("conclusion", figures.final if exact else figures.final_correct)]
+def accuracy_by_step(figures: Figures) -> dict[str, list[tuple[str, Accuracy | None]]]:
+    """Under each table's title: each stage's accuracy, and then the conclusion's."""
+    steps = [(f"{stage.name} (fused)", stage.correct, stage.accuracy) for stage in figures.stages]
+    steps.append(("conclusion", figures.final_correct, figures.final))
+    exact = {"accuracy by exact concept": [(name, exact) for name, _, exact in steps]}
+    return {"correct, by stage": [step[:2] for step in steps]} | exact if figures.final_correct else exact
+
+
+def percentages(accuracy: Accuracy | None) -> list[str]:
+    return [f"{share:.1%}" for _, share in accuracy] if accuracy else ["-"] * 3
 
 
 def summary_html(summary: Summary) -> list[str | None]:
@@ -103,25 +112,18 @@ def summary_html(summary: Summary) -> list[str | None]:
     if not (figures := summary.figures):
         return [totals, display.paragraph("No case has a reference, so there is no accuracy to report.")]
     groups = {"with a reference": figures, **summary.subsets}
-    return [
-        totals,
-        display.table(
-            ("", "cases", "correct", "partly", "not scored", "mean ClinFEScore"),
-            [
-                (name, f.cases, f"{f.correct:.1%}", f"{f.partly:.1%}", f.not_scored, f"{f.clinfescore:.3f}")
-                for name, f in groups.items()
-            ],
-        ),
-        *(
-            display.table((title, "top-1", "top-5", "top-10"), rows)
-            for title, exact in (("correct, by stage", False), ("accuracy by exact concept", True))
-            if (
-                rows := [
-                    (n, *(f"{share:.1%}" for _, share in a)) for n, a in steps(figures, exact=exact) if a
-                ]
-            )
-        ),
+    scores = [
+        (name, f.cases, f"{f.correct:.1%}", f"{f.partly:.1%}", f.not_scored, f"{f.clinfescore:.3f}")
+        for name, f in groups.items()
     ]
+    parts = [
+        totals,
+        display.table(("", "cases", "correct", "partly", "not scored", "mean ClinFEScore"), scores),
+    ]
+    for title, steps in accuracy_by_step(figures).items():
+        rows = [(name, *percentages(accuracy)) for name, accuracy in steps if accuracy]
+        parts.append(display.table((title, *TOP_HEADINGS), rows))
+    return parts
 
 
 def _mean(values: Sequence[float]) -> float:
@@ -155,16 +157,35 @@ def stage_of(grade: Grade, number: int) -> StageGrade | None:
     return None if grade.failed else grade.stages[-1]
 
 
-def _stage_figures(grades: Sequence[Grade], number: int) -> StageFigures:
-    names = {grade.stages[number].name for grade in grades if number < len(grade.stages)}
+def by_stage(grades: Sequence[Grade]) -> list[tuple[str, list[StageGrade]]]:
+    """Each stage's name, or its number if cases name it differently, and the cases that reached it."""
+    groups = []
+    for number, stages in enumerate(zip_longest(*(grade.stages for grade in grades)), 1):
+        reached = [stage for stage in stages if stage]
+        names = {stage.name for stage in reached}
+        groups.append((names.pop() if len(names) == 1 else f"stage {number}", reached))
+    return groups
+
+
+def by_flag(grades: Sequence[Grade]) -> dict[str, list[Grade]]:
+    """For each flag, the cases "without <flag>" and "with <flag>", if there are any."""
+    return {
+        f"{word} {flag}": subset
+        for flag in sorted({flag for grade in grades for flag in grade.flags})
+        for word in ("without", "with")
+        if (subset := [grade for grade in grades if (flag in grade.flags) == (word == "with")])
+    }
+
+
+def _stage_figures(grades: Sequence[Grade], number: int, name: str) -> StageFigures:
     stages = [stage_of(grade, number) for grade in grades]
-    is_answered = any(stage and stage.answered for stage in stages)
+    if not any(stage and stage.answered for stage in stages):
+        return StageFigures(name=name, accuracy=None)
+    correct = (
+        _accuracy([s.correct_rank if s else None for s in stages]) if has_correct_ranks(grades) else None
+    )
     return StageFigures(
-        name=names.pop() if len(names) == 1 else f"stage {number + 1}",
-        accuracy=_accuracy([stage.rank if stage else None for stage in stages]) if is_answered else None,
-        correct=_accuracy([stage.correct_rank if stage else None for stage in stages])
-        if is_answered and has_correct_ranks(grades)
-        else None,
+        name=name, accuracy=_accuracy([s.rank if s else None for s in stages]), correct=correct
     )
 
 
@@ -172,12 +193,10 @@ def _figures(grades: Sequence[Grade]) -> Figures:
     verdicts = [grade.verdict for grade in grades]
     return Figures(
         cases=len(grades),
-        stages=tuple(_stage_figures(grades, n) for n in range(max(len(grade.stages) for grade in grades))),
+        stages=tuple(_stage_figures(grades, n, name) for n, (name, _) in enumerate(by_stage(grades))),
         final=_accuracy([grade.rank for grade in grades]),
         correct=_mean([verdict == "correct" for verdict in verdicts]),
-        final_correct=_accuracy([grade.correct_rank for grade in grades])
-        if has_correct_ranks(grades)
-        else None,
+        final_correct=_accuracy([g.correct_rank for g in grades]) if has_correct_ranks(grades) else None,
         partly=_mean([verdict == "partly" for verdict in verdicts]),
         not_scored=verdicts.count("not scored"),
         clinfescore=_mean([(grade.score.f1 or 0.0) if grade.score else 0.0 for grade in grades]),
@@ -186,11 +205,6 @@ def _figures(grades: Sequence[Grade]) -> Figures:
 
 def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Summary:
     graded = [grade for grade in grades if grade.has_reference]
-    subsets = {
-        f"{word} {flag}": [grade for grade in graded if (flag in grade.flags) == (word == "with")]
-        for flag in sorted({flag for grade in graded for flag in grade.flags})
-        for word in ("without", "with")
-    }
     consulted = [[s.experts for s in grade.stages if s.experts is not None] for grade in grades]
     usage = sum((grade.usage for grade in grades), Usage())
     return Summary(
@@ -198,7 +212,7 @@ def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Sum
         failed=sum(grade.failed for grade in grades),
         expert_failures=sum(grade.expert_failures for grade in grades),
         figures=_figures(graded) if graded else None,
-        subsets={name: _figures(subset) for name, subset in subsets.items() if subset},
+        subsets={name: _figures(subset) for name, subset in by_flag(graded).items()},
         stage_scores=_means([grade.stage_scores for grade in grades]),
         process=_process_means([grade.process for grade in grades if grade.process]),
         experts_per_stage=experts_per_stage(grades),

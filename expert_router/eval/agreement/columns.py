@@ -49,10 +49,7 @@ def by_id(columns: Mapping[str, object]) -> dict[str, dict[str, Any]]:
         )
     if not same_order:
         for name, ids in keyed.items():
-            if repeated := [key for key, count in Counter(ids).items() if count > 1]:
-                raise InputError(
-                    f"The {name} have duplicate ids, so they cannot be joined: {listed(repeated)}."
-                )
+            _check_unique(name, ids)
         _warn_of_fresh_index(given)
         return {name: dict(zip(keyed[name], column.values, strict=True)) for name, column in given.items()}
 
@@ -85,11 +82,7 @@ def _given(name: str, column: Any) -> _Given:
         return _Given(list(column), [as_text(key) for key in column.index])
     if isinstance(column, Mapping):
         ids = [as_text(key) for key in column]
-        if len(set(ids)) < len(ids):
-            raise InputError(
-                f"The {name} have duplicate ids: "
-                f"{listed(key for key, count in Counter(ids).items() if count > 1)}."
-            )
+        _check_unique(name, ids)
         return _Given(list(column.values()), ids, has_order=False)
     if isinstance(column, str | Path):
         raise InputError(
@@ -99,6 +92,11 @@ def _given(name: str, column: Any) -> _Given:
     if not isinstance(column, Iterable) or isinstance(column, Set | bytes) or not np.iterable(column):
         raise InputError(f"The {name} must be a list, array, Series or mapping, not {type(column).__name__}.")
     return _Given(list(column), None)
+
+
+def _check_unique(name: str, ids: Sequence[str]) -> None:
+    if repeated := [key for key, count in Counter(ids).items() if count > 1]:
+        raise InputError(f"The {name} have duplicate ids, so they cannot be joined: {listed(repeated)}.")
 
 
 def _positions(count: int) -> list[str]:

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -93,52 +93,32 @@ def measure_agreement(
     signature: str | None,
 ) -> Agreement:
     """The agreement of items that all have a label. Each of its notes is also a warning."""
-    left_out = [
-        *left_out,
-        *(LeftOut(id=item.id, reason="not scored") for item in items if item.score is None),
-    ]
-    scored = [
-        (
-            item,
-            Point(
-                id=item.id,
-                score=item.score,
-                label=labels.value(item.id),
-                prediction=item.prediction,
-                reference=item.reference,
-            ),
+    left_out = [*left_out, *(LeftOut(id=i.id, reason="not scored") for i in items if i.score is None)]
+    items = [item for item in items if item.score is not None]
+    points = [
+        Point(
+            id=i.id, score=i.score, label=labels.value(i.id), prediction=i.prediction, reference=i.reference
         )
-        for item in items
-        if item.score is not None
+        for i in items
     ]
-    points = tuple(point for _, point in scored)
     require_variation("labels", [point.label for point in points], left_out, labels.scale)
     require_variation("scores", [point.score for point in points], left_out)
 
     # In a fixed order, the same data give the same intervals however their rows were sorted.
-    scored.sort(key=lambda both: (both[1].score, both[1].label, both[1].id))
-    items = [item for item, _ in scored]
-    scores = np.array([point.score for _, point in scored])
-    values = np.array([point.label for _, point in scored])
+    order = sorted(range(len(points)), key=lambda n: (points[n].score, points[n].label, points[n].id))
+    items, ordered = [items[n] for n in order], [points[n] for n in order]
+    scores, values = np.array([p.score for p in ordered]), np.array([p.label for p in ordered])
     bootstrap = _by_case(items, settings)
     truth, tie_notes = _yes_or_no(items, labels)
     own = _statistics(scores, values, truth)
     baselines, baseline_notes = _baselines(items, values, truth, own, bootstrap)
     raters, rater_notes = rater_agreement([labels.given[item.id] for item in items], scores, bootstrap)
-    notes = [
-        *_left_out_notes(left_out),
-        *tie_notes,
-        *baseline_notes,
-        *rater_notes,
-        *_cautions(bootstrap, own["spearman"]),
-    ]
+    cautions = _cautions(bootstrap, own["spearman"])
+    notes = [*_left_out_notes(left_out), *tie_notes, *baseline_notes, *rater_notes, *cautions]
     for note in notes:
         warnings.warn(note, stacklevel=3)
     return Agreement(
-        spearman=bootstrap.estimate(own["spearman"]),
-        pearson=bootstrap.estimate(own["pearson"]),
-        kendall=bootstrap.estimate(own["kendall"]),
-        auroc=bootstrap.estimate(own["auroc"]) if "auroc" in own else None,
+        **_estimates(own, bootstrap),
         n=len(points),
         cases=bootstrap.clusters,
         measure=settings.measure if signature else "score",
@@ -146,12 +126,12 @@ def measure_agreement(
         scale=labels.scale,
         baselines=baselines,
         raters=raters,
-        worst=_worst([point for _, point in scored], scores, values),
+        worst=_worst(ordered, scores, values),
         left_out=tuple(left_out),
         notes=tuple(notes),
         seed=settings.seed,
         resamples=settings.resamples,
-        points=points,
+        points=tuple(points),
     )
 
 
@@ -180,9 +160,8 @@ def _yes_or_no(items: Sequence[Item], labels: Labels) -> tuple[Floats | None, li
     if not ((truth == 0).any() and (truth == 1).any()):
         return None, ["There is no AUROC: the raters' majority never falls on one of the two labels."]
     tied = [item.id for item, majority in zip(items, truth, strict=True) if majority == 0.5]
-    return truth, [
-        f"Left out of the AUROC only, as the raters are evenly split: {listed(tied)}."
-    ] if tied else []
+    note = f"Left out of the AUROC only, as the raters are evenly split: {listed(tied)}."
+    return truth, [note] if tied else []
 
 
 def _statistics(scores: Floats, labels: Floats, truth: Floats | None) -> dict[str, Statistic]:
@@ -192,6 +171,10 @@ def _statistics(scores: Floats, labels: Floats, truth: Floats | None) -> dict[st
         "kendall": coefficients.kendall(scores, labels),
     }
     return found if truth is None else found | {"auroc": coefficients.auroc(scores, truth)}
+
+
+def _estimates(statistics: Mapping[str, Statistic], bootstrap: Bootstrap) -> dict[str, Any]:
+    return {"auroc": None} | {name: bootstrap.estimate(statistic) for name, statistic in statistics.items()}
 
 
 def _baselines(
@@ -214,9 +197,8 @@ def _baselines(
             notes.append(f"The baseline {name!r} is not shown: it is constant, {scores[0]:g} for every item.")
             continue
         theirs = _statistics(scores, labels, truth)
-        figures = {key: bootstrap.estimate(statistic) for key, statistic in theirs.items()}
         lead = {key: bootstrap.difference(own[key], statistic) for key, statistic in theirs.items()}
-        found[name] = Baseline.model_validate({"auroc": None, **figures, "lead": lead})
+        found[name] = Baseline(**_estimates(theirs, bootstrap), lead=lead)
     return found, notes
 
 

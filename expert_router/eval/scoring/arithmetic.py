@@ -82,24 +82,15 @@ def _gated(tally: Tally) -> Pairs:
 
 
 def _weighed(tally: Tally) -> Tally:
-    kept = [
-        [n for n in range(len(facts)) if n not in within]
-        for facts, within in zip((tally.ours, tally.theirs), tally.said_within, strict=True)
-    ]
-    rows, columns = ({number: place for place, number in enumerate(numbers)} for numbers in kept)
-    weights = weigh(
-        [tally.ours[n].role for n in rows],
-        [tally.theirs[n].role for n in columns],
-        {(rows[row], columns[column]): pair for (row, column), pair in tally.pairs.items()},
-    )
     ours, theirs = (
-        [
-            f.model_copy(update={"weight": round(own[places[n]], 4) if n in places else 0.0})
-            for n, f in enumerate(facts)
-        ]
-        for facts, places, own in zip((tally.ours, tally.theirs), (rows, columns), weights, strict=True)
+        {n: fact.role for n, fact in enumerate(facts) if n not in within}
+        for facts, within in zip((tally.ours, tally.theirs), tally.said_within, strict=True)
     )
-    return replace(tally, ours=ours, theirs=theirs, pairs=_gated(tally))
+    stated, wanted = (
+        [fact.model_copy(update={"weight": round(weights.get(n, 0.0), 4)}) for n, fact in enumerate(facts)]
+        for facts, weights in zip((tally.ours, tally.theirs), weigh(ours, theirs, tally.pairs), strict=True)
+    )
+    return replace(tally, ours=stated, theirs=wanted, pairs=_gated(tally))
 
 
 def _unmatched(tally: Tally, axis: int) -> list[Unmatched]:
@@ -176,16 +167,13 @@ def total(tally: Tally, reference: str, signature: str) -> Score:
     recall = sum(match.reference.weight * match.recall for match in pairs) / wanted if wanted else 0.0
     f1 = round(_harmonic(precision, recall), 4)
     verdict = _verdict(pairs, [*missed, *extra], f1, aspects.get("diagnosis"))
+    lower_rank = None if tally.rank == 1 else tally.rank
     return Score(
         precision=round(precision, 4),
         recall=round(recall, 4),
         f1=f1,
         verdict=verdict,
-        rank=1
-        if verdict == "correct" and "diagnosis" in aspects
-        else None
-        if tally.rank == 1
-        else tally.rank,
+        rank=1 if verdict == "correct" and "diagnosis" in aspects else lower_rank,
         aspects=aspects,
         matches=tuple(match for match in pairs if match.relation != "contradiction"),
         missed=tuple(missed),
@@ -197,12 +185,5 @@ def total(tally: Tally, reference: str, signature: str) -> Score:
 
 
 def not_scored(reference: str, signature: str, note: str) -> Score:
-    return Score(
-        precision=None,
-        recall=None,
-        f1=None,
-        verdict="not scored",
-        reference=reference,
-        note=note,
-        signature=signature,
-    )
+    figures = dict.fromkeys(("precision", "recall", "f1"))
+    return Score(**figures, verdict="not scored", reference=reference, note=note, signature=signature)

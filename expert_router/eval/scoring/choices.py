@@ -140,6 +140,7 @@ class Choices:
     def of(self, candidate: Candidate) -> Features:
         nearest = next((cue for cue in candidate.before if cue not in _FILLERS), "nothing")
         opens, is_ranked = candidate is self._first, candidate.span in self._ranked
+        opens_named = opens and self.opens_with_a_name
         is_alone = not set(candidate.before + candidate.after) - set(_FILLERS)
         features: Features = {
             "in Mondo": bool(candidate.diseases),
@@ -154,17 +155,11 @@ class Choices:
             "named again": bool(candidate.diseases) and self._mentions[candidate.diseases] > 1,
             "first words": opens,
             "first illness": candidate is self._first_illness,
-            "opens with a name": opens and self.opens_with_a_name,
-            "opens with an illness": opens and self.opens_with_a_name and candidate.is_illness,
-            "opens with a sign": opens
-            * self.opens_with_a_name
-            * candidate.sign_share
-            * (self._sentences > 1),
-            "opens with a disease": opens
-            * self.opens_with_a_name
-            * candidate.disease_share
-            * (not candidate.before),
-            "is the text": opens and self.opens_with_a_name and self._sentences == 1,
+            "opens with a name": opens_named,
+            "opens with an illness": opens_named and candidate.is_illness,
+            "opens with a sign": opens_named * candidate.sign_share * (self._sentences > 1),
+            "opens with a disease": opens_named * candidate.disease_share * (not candidate.before),
+            "is the text": opens_named and self._sentences == 1,
             "alone in its sentence": is_alone,
             "in the first sentence": candidate.sentence == 0,
             "in the last sentence": candidate.sentence == self._sentences - 1,

@@ -90,16 +90,14 @@ class FindingMatcher:
             )
             for row, column in np.argwhere(overlap >= _WEAKEST_MATCH).tolist()
         }
-        for row, column in pairs:
+        for (row, column), pair in pairs.items():
             one, other = predicted[row], reference[column]
             subject = float((direct_precision if one.says_normal else direct_recall)[row, column])
             if subject >= _MOST_OF_IT and (_calls_normal(one, other) or _calls_normal(other, one)):
                 pairs[row, column] = (
                     Likeness.contradiction("one calls it normal", subject)
                     if subject >= _CLEAR_OVERLAP
-                    else _conflict(
-                        pairs[row, column].precision, pairs[row, column].recall, "only one calls it normal"
-                    )
+                    else _conflict(pair.precision, pair.recall, "only one calls it normal")
                 )
             denied = float((direct_precision if one.is_denied else direct_recall)[row, column])
             if denied > _ALL_OF_IT and (_denies(one, other) or _denies(other, one)):

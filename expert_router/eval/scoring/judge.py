@@ -31,6 +31,9 @@ _CREDITS: dict[str, tuple[Relation, float]] = {
 _PAIRS_A_CALL, _CHARACTERS_A_CALL = 5, 1_500
 """The reply repeats the texts, so long ones go alone."""
 _Short = Annotated[str, Field(json_schema_extra={"maxLength": 200})]
+_Verdict = Literal[
+    "same", "subtype", "parent", "related", "considered", "conflict", "contradiction", "missed", "extra"
+]
 _Pair = tuple[str, str]
 
 
@@ -39,20 +42,7 @@ class FactVerdict(BaseModel):
     prediction: _Short = ""
     role: Annotated[Role, ANY_CASE]
     reason: _Short = ""
-    verdict: Annotated[
-        Literal[
-            "same",
-            "subtype",
-            "parent",
-            "related",
-            "considered",
-            "conflict",
-            "contradiction",
-            "missed",
-            "extra",
-        ],
-        ANY_CASE,
-    ]
+    verdict: Annotated[_Verdict, ANY_CASE]
 
     @model_validator(mode="after")
     def _names_its_facts(self) -> Self:

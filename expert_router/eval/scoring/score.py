@@ -109,10 +109,7 @@ class Score(Record):
             if self.f1 is not None
             else "ClinFEScore: not scored"
         )
-        facts = [
-            (o.kind, o.prediction and o.prediction.text, o.reference and o.reference.text, o.reason)
-            for o in fact_outcomes(self)
-        ]
+        facts = [outcome.row for outcome in fact_outcomes(self)]
         return display.card(
             figures,
             display.paragraph(self.note),
@@ -135,6 +132,10 @@ class Outcome(NamedTuple):
     @property
     def words(self) -> str:
         return next(fact.text for fact in (self.reference, self.prediction) if fact)
+
+    @property
+    def row(self) -> tuple[str | None, ...]:
+        return self.kind, *(f.text if f else None for f in (self.prediction, self.reference)), self.reason
 
 
 def fact_outcomes(score: Score) -> list[Outcome]:

@@ -184,14 +184,8 @@ def _best(scores: list[Score]) -> Score:
     return best if rank == best.rank else best.model_copy(update={"rank": rank})
 
 
-@cache
-def shared_scorer(
-    encoder: str | Path | None = None,
-    entailment: str | Path | None = None,
-    model: str | None = None,
-    api_base: str | None = None,
-) -> Scorer:
-    return Scorer(encoder, entailment, model, api_base)
+shared_scorer = cache(Scorer)
+"""The one scorer of these settings in this process."""
 
 
 def clinfescore(

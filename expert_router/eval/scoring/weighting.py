@@ -1,9 +1,9 @@
 """How much each fact counts, where the reference has a diagnosis."""
 
-from collections.abc import Sequence
-
 from expert_router.eval.scoring.score import Role
 from expert_router.knowledge.ontology.sameness.pairing import Pairs
+
+Weights = dict[int, float]
 
 ROLE_WEIGHTS: dict[Role, float] = {
     "diagnosis": 1.0,
@@ -29,31 +29,26 @@ AS_ALTERNATIVE = 0.3
 """The share of its credit that the reference's diagnosis earns when it is only considered."""
 
 
-def _capped(weights: dict[int, float], cap: float) -> dict[int, float]:
+def _capped(weights: Weights, cap: float) -> Weights:
     scale = min(1.0, cap / sum(weights.values())) if weights else 1.0
     return {number: weight * scale for number, weight in weights.items()}
 
 
-def weigh(ours: Sequence[Role], theirs: Sequence[Role], pairs: Pairs) -> tuple[list[float], list[float]]:
-    """The weights of the prediction's facts and the reference's."""
-    diagnoses = theirs.count("diagnosis")
-    wanted = {number: ROLE_WEIGHTS[role] for number, role in enumerate(theirs)}
+def weigh(ours: dict[int, Role], theirs: dict[int, Role], pairs: Pairs) -> tuple[Weights, Weights]:
+    """The weights of the prediction's facts and the reference's, by their numbers."""
+    guesses, diagnoses = (list(side.values()).count("diagnosis") for side in (ours, theirs))
+    wanted = {number: ROLE_WEIGHTS[role] for number, role in theirs.items()}
     support = {n: weight for n, weight in wanted.items() if theirs[n] in SUPPORT}
     details = {n: weight for n, weight in wanted.items() if n not in support and theirs[n] != "diagnosis"}
     wanted |= _capped(support, SUPPORT_CAP * diagnoses) | _capped(details, DETAIL_CAP * diagnoses)
-    conflicts = [
-        column
-        for (_, column), pair in pairs.items()
-        if column in details and pair.relation == "contradiction"
-    ]
+    conflicts = [c for (_, c), pair in pairs.items() if c in details and pair.relation == "contradiction"]
     agreeing = sum(
         wanted[c] for (_, c), pair in pairs.items() if c not in conflicts and theirs[c] != "diagnosis"
     )
     wanted |= dict.fromkeys(conflicts, CONFLICT_WEIGHT * (diagnoses + agreeing) / max(1, len(conflicts)))
 
     stated = {row: wanted[column] for row, column in pairs if column in details}
-    stated |= {row: 1.0 for row, role in enumerate(ours) if role == "diagnosis" and row not in stated}
-    added = {row: ROLE_WEIGHTS["finding"] for row in range(len(ours)) if row not in stated}
+    stated |= {row: 1.0 for row, role in ours.items() if role == "diagnosis" and row not in stated}
+    added = {row: ROLE_WEIGHTS["finding"] for row in ours if row not in stated}
     cap = CHECKABLE_SUPPORT_CAP if support else SUPPORT_CAP
-    stated |= _capped(added, cap * max(ours.count("diagnosis"), 1))
-    return [stated[row] for row in range(len(ours))], [wanted[column] for column in range(len(theirs))]
+    return stated | _capped(added, cap * max(guesses, 1)), wanted

@@ -24,12 +24,9 @@ class OwnDisease(BaseModel):
     @field_validator("findings", mode="before")
     @classmethod
     def _from_list(cls, findings: object) -> object:
-        is_list = isinstance(findings, list) and all(isinstance(name, str) for name in findings)
-        return (
-            dict.fromkeys(findings, _UNSTATED_FREQUENCY)
-            if is_list and isinstance(findings, list)
-            else findings
-        )
+        if isinstance(findings, list) and all(isinstance(name, str) for name in findings):
+            return dict.fromkeys(findings, _UNSTATED_FREQUENCY)
+        return findings
 
 
 def read_own_diseases(path: Path) -> list[OwnDisease]:

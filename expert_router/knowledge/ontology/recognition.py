@@ -108,24 +108,18 @@ class Recognizer:
 
     def _symbols(self, text: str, context: CueScopes) -> Iterator[tuple[Kind, list[int], Span]]:
         """Gene symbols in sentences that report a variant, and abbreviated diseases elsewhere."""
+        genes, abbreviations = self._ontology.genes, self._ontology.diseases.abbreviations
         for start, end in context.sentences:
             is_genetic = _GENETIC.search(text, start, end)
             for symbol in _SYMBOL.finditer(text, start, end):
-                gene = self._ontology.genes.get(symbol[0]) or self._ontology.genes.get(
-                    symbol[0].split("-")[0]
-                )
-                if is_genetic and gene:
-                    if _RESULT.search(text, start, end) or _GENETIC.search(
-                        text, symbol.end(), symbol.end() + 12
-                    ):
-                        yield "gene", gene, symbol.span()
-                    else:
-                        yield "protein", gene, symbol.span()
-                    continue
-                if gene:
-                    yield "protein", gene, symbol.span()
-                if is_abbreviation(symbol[0]) and symbol[0] in self._ontology.diseases.abbreviations:
-                    yield "abbreviation", self._ontology.diseases.abbreviations[symbol[0]], symbol.span()
+                name, span = symbol[0], symbol.span()
+                if gene := genes.get(name) or genes.get(name.split("-")[0]):
+                    is_variant = is_genetic and (
+                        _RESULT.search(text, start, end) or _GENETIC.search(text, span[1], span[1] + 12)
+                    )
+                    yield "gene" if is_variant else "protein", gene, span
+                if not (is_genetic and gene) and is_abbreviation(name) and name in abbreviations:
+                    yield "abbreviation", abbreviations[name], span
 
     @cached_property
     def _bags(self) -> dict[str, list[tuple[frozenset[str], list[int]]]]:

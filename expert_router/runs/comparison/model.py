@@ -6,16 +6,18 @@ from expert_router.core import display
 from expert_router.core.records import Record
 from expert_router.eval.statistics import Difference, Estimate
 
-_QUALITY = {
-    "correct": "correct",
-    "correct_top_5": "correct in the top 5",
-    "correct_top_10": "correct in the top 10",
-    "top_1": "top-1 by exact concept",
-    "top_5": "top-5 by exact concept",
-    "top_10": "top-10 by exact concept",
-    "clinfescore": "mean ClinFEScore",
-    "ece": "ECE",
-    "brier": "Brier",
+SHARE_TITLES = {
+    "correct": "Correct",
+    "correct_top_5": "Correct in the top 5",
+    "correct_top_10": "Correct in the top 10",
+    "top_1": "Top-1 by exact concept",
+    "top_5": "Top-5 by exact concept",
+    "top_10": "Top-10 by exact concept",
+}
+SCORE_TITLES = {
+    "clinfescore": "Mean ClinFEScore",
+    "ece": "Calibration: ECE (lower is better)",
+    "brier": "Calibration: Brier (lower is better)",
 }
 
 
@@ -91,8 +93,11 @@ class Comparison(Record):
     """What a reader should know about these figures."""
 
     def _repr_html_(self) -> str:
-        quality = {name: title for name, title in _QUALITY.items() if getattr(self.arms[0], name)}
-        rows = [[title, *(_cell(arm, name) for arm in self.arms)] for name, title in quality.items()]
+        rows = [
+            [title[0].lower() + title[1:], *(_cell(arm, name) for arm in self.arms)]
+            for name, title in (SHARE_TITLES | SCORE_TITLES).items()
+            if getattr(self.arms[0], name)
+        ]
         rows += [
             ["failed", *(f"{arm.failed:,}" for arm in self.arms)],
             ["experts a stage", *(f"{arm.experts_per_stage:.1f}" for arm in self.arms)],

@@ -42,10 +42,8 @@ def _same_word(one: NameWord, other: NameWord, ontology: Ontology) -> bool:
     if other.key in (f"macro{one.key}", f"micro{one.key}"):
         return True
     if "agent" in (one.kind, other.kind) and len(one.key) > _SHARED_START + 1:
-        return (
-            one.key[: max(_SHARED_START, len(one.key) - 3)]
-            == other.key[: max(_SHARED_START, len(one.key) - 3)]
-        )
+        shared = max(_SHARED_START, len(one.key) - 3)
+        return one.key[:shared] == other.key[:shared]
     if one.is_initials or other.is_initials:
         # A suffix in small letters narrows an abbreviation.
         return one.is_initials and re.fullmatch(f"{re.escape(one.written)}[a-z]+", other.written) is not None

@@ -57,6 +57,11 @@ class Side:
             if self.covers[own] < level and (word.kind in kinds if kinds else word.kind != "descriptor")
         ]
 
+    @property
+    def unshared(self) -> list[NameWord]:
+        """The words that the other statement lacks, descriptors last."""
+        return self.below(Cover.NEARBY) + self.below(Cover.NEARBY, "descriptor")
+
     def share_below(self, level: Cover) -> float:
         whole = sum(word.rarity for word in self.name.words.values() if word.kind != "descriptor")
         return sum(word.rarity for word in self.below(level)) / whole if whole else 0.0
@@ -75,6 +80,9 @@ class PairEvidence:
     kin: Kinship
     breadth: int
     """How many diseases the predicted name's concept covers."""
+
+    def least_share_below(self, level: Cover) -> float:
+        return min(self.given.share_below(level), self.wanted.share_below(level))
 
     @cached_property
     def _unshared(self) -> tuple[list[str], list[str]]:
@@ -106,7 +114,7 @@ class PairEvidence:
             "all implied": not lacks,
             "all defined": not wanted.below(Cover.DEFINED),
             "nothing stated": wanted.share_below(Cover.STATED) == 1,
-            "nothing shared": min(side.share_below(Cover.DEFINED) for side in (given, wanted)) == 1,
+            "nothing shared": self.least_share_below(Cover.DEFINED) == 1,
             "no illness given": not given.name.is_illness,
             "share not stated": wanted.share_below(Cover.NEARBY),
             "share not implied": wanted.share_below(Cover.IMPLIED),

@@ -70,11 +70,7 @@ def _quoted(words: Iterable[NameWord]) -> str:
 def _difference(evidence: PairEvidence) -> str:
     """The words that only one name has."""
     sides = {"leaves out": evidence.wanted, "adds": evidence.given}
-    told = [
-        f"{verb} '{_quoted(words)}'"
-        for verb, side in sides.items()
-        if (words := side.below(Cover.NEARBY) + side.below(Cover.NEARBY, "descriptor"))
-    ]
+    told = [f"{verb} '{_quoted(side.unshared)}'" for verb, side in sides.items() if side.unshared]
     return f"it {' and '.join(told)}" if told else "the same words, or synonyms"
 
 
@@ -153,20 +149,11 @@ class NameMatcher:
             return UNRELATED
         if not evidence.wanted.below(Cover.STATED) and not evidence.given.below(Cover.STATED):
             return self._apart_from_descriptors(evidence)
-        if (
-            one.is_whole
-            and other.is_whole
-            and min(s.share_below(Cover.DEFINED) for s in (evidence.given, evidence.wanted)) == 1
-        ):
-            return (
-                Likeness.mutual(
-                    "related",
-                    SIBLING * _narrowness(int(self.ontology.sizes[joining])),
-                    f"both are kinds of {label}",
-                )
-                if kin == "siblings" and joining is not None
-                else UNRELATED
-            )
+        if one.is_whole and other.is_whole and evidence.least_share_below(Cover.DEFINED) == 1:
+            if kin != "siblings" or joining is None:
+                return UNRELATED
+            credit = SIBLING * _narrowness(int(self.ontology.sizes[joining]))
+            return Likeness.mutual("related", credit, f"both are kinds of {label}")
         return evidence
 
     def _vetoed(self, evidence: PairEvidence, label: str) -> Likeness | None:
@@ -225,16 +212,15 @@ class NameMatcher:
 
     def _unshared(self, said: Said, other: Said, side: Side, *, with_name: bool) -> list[NameWord]:
         """The words of a name and its details that the other statement lacks."""
-        words = side.below(Cover.NEARBY) + side.below(Cover.NEARBY, "descriptor") if with_name else []
+        words = side.unshared if with_name else []
         for detail in said.details:
-            covers = Side(detail, cover(detail, other.name, other.around, self.ontology))
-            words += covers.below(Cover.NEARBY) + covers.below(Cover.NEARBY, "descriptor")
+            words += Side(detail, cover(detail, other.name, other.around, self.ontology)).unshared
         return words
 
     def _at_odds(self, given: Said, wanted: Said, evidence: PairEvidence, is_one: bool) -> Likeness | None:
         """Two names of one disease may hold different words, so then only their details can be at odds."""
         keys = [given.name.naming.keys, wanted.name.naming.keys]
-        shared = 1 - min(side.share_below(Cover.STATED) for side in (evidence.given, evidence.wanted))
+        shared = 1 - evidence.least_share_below(Cover.STATED)
         affinity = max(shared, SIBLING)
         if not is_one and (opposed := opposition(*keys)) and (shared or opposed != OPPOSITE_WORDS):
             return Likeness.contradiction(opposed, affinity)

@@ -32,10 +32,6 @@ class Wording:
     rest: frozenset[str]
     """The telling words outside that part."""
 
-    @property
-    def telling(self) -> frozenset[str]:
-        return telling_words(self.keys) or frozenset(self.keys)
-
 
 def telling_words(keys: Sequence[str]) -> frozenset[str]:
     return frozenset(map(loosen, keys)) - _UNTELLING

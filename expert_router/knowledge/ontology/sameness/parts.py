@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from expert_router.knowledge.ontology.recognition import named_spans
@@ -37,6 +37,7 @@ _LINK = re.compile(
     + r"|(?P<comma>[,;\n•]|(?<!:):(?!:)|\s[-–+&]\s|—|\.\s(?=(?-i:[A-Z])))",
     re.IGNORECASE | re.VERBOSE,
 )
+_LINKED_ROLES: dict[str, PartRole] = {"cause": "cause", "complication": "complication", "context": "context"}
 _BRACKETS = re.compile(r"\([^()]*\)")
 _ITEM = re.compile(r"[^,;()]+")
 _EXAMPLES = re.compile(r"\b(?:e\.g|or|vs|versus|such as)\b", re.IGNORECASE)
@@ -201,45 +202,27 @@ class _Reader:
 
     def _add(self, span: Span, link: str) -> None:
         name, status = self._meaning(*span), self._context.status(*span)
-        last = self.parts[-1] if self.parts else None
-        if last is None:
-            self.parts.append(Part(span, "diagnosis", status, [name]))
-        elif link in ("cause", "complication", "context"):
-            is_organism = link == "complication" and all(w.kind == "agent" for w in name.words.values())
-            role: PartRole = (
-                "cause"
-                if link == "cause" or is_organism
-                else "context"
-                if link == "context"
-                else "complication"
-            )
-            self.parts.append(Part(span, role, status, [name]))
-        elif (
-            link == "semicolon"
-            and last.role != "diagnosis"
-            and name.naming.concepts
-            and status > Status.POSSIBLE
-        ):
-            self.parts.append(Part(span, "diagnosis", status, [name]))
-        elif not (name.is_illness and last.name.is_illness) and last.is_denied == (status <= Status.UNLIKELY):
+        part = Part(span, "diagnosis", status, [name])
+        if not self.parts:
+            self.parts.append(part)
+            return
+        last = self.parts[-1]
+        starts_anew = link == "semicolon" and last.role != "diagnosis" and name.naming.concepts
+        if role := _LINKED_ROLES.get(link):
+            is_organism = role == "complication" and all(w.kind == "agent" for w in name.words.values())
+            self.parts.append(replace(part, role="cause" if is_organism else role))
+        elif starts_anew and status > Status.POSSIBLE:
+            self.parts.append(part)
+        elif not (name.is_illness and last.name.is_illness) and last.is_denied == part.is_denied:
             self._join(last, span, name, link)
         elif self._is_alias(last, name, link, status):
             last.names.append(name)
         else:
-            is_guess = link in ("guess", "slash", "alias")
-            last.is_guess |= is_guess and link != "alias"
-            is_aside = last.role == "diagnosis" and not is_guess and _is_no_disease(name, last.name)
-            role = "complication" if link == "alias" or is_aside else last.role
+            part.is_guess, part.is_listed = link in ("guess", "slash"), link in ("comma", "semicolon")
+            last.is_guess |= part.is_guess
+            is_aside = last.role == "diagnosis" and not part.is_guess and _is_no_disease(name, last.name)
             self.parts.append(
-                Part(
-                    span,
-                    role,
-                    status,
-                    [name],
-                    [],
-                    is_guess and link != "alias",
-                    link in ("comma", "semicolon"),
-                )
+                replace(part, role="complication" if link == "alias" or is_aside else last.role)
             )
 
     def _is_alias(self, last: Part, name: Meaning, link: str, status: Status) -> bool:

@@ -29,7 +29,6 @@ from expert_router.text.negation import Status
 from expert_router.text.similarity import Similarity, ramp
 
 DiagnosisRelation = Literal["same", "more specific", "more general", "related", "contradicted", "unrelated"]
-RIGHT = ("same", "more specific")
 
 _CREDIT_AS = {"diagnosis": 1.0, "cause": 0.95, "complication": 0.9, "context": 0.7}
 """The share of its credit that the reference's diagnosis earns in each role."""
@@ -57,7 +56,7 @@ class Comparison:
 
     @property
     def is_right(self) -> bool:
-        return self.relation in RIGHT
+        return self.relation in ("same", "more specific")
 
 
 def _merit(likeness: Likeness) -> tuple[bool, float]:

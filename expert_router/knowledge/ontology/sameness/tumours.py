@@ -154,24 +154,16 @@ def _other_scales(text: str) -> Iterator[TumourFact]:
 
 def _spread(text: str, context: CueScopes) -> Iterator[TumourFact]:
     for found in _SPREAD.finditer(text):
-        status, before = (
-            context.status(*found.span()),
-            text[max(0, found.start() - 20) : found.start()].lower(),
-        )
+        status = context.status(*found.span())
         if status in (Status.PRESENT, Status.ABSENT):
-            word = _WORD_BEFORE.search(before)
+            word = _WORD_BEFORE.search(text[max(0, found.start() - 20) : found.start()].lower())
             site = word[1] if word and word[1] not in _ANYWHERE and not found["non"] else ""
             is_nodal = _NODAL.fullmatch(site) or _NODAL.search(
                 text[found.end() : found.end() + 25].partition(",")[0]
             )
             value = "absent" if found["non"] or status == Status.ABSENT else "present"
-            yield TumourFact(
-                "stage",
-                _NODES if is_nodal else _METASTASIS,
-                value,
-                found.span(),
-                "" if is_nodal else site,
-            )
+            subject, site = (_NODES, "") if is_nodal else (_METASTASIS, site)
+            yield TumourFact("stage", subject, value, found.span(), site)
 
 
 def _statuses(text: str, context: CueScopes) -> Iterator[TumourFact]:
@@ -269,14 +261,13 @@ def compare_tumour_facts(
         is_met = any(_is_comparable(given[r], f) and _agrees(given[r], f) for r in rows for f in reference)
         if agreeing := [row for row in rows if _agrees(given[row], wanted)]:
             row = max(agreeing, key=lambda row: len(given[row].value))
+            both = (
+                f"this {wanted.subject}"
+                if wanted.aspect == "stage"
+                else f"{wanted.subject} as {wanted.value}"
+            )
             pairs[row, column] = (
-                Likeness.mutual(
-                    "same",
-                    1.0,
-                    f"both give this {wanted.subject}"
-                    if wanted.aspect == "stage"
-                    else f"both give {wanted.subject} as {wanted.value}",
-                )
+                Likeness.mutual("same", 1.0, f"both give {both}")
                 if given[row].value.startswith(wanted.value)
                 else Likeness.mutual("parent", _LESS_EXACT, f"a less exact {wanted.subject}")
             )
