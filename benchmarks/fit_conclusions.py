@@ -12,7 +12,7 @@ from conditional_logit import fit
 from labelled_pairs import WRITTEN, labelled_pairs, written_rows
 from weights_output import fit_parser, write_fit
 
-from expert_router.eval.scoring.candidates import Candidate
+from expert_router.eval.scoring.candidates import CandidateName
 from expert_router.eval.scoring.choices import Choices, Features
 from expert_router.eval.scoring.conclusion import choose, merit
 from expert_router.eval.scoring.extent import statement_span
@@ -29,7 +29,7 @@ HAS_A_VERB = re.compile(r"\b(?:is|are|was|were|has|have|can|may|should)\b|[:\n]"
 class Example:
     source: str
     choices: Choices
-    right: list[Candidate]
+    right: list[CandidateName]
     importance: float
     concludes: bool = True
 

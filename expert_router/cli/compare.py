@@ -32,7 +32,7 @@ def compare(
 
     from expert_router.report.comparison_plot import plot_comparison
     from expert_router.report.comparison_table import comparison_tables
-    from expert_router.report.plot_files import check_plot
+    from expert_router.report.plotting import check_plot
     from expert_router.runs.comparison.pairing import compare as compare_runs
 
     if plot:

@@ -85,7 +85,7 @@ def correlate(
     """Measure how well ClinFEScore agrees with clinicians' labels, in a column label or in --labels."""
     from expert_router.eval.agreement import correlate_pairs
     from expert_router.eval.scoring.scorer import shared_scorer
-    from expert_router.report.plot_files import check_plot
+    from expert_router.report.plotting import check_plot
     from expert_router.report.scatter import plot_agreement
 
     if plot:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from expert_router.llm.database import SqliteTable
+from expert_router.llm.sqlite_table import SqliteTable
 from expert_router.llm.transport import Reply, Request, Transport
 
 

@@ -22,7 +22,7 @@ from expert_router.llm.account import Account
 from expert_router.llm.budget import Budget, dollars, most_it_can_cost
 from expert_router.llm.cache import ReplyCache, cache_key
 from expert_router.llm.faults import PassingError, SchemaRefusedError, as_model_error
-from expert_router.llm.ledger import Ledger, Outcome
+from expert_router.llm.ledger import CallOutcome, Ledger
 from expert_router.llm.transport import Price, Reply, Request, Transport
 
 _TRIES, _TRIES_TO_CONNECT = 9, 4
@@ -177,7 +177,7 @@ class Gate:
             else:
                 spent = 0.0
             if self._ledger:
-                outcome: Outcome = "answered" if isinstance(answer, Reply) else "failed"
+                outcome: CallOutcome = "answered" if isinstance(answer, Reply) else "failed"
                 self._ledger.close_entry(entry, outcome, answer, spent, time.monotonic() - started)
         finally:
             self._budget.settle(at_most, spent)

@@ -10,10 +10,10 @@ from typing import Literal
 from expert_router.core.records import Record
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
-from expert_router.llm.database import SqliteTable
+from expert_router.llm.sqlite_table import SqliteTable
 from expert_router.llm.transport import Message, Reply, Request
 
-Outcome = Literal["answered", "cached", "failed", "interrupted"]
+CallOutcome = Literal["answered", "cached", "failed", "interrupted"]
 
 _INLINE_IMAGE = re.compile(r'(?<="data:image/)(\w+);base64,[^"]+')
 
@@ -35,7 +35,7 @@ class Call(Record):
     """When it was sent."""
     prompt: list[Message]
     """The messages, less the bytes of any image."""
-    outcome: Outcome
+    outcome: CallOutcome
     """It is "interrupted" if the run ended before an answer came."""
     at_most: float
     """The US dollars that count against `max_cost`: its cost or, if that is unknown, the most it could be."""
@@ -73,7 +73,7 @@ class Ledger(SqliteTable):
         return inserted.lastrowid or 0
 
     def close_entry(
-        self, entry: int, outcome: Outcome, answer: Reply | Exception, at_most: float, seconds: float
+        self, entry: int, outcome: CallOutcome, answer: Reply | Exception, at_most: float, seconds: float
     ) -> None:
         values: dict[str, object] = {"outcome": outcome, "at_most": at_most, "seconds": round(seconds, 3)}
         if isinstance(answer, Reply):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from expert_router.core.errors import InputError
-from expert_router.report.plot_files import check_plot, printable, save_plot, style_axes
+from expert_router.report.plotting import check_plot, printable, save_plot, style_axes
 from expert_router.runs.comparison.model import Comparison
 
 if TYPE_CHECKING:

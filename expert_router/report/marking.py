@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from expert_router.eval.scoring.score import Fact, Outcome, OutcomeKind, Score, fact_outcomes
+from expert_router.eval.scoring.score import Fact, FactOutcome, OutcomeKind, Score, fact_outcomes
 
 
 class Piece(NamedTuple):
@@ -22,9 +22,9 @@ def marked_texts(conclusion: str, score: Score) -> tuple[list[Piece], list[Piece
     )
 
 
-def _pieces(text: str, facts: Iterable[tuple[Fact | None, Outcome]]) -> list[Piece]:
+def _pieces(text: str, facts: Iterable[tuple[Fact | None, FactOutcome]]) -> list[Piece]:
     spans = [(fact.span, outcome) for fact, outcome in facts if fact and fact.span]
-    owners: list[Outcome | None] = [None] * len(text)
+    owners: list[FactOutcome | None] = [None] * len(text)
     # The longest first, so that a fact inside another still shows.
     for (start, end), outcome in sorted(spans, key=lambda item: item[0][0] - item[0][1]):
         owners[start:end] = [outcome] * len(text[start:end])

@@ -8,7 +8,7 @@ import numpy as np
 from expert_router.core.errors import InputError
 from expert_router.eval.agreement import Agreement
 from expert_router.eval.statistics import Floats
-from expert_router.report.plot_files import check_plot, printable, save_plot, style_axes
+from expert_router.report.plotting import check_plot, printable, save_plot, style_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -17,8 +17,8 @@ from expert_router.eval.agreement.labels import Labels, read_labels
 from expert_router.eval.agreement.results import Agreement
 from expert_router.eval.agreement.study import (
     AgreementOptions,
-    Item,
     Measure,
+    ScoredItem,
     join,
     measure_agreement,
     require_variation,
@@ -112,7 +112,7 @@ def scored_items(
     *,
     baselines: bool,
     compared: Mapping[str, Mapping[str, float | None]],
-) -> list[Item]:
+) -> list[ScoredItem]:
     """Score the pairs that have a label. The rest would cost time or money for nothing."""
     pairs = [pair for pair in pairs if labels.votes(pair.id)]
     scores = scorer.score_all([(pair.prediction, pair.reference) for pair in pairs])
@@ -122,7 +122,7 @@ def scored_items(
         else {}
     )
     return [
-        Item(
+        ScoredItem(
             id=pair.id,
             score=getattr(score, measure),
             case=pair.case_id,

@@ -7,7 +7,7 @@ from expert_router.core.errors import InputError
 from expert_router.eval.agreement.columns import as_text, by_id, is_row
 from expert_router.eval.agreement.labels import AGREED, read_labels
 from expert_router.eval.agreement.results import Agreement
-from expert_router.eval.agreement.study import AgreementOptions, Item, Measure, join, measure_agreement
+from expert_router.eval.agreement.study import AgreementOptions, Measure, ScoredItem, join, measure_agreement
 from expert_router.eval.statistics import RESAMPLES
 from expert_router.files.tables import heading_key, listed
 from expert_router.files.tables.numbers import read_numbers
@@ -59,7 +59,7 @@ def correlate(
     numbers = read_labels({key: _written(key, value) for key, value in columns["labels"].items()}, order)
     labelled, left_out = join(own, numbers)
     items = [
-        Item(
+        ScoredItem(
             id=key,
             score=own[key],
             case=as_text(columns.get("cases", {}).get(key)) or None,

@@ -28,7 +28,7 @@ class NoCorrelationError(InputError):
 
 
 @dataclass(frozen=True)
-class Item:
+class ScoredItem:
     """One scored thing."""
 
     id: str
@@ -86,7 +86,7 @@ def require_variation(
 
 
 def measure_agreement(
-    items: Sequence[Item],
+    items: Sequence[ScoredItem],
     labels: Labels,
     left_out: Sequence[LeftOut],
     settings: AgreementOptions,
@@ -135,7 +135,7 @@ def measure_agreement(
     )
 
 
-def _by_case(items: Sequence[Item], settings: AgreementOptions) -> Bootstrap:
+def _by_case(items: Sequence[ScoredItem], settings: AgreementOptions) -> Bootstrap:
     caseless = [item.id for item in items if item.case is None]
     if 0 < len(caseless) < len(items):
         raise InputError(f"The case id is blank for {listed(caseless)}. Give every item its case, or none.")
@@ -150,7 +150,7 @@ def _by_case(items: Sequence[Item], settings: AgreementOptions) -> Bootstrap:
     return bootstrap
 
 
-def _yes_or_no(items: Sequence[Item], labels: Labels) -> tuple[Floats | None, list[str]]:
+def _yes_or_no(items: Sequence[ScoredItem], labels: Labels) -> tuple[Floats | None, list[str]]:
     """The majority of each item as 1, 0, or 0.5 for a tie, if the labels take just two values."""
     votes = [labels.votes(item.id) for item in items]
     levels = {vote for cast in votes for vote in cast}
@@ -178,7 +178,7 @@ def _estimates(statistics: Mapping[str, Statistic], bootstrap: Bootstrap) -> dic
 
 
 def _baselines(
-    items: Sequence[Item],
+    items: Sequence[ScoredItem],
     labels: Floats,
     truth: Floats | None,
     own: Mapping[str, Statistic],

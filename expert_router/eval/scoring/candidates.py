@@ -71,7 +71,7 @@ _REACH, _LONGEST_HEADING = 8, 6
 
 
 @dataclass(eq=False)
-class Candidate:
+class CandidateName:
     span: Span
     sentence: int
     status: Status
@@ -103,21 +103,21 @@ class Candidate:
         return bool(self.diseases) or self.sounds_ill
 
 
-class Candidates:
+class CandidateNames:
     def __init__(self, phrased: PhrasedText, ontology: Ontology) -> None:
         self._phrased, self._ontology, self._spoken = phrased, ontology, spoken(phrased.original)
         self._in_disease, self._in_sign = ([0] * len(phrased.text) for _ in range(2))
         for names, marks in ((phrased.diseases, self._in_disease), (phrased.findings, self._in_sign)):
             for number, name in enumerate(names, 1):
                 marks[slice(*name.span)] = [number] * (name.span[1] - name.span[0])
-        self.all: list[Candidate] = []
+        self.all: list[CandidateName] = []
         heading: frozenset[str] = frozenset()
         for number, (start, end) in enumerate(phrased.context.sentences):
             items = self._items(number, start, end)
             self._surround(items, heading)
             cues = frozenset(item for item in items if isinstance(item, str))
             is_line = phrased.text[end - 1] in "\r\n"
-            names_nothing = not any(isinstance(item, Candidate) and item.is_illness for item in items)
+            names_nothing = not any(isinstance(item, CandidateName) and item.is_illness for item in items)
             if (
                 is_line
                 and names_nothing
@@ -138,9 +138,9 @@ class Candidates:
         is_speaker = token[0] in ("I", "i") and not _NUMBERED.search(text, max(0, start - 8), start)
         return "we" if is_speaker else word_key(token[0])
 
-    def _items(self, sentence: int, start: int, end: int) -> list[Candidate | str]:
+    def _items(self, sentence: int, start: int, end: int) -> list[CandidateName | str]:
         """A sentence as runs of words, and the cues between them."""
-        items: list[Candidate | str] = []
+        items: list[CandidateName | str] = []
         run: Span | None = None
         for token in [*_TOKEN.finditer(self._phrased.text, start, end), None]:
             key = self._key(token) if token else ""
@@ -166,14 +166,14 @@ class Candidates:
                 items.append(_CUES[key])
         return items
 
-    def _candidate(self, sentence: int, span: Span) -> Candidate:
+    def _candidate(self, sentence: int, span: Span) -> CandidateName:
         phrased, (start, end) = self._phrased, span
         written = phrased.text[start:end]
         keys, diseases = word_keys(written), self._in_disease[start:end]
         initials = re.findall(r"\b[A-Z][A-Za-z]?[A-Z]{1,5}\b", written)
         is_in_mesh = bool(load_thesaurus(self._ontology).headings(keys))
         percent = _PERCENT.match(self._spoken, end)
-        return Candidate(
+        return CandidateName(
             span=span,
             sentence=sentence,
             status=phrased.context.status(*span),
@@ -190,8 +190,8 @@ class Candidates:
             percent=float(percent[1]) if percent else None,
         )
 
-    def _surround(self, items: list[Candidate | str], heading: frozenset[str]) -> None:
-        def cues(neighbours: list[Candidate | str]) -> list[str]:
+    def _surround(self, items: list[CandidateName | str], heading: frozenset[str]) -> None:
+        def cues(neighbours: list[CandidateName | str]) -> list[str]:
             found = []
             for item in neighbours:
                 found.append(item if isinstance(item, str) else "illness" if item.is_illness else "words")
@@ -209,7 +209,7 @@ class Candidates:
             item.earlier, item.heading = frozenset(earlier), heading
             self.all.append(item)
 
-    def _number(self, marks: list[Span]) -> list[Candidate]:
+    def _number(self, marks: list[Span]) -> list[CandidateName]:
         starts, entries = [candidate.span[0] for candidate in self.all], []
         ends = [start for start, _ in marks[1:]]
         ends.append((self._phrased.text + "\n").find("\n", marks[-1][1]))

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from expert_router.eval.scoring.candidates import Candidate, Candidates
+from expert_router.eval.scoring.candidates import CandidateName, CandidateNames
 from expert_router.eval.scoring.extent import is_bare
 from expert_router.eval.scoring.phrases import PhrasedText
 from expert_router.knowledge.ontology.concepts import Ontology
@@ -41,7 +41,7 @@ _NOT_THE_ANSWER = {"other", "rejected", "past", "plan", "not", "due"}
 _ABOUT_THE_CASE = ("this", "has", "person")
 
 
-def explicitness(candidate: Candidate) -> int:
+def explicitness(candidate: CandidateName) -> int:
     """2 after "the diagnosis is", 1 after "most likely", and otherwise 0."""
     lead_in = [cue for cue in candidate.before if cue not in _FILLERS]
     if not lead_in and candidate.place <= 1:
@@ -57,7 +57,7 @@ def explicitness(candidate: Candidate) -> int:
     return int(firm[:2] == ["likely", "most"] or is_summed_up)
 
 
-def _is_set_aside(candidate: Candidate, phrased: PhrasedText) -> bool:
+def _is_set_aside(candidate: CandidateName, phrased: PhrasedText) -> bool:
     """It stands under a heading of what was rejected, or is raised only to be taken back."""
     end = phrased.context.sentences[candidate.sentence][1]
     is_rejected = "rejected" in candidate.heading and "•" in candidate.earlier
@@ -67,7 +67,7 @@ def _is_set_aside(candidate: Candidate, phrased: PhrasedText) -> bool:
 class Choices:
     def __init__(self, phrased: PhrasedText, ontology: Ontology) -> None:
         self.phrased = phrased
-        found = Candidates(phrased, ontology)
+        found = CandidateNames(phrased, ontology)
         self.rankings = [
             entries
             for entries in found.lists
@@ -123,7 +123,7 @@ class Choices:
             return []
         return [frozenset(word_keys(self.phrased.text[slice(*c.span)])) for c in entries]
 
-    def of_concluding(self, best: Candidate) -> Features:
+    def of_concluding(self, best: CandidateName) -> Features:
         """Whether the text concludes depends on the whole of it, and on its best candidate."""
         illnesses = [candidate for candidate in self.candidates if candidate.is_illness]
         return self.of(best) | {
@@ -137,7 +137,7 @@ class Choices:
             **{f"text has {cue}": 1.0 for cue in self._cues},
         }
 
-    def of(self, candidate: Candidate) -> Features:
+    def of(self, candidate: CandidateName) -> Features:
         nearest = next((cue for cue in candidate.before if cue not in _FILLERS), "nothing")
         opens, is_ranked = candidate is self._first, candidate.span in self._ranked
         opens_named = opens and self.opens_with_a_name

@@ -14,7 +14,7 @@ from expert_router.knowledge.ontology.sameness.causes import share_said
 from expert_router.knowledge.ontology.sameness.likeness import OTHER_DETAIL
 from expert_router.knowledge.ontology.sameness.pairing import Likeness, Pairs, one_to_one
 from expert_router.knowledge.ontology.sameness.parts import Diagnosis
-from expert_router.knowledge.ontology.sameness.relation import Comparison
+from expert_router.knowledge.ontology.sameness.relation import DiagnosisMatch
 
 Refiner = Callable[[Sequence[Statement], Sequence[Statement], Pairs], Pairs]
 """Revises the credit of paired findings."""
@@ -78,7 +78,7 @@ class Comparer:
         return self.refine(ours, theirs, pairs) if self.refine else pairs
 
     def _pair_alternatives(
-        self, predicted: Facts, reference: Facts, found: Comparison, pairs: Pairs, near: Pairs
+        self, predicted: Facts, reference: Facts, found: DiagnosisMatch, pairs: Pairs, near: Pairs
     ) -> int | None:
         """Looks for the reference among what the prediction only considers, and returns its rank there."""
         assert reference.diagnosis is not None
@@ -105,7 +105,7 @@ class Comparer:
         self,
         predicted: Facts,
         reference: Facts,
-        found: Comparison,
+        found: DiagnosisMatch,
         ours: list[Statement],
         theirs: list[Statement],
     ) -> tuple[frozenset[int], frozenset[int]]:
@@ -174,7 +174,7 @@ def _in_passing(likeness: Likeness, other: Alternative) -> Likeness:
 
 
 def _recast(
-    ours: list[Statement], theirs: list[Statement], found: Comparison, predicted: Facts, reference: Facts
+    ours: list[Statement], theirs: list[Statement], found: DiagnosisMatch, predicted: Facts, reference: Facts
 ) -> None:
     """Gives each part the role that it plays in this pair: against "Y", "X due to Y" offers Y, with X."""
     paired = {column for (_, column), pair in found.pairs.items() if pair.relation == "contradiction"}

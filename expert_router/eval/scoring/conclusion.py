@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from expert_router.eval.scoring.candidates import Candidate
+from expert_router.eval.scoring.candidates import CandidateName
 from expert_router.eval.scoring.choices import Choices, Features, explicitness
 from expert_router.eval.scoring.extent import statement_span
 from expert_router.eval.scoring.markup import refuses
@@ -18,7 +18,7 @@ _PUTS_FORWARD = {"answer", "likely", "points", "explains", "speaker", "is", "has
 
 
 @dataclass(frozen=True)
-class Conclusion:
+class StatedConclusion:
     span: Span
     """The diagnosis, with its causes and complications."""
     alternatives: list[Span]
@@ -50,10 +50,10 @@ def merit(features: Features, weights: Features) -> float:
     return sum(weights.get(name, 0.0) * value for name, value in features.items())
 
 
-def _last_word(best: Candidate, choices: Choices) -> Candidate:
+def _last_word(best: CandidateName, choices: Choices) -> CandidateName:
     """What the weights may not overrule: the last explicit conclusion wins, and else a ranking's first."""
 
-    def is_tentative(candidate: Candidate) -> bool:
+    def is_tentative(candidate: CandidateName) -> bool:
         return "points" in candidate.before[:2] and not candidate.is_bold
 
     for other in choices.candidates:
@@ -77,11 +77,11 @@ def _last_word(best: Candidate, choices: Choices) -> Candidate:
     return best
 
 
-def choose(choices: Choices, weights: Features) -> Candidate:
+def choose(choices: Choices, weights: Features) -> CandidateName:
     return _last_word(max(choices.candidates, key=lambda c: merit(choices.of(c), weights)), choices)
 
 
-def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> Conclusion | None:
+def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> StatedConclusion | None:
     """Whatever comes nearest to a diagnosis, if the text affirms anything."""
     choices = Choices(phrased, ontology)
     if not choices.candidates:
@@ -111,7 +111,7 @@ def find_conclusion(phrased: PhrasedText, ontology: Ontology) -> Conclusion | No
     may_conclude = (is_named or choices.is_one_phrase) and not (is_history or is_list_of_signs)
     is_disease = best.disease_share > 0.5 > best.sign_share
     is_headline = is_disease and span[0] == first.span[0] and choices.opens_with_a_name
-    return Conclusion(
+    return StatedConclusion(
         span,
         [statement_span(phrased, entry, []) for entry in others if entry is not best],
         odds if may_conclude or explicitness(best) else -math.inf,

@@ -120,7 +120,7 @@ def _figures(scores: Sequence[Score], *, are_independent: bool) -> dict[str, Fig
     return {"correct": Figure(correct, is_share=are_independent)} | {n: Figure(v) for n, v in means.items()}
 
 
-def summed_up(scores: Sequence[Score], others: Sequence[Score], cases: Sequence[Hashable]) -> CorpusScore:
+def corpus_score(scores: Sequence[Score], others: Sequence[Score], cases: Sequence[Hashable]) -> CorpusScore:
     bootstrap = Bootstrap(cases)
     own = _figures(scores, are_independent=bootstrap.clusters == len(scores))
     theirs = _figures(others, are_independent=False) if others else {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from expert_router.eval.scoring.candidates import Candidate
+from expert_router.eval.scoring.candidates import CandidateName
 from expert_router.eval.scoring.phrases import PhrasedText
 from expert_router.text.negation import Span
 
@@ -40,7 +40,7 @@ _NEXT_LINE = re.compile(r"[ .,;]{0,4}\r?\n(?:[ \t]{0,12}|\s{0,12}•\s{0,4})")
 _MOST_LINES = 30
 
 
-def _end(phrased: PhrasedText, candidate: Candidate) -> tuple[int, bool]:
+def _end(phrased: PhrasedText, candidate: CandidateName) -> tuple[int, bool]:
     """Where its statement ends, and whether that is the end of the sentence."""
     text, (first, last) = phrased.unnamed, candidate.span
     end = phrased.context.sentences[candidate.sentence][1]
@@ -64,7 +64,7 @@ def _end(phrased: PhrasedText, candidate: Candidate) -> tuple[int, bool]:
     return end, True
 
 
-def is_bare(phrased: PhrasedText, candidate: Candidate) -> bool:
+def is_bare(phrased: PhrasedText, candidate: CandidateName) -> bool:
     """Whether it stands as a name, and not as the subject or object of a verb."""
     end, is_whole = _end(phrased, candidate)
     stop = _END.search(phrased.unnamed, end, end + 20)
@@ -74,7 +74,7 @@ def is_bare(phrased: PhrasedText, candidate: Candidate) -> bool:
     )
 
 
-def _start(phrased: PhrasedText, candidate: Candidate, among: Sequence[Candidate]) -> int:
+def _start(phrased: PhrasedText, candidate: CandidateName, among: Sequence[CandidateName]) -> int:
     """A sentence of names and links is one statement. Otherwise only a linked illness comes before it."""
     earlier = [
         other for other in among if other.sentence == candidate.sentence and other.span < candidate.span
@@ -94,7 +94,7 @@ def _start(phrased: PhrasedText, candidate: Candidate, among: Sequence[Candidate
     return start
 
 
-def statement_span(phrased: PhrasedText, candidate: Candidate, among: Sequence[Candidate]) -> Span:
+def statement_span(phrased: PhrasedText, candidate: CandidateName, among: Sequence[CandidateName]) -> Span:
     """Names on the lines below, bare and unnumbered, belong to it."""
     start, text = _start(phrased, candidate, among), phrased.text
     end, is_whole = _end(phrased, candidate)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from expert_router.eval.scoring.conclusion import Conclusion, find_conclusion
+from expert_router.eval.scoring.conclusion import StatedConclusion, find_conclusion
 from expert_router.eval.scoring.phrases import PhrasedText
 from expert_router.eval.scoring.score import Role
 from expert_router.eval.scoring.statements import Statement, Statements, once_each
@@ -91,7 +91,7 @@ class FactReader:
         return Facts(rest=once_each(self._statements.findings, []))
 
     @cached_property
-    def _conclusion(self) -> Conclusion | None:
+    def _conclusion(self) -> StatedConclusion | None:
         return find_conclusion(self._phrased, self._ontology)
 
     @cached_property
@@ -164,14 +164,14 @@ class FactReader:
         return self._sameness.read(text[start:end])
 
     def _part(self, part: Part, offset: int) -> Statement:
-        is_symptom = part.role == "complication" and part.name.is_sign and not part.name.naming.concepts
+        is_symptom = part.role == "complication" and part.name.is_sign and not part.name.wording.concepts
         start, end, text = offset + part.span[0], offset + part.span[1], self._phrased.text
         is_cut = text[end : end + 1] == ")" and text.count("(", start, end) > text.count(")", start, end)
         span = (start, end + is_cut)
-        concept = next((name.naming.concepts[0] for name in part.names if name.naming.concepts), None)
+        concept = next((name.wording.concepts[0] for name in part.names if name.wording.concepts), None)
         return self._statements.of_span(span, "finding" if is_symptom else part.role, part.status, concept)
 
-    def _around(self, conclusion: Conclusion) -> Facts:
+    def _around(self, conclusion: StatedConclusion) -> Facts:
         start, diagnosis = conclusion.span[0], self._diagnosis(*conclusion.span)
         if not diagnosis.parts:
             return self._without_a_conclusion()
@@ -224,7 +224,7 @@ class FactReader:
         return spans
 
     def _tumour_facts(
-        self, diagnosis: Diagnosis, conclusion: Conclusion, plans: list[Span]
+        self, diagnosis: Diagnosis, conclusion: StatedConclusion, plans: list[Span]
     ) -> list[TumourFact]:
         """Those of the conclusion, and those that the rest of the text adds about the present."""
         text, context, start = self._phrased.text, self._phrased.context, conclusion.span[0]
@@ -244,7 +244,7 @@ class FactReader:
                     facts.append(fact)
         return list({(fact.subject, fact.value, fact.site): fact for fact in reversed(facts)}.values())[::-1]
 
-    def _ranked(self, conclusion: Conclusion, diagnosis: Diagnosis) -> list[Alternative]:
+    def _ranked(self, conclusion: StatedConclusion, diagnosis: Diagnosis) -> list[Alternative]:
         """The answer heads the ranking, so its own entry in a list is not counted again."""
         name, spans = diagnosis.parts[0].name, conclusion.alternatives[:_MOST_ALTERNATIVES]
         texts = [self._phrased.text[start:end][:_LONGEST_STATEMENT] for start, end in spans]

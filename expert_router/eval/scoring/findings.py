@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from expert_router.eval.scoring.statements import Statement, Term
+from expert_router.eval.scoring.statements import FactWord, Statement
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness.pairing import Likeness, Pairs
 from expert_router.knowledge.ontology.sameness.qualifiers import differing, opposition
@@ -53,7 +53,7 @@ def _shares(
     return needs @ in_partner, needs @ anywhere
 
 
-class _Terms:
+class _FactWords:
     """The distinct terms of some facts, and which fact has which."""
 
     def __init__(self, statements: Sequence[Statement], similarity: Similarity) -> None:
@@ -76,7 +76,7 @@ class FindingMatcher:
     def candidates(self, predicted: Sequence[Statement], reference: Sequence[Statement]) -> Pairs:
         if not predicted or not reference:
             return {}
-        ours, theirs = _Terms(predicted, self.similarity), _Terms(reference, self.similarity)
+        ours, theirs = _FactWords(predicted, self.similarity), _FactWords(reference, self.similarity)
         likeness = self._term_likeness(ours.terms, theirs.terms)
         direct_precision, precision = _shares(likeness, ours.needs, theirs.own, theirs.near)
         # A merely related word may bear out what is said, but hardly says what was wanted.
@@ -114,7 +114,7 @@ class FindingMatcher:
             predicted, reference
         )
 
-    def _term_likeness(self, ours: list[Term], theirs: list[Term]) -> Matrix:
+    def _term_likeness(self, ours: list[FactWord], theirs: list[FactWord]) -> Matrix:
         cosines = self.similarity.cosines([term.written for term in ours], [term.written for term in theirs])
         likeness = np.clip((cosines.astype(float) - _UNLIKE_WORDS) / (_ALIKE_WORDS - _UNLIKE_WORDS), 0, 1)
         # Initials one letter apart embed alike and mean different things.
@@ -134,7 +134,7 @@ class FindingMatcher:
                     likeness[row, column] = max(likeness[row, column], _BROADER_CONCEPT)
         return np.asarray(likeness)
 
-    def _with_parents(self, term: Term) -> set[int]:
+    def _with_parents(self, term: FactWord) -> set[int]:
         return {parent for concept in term.concepts for parent in self.ontology.parents[concept]}
 
 

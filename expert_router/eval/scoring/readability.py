@@ -4,7 +4,7 @@ import re
 
 from expert_router.eval.scoring.markup import prose
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.knowledge.ontology.sameness.naming import is_known
+from expert_router.knowledge.ontology.sameness.wording import is_known
 from expert_router.text.language import FOREIGN_WORDS, seems_foreign
 from expert_router.text.words import word_key
 

@@ -121,7 +121,7 @@ class Score(Record):
 OutcomeKind = Literal["matched", "partial", "contradicted", "missed", "extra"]
 
 
-class Outcome(NamedTuple):
+class FactOutcome(NamedTuple):
     """What became of a fact, or of a pair of facts, as a reader is shown it."""
 
     kind: OutcomeKind
@@ -138,13 +138,15 @@ class Outcome(NamedTuple):
         return self.kind, *(f.text if f else None for f in (self.prediction, self.reference)), self.reason
 
 
-def fact_outcomes(score: Score) -> list[Outcome]:
+def fact_outcomes(score: Score) -> list[FactOutcome]:
     return [
         *(
-            Outcome("matched" if m.relation in IN_FULL else "partial", m.prediction, m.reference, m.reason)
+            FactOutcome(
+                "matched" if m.relation in IN_FULL else "partial", m.prediction, m.reference, m.reason
+            )
             for m in score.matches
         ),
-        *(Outcome("contradicted", m.prediction, m.reference, m.reason) for m in score.contradicted),
-        *(Outcome("missed", None, item.fact, item.reason) for item in score.missed),
-        *(Outcome("extra", item.fact, None, item.reason) for item in score.extra),
+        *(FactOutcome("contradicted", m.prediction, m.reference, m.reason) for m in score.contradicted),
+        *(FactOutcome("missed", None, item.fact, item.reason) for item in score.missed),
+        *(FactOutcome("extra", item.fact, None, item.reason) for item in score.extra),
     ]

@@ -11,7 +11,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.limits import Limits
 from expert_router.eval.scoring.arithmetic import Tally, not_scored, total
 from expert_router.eval.scoring.comparing import Comparer
-from expert_router.eval.scoring.corpus import CorpusScore, columns_of, summed_up
+from expert_router.eval.scoring.corpus import CorpusScore, columns_of, corpus_score
 from expert_router.eval.scoring.entailment import Entailment
 from expert_router.eval.scoring.facts import FactReader, Facts
 from expert_router.eval.scoring.findings import FindingMatcher
@@ -95,7 +95,7 @@ class Scorer:
         scores = []
         while batch := list(islice(waiting, _BATCH)):
             distinct = list(dict.fromkeys(pair for options in batch for pair in options))
-            scored = {pair: score for pair in distinct if (score := self._at_a_glance(*pair))}
+            scored = {pair: score for pair in distinct if (score := self._settled_early(*pair))}
             rest = [pair for pair in distinct if pair not in scored]
             worked_out = wait_for(self._judge.score_all(rest)) if self._judge else self._matched(rest)
             scored.update(zip(rest, worked_out, strict=True))
@@ -122,9 +122,9 @@ class Scorer:
             self.score_all(zip(columns.get(name, ()), columns["references"], strict=False))
             for name in ("predictions", "against")
         )
-        return summed_up(own, others, columns.get("cases") or range(len(own)))
+        return corpus_score(own, others, columns.get("cases") or range(len(own)))
 
-    def _at_a_glance(self, prediction: str, reference: str) -> Score | None:
+    def _settled_early(self, prediction: str, reference: str) -> Score | None:
         """The score of a pair that cannot be read, or that a judge need not be paid for."""
         nothing = total(Tally([], [], {}), reference, self.signature)
         if self._judge and _identical(prediction, reference):

@@ -26,7 +26,7 @@ _PLACING = key_set("left right bilateral side sided both located lies involves a
 
 
 @dataclass(frozen=True)
-class Term:
+class FactWord:
     """A word of a fact."""
 
     written: str
@@ -37,7 +37,7 @@ class Term:
     """The concepts whose name it is part of."""
 
 
-_DENIAL = Term("normal", stem(NORMAL), 1e-6, False, frozenset())
+_DENIAL = FactWord("normal", stem(NORMAL), 1e-6, False, frozenset())
 """To deny a finding is to call something normal."""
 
 
@@ -49,8 +49,8 @@ class Statement:
     status: Status
     in_relative: bool
     keys: tuple[str, ...]
-    terms: tuple[Term, ...]
-    surroundings: tuple[Term, ...]
+    terms: tuple[FactWord, ...]
+    surroundings: tuple[FactWord, ...]
     """The terms of its whole sentence."""
     sentence: str
     concept: int | None
@@ -113,7 +113,7 @@ class Statements:
         self._phrased, self._ontology = phrased, ontology
         self._drugs = load_thesaurus(ontology).drugs
         alone = [self._of_phrase(phrase, "finding") for phrase in phrased.phrases]
-        self._by_sentence = defaultdict[int, tuple[Term, ...]](tuple)
+        self._by_sentence = defaultdict[int, tuple[FactWord, ...]](tuple)
         for phrase, statement in zip(phrased.phrases, alone, strict=True):
             self._by_sentence[phrase.sentence] += statement.terms
         self.findings = _with_later_sides(
@@ -144,7 +144,7 @@ class Statements:
         normal = _SAYS_ABNORMAL if status == Status.ABSENT else _SAYS_NORMAL | {"clear" if is_clear else ""}
         if role == "finding" and not normal.isdisjoint(keys):
             keys, status = [NORMAL if key in normal else key for key in keys], Status.PRESENT
-        terms: dict[str, Term] = {}
+        terms: dict[str, FactWord] = {}
         for key, (own, start, end) in zip(keys, phrase.words, strict=True):
             concepts = frozenset(c for name in phrased.names_in((start, end)) for c in name.concepts)
             weight = _CLINICAL_WEIGHT if concepts else FRAMING_WEIGHT if key in FRAMING_WORDS else 1.0
@@ -156,13 +156,13 @@ class Statements:
             if key != "non" or len(keys) == 1:
                 is_initials = is_abbreviation(phrased.text[start:end])
                 root = stem(word_key(written))
-                terms.setdefault(root, Term(written, root, weight, is_initials, concepts))
+                terms.setdefault(root, FactWord(written, root, weight, is_initials, concepts))
         if status == Status.ABSENT:
             terms.setdefault(_DENIAL.root, _DENIAL)
         for start, end in phrase.aliases:
             for key, first, last in split_words(phrased.text[start:end]):
                 written = phrased.text[start + first : start + last].lower()
-                terms.setdefault(stem(key), Term(written, stem(key), FRAMING_WEIGHT, False, frozenset()))
+                terms.setdefault(stem(key), FactWord(written, stem(key), FRAMING_WEIGHT, False, frozenset()))
         return Statement(
             text=phrased.original[slice(*span)],
             span=span,

@@ -20,8 +20,8 @@ from expert_router.knowledge.ranker.features import (
     most_specific,
 )
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats, load_index
+from expert_router.knowledge.ranker.passages import Passage, ReadEvidence, opening, read_passage
 from expert_router.knowledge.ranker.ranking import shipped_weights
-from expert_router.knowledge.ranker.reading import Passage, ReadEvidence, opening, read_passage
 from expert_router.text.negation import Status
 
 LEADS = 10

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats, pairs, stems
-from expert_router.knowledge.ranker.reading import ReadEvidence
+from expert_router.knowledge.ranker.passages import ReadEvidence
 from expert_router.knowledge.ranker.threads import one_blas_thread
 from expert_router.text.negation import Status
 

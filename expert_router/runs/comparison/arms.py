@@ -41,7 +41,7 @@ def unique_names(runs: Sequence[Run]) -> list[str]:
     return [name(path) for path in paths]
 
 
-def differing(records: Sequence[Mapping[str, _Value]]) -> list[dict[str, _Value | None]]:
+def where_they_differ(records: Sequence[Mapping[str, _Value]]) -> list[dict[str, _Value | None]]:
     """Each record, cut down to the keys on which they do not all agree."""
     keys = dict.fromkeys(key for record in records for key in record)
     varied = [key for key in keys if any(record.get(key) != records[0].get(key) for record in records)]

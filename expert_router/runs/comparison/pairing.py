@@ -8,7 +8,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.results import NAMES_ANSWER
 from expert_router.eval.scoring.signature import is_outdated
 from expert_router.eval.statistics import Bootstrap
-from expert_router.runs.comparison.arms import differing, pool, unique_names
+from expert_router.runs.comparison.arms import pool, unique_names, where_they_differ
 from expert_router.runs.comparison.checks import check_comparable, check_signatures
 from expert_router.runs.comparison.figures import Repeats, measures, quality, spending
 from expert_router.runs.comparison.model import Arm, Comparison
@@ -77,8 +77,8 @@ def _grades(runs: Sequence[Run], ids: set[str]) -> Repeats:
 def _arms(pools: Sequence[Sequence[Run]], kept: set[str], graded: set[str]) -> Iterator[Arm]:
     firsts = [runs[0] for runs in pools]
     names = unique_names(firsts)
-    settings = differing([run.info.settings.model_dump(mode="json") for run in firsts])
-    versions = differing([run.info.versions for run in firsts])
+    settings = where_they_differ([run.info.settings.model_dump(mode="json") for run in firsts])
+    versions = where_they_differ([run.info.versions for run in firsts])
     spent = [spending(_grades(runs, kept)) for runs in pools]
     scored = [quality(_grades(runs, graded)) if graded else {} for runs in pools]
     bootstraps = dict.fromkeys(("consultations", "calls", "tokens", "cost"), Bootstrap(range(len(kept))))

@@ -32,14 +32,14 @@ def _causes(whole: Diagnosis) -> dict[int, Part]:
 
 def _organisms(whole: Diagnosis, ontology: Ontology) -> frozenset[str]:
     names = whole.around(None)
-    text, keys = ", ".join(name.text for name in names), [key for name in names for key in name.naming.keys]
+    text, keys = ", ".join(name.text for name in names), [key for name in names for key in name.wording.keys]
     return read_qualifiers(text, keys, ontology).get("organism", frozenset())
 
 
 def _has_another_number(part: Part, other: Diagnosis) -> bool:
     """A number is the shortest word of a cause, and often the one that tells which it is."""
     own, others = (
-        {found[0] for name in names for key in name.naming.keys if (found := re.match(r"\d+", key))}
+        {found[0] for name in names for key in name.wording.keys if (found := re.match(r"\d+", key))}
         for names in ([part.name], [cause.name for cause in _causes(other).values()])
     )
     return bool(own and others) and own.isdisjoint(others)

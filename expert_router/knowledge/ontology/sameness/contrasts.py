@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from expert_router.knowledge.ontology.sameness.roots import root
 
-Sense = TypeVar("Sense")
+_Entry = TypeVar("_Entry")
 
 _WIDEST_SLOT = 25
 _PREFIX = re.compile(
@@ -29,10 +29,10 @@ def word_slots(bag: str, shortest: int) -> Iterator[tuple[str, str]]:
 
 
 def count_swaps(
-    names: Mapping[str, Sequence[Sense]], above: Callable[[Sense], Iterable[Sense]]
+    names: Mapping[str, Sequence[_Entry]], above: Callable[[_Entry], Iterable[_Entry]]
 ) -> Counter[str]:
     """For two words: the names that swapping them makes another thing, less twice those that it does not."""
-    slots = defaultdict[str, dict[str, Sense]](dict)
+    slots = defaultdict[str, dict[str, _Entry]](dict)
     for bag, senses in names.items():
         for rest, key in word_slots(bag, shortest=3):
             slots[rest][root(key)] = senses[0]

@@ -8,13 +8,13 @@ from itertools import pairwise, product
 from rapidfuzz.distance import OSA
 
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.knowledge.ontology.sameness.meanings import Meaning, NameWord
-from expert_router.knowledge.ontology.sameness.naming import (
+from expert_router.knowledge.ontology.sameness.meanings import NameMeaning, NameWord
+from expert_router.knowledge.ontology.sameness.qualifiers import opposition
+from expert_router.knowledge.ontology.sameness.wording import (
     interchangeable_words,
     slips_allowed,
     telling_words,
 )
-from expert_router.knowledge.ontology.sameness.qualifiers import opposition
 from expert_router.text.words import loosen
 
 _SHARED_START, _LONGEST_INITIALS = 7, 7
@@ -66,56 +66,60 @@ def _spells(letters: str, words: Sequence[str]) -> bool:
     return re.fullmatch(spelling, letters) is not None
 
 
-def abbreviated(short: NameWord, long: Meaning) -> set[str]:
+def abbreviated(short: NameWord, long: NameMeaning) -> set[str]:
     """The keys of the run of words that `short` stands for."""
-    letters, telling = short.written.lower(), [key for key in long.naming.keys if telling_words([key])]
-    for keys in (long.naming.keys, telling):
+    letters, telling = short.written.lower(), [key for key in long.wording.keys if telling_words([key])]
+    for keys in (long.wording.keys, telling):
         first = "".join(key[0] for key in keys).find(letters)
         if first >= 0 and (len(letters) > 2 or len(keys) <= 3):
             return set(keys[first : first + len(letters)])
-    known = [key for key in telling if loosen(key) not in long.naming.rest]
+    known = [key for key in telling if loosen(key) not in long.wording.rest]
     is_spelt = (
         short.is_initials and short.kind == "core" and 2 <= len(known) < len(letters) <= _LONGEST_INITIALS
     )
     return set(known) if is_spelt and _spells(letters, known) else set()
 
 
-def is_short_for(short: Meaning, long: Meaning) -> bool:
+def is_short_for(short: NameMeaning, long: NameMeaning) -> bool:
     """By its initials or, if Mondo lacks the abbreviation, with more letters of the words too."""
-    letters, words = short.text.lower(), [key for key in long.naming.keys if telling_words([key])]
-    if len(short.naming.keys) != 1 or not 2 <= len(letters) <= _LONGEST_INITIALS or len(long.naming.keys) < 2:
+    letters, words = short.text.lower(), [key for key in long.wording.keys if telling_words([key])]
+    if (
+        len(short.wording.keys) != 1
+        or not 2 <= len(letters) <= _LONGEST_INITIALS
+        or len(long.wording.keys) < 2
+    ):
         return False
-    if letters in {"".join(key[0] for key in keys) for keys in (long.naming.keys, words)}:
+    if letters in {"".join(key[0] for key in keys) for keys in (long.wording.keys, words)}:
         return True
-    if short.naming.concepts or not short.text.isupper() or not 2 <= len(words) <= len(letters):
+    if short.wording.concepts or not short.text.isupper() or not 2 <= len(words) <= len(letters):
         return False
     # The last letters may stand for "syndrome", "disease" or "spectrum disorder".
     return _spells(letters, words) or (len(letters) > 4 and _spells(re.sub("s?d$|s$", "", letters), words))
 
 
-def _joined(name: Meaning) -> dict[str, tuple[str, str]]:
+def _joined(name: NameMeaning) -> dict[str, tuple[str, str]]:
     """Neighbouring words written as one, as in "pre-eclampsia"."""
-    keys = name.naming.keys
+    keys = name.wording.keys
     return {keys[n] + keys[n + 1]: (keys[n], keys[n + 1]) for n in range(len(keys) - 1)}
 
 
-def _genus_by_its_letter(wanted: Meaning, given: Meaning) -> set[str]:
+def _genus_by_its_letter(wanted: NameMeaning, given: NameMeaning) -> set[str]:
     """Either name may shorten a genus, as in "S. aureus"."""
-    before = {species: genus for genus, species in pairwise(given.naming.keys) if len(species) > 3}
+    before = {species: genus for genus, species in pairwise(given.wording.keys) if len(species) > 3}
     return {
         genus
-        for genus, species in pairwise(wanted.naming.keys)
+        for genus, species in pairwise(wanted.wording.keys)
         if species in before
         and (genus == before[species][0] or genus[0] == before[species])
         and genus.isalpha()
     }
 
 
-def stated(wanted: Meaning, given: Meaning, ontology: Ontology) -> set[str]:
+def stated(wanted: NameMeaning, given: NameMeaning, ontology: Ontology) -> set[str]:
     """The roots of `wanted` that `given` states."""
     roots = wanted.words.keys() & given.words.keys()
     roots.update(*(name.roots for name in wanted.names if name.senses & given.above))
-    keys = {key for joined, pair in _joined(wanted).items() if joined in given.naming.keys for key in pair}
+    keys = {key for joined, pair in _joined(wanted).items() if joined in given.wording.keys for key in pair}
     keys.update(
         _joined(given),
         *(abbreviated(w, wanted) for w in given.words.values() if _may_be_initials(w)),
@@ -132,7 +136,9 @@ def stated(wanted: Meaning, given: Meaning, ontology: Ontology) -> set[str]:
     return roots
 
 
-def cover(wanted: Meaning, given: Meaning, nearby: list[Meaning], ontology: Ontology) -> dict[str, Cover]:
+def cover(
+    wanted: NameMeaning, given: NameMeaning, nearby: list[NameMeaning], ontology: Ontology
+) -> dict[str, Cover]:
     """By root of `wanted`. `nearby` is the rest of the statement that `given` is part of."""
     filed = [name.roots for name in wanted.names if name.filed_under & given.above]
     levels = {

@@ -7,7 +7,7 @@ from typing import Literal
 
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness.covering import Cover
-from expert_router.knowledge.ontology.sameness.meanings import Kind, Meaning, NameWord
+from expert_router.knowledge.ontology.sameness.meanings import NameMeaning, NameWord, WordKind
 from expert_router.text.similarity import Similarity, ramp
 
 Kinship = Literal["same", "below", "above", "siblings", "apart", "unknown"]
@@ -16,9 +16,9 @@ Kinship = Literal["same", "below", "above", "siblings", "apart", "unknown"]
 _LARGEST_SIBLING_FAMILY, _NARROW = 250, 15
 
 
-def kinship(one: Meaning, other: Meaning, ontology: Ontology) -> tuple[Kinship, int | None]:
+def kinship(one: NameMeaning, other: NameMeaning, ontology: Ontology) -> tuple[Kinship, int | None]:
     """With the concept that joins them: the one disease, the broader of the two, or their family."""
-    ours, theirs = one.naming.concepts, other.naming.concepts
+    ours, theirs = one.wording.concepts, other.wording.concepts
     if not ours or not theirs:
         return "unknown", None
     above_ours, above_theirs = (
@@ -47,10 +47,10 @@ def kinship(one: Meaning, other: Meaning, ontology: Ontology) -> tuple[Kinship, 
 class Side:
     """One name's words, by how far the other name says each."""
 
-    name: Meaning
+    name: NameMeaning
     covers: dict[str, Cover]
 
-    def below(self, level: Cover, *kinds: Kind) -> list[NameWord]:
+    def below(self, level: Cover, *kinds: WordKind) -> list[NameWord]:
         return [
             word
             for own, word in self.name.words.items()
@@ -105,7 +105,7 @@ class PairEvidence:
             nearest = float(similarity.cosines(missing, added).max(axis=1).mean())
         lacks, adds = bool(wanted.below(Cover.IMPLIED)), bool(given.below(Cover.IMPLIED))
         is_apart = self.kin in ("siblings", "apart")
-        kinds: list[Kind] = ["core", "site", "agent", "code", "descriptor"]
+        kinds: list[WordKind] = ["core", "site", "agent", "code", "descriptor"]
         return {
             "bias": 1.0,
             "nearness of the differing words": ramp(nearest, 0.3, 0.8),

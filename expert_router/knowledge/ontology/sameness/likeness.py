@@ -12,7 +12,7 @@ from typing import Any
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness.covering import Cover, cover, is_short_for
 from expert_router.knowledge.ontology.sameness.evidence import PairEvidence, Side, kinship
-from expert_router.knowledge.ontology.sameness.meanings import Meaning, NameWord
+from expert_router.knowledge.ontology.sameness.meanings import NameMeaning, NameWord
 from expert_router.knowledge.ontology.sameness.pairing import Likeness
 from expert_router.knowledge.ontology.sameness.qualifiers import (
     OPPOSITE_WORDS,
@@ -55,12 +55,12 @@ def _chance(features: dict[str, float]) -> float:
 
 
 @dataclass(frozen=True)
-class Said:
+class NameInContext:
     """A name in its statement."""
 
-    name: Meaning
-    details: list[Meaning]
-    around: list[Meaning]
+    name: NameMeaning
+    details: list[NameMeaning]
+    around: list[NameMeaning]
 
 
 def _quoted(words: Iterable[NameWord]) -> str:
@@ -74,13 +74,13 @@ def _difference(evidence: PairEvidence) -> str:
     return f"it {' and '.join(told)}" if told else "the same words, or synonyms"
 
 
-def _kind_words(name: Meaning) -> list[str]:
-    return [key for key in name.naming.keys if key in KIND_OF_THING]
+def _kind_words(name: NameMeaning) -> list[str]:
+    return [key for key in name.wording.keys if key in KIND_OF_THING]
 
 
-def _names_a_type(detail: Meaning, unshared: list[NameWord]) -> bool:
+def _names_a_type(detail: NameMeaning, unshared: list[NameWord]) -> bool:
     """Whether it is "the X type", and the other statement has no X."""
-    return detail.naming.keys[-1] in NAMES_A_TYPE and any(word in unshared for word in detail.words.values())
+    return detail.wording.keys[-1] in NAMES_A_TYPE and any(word in unshared for word in detail.words.values())
 
 
 def _narrowness(size: int) -> float:
@@ -107,7 +107,7 @@ class NameMatcher:
     ontology: Ontology
     similarity: Similarity
 
-    def settle(self, given: Said, wanted: Said) -> Likeness | PairEvidence:
+    def settle(self, given: NameInContext, wanted: NameInContext) -> Likeness | PairEvidence:
         """What a rule or a vocabulary says of two names, or else the evidence to weigh."""
         one, other = given.name, wanted.name
         kin, joining = kinship(one, other, self.ontology)
@@ -115,11 +115,11 @@ class NameMatcher:
             Side(one, self._covered(one, wanted)),
             Side(other, self._covered(other, given)),
             kin,
-            min((int(self.ontology.sizes[concept]) for concept in one.naming.concepts), default=1),
+            min((int(self.ontology.sizes[concept]) for concept in one.wording.concepts), default=1),
         )
         label = "" if joining is None else self.ontology.labels[joining]
-        is_one_name = "".join(one.naming.keys) == "".join(other.naming.keys)
-        is_one_concept = kin == "same" and not one.naming.rest and not other.naming.rest
+        is_one_name = "".join(one.wording.keys) == "".join(other.wording.keys)
+        is_one_concept = kin == "same" and not one.wording.rest and not other.wording.rest
         is_initials = is_short_for(one, other) or is_short_for(other, one)
         if at_odds := self._at_odds(given, wanted, evidence, is_one_name or is_one_concept or is_initials):
             return at_odds
@@ -130,9 +130,9 @@ class NameMatcher:
         lacking, adding = (side.below(Cover.NEARBY) for side in (evidence.wanted, evidence.given))
         if kin == "above" and lacking and not adding:
             return _parent(evidence, f"the reference is a kind of {label}")
-        if not one.naming.concepts and all(word.key in KIND_OF_THING for word in one.words.values()):
+        if not one.wording.concepts and all(word.key in KIND_OF_THING for word in one.words.values()):
             return UNRELATED
-        if kin == "below" and one.is_whole and _UNSPECIFIED.search(" ".join(other.naming.keys)):
+        if kin == "below" and one.is_whole and _UNSPECIFIED.search(" ".join(other.wording.keys)):
             return Likeness.mutual(
                 "related", OTHER_DETAIL, f"a specified kind of {label}, unlike the reference"
             )
@@ -161,7 +161,7 @@ class NameMatcher:
         one, other = evidence.given.name, evidence.wanted.name
         if evidence.wanted.share_below(Cover.IMPLIED) > _MOSTLY_MISSING:
             return None
-        if is_well(one) != is_well(other) and one.naming.concepts and other.naming.concepts:
+        if is_well(one) != is_well(other) and one.wording.concepts and other.wording.concepts:
             return Likeness.mutual("related", SIBLING, "one is only a carrier, exposed or predisposed")
         behaviours = behaviour(one, self.ontology), behaviour(other, self.ontology)
         if set(behaviours) == {"malignant", "not malignant"}:
@@ -177,7 +177,7 @@ class NameMatcher:
         )
         is_lacking = any(word.kind != "descriptor" for word in lacking.values())
         is_adding = bool(evidence.given.below(Cover.NEARBY))
-        are_known = all(name.naming.concepts and not name.naming.rest for name in (one, other))
+        are_known = all(name.wording.concepts and not name.wording.rest for name in (one, other))
         is_renamed = not added and not lacking and _kind_words(one) != _kind_words(other)
         if are_known and evidence.kin == "above" and (is_lacking or is_renamed):
             return _parent(evidence, f"the reference is a kind of {label}")
@@ -193,7 +193,7 @@ class NameMatcher:
             return Likeness.mutual("related", _RIVAL, f"they are two kinds of {label}")
         return None
 
-    def _covered(self, wanted: Meaning, given: Said) -> dict[str, Cover]:
+    def _covered(self, wanted: NameMeaning, given: NameInContext) -> dict[str, Cover]:
         """A name may borrow a site or a cause from the rest of its statement, but not the illness itself."""
         own = cover(wanted, given.name, given.details, self.ontology)
         is_about_it = not wanted.heads or any(own[head] >= Cover.IMPLIED for head in wanted.heads)
@@ -210,16 +210,20 @@ class NameMatcher:
             return Likeness.mutual("similar", _MOST_BY_WEIGHTS, _difference(evidence))
         return Likeness.mutual("same", 1.0, _difference(evidence))
 
-    def _unshared(self, said: Said, other: Said, side: Side, *, with_name: bool) -> list[NameWord]:
+    def _unshared(
+        self, said: NameInContext, other: NameInContext, side: Side, *, with_name: bool
+    ) -> list[NameWord]:
         """The words of a name and its details that the other statement lacks."""
         words = side.unshared if with_name else []
         for detail in said.details:
             words += Side(detail, cover(detail, other.name, other.around, self.ontology)).unshared
         return words
 
-    def _at_odds(self, given: Said, wanted: Said, evidence: PairEvidence, is_one: bool) -> Likeness | None:
+    def _at_odds(
+        self, given: NameInContext, wanted: NameInContext, evidence: PairEvidence, is_one: bool
+    ) -> Likeness | None:
         """Two names of one disease may hold different words, so then only their details can be at odds."""
-        keys = [given.name.naming.keys, wanted.name.naming.keys]
+        keys = [given.name.wording.keys, wanted.name.wording.keys]
         shared = 1 - evidence.least_share_below(Cover.STATED)
         affinity = max(shared, SIBLING)
         if not is_one and (opposed := opposition(*keys)) and (shared or opposed != OPPOSITE_WORDS):

@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.names import is_abbreviation
-from expert_router.knowledge.ontology.sameness.naming import Wording, is_known, naming
-from expert_router.knowledge.ontology.sameness.qualifiers import is_number, organism_words
+from expert_router.knowledge.ontology.sameness.qualifiers import is_type_mark, organism_words
 from expert_router.knowledge.ontology.sameness.roots import names_an_illness, root
 from expert_router.knowledge.ontology.sameness.thesaurus import load_thesaurus, site_key
+from expert_router.knowledge.ontology.sameness.wording import Wording, is_known, read_wording
 from expert_router.knowledge.ontology.sameness.wordlists import (
     DESCRIPTORS,
     FUNCTION_WORDS,
@@ -23,7 +23,7 @@ from expert_router.knowledge.ontology.sameness.wordlists import (
 )
 from expert_router.text.words import bag_key, key_set, split_words, word_keys
 
-Kind = Literal["core", "site", "agent", "code", "descriptor"]
+WordKind = Literal["core", "site", "agent", "code", "descriptor"]
 """An agent is an organism or a drug. A code is a number, a letter or a gene."""
 Sense = int | str
 """A concept of the ontology, a MeSH heading, or a site."""
@@ -37,7 +37,7 @@ _MOST_WORDS, _LONGEST_NAME, _MOST_SENSES = 40, 7, 4
 class NameWord(NamedTuple):
     key: str
     written: str
-    kind: Kind
+    kind: WordKind
     rarity: float
     """From 0 for a word in every disease's name to 1 for a word in none."""
     is_initials: bool
@@ -72,8 +72,8 @@ class _Concept(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Meaning:
-    naming: Wording
+class NameMeaning:
+    wording: Wording
     words: dict[str, NameWord]
     """By root, without the words that tell nothing."""
     names: tuple[KnownName, ...]
@@ -91,23 +91,23 @@ class Meaning:
 
     @property
     def text(self) -> str:
-        return self.naming.text
+        return self.wording.text
 
     @property
     def is_whole(self) -> bool:
         """Whether Mondo has the name, but for descriptors."""
-        rest = (self.words.get(root(key)) for key in self.naming.rest)
-        return bool(self.naming.concepts) and all(not word or word.kind == "descriptor" for word in rest)
+        rest = (self.words.get(root(key)) for key in self.wording.rest)
+        return bool(self.wording.concepts) and all(not word or word.kind == "descriptor" for word in rest)
 
     @property
     def telling(self) -> list[NameWord]:
         return [word for word in self.words.values() if word.kind != "descriptor"]
 
-    def has(self, kind: Kind) -> bool:
+    def has(self, kind: WordKind) -> bool:
         return any(word.kind == kind for word in self.words.values())
 
 
-class Meanings:
+class NameMeanings:
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
         self.thesaurus = load_thesaurus(ontology)
@@ -139,12 +139,12 @@ class Meanings:
             self._roots([ontology.definitions[concept]]),
         )
 
-    def _kind(self, key: str, written: str, organisms: frozenset[str]) -> Kind:
+    def _kind(self, key: str, written: str, organisms: frozenset[str]) -> WordKind:
         if key in DESCRIPTORS:
             return "descriptor"
         if key in organisms or key in self.thesaurus.drugs:
             return "agent"
-        if is_number(key) or (
+        if is_type_mark(key) or (
             written in self.ontology.genes and written not in self.ontology.diseases.abbreviations
         ):
             return "code"
@@ -160,7 +160,9 @@ class Meanings:
             rarity = 1 - math.log1p(self._counts[key]) / math.log(len(self.ontology.diseases.exact))
             is_in_ontology = is_known(key, self.ontology)
             is_word = len(key) > 4 and is_in_ontology
-            is_initials = len(written) > 1 and is_abbreviation(written) and not is_word and not is_number(key)
+            is_initials = (
+                len(written) > 1 and is_abbreviation(written) and not is_word and not is_type_mark(key)
+            )
             is_spelt_right = is_in_ontology or key in self.thesaurus.words or key in self.thesaurus.drugs
             kind = self._kind(key, written, organisms)
             found.append(NameWord(key, written, kind, rarity, is_initials, is_spelt_right))
@@ -211,8 +213,8 @@ class Meanings:
         yield from self._broader_headings(entry.headings)
         yield from (f"site:{whole}" for whole in self.thesaurus.sites.get(entry.site, ()))
 
-    def _read(self, text: str) -> Meaning:
-        named, spoken = naming(text, self.ontology), self._words(text)
+    def _read(self, text: str) -> NameMeaning:
+        named, spoken = read_wording(text, self.ontology), self._words(text)
         told = [word for word in spoken if word.key not in _UNSAID] or spoken
         words = {self._root(word.key): word for word in told}
         entries = list(self._look_up(spoken))
@@ -228,8 +230,8 @@ class Meanings:
         core = [own for own, word in words.items() if word.kind == "core" and word.key not in _UNSAID]
         heads = [r for r in core if names_an_illness(words[r].key) or any(e.roots == {r} for e in illnesses)]
         is_measurement = any(word.written.isdigit() for word in told)
-        return Meaning(
-            naming=named,
+        return NameMeaning(
+            wording=named,
             words=words,
             names=tuple(map(self._known_name, entries)),
             above=frozenset(sense for entry in entries for sense in self._above(entry)),

@@ -7,7 +7,7 @@ from typing import Literal
 
 from expert_router.knowledge.ontology.recognition import named_spans
 from expert_router.knowledge.ontology.sameness.evidence import kinship
-from expert_router.knowledge.ontology.sameness.meanings import Meaning, Meanings
+from expert_router.knowledge.ontology.sameness.meanings import NameMeaning, NameMeanings
 from expert_router.knowledge.ontology.sameness.roots import names_an_illness
 from expert_router.knowledge.ontology.sameness.tumours import TumourFact, read_tumour_facts
 from expert_router.knowledge.ontology.sameness.wordlists import FRAMING_WORDS, FUNCTION_WORDS, NAMES_A_TYPE
@@ -52,9 +52,9 @@ class Part:
     span: Span
     role: PartRole
     status: Status
-    names: list[Meaning]
+    names: list[NameMeaning]
     """Its name, then its other names."""
-    details: list[Meaning] = field(default_factory=list)
+    details: list[NameMeaning] = field(default_factory=list)
     """What else is said of it, in brackets or after a comma."""
     is_guess: bool = False
     """It is one of several, joined by "or"."""
@@ -62,7 +62,7 @@ class Part:
     """Only a comma or a new line parts it from the diagnosis before it."""
 
     @property
-    def name(self) -> Meaning:
+    def name(self) -> NameMeaning:
         return self.names[0]
 
     @property
@@ -74,7 +74,7 @@ class Part:
 class Diagnosis:
     parts: list[Part]
     tumour_facts: list[TumourFact]
-    beside: list[Meaning]
+    beside: list[NameMeaning]
     """The words of the tumour facts, which the parts' names leave out."""
 
     @property
@@ -83,7 +83,7 @@ class Diagnosis:
         names = (part.name.text for part in self.parts[:_MOST_EMBEDDED] if not part.is_denied)
         return ", ".join(names).lower()[:_LONGEST_EMBEDDED]
 
-    def around(self, name: Meaning | None) -> list[Meaning]:
+    def around(self, name: NameMeaning | None) -> list[NameMeaning]:
         """All that it affirms, apart from `name`."""
         is_a_guess = any(part.is_guess and name in part.names for part in self.parts)
         # One guess says nothing of another.
@@ -96,19 +96,19 @@ class Diagnosis:
         return [other for other in said + self.beside if other is not name]
 
 
-def _is_no_disease(name: Meaning, beside: Meaning) -> bool:
+def _is_no_disease(name: NameMeaning, beside: NameMeaning) -> bool:
     """After a disease, a sign, a score or a laboratory value is said of it, and is no second diagnosis."""
-    if name.naming.keys[-1] in _MAKES_AN_ADJECTIVE:
+    if name.wording.keys[-1] in _MAKES_AN_ADJECTIVE:
         return True
-    if name.is_whole or not beside.naming.concepts:
+    if name.is_whole or not beside.wording.concepts:
         return False
     is_coded = any(word.is_initials or word.kind == "code" for word in name.words.values())
-    sounds_ill = any(names_an_illness(key) and key != "lesion" for key in name.naming.keys)
-    return (name.is_sign and not name.naming.concepts) or (is_coded and not sounds_ill)
+    sounds_ill = any(names_an_illness(key) and key != "lesion" for key in name.wording.keys)
+    return (name.is_sign and not name.wording.concepts) or (is_coded and not sounds_ill)
 
 
 class _Reader:
-    def __init__(self, text: str, meanings: Meanings) -> None:
+    def __init__(self, text: str, meanings: NameMeanings) -> None:
         self._meanings, self._ontology = meanings, meanings.ontology
         words = split_words(text)
         self._named = [
@@ -152,7 +152,7 @@ class _Reader:
                 continue
             end = link.start() if link else len(plain)
             # "Post" opens a name as often as it follows one.
-            if link and link["post"] and not self._meaning(start, end).naming.concepts:
+            if link and link["post"] and not self._meaning(start, end).wording.concepts:
                 continue
             if link and link["within"] and not self._joins_two_diseases(start, link):
                 continue
@@ -174,7 +174,7 @@ class _Reader:
         """ "In" leads more often to a site than to the setting."""
         after = _LINK.search(self._outside, link.end())
         sides = (start, link.start()), (link.end(), after.start() if after else len(self._outside))
-        return all(self._meaning(*side).naming.concepts for side in sides)
+        return all(self._meaning(*side).wording.concepts for side in sides)
 
     def _trimmed(self, text: str, start: int, end: int) -> Span | None:
         """Without the words that only lead in or out."""
@@ -186,10 +186,10 @@ class _Reader:
         ]
         return (kept[0][0], kept[-1][1]) if kept else None
 
-    def _meaning(self, start: int, end: int) -> Meaning:
+    def _meaning(self, start: int, end: int) -> NameMeaning:
         return self._meanings.of(" ".join(self._outside[start:end].split()))
 
-    def _is_another_disease(self, one: Meaning, other: Meaning) -> bool:
+    def _is_another_disease(self, one: NameMeaning, other: NameMeaning) -> bool:
         """Whether Mondo has both, and no vocabulary takes one for the other or a kind of it."""
         if not (one.is_whole and other.is_whole):
             return False
@@ -207,7 +207,7 @@ class _Reader:
             self.parts.append(part)
             return
         last = self.parts[-1]
-        starts_anew = link == "semicolon" and last.role != "diagnosis" and name.naming.concepts
+        starts_anew = link == "semicolon" and last.role != "diagnosis" and name.wording.concepts
         if role := _LINKED_ROLES.get(link):
             is_organism = role == "complication" and all(w.kind == "agent" for w in name.words.values())
             self.parts.append(replace(part, role="cause" if is_organism else role))
@@ -225,12 +225,12 @@ class _Reader:
                 replace(part, role="complication" if link == "alias" or is_aside else last.role)
             )
 
-    def _is_alias(self, last: Part, name: Meaning, link: str, status: Status) -> bool:
+    def _is_alias(self, last: Part, name: NameMeaning, link: str, status: Status) -> bool:
         if status <= Status.UNLIKELY or last.is_denied:
             return False
         if link in ("slash", "alias"):
             return not self._is_another_disease(last.name, name)
-        shared = set(name.naming.concepts) & set(last.name.naming.concepts)
+        shared = set(name.wording.concepts) & set(last.name.wording.concepts)
         is_initials = all(word.is_initials for word in name.words.values())
         is_shortened = (
             is_initials
@@ -239,7 +239,7 @@ class _Reader:
         )
         return bool(shared and name.is_whole) or is_shortened
 
-    def _join(self, last: Part, span: Span, name: Meaning, link: str) -> None:
+    def _join(self, last: Part, span: Span, name: NameMeaning, link: str) -> None:
         """Words that are no illness by themselves belong to their neighbour: "head and neck cancer"."""
         if last.role != "diagnosis" and link != "slash" and name.heads and last.name.heads:
             self.parts.append(Part(span, last.role, last.status, [name]))
@@ -254,7 +254,7 @@ class _Reader:
             if span := self._trimmed(self._plain, *item.span()):
                 yield span
 
-    def _narrowed(self, name: Meaning, aside: Meaning) -> Meaning | None:
+    def _narrowed(self, name: NameMeaning, aside: NameMeaning) -> NameMeaning | None:
         """An aside may give the histology, which with the site is a kind of the disease before it."""
         sites = [word.written for word in name.words.values() if word.kind == "site"]
         if not sites or aside.has("site") or not name.is_whole:
@@ -271,7 +271,7 @@ class _Reader:
             name, status = self._meanings.of(self._plain[slice(*span)]), self._context.status(*span)
             if status <= Status.UNLIKELY and not last.is_denied:
                 self.parts.append(Part(span, "complication", status, [name]))
-            elif number or is_examples or not name.is_illness or name.naming.keys[-1] in NAMES_A_TYPE:
+            elif number or is_examples or not name.is_illness or name.wording.keys[-1] in NAMES_A_TYPE:
                 last.details.append(name)
             elif narrower := self._narrowed(last.name, name):
                 last.names[0] = narrower
@@ -283,7 +283,7 @@ class _Reader:
                 last.names.append(name)
 
 
-def read_diagnosis(text: str, meanings: Meanings) -> Diagnosis:
+def read_diagnosis(text: str, meanings: NameMeanings) -> Diagnosis:
     reader = _Reader(text, meanings)
     words = split_words(text)
     if words and meanings.ontology.diseases.of(text) and not any(f.aspect == "stage" for f in reader.facts):

@@ -98,7 +98,7 @@ def _organisms(ontology: Ontology) -> frozenset[str]:
     return frozenset(named - ordinary - key_set("virus bacteria fungi tick fever forest valley west western"))
 
 
-def is_number(key: str) -> bool:
+def is_type_mark(key: str) -> bool:
     """Whether a word is a number or letter, such as tells one type from another."""
     return _NUMBER.fullmatch(key) is not None
 
@@ -119,7 +119,7 @@ def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Quali
     )
     initials = {word_key(letter) for letter in re.findall(r"\b([A-Z])\. ?[a-z]", text)}
     found = {kind: keys & words for kind, words in _BY_WORD.items()} | {
-        "type": frozenset(filter(is_number, keys - initials)),
+        "type": frozenset(filter(is_type_mark, keys - initials)),
         "organism": frozenset(key[:_ORGANISM_ROOT] for key in organism_words(text, keys, ontology)),
         "gene": genes - ontology.diseases.abbreviations.keys() or genes,
     }

@@ -16,10 +16,10 @@ from expert_router.knowledge.ontology.sameness.likeness import (
     PARENT,
     SIBLING,
     UNRELATED,
+    NameInContext,
     NameMatcher,
-    Said,
 )
-from expert_router.knowledge.ontology.sameness.meanings import Meaning, Meanings
+from expert_router.knowledge.ontology.sameness.meanings import NameMeaning, NameMeanings
 from expert_router.knowledge.ontology.sameness.pairing import IN_FULL, Likeness, Pairs, one_to_one
 from expert_router.knowledge.ontology.sameness.parts import Diagnosis, Part, read_diagnosis
 from expert_router.knowledge.ontology.sameness.qualifiers import OPPOSITE_WORDS
@@ -41,7 +41,7 @@ _Options = dict[tuple[int, int], list[Likeness | PairEvidence]]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class DiagnosisMatch:
     """What a predicted diagnosis is to a reference."""
 
     relation: DiagnosisRelation
@@ -67,7 +67,7 @@ class Sameness:
     """Relates diagnoses as people and models write them, with brackets, causes and complications."""
 
     def __init__(self, ontology: Ontology, similarity: Similarity) -> None:
-        self.meanings, self.similarity = Meanings(ontology), similarity
+        self.meanings, self.similarity = NameMeanings(ontology), similarity
         self.names = NameMatcher(ontology, similarity)
         self.read = lru_cache(5_000)(self._read)
         self.options = lru_cache(5_000)(self._options)
@@ -113,7 +113,7 @@ class Sameness:
                 softened[row, column] = pair
         return softened
 
-    def _names(self, part: Part) -> list[Meaning]:
+    def _names(self, part: Part) -> list[NameMeaning]:
         """An aside may name the family, as in "X (a lymphoma)". That is no other name for X."""
         return [part.name] + [
             alias
@@ -121,14 +121,14 @@ class Sameness:
             if kinship(alias, part.name, self.meanings.ontology)[0] != "above"
         ]
 
-    def _offered_names(self, part: Part) -> list[Meaning]:
+    def _offered_names(self, part: Part) -> list[NameMeaning]:
         """Initials after a known name stand for that name, whatever else they might mean."""
         name, *aliases = self._names(part)
         return [name, *(alias for alias in aliases if not (name.is_whole and is_short_for(alias, name)))]
 
-    def _accepted_names(self, part: Part) -> list[Meaning]:
+    def _accepted_names(self, part: Part) -> list[NameMeaning]:
         name, *aliases = self._names(part)
-        return [name, *(a for a in aliases if a.is_whole or len(a.words) > 1 or not a.naming.concepts)]
+        return [name, *(a for a in aliases if a.is_whole or len(a.words) > 1 or not a.wording.concepts)]
 
     def _abbreviates(self, short: Part, whole: Diagnosis, number: int) -> bool:
         """Whether `short` is the initials of a part and the next, as of a name with "with" inside it."""
@@ -136,11 +136,11 @@ class Sameness:
         if len(words) != 1 or not words[0].is_initials or len(parts) < 2 or parts[1].role != "complication":
             return False
         spelt = abbreviated(words[0], self.meanings.of(" ".join(part.name.text for part in parts)))
-        return all(part.name.naming.keys[-1] in spelt for part in parts)
+        return all(part.name.wording.keys[-1] in spelt for part in parts)
 
     def _options(self, prediction: Diagnosis, reference: Diagnosis) -> _Options:
-        def said(name: Meaning, part: Part, whole: Diagnosis) -> Said:
-            return Said(name, part.details, whole.around(name))
+        def said(name: NameMeaning, part: Part, whole: Diagnosis) -> NameInContext:
+            return NameInContext(name, part.details, whole.around(name))
 
         return {
             (row, column): [Likeness.mutual("same", BY_INITIALS, "its initials")]
@@ -160,7 +160,7 @@ class Sameness:
         is_at_odds = weighed[0].relation == "conflict" or weighed[0].affinity > 0.5
         return weighed[0] if is_at_odds else max(weighed, key=_merit)
 
-    def compare(self, prediction: Diagnosis, reference: Diagnosis) -> Comparison:
+    def compare(self, prediction: Diagnosis, reference: Diagnosis) -> DiagnosisMatch:
         self.prepare([(prediction, reference)])
         ours, theirs = prediction.parts, reference.parts
         near = {
@@ -207,7 +207,7 @@ class Sameness:
         tumour_pairs = compare_tumour_facts(prediction.tumour_facts, reference.tumour_facts)
         is_guessing = _is_guessing(ours, near)
         relation = _overall(pairs, leading, tumour_pairs, is_guessing)
-        return Comparison(relation, pairs, leading, near, tumour_pairs, is_guessing)
+        return DiagnosisMatch(relation, pairs, leading, near, tumour_pairs, is_guessing)
 
 
 def _is_denial(likeness: Likeness) -> bool:

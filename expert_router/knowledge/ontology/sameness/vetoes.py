@@ -10,7 +10,7 @@ from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness.contrasts import are_contrasted
 from expert_router.knowledge.ontology.sameness.covering import Cover
 from expert_router.knowledge.ontology.sameness.evidence import PairEvidence, Side
-from expert_router.knowledge.ontology.sameness.meanings import Meaning, NameWord
+from expert_router.knowledge.ontology.sameness.meanings import NameMeaning, NameWord
 from expert_router.knowledge.ontology.sameness.qualifiers import POSITIONS
 from expert_router.knowledge.ontology.sameness.roots import names_an_illness, root
 from expert_router.knowledge.ontology.sameness.thesaurus import load_thesaurus
@@ -30,12 +30,12 @@ def _under(family: str, ontology: Ontology) -> NDArray[np.bool_]:
     return ontology.under([family])
 
 
-def behaviour(name: Meaning, ontology: Ontology) -> str | None:
+def behaviour(name: NameMeaning, ontology: Ontology) -> str | None:
     """What a name says of a growth: "malignant", "not malignant", or only that it is "a growth"."""
-    keys = name.naming.keys
+    keys = name.wording.keys
 
     def is_under(family: str) -> bool:
-        return name.is_whole and bool(_under(family, ontology)[list(name.naming.concepts)].all())
+        return name.is_whole and bool(_under(family, ontology)[list(name.wording.concepts)].all())
 
     if _NOT_INVADING.intersection(keys) and word_key("invasive") not in keys:
         return "not malignant"
@@ -48,9 +48,9 @@ def behaviour(name: Meaning, ontology: Ontology) -> str | None:
     return "malignant" if is_under(_CANCER) else "a growth"
 
 
-def is_well(name: Meaning) -> bool:
+def is_well(name: NameMeaning) -> bool:
     """A carrier, or someone who is only exposed or predisposed, does not have the disease."""
-    return not _NOT_ILL.isdisjoint(name.naming.keys)
+    return not _NOT_ILL.isdisjoint(name.wording.keys)
 
 
 def own_words(side: Side, other: Side) -> dict[str, NameWord]:
@@ -85,11 +85,11 @@ def says_too_little(evidence: PairEvidence, ontology: Ontology) -> bool:
         return False
     if not is_within_it or evidence.breadth > _LARGEST_FAMILY:
         return any(word.kind != "site" and word.key not in POSITIONS for word in missing)
-    subtypes = _words_of_subtypes(given.name.naming.concepts[0], ontology)
+    subtypes = _words_of_subtypes(given.name.wording.concepts[0], ontology)
     return all(word.kind == "core" and root(word.key) in subtypes for word in missing)
 
 
-def _neighbours(own: str, name: Meaning) -> set[tuple[int, str]]:
+def _neighbours(own: str, name: NameMeaning) -> set[tuple[int, str]]:
     roots = list(name.words)
     place = roots.index(own)
     return {(step, roots[place + step]) for step in (-1, 1) if 0 <= place + step < len(roots)}

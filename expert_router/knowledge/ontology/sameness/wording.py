@@ -102,7 +102,7 @@ def _look_up(keys: list[str], ontology: Ontology) -> list[int]:
 
 
 @lru_cache(maxsize=20_000)
-def naming(text: str, ontology: Ontology) -> Wording:
+def read_wording(text: str, ontology: Ontology) -> Wording:
     words = split_words(text)[: 3 * _LONGEST_NAME]
     keys = [word.key for word in words]
     for length in [len(keys), *range(min(len(keys) - 1, _LONGEST_NAME), 0, -1)] if keys else ():
