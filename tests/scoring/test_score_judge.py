@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import re
 
 import pytest
@@ -85,3 +86,14 @@ def test_the_signature_tells_judges_at_two_addresses_apart_and_shows_neither():
 
     assert one != other
     assert "127.0.0.1" not in one
+
+
+def test_a_judge_that_was_kept_busy_works_in_a_forked_child(server, judge):
+    server.respond = lambda request: {"facts": [fact("same")]}
+    pairs = [(f"Tetanus {number} {'x' * 1500}", "Botulism") for number in range(12)]
+    judge.score_all(pairs)
+    child = multiprocessing.get_context("fork").Process(target=judge.score_all, args=(pairs,), daemon=True)
+    child.start()
+    child.join(120)
+
+    assert (child.exitcode, len(server.requests)) == (0, 24)

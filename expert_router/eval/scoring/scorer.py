@@ -1,6 +1,7 @@
 """The scorer: its options, its signature, and batches of pairs."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
@@ -63,12 +64,18 @@ class Scorer:
         if api_base and not model:
             raise InputError("api_base is the address of a judge model, and none was given.")
         self._settings = (encoder, entailment, model, api_base)
-        self._judge = None
+        self._judge: Callable[[list[_Pair]], list[Score]] | None = None
         if model is not None:
             self.signature = judge_signature(model, api_base)
             transport = open_transport(model, api_base, "EXPERT_ROUTER_JUDGE_API_KEY")
-            gate = Gate({"judge": transport}, _JUDGES_AT_ONCE, Limits())
-            self._judge = Judge(ModelClient("judge", caller=gate), self.signature)
+
+            @cache
+            def judge_of(_process: int) -> Judge:
+                """A gate belongs to one event loop, and a forked child has its own."""
+                gate = Gate({"judge": transport}, _JUDGES_AT_ONCE, Limits())
+                return Judge(ModelClient("judge", caller=gate), self.signature)
+
+            self._judge = lambda pairs: wait_for(judge_of(os.getpid()).score_all(pairs))
             return
         encoder = str(encoder or DEFAULT_ENCODER)
         self._ontology = load_ontology(Sources.packaged())
@@ -97,8 +104,7 @@ class Scorer:
             distinct = list(dict.fromkeys(pair for options in batch for pair in options))
             scored = {pair: score for pair in distinct if (score := self._settled_early(*pair))}
             rest = [pair for pair in distinct if pair not in scored]
-            worked_out = wait_for(self._judge.score_all(rest)) if self._judge else self._matched(rest)
-            scored.update(zip(rest, worked_out, strict=True))
+            scored.update(zip(rest, (self._judge or self._matched)(rest), strict=True))
             scores += [_best([scored[pair] for pair in options]) for options in batch]
         return scores
 
