@@ -17,9 +17,8 @@ class Record(BaseModel):
             return cls.model_validate(values)
         except ValidationError as error:
             first = error.errors()[0]
-            raise InputError(
-                f"{'.'.join(map(str, first['loc']))} is {first['input']!r}: {first['msg']}."
-            ) from error
+            cause = first["msg"].removeprefix("Value error, ")
+            raise InputError(f"{'.'.join(map(str, first['loc']))} is {first['input']!r}: {cause}.") from error
 
 
 FlatRow = dict[str, str | float | None]

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import ConfigDict, Field, NonNegativeFloat, StrictBool, field_validator
+from pydantic import ConfigDict, Field, NonNegativeFloat, field_validator
 from pydantic.fields import FieldInfo
 
+from expert_router.core.errors import InputError
 from expert_router.core.limits import Limits
 from expert_router.core.records import Record
 
@@ -85,7 +86,7 @@ class Spec(Settings):
     """The most model requests in flight at once."""
     limits: Limits = Limits()
     """Caps on calls and cost, pace, time-outs and prices."""
-    tracing: StrictBool = False
+    tracing: bool = False
     """LangSmith may trace the graph, case text included, if the shell asks for that."""
 
     @field_validator("seek", mode="before")
@@ -102,6 +103,13 @@ class Spec(Settings):
     @classmethod
     def _blank_path(cls, value: object) -> object:
         return value or None
+
+    @field_validator("tracing", mode="before")
+    @classmethod
+    def _never_by_mistake(cls, value: object) -> object:
+        if not isinstance(value, bool):
+            raise InputError("it should be true or false, without quotes")
+        return value
 
     @property
     def settings(self) -> Settings:

@@ -4,15 +4,17 @@ import re
 import warnings
 from pathlib import Path
 
+import chardet
+
 from expert_router.core.errors import InputError
 
 MAX_BYTES = 256 * 2**20
 
-# The little-endian mark of UTF-32 begins with that of UTF-16, so it is tried first.
-_MARKED = ("UTF-8", "UTF-32-LE", "UTF-32-BE", "UTF-16-LE", "UTF-16-BE")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)
 _BINARY_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF-", b"\xd0\xcf\x11\xe0", b"\x89PNG", b"\xff\xd8\xff")
 # Western text has an accent here and there; other scripts' code pages give whole words of high bytes.
-_OTHER_SCRIPT = re.compile(rb"[\x80-\x9f\xa1-\xff]{4}")
+_NOT_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{4}|[\0\x81\x8d\x8f\x90\x9d]")
 _REMEDY = "Save it as UTF-8 text."
 
 
@@ -51,35 +53,24 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _decode(data: bytes, path: Path) -> str:
-    # Not charset-normalizer: it takes some valid UTF-8 case reports, with a few symbols, for Windows-1252.
-    marked = (name for name in _MARKED if data.startswith("\ufeff".encode(name)))
-    encoding = next(marked, None) or _unmarked_utf16(data) or "UTF-8"
+    # Neither a page break nor an accent at the very end is a sign of damage.
+    sample = (data + data[:4]).translate(_CONTROLS_AS_SPACES)
+    # Not charset-normalizer: it takes some valid UTF-8 reports for Windows-1252.
+    found = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
+    is_western = found == "Windows-1252"
+    # Nearly any bytes decode as Windows-1252, so mixed files and other scripts are refused as bad UTF-8.
+    if is_western and (not data.decode(errors="ignore").isascii() or _NOT_WESTERN.search(data)):
+        found = None
+    elif is_western:
+        warnings.warn(
+            f"{path} is not UTF-8 and was read as Windows-1252. Check its accents and symbols.", stacklevel=3
+        )
+    encoding = (found or "utf-8").upper()
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        if encoding != "UTF-8" or not _is_windows_1252(data):
-            line = data[: error.start].decode(encoding).count("\n") + 1
-            raise InputError(
-                f"{path}, line {line}: not valid {encoding}. The file is binary, cut short, "
-                f"or in another or a mixed encoding. {_REMEDY}"
-            ) from None
-    warnings.warn(
-        f"{path} is not UTF-8 and was read as Windows-1252. Check its accents and symbols.", stacklevel=3
-    )
-    return data.decode("cp1252")
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    """In mostly Latin text, every other byte of UTF-16 is zero."""
-    even, odd = data[0:4096:2], data[1:4096:2]
-    for high, low, encoding in ((odd, even, "UTF-16-LE"), (even, odd, "UTF-16-BE")):
-        if high.count(0) > len(high) / 2 and low.count(0) < len(low) / 10:
-            return encoding
-    return None
-
-
-def _is_windows_1252(data: bytes) -> bool:
-    """Nearly any bytes decode as Windows-1252, so rule out what would come out garbled."""
-    holds_utf8 = not data.decode("utf-8", errors="ignore").isascii()
-    undefined = "\ufffd" in data.decode("cp1252", errors="replace")
-    return not (holds_utf8 or undefined or b"\0" in data or _OTHER_SCRIPT.search(data))
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise InputError(
+            f"{path}, line {line}: not valid {encoding.removesuffix('-SIG')}. The file is binary, cut short, "
+            f"or in another or a mixed encoding. {_REMEDY}"
+        ) from None

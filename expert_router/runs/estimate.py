@@ -18,7 +18,7 @@ from expert_router.runs.case_runner import CaseInProgress, CaseRunner
 from expert_router.seeking.asking import questions
 from expert_router.seeking.items import items_of
 from expert_router.seeking.source import Chart
-from expert_router.tasks.table import TASKS
+from expert_router.tasks import table
 
 _CHARACTERS_A_TOKEN = 4
 _IMAGE_TOKENS = 1000
@@ -54,7 +54,7 @@ class _Counter:
             "tests": list(islice(self._questions, 3)),
             "experts": offered.get("enum", [offered.get("const")]),
         }
-        for task in TASKS:
+        for task in table.TASKS:
             reply |= task.placeholder(self._numbers)
         return Reply(json.dumps(reply), "stop", 0, 0, "")
 

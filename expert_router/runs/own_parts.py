@@ -30,12 +30,12 @@ class OwnParts:
                 )
 
     def by_role(self) -> dict[str, object]:
-        experts = {expert.profile.id: expert for expert in self.experts}
+        experts = {f"expert {expert.profile.id}": expert for expert in self.experts}
         parts = {"router": self.router, "memory": self.memory, **experts, "source": self.source}
         return {role: part for role, part in parts.items() if part is not None}
 
     def names(self) -> tuple[str, ...]:
         return tuple(
-            f"{role}: {getattr(part, '__qualname__', type(part).__qualname__)}"
+            f"{role.removeprefix('expert ')}: {getattr(part, '__qualname__', type(part).__qualname__)}"
             for role, part in self.by_role().items()
         )

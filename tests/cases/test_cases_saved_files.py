@@ -95,7 +95,9 @@ def test_a_file_over_the_limit_is_refused(load, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-@pytest.mark.parametrize("text", ["Fièvre", "37°C ±0.5 µg ½ ×10³", "• Cough"])
+@pytest.mark.parametrize(
+    "text", ["Fièvre", "37°C ±0.5 µg ½ ×10³", "• Cough", "Met in a café", "Cough\x0cat 38 °C"]
+)
 def test_a_short_note_keeps_its_signs(load, text, encoding):
     [case] = load(text.encode(encoding), "note.txt")
     assert case.stages[0].evidence[0].text == text

@@ -108,3 +108,15 @@ def test_an_old_run_keeps_its_grades_and_is_compared_by_todays_score(stored):
     assert comparison.arms[0].correct_top_5.value == 0.5
     assert "scored afresh" in comparison.notes[0]
     assert (old.path / "grades.jsonl").read_bytes() == before
+
+
+def test_a_released_run_is_asked_word_for_word_and_resumed(tmp_path, examples, panel, server):
+    old = load_run(shutil.copytree(Path(__file__).with_name("format-2") / "run", tmp_path / "run"))
+    calls = list(old.ledger())
+    replies = {json.dumps(call.prompt): call.reply for call in calls}
+    server.respond = lambda request: replies[json.dumps(request.body["messages"])]
+
+    new = panel(top_k=1).run(examples[:2], tmp_path / "new", progress=False)
+
+    assert [result.stages for result in new.results] == [result.stages for result in old.results]
+    assert new.info.versions | {"package": ""} == old.info.versions | {"package": ""}

@@ -7,7 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 from model_server import agreeable
 
-from expert_router import ExpertRouter, LimitError
+from expert_router import Case, ExpertRouter, LimitError
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +57,23 @@ def test_a_worker_killed_mid_run_loses_and_doubles_nothing(cluster, panel, serve
     ]
     assert len((spread.path / "results.jsonl").read_text().splitlines()) == len(examples)
     assert len(server.requests) <= local.summary.usage.calls + 6
+
+
+def test_a_case_that_kills_its_workers_keeps_its_right_answers(tmp_path):
+    class Fatal:
+        async def route(self, situation):
+            os._exit(1)
+
+    stage = {"evidence": "Numb toes.", "reference": {"diagnosis": "Frostbite"}}
+    case = Case(id="1", patient="p1", reference="Frostbite", stages=[stage])
+    with LocalCluster(
+        n_workers=1, host="127.0.0.1", dashboard_address=None, scheduler_kwargs={"allowed_failures": 0}
+    ) as doomed:
+        run = ExpertRouter(router=Fatal()).run(
+            [case], tmp_path, scheduler=doomed.scheduler_address, progress=False
+        )
+
+    [result] = run.results
+    assert "killed every worker" in result.status
+    assert (result.patient, result.stage_references) == ("p1", (case.stages[0].reference,))
+    assert run.grades[0].stage_scores["diagnosis"] == 0
