@@ -54,8 +54,8 @@ class _Counter:
             "tests": list(islice(self._questions, 3)),
             "experts": offered.get("enum", [offered.get("const")]),
         }
-        for task in table.TASKS:
-            reply |= task.placeholder(self._numbers)
+        for placeholder in dict.fromkeys(task.placeholder for task in table.TASKS):
+            reply |= placeholder(self._numbers)
         return Reply(json.dumps(reply), "stop", 0, 0, "")
 
 
