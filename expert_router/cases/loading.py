@@ -68,7 +68,6 @@ def load_cases(
 def read_selection(
     source: CaseSource, options: ReadOptions, split: Split | None, limit: int | None
 ) -> LoadedCases:
-    """The chosen cases of a source, with the account of how it was read."""
     if split is not None and split not in get_args(Split):
         raise InputError(f"split should be 'dev' or 'test', not {split!r}.")
     if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
@@ -88,7 +87,6 @@ def read_selection(
 
 
 def _source_name(source: CaseSource) -> str:
-    """How messages speak of a source."""
     return os.fspath(source) if isinstance(source, str | os.PathLike) else f"the {type(source).__name__}"
 
 

@@ -38,18 +38,14 @@ PAIR_COLUMNS = (ID, CASE_ID, SPLIT, PREDICTION, REFERENCE)
 
 
 class Pair(Record):
-    """A text to be scored, and what it is scored against."""
-
     id: str
     """Unique in its file. Without such a column: the case id if that is unique, or the row's number."""
     prediction: str
     """The text under test. It may be empty."""
     reference: Reference
-    """The right answer, or several accepted alternatives."""
     case_id: str | None = None
     """The case that it belongs to, where one case has several pairs."""
     split: str | None = None
-    """The part of the data that it belongs to, such as dev or test."""
 
 
 def read_pairs(
@@ -59,17 +55,6 @@ def read_pairs(
     columns: Mapping[str, str] | None = None,
     worksheet: str | None = None,
 ) -> list[Pair]:
-    """Read predictions and references from a CSV, TSV, xlsx, JSON, JSON Lines or YAML file.
-
-    Args:
-        path: The file.
-        split: Keep only the rows with this value in the `split` column.
-        columns: Headings that are not the usual ones, as in `{"prediction": "GPT answer"}`.
-        worksheet: Which sheet of a workbook, where several have the columns.
-
-    Raises:
-        InputError: The file is unreadable, an id is blank or repeated, or a reference is blank.
-    """
     table = read_table(path, renamed(PAIR_COLUMNS, columns or {}), worksheet=worksheet)
     return in_split(pairs_of(table), split, table.source)
 

@@ -99,11 +99,9 @@ class Bootstrap:
         )
 
     def is_defined(self, statistic: Statistic) -> bool:
-        """Whether the statistic has a value on the data as they are."""
         return not math.isnan(self._value(statistic))
 
     def undefined_share(self, statistic: Statistic) -> float:
-        """The share of resamples in which the statistic has no value."""
         return float(np.isnan(self._draws(statistic)).mean())
 
     def _value(self, statistic: Statistic) -> float:

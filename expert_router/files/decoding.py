@@ -19,11 +19,7 @@ _REMEDY = "Save it as UTF-8 text."
 
 
 def read_text(path: Path) -> str:
-    """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with every line ending as `\\n`.
-
-    Raises:
-        InputError: The file is missing, unreadable, over `MAX_BYTES`, binary or in another encoding.
-    """
+    """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with every line ending as `\\n`."""
     data = _read_bytes(path)
     if data.startswith(_BINARY_STARTS):
         raise InputError(f"{path} is a binary or compressed file, not text. {_REMEDY}")

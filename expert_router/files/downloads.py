@@ -15,34 +15,24 @@ TIMEOUT_SECONDS = 30.0
 
 @dataclass(frozen=True, kw_only=True)
 class PublicFile:
-    """One version of one file in a GitHub repository."""
-
     folder: str
     """Its folder under `EXPERT_ROUTER_DATA`, and in the cache."""
     name: str
     """Its name in that folder."""
     repository: str
-    """`owner/name` on GitHub."""
     commit: str
-    """The full hash of the commit."""
     path: str
     """Its path in the repository."""
     sha256: str
-    """The checksum of its bytes, in hexadecimal."""
 
     @property
     def url(self) -> str:
-        """Where it is downloaded from: GitHub, or the server in `EXPERT_ROUTER_MIRROR`."""
         base = os.environ.get("EXPERT_ROUTER_MIRROR") or GITHUB
         return f"{base.rstrip('/')}/{self.repository}/{self.commit}/{quote(self.path)}"
 
 
 def fetch(file: PublicFile) -> Path:
-    """A verified copy of the file: from `EXPERT_ROUTER_DATA`, from the cache, or newly downloaded.
-
-    Raises:
-        InputError: The copy in `EXPERT_ROUTER_DATA` is another file, or there is none and the download fails.
-    """
+    """A verified copy of the file: from `EXPERT_ROUTER_DATA`, from the cache, or newly downloaded."""
     data_folder = os.environ.get("EXPERT_ROUTER_DATA")
     supplied = Path(data_folder).expanduser() / file.folder / file.name if data_folder else None
     if supplied and (found := _checksum(supplied)):

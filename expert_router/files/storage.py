@@ -11,7 +11,6 @@ from platformdirs import user_cache_path
 
 
 def cache_folder() -> Path:
-    """The folder for downloads and compiled knowledge: `EXPERT_ROUTER_CACHE`, or the user's cache."""
     chosen = os.environ.get("EXPERT_ROUTER_CACHE")
     return Path(chosen).expanduser() if chosen else user_cache_path("expert-router")
 

@@ -25,7 +25,6 @@ class CaseState(TypedDict, total=False):
     """The stage to work through. None asks for the conclusion."""
     evidence: tuple[NumberedEvidence, ...]
     stages: tuple[StageResult, ...]
-    """The finished stages."""
     current: StageResult
     """What the round is working on."""
     has_news: bool
@@ -64,8 +63,6 @@ class Task(Protocol):
 
 @dataclass(frozen=True)
 class Panel:
-    """The parts that a strategy puts together."""
-
     experts: Mapping[str, Expert]
     context_of: Callable[[str], Context]
     router: Router

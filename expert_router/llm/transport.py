@@ -6,7 +6,6 @@ from typing import Any, Protocol
 Message = dict[str, Any]
 """A chat message in OpenAI's format."""
 Schema = dict[str, Any]
-"""A JSON schema."""
 Price = tuple[float, float]
 """US dollars for a million tokens read, and for a million written."""
 

@@ -31,7 +31,5 @@ class BoundedMemory:
 
 
 class NoMemory:
-    """Every consultation starts afresh."""
-
     def remember(self, notes: Notes, opinion: Opinion, evidence: Sequence[NumberedEvidence]) -> Notes:
         return Notes()

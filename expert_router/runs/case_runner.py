@@ -113,7 +113,6 @@ class CaseInProgress:
         return self._state["stages"][-1]
 
     async def finish(self) -> Result:
-        """Work through the remaining stages and conclude."""
         while self.waiting:
             await self.next_stage()
         await self._advance(None)

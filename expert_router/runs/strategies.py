@@ -26,8 +26,6 @@ from expert_router.tasks.diagnosis import DiagnosisTask
 
 @dataclass(frozen=True)
 class _Parts:
-    """What a strategy can make its router from."""
-
     settings: Settings
     roster: Roster
     client: ModelClient

@@ -27,8 +27,6 @@ Proposal = tuple[str, tuple[str, ...]]
 
 @dataclass(frozen=True)
 class Progress:
-    """How far a case has come."""
-
     evidence: tuple[NumberedEvidence, ...]
     inquiries: tuple[Inquiry, ...]
     """One for each stage so far, this one last."""

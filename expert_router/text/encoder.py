@@ -99,5 +99,4 @@ class Encoder:
 
 @cache
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
-    """The one encoder of that name in this process."""
     return Encoder(name)

@@ -9,7 +9,6 @@ _SENTENCE_END = re.compile(
 
 
 def sentences(text: str) -> list[tuple[int, int]]:
-    """The spans of sentences and lines."""
     spans, start = [], 0
     for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
         if re.search(r"\w", text[start:end]):

@@ -61,7 +61,6 @@ def word_key(word: str) -> str:
 
 
 def key_set(words: str) -> frozenset[str]:
-    """The keys of a space-separated list of words."""
     return frozenset(word_key(word) for word in words.split())
 
 
@@ -153,7 +152,6 @@ def split_words(text: str) -> list[Word]:
 
 
 def word_keys(text: str) -> list[str]:
-    """The keys of the words of `text`, in order."""
     return [word.key for word in split_words(text)]
 
 

@@ -27,7 +27,6 @@ _MODALITIES = {
 
 
 def read_mac() -> list[Case]:
-    """Every case of MAC, in order of its number."""
     return [stage_mac(record) for record in json.loads(read_text(fetch(FILE)))["Cases"]]
 
 

@@ -33,7 +33,6 @@ _PLAIN_WORD = re.compile(r"(?<![\w-])[A-Z][a-z]{2,}(?![\w-])")
 
 
 def read_medqa() -> list[Case]:
-    """Every case of the extended file, in order."""
     return [stage_medqa(record, row) for row, (_, record) in enumerate(read_records(fetch(FILE)))]
 
 

@@ -35,7 +35,6 @@ _ASKS_FOR_DIAGNOSIS = re.compile(
 
 
 def read_nejm() -> list[Case]:
-    """Every case of the extended file, in order."""
     return [stage_nejm(record, row) for row, (_, record) in enumerate(read_records(fetch(FILE)))]
 
 

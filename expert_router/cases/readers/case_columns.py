@@ -73,7 +73,6 @@ def case_header(options: ReadOptions) -> list[Column]:
 
 
 def is_usual(heading: str) -> bool:
-    """Whether the heading is a usual one for an id, a reference or evidence."""
     section, key = section_of(heading), heading_key(heading)
     is_field = key == "stages" or any(key in _RANKS[field] for field in ("id", "reference", "text"))
     return is_field or bool(section and section.is_usual)
@@ -116,7 +115,6 @@ class CaseColumns:
 
 
 def case_columns(table: Table, options: ReadOptions) -> CaseColumns:
-    """Settle the columns from what the user named and, for the rest, from the usual headings."""
     spelt = _named_headings(options.headings, table.headings, table.source)
     fields = {key: spelt[name] for key, name in options.columns.items()}
 

@@ -16,7 +16,6 @@ _SPELT = {heading_key(field): field for field in StageReference.model_fields}
 
 
 def is_staged(record: object) -> bool:
-    """Whether a record is in the case format."""
     return isinstance(record, dict) and any(heading_key(str(key)) == "stages" for key in record)
 
 

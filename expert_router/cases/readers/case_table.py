@@ -27,7 +27,6 @@ _ALL_OTHERS = " Without the +, --stage drops every column that it does not name.
 
 
 def read_table_file(path: Path, options: ReadOptions) -> LoadedCases:
-    """Read a CSV, TSV or xlsx file of cases."""
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         options.refuse_unless("--column", "--stage", source=f"{path}, which is not a workbook")
     table = read_table(path, case_header(options), worksheet=options.worksheet)

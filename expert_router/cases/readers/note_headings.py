@@ -23,8 +23,6 @@ _DECORATION = " \t*_#=[]-"
 
 @dataclass(frozen=True)
 class Line:
-    """A line of a note."""
-
     text: str
     heading: str = ""
     """The words that would be its heading. Below Markdown's levels, only known words make it one."""

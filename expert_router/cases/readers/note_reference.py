@@ -17,8 +17,6 @@ _LONGEST_NAME, _SHORTEST_WRAPPED = 15, 5
 
 
 class NoteReference(NamedTuple):
-    """What was taken for the reference."""
-
     text: str
     is_sure: bool
     """Whether it stood there as a name, rather than in a sentence or a table."""

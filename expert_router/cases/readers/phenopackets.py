@@ -36,7 +36,6 @@ def phenopackets_in(record: object) -> list[Any]:
 def read_phenopackets(
     records: Sequence[PlacedRecord], options: ReadOptions, folder: Path | None
 ) -> LoadedCases:
-    """A case for each Phenopacket."""
     options.refuse_unless(source="Phenopackets")
     loaded = LoadedCases("Phenopackets")
     for _, place, record in records:

@@ -24,7 +24,6 @@ RECORD_READERS = ((phenopackets_in, read_phenopackets), (is_staged, read_staged)
 
 
 def read_record_file(path: Path, options: ReadOptions) -> LoadedCases:
-    """Read a JSON, JSON Lines or YAML file."""
     return _cases_of_records(str(path), records_in(path), options, path.parent)
 
 

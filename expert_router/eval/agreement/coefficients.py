@@ -47,7 +47,6 @@ def unit_range(values: Floats) -> Floats:
 
 
 def pearson(x: Floats, y: Floats) -> Statistic:
-    """Pearson's r."""
     x_ties, y_ties = _Ties(x), _Ties(y)
     x, y = unit_range(x), unit_range(y)
 

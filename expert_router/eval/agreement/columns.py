@@ -65,7 +65,6 @@ def by_id(columns: Mapping[str, object]) -> dict[str, dict[str, Any]]:
 
 
 def is_row(value: object) -> bool:
-    """Whether a value holds several values."""
     return (
         isinstance(value, np.ndarray | Sequence) and not isinstance(value, str | bytes) and np.iterable(value)
     )

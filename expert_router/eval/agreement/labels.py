@@ -37,8 +37,6 @@ _NUMBERED_WORDS = re.compile(r"(\d+)(?: [-–] | ?[=:(] ?)[^\W\d].*")
 
 @dataclass(frozen=True)
 class Labels:
-    """Labels as numbers."""
-
     given: Mapping[str, Mapping[str, float]]
     """By id and then by rater. Blanks are absent, so an id may have none."""
     scale: tuple[str, ...]

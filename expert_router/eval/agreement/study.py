@@ -29,8 +29,6 @@ class NoCorrelationError(InputError):
 
 @dataclass(frozen=True)
 class ScoredItem:
-    """One scored thing."""
-
     id: str
     score: float | None
     case: str | None = None

@@ -27,8 +27,6 @@ _PLACING = key_set("left right bilateral side sided both located lies involves a
 
 @dataclass(frozen=True)
 class FactWord:
-    """A word of a fact."""
-
     written: str
     root: str
     weight: float

@@ -7,7 +7,6 @@ from expert_router.files.tables.model import Cell, Column, Row, Table, heading_k
 
 
 def headings_of(cells: Sequence[Cell]) -> list[str]:
-    """The cells of a row as names of columns."""
     return [cell if isinstance(cell, str) else "" for cell in cells]
 
 

@@ -20,33 +20,26 @@ def heading_key(name: str) -> str:
 
 @dataclass(frozen=True)
 class Column:
-    """A column that a reader looks for."""
-
     key: str
-    """What the reader calls it."""
     names: tuple[str, ...]
     """The headings it goes by. Where a table has several of them, only the first name settles which."""
     required: bool = False
-    """Whether a table without it is refused."""
     family: re.Pattern[str] | None = None
     """Matches the `heading_key` of headings that may stand in for it, several at once."""
     option: str = ""
     """How the user names it on the command line, if not by `--column`."""
 
     def named_in(self, headings: Iterable[str]) -> list[str]:
-        """The headings that could be this column."""
         keys = [heading_key(name) for name in self.names]
         found = [heading for heading in headings if heading_key(heading) in keys]
         return [heading for heading in found if heading_key(heading) == keys[0]] or found
 
     def family_in(self, headings: Iterable[str]) -> list[str]:
-        """The headings that belong to its family."""
         return [
             heading for heading in headings if self.family and self.family.fullmatch(heading_key(heading))
         ]
 
     def is_in(self, headings: Sequence[str]) -> bool:
-        """Whether the headings hold it, by name or by family."""
         return bool(self.named_in(headings) or self.family_in(headings))
 
 
@@ -62,14 +55,11 @@ Cell = str | Unreadable
 
 @dataclass(frozen=True)
 class Row:
-    """One row below the header."""
-
     number: int
     """Its row in a spreadsheet, or the line it starts on in a text file, from 1."""
     where: str
     """The file and the row, as a message names them."""
     cells: Mapping[str, Cell]
-    """Its cells by heading."""
 
     def text(self, heading: str | None) -> str:
         """The cell without outer white space; empty where the table has no such column."""
@@ -81,12 +71,9 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text under named columns."""
-
     source: str
     """The file, and the worksheet if it has several, as a message names them."""
     headings: tuple[str, ...]
-    """The names of its columns as written."""
     rows: tuple[Row, ...]
     """The rows that are not blank."""
     found: Mapping[str, str] = field(default_factory=dict)
@@ -95,7 +82,6 @@ class Table:
     """The positions, from 1, of columns that hold something but were skipped for want of a heading."""
 
     def text(self, row: Row, key: str) -> str:
-        """The row's cell in the column that was looked for under this key."""
         return row.text(self.found.get(key))
 
 
@@ -115,7 +101,6 @@ def tidy(text: str) -> str:
 
 
 def listed(names: Iterable[str], most: int = 10) -> str:
-    """The first few names, quoted for a message."""
     every = list(names)
     shown = ", ".join(repr(name if len(name) <= 60 else name[:59] + "…") for name in every[:most])
     return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")

@@ -19,12 +19,10 @@ def _ascii(text: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    """Whether a cell that should hold a number or a grade says that it has none."""
     return text.casefold() in _BLANKS
 
 
 def is_number(text: str) -> bool:
-    """Whether the text is a number in some convention."""
     return bool(_NUMBER.fullmatch(_ascii(text)))
 
 
@@ -32,9 +30,6 @@ def read_numbers(cells: Sequence[tuple[str, str]]) -> list[float | None]:
     """The value of each `(where, text)` cell of one column, or None where it is blank.
 
     The column as a whole decides whether `1,234` has a decimal comma.
-
-    Raises:
-        InputError: A cell is not a number, or could be read as two different ones.
     """
     filled = [(where, _ascii(text)) for where, text in cells if not is_blank(text)]
     for where, text in filled:

@@ -27,16 +27,7 @@ _READERS = (
 
 
 def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: str | None = None) -> Table:
-    """Read a CSV, TSV, xlsx, JSON, JSON Lines or YAML file as rows of text.
-
-    Args:
-        path: The file.
-        columns: What to look for. The header is the first row that has the required ones.
-        worksheet: Which sheet of a workbook, where several have the columns.
-
-    Raises:
-        InputError: The file cannot be read, or could be read in two ways. The message says where.
-    """
+    """A file as rows of text. The header is the first row that has the required `columns`."""
     file = Path(path).expanduser()
     start, suffix = _start_of(file), file.suffix.lower()
     read = next(

@@ -16,8 +16,6 @@ _ABSENT = Unreadable("this record has no such key. Write null if it has no value
 
 
 class PlacedRecord(NamedTuple):
-    """A record and where it stands."""
-
     number: int
     where: str
     value: Any
@@ -40,7 +38,6 @@ def records_in(path: Path) -> list[PlacedRecord]:
 
 
 def counted(source: str, values: Iterable[Any]) -> list[PlacedRecord]:
-    """The values as records numbered from 1."""
     return [
         PlacedRecord(number, f"{source}, record {number}", value) for number, value in enumerate(values, 1)
     ]
@@ -83,7 +80,6 @@ def table_of(source: str, records: Sequence[PlacedRecord], columns: Sequence[Col
 
 
 def by_heading_key(record: Mapping[Any, Any], where: str) -> dict[str, Any]:
-    """The record with each key as its `heading_key`."""
     values = {}
     for key, value in record.items():
         if (name := heading_key(str(key))) in values:

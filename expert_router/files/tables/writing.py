@@ -27,11 +27,9 @@ class Layout:
     """How a workbook is presented. CSV has no place for any of it."""
 
     title: str = "Table"
-    """The name of the worksheet."""
     widths: Mapping[str, int] = field(default_factory=dict)
     """The width of columns in characters, by heading."""
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """What a column's drop-down list offers, by heading."""
     instructions: Sequence[str] = ()
     """Paragraphs for a second worksheet."""
 
@@ -39,11 +37,7 @@ class Layout:
 def write_table(
     path: str | Path, headings: Sequence[str], rows: Sequence[Sequence[Value]], layout: Layout | None = None
 ) -> None:
-    """Write a `.csv`, `.tsv` or `.xlsx` file that `read_table` reads back unchanged.
-
-    Raises:
-        InputError: The name has another ending, a text is too long for xlsx, or the file cannot be written.
-    """
+    """Write a `.csv`, `.tsv` or `.xlsx` file that `read_table` reads back unchanged."""
     file = Path(path).expanduser()
     grid = [[_writable(value) for value in row] for row in (headings, *rows)]
     match file.suffix.lower():

@@ -89,7 +89,6 @@ def ontology_fingerprint(sources: Sources) -> list[str]:
 
 @cache
 def load_ontology(sources: Sources) -> Ontology:
-    """The ontology of `sources`, compiled on first use."""
     return Ontology(
         sources, compiled("ontology", ontology_fingerprint(sources), lambda: compile_ontology(sources))
     )

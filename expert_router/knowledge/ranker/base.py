@@ -41,8 +41,6 @@ class Clue:
 
 @dataclass(frozen=True)
 class Assessment:
-    """What the knowledge base makes of some evidence."""
-
     index: DiseaseIndex
     reading: ReadEvidence
     probabilities: Floats

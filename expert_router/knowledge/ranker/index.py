@@ -195,7 +195,6 @@ def _compile(ontology: Ontology) -> Compiled:
 
 @cache
 def load_index(ontology: Ontology) -> DiseaseIndex:
-    """The index of `ontology`, compiled on first use."""
     made_from = [
         *ontology_fingerprint(ontology.sources),
         code_fingerprint(

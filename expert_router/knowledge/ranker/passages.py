@@ -29,8 +29,6 @@ _OPENING = 600
 
 @dataclass(frozen=True)
 class Passage:
-    """One piece of evidence, read."""
-
     text: str
     mentions: tuple[Mention, ...]
     affirmed: tuple[tuple[str, ...], ...]
@@ -74,8 +72,6 @@ def opening(texts: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class ReadEvidence:
-    """The evidence so far, read."""
-
     passages: tuple[Passage, ...]
 
     @cached_property

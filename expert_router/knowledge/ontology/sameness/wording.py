@@ -23,8 +23,6 @@ _WIDEST_SLOT = 12
 
 @dataclass(frozen=True)
 class Wording:
-    """One name for a diagnosis."""
-
     text: str
     keys: tuple[str, ...]
     concepts: tuple[int, ...]
