@@ -8,9 +8,9 @@ from .core.errors import ExpertRouterError as ExpertRouterError
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.errors import ModelError as ModelError
-from .core.limits import Limits as Limits
 from .core.results import Result as Result
 from .core.results import StageResult as StageResult
+from .core.settings import Limits as Limits
 from .core.settings import Seeking as Seeking
 from .eval.agreement import Agreement as Agreement
 from .eval.agreement import correlate as correlate

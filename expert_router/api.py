@@ -34,7 +34,7 @@ from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
-from expert_router.runs.info import RunInfo, hashes_of
+from expert_router.runs.info import RunInfo, case_hash
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.run import Run
@@ -157,9 +157,8 @@ class ExpertRouter:
     def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:
         with plugged_in(self._runner.built_from.own, self._transports) as own:
             known = versions(self._runner.roster) | own
-            yield Batch(
-                folder, cases, RunInfo(settings=self.settings, versions=known, known_cases=hashes_of(cases))
-            )
+            hashes = {case.id: case_hash(case) for case in cases}
+            yield Batch(folder, cases, RunInfo(settings=self.settings, versions=known, known_cases=hashes))
 
     def estimate(self, cases: Iterable[Case], out: PathLike | None = None) -> Usage:
         """Roughly what `run` would spend, without sending anything. Cases finished in `out` are left out."""

@@ -14,7 +14,7 @@ from expert_router.cases.readers.note_headings import unmarked_line
 from expert_router.cases.readers.options import ReadOptions, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.cases.readers.validation import URL
-from expert_router.core.case import QUESTION, Case, Evidence, Split
+from expert_router.core.case import QUESTION, Case, Evidence, Split, accepted_names
 from expert_router.core.records import Record
 from expert_router.files.tables import listed
 from expert_router.text.language import seems_foreign
@@ -70,7 +70,9 @@ class CaseCheck(Record):
             **Counter(f"flagged {flag!r}" for case in self.cases for flag in case.flags),
             f"tokens, roughly: {median(sizes):,.0f} in the median case, {max(sizes):,} at most": sum(sizes),
         }
-        references = dict.fromkeys(" || ".join(_references(case)) for case in self.cases if case.reference)
+        references = dict.fromkeys(
+            " || ".join(accepted_names(c.reference)) for c in self.cases if c.reference
+        )
         lines = [
             f"Read as {self.form}.",
             *(f"  {heading:<{width}}  {use}" for heading, use in self.read_as.items()),
@@ -123,7 +125,7 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
         "no_reference": ("There is no reference to score against", lambda case: case.reference is None),
         "meaningless_reference": (
             "The reference is a letter, a number, a code or a word such as 'unknown', and names no diagnosis",
-            lambda case: any(map(_MEANINGLESS.fullmatch, _references(case))),
+            lambda case: any(map(_MEANINGLESS.fullmatch, accepted_names(case.reference))),
         ),
         "unlabelled_term": (
             "A finding is an ontology's id without its label",
@@ -144,10 +146,6 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
             lambda case: _tokens(case) > _LONG_CASE_TOKENS,
         ),
     }
-
-
-def _references(case: Case) -> tuple[str, ...]:
-    return (case.reference,) if isinstance(case.reference, str) else case.reference or ()
 
 
 def _evidence(case: Case) -> list[Evidence]:

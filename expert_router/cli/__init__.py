@@ -7,12 +7,9 @@ import typer
 from expert_router.cli.cases import cases
 from expert_router.cli.compare import compare
 from expert_router.cli.correlate import correlate
-from expert_router.cli.export import export
-from expert_router.cli.report import report
 from expert_router.cli.run import run
+from expert_router.cli.run_folder import export, report, sheet, show
 from expert_router.cli.score import score
-from expert_router.cli.sheet import sheet
-from expert_router.cli.show import show
 from expert_router.cli.terminal import prepare_streams, say
 from expert_router.core.errors import ExpertRouterError, InputError
 

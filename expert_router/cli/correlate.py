@@ -1,9 +1,8 @@
 """The `correlate` command."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from rich.console import Console
@@ -21,6 +20,7 @@ from expert_router.cli.score import (
     refuse_options,
 )
 from expert_router.cli.terminal import say
+from expert_router.core.case import accepted_names
 from expert_router.core.errors import InputError
 from expert_router.report.text import plain
 
@@ -30,12 +30,6 @@ if TYPE_CHECKING:
 _LABELS, _STATISTICS = "Labels", "Statistics"
 _COEFFICIENTS = {"spearman": "Spearman", "pearson": "Pearson", "kendall": "Kendall", "auroc": "AUROC"}
 _EXCERPT = 120
-
-
-class _Measure(StrEnum):
-    f1 = "f1"
-    precision = "precision"
-    recall = "recall"
 
 
 def correlate(
@@ -57,8 +51,9 @@ def correlate(
         typer.Option(help="For a run: the lowest grade that counts as correct.", rich_help_panel=_LABELS),
     ] = None,
     measure: Annotated[
-        _Measure, typer.Option(help="Which figure of ClinFEScore to correlate.", rich_help_panel=_STATISTICS)
-    ] = _Measure.f1,
+        Literal["f1", "precision", "recall"],
+        typer.Option(help="Which figure of ClinFEScore to correlate.", rich_help_panel=_STATISTICS),
+    ] = "f1",
     compare: Annotated[
         list[str] | None,
         typer.Option(
@@ -92,7 +87,7 @@ def correlate(
         check_plot(plot)
     options: dict[str, Any] = {
         "scorer": shared_scorer(encoder, entailment, model, api_base),
-        "measure": measure.value,
+        "measure": measure,
         "order": None if order is None else order.split(","),
         "baselines": baselines,
         "columns": named_columns(column),
@@ -195,7 +190,7 @@ def _worst(agreement: "Agreement") -> Table:
             if agreement.scale and point.label.is_integer()
             else f"{point.label:.3g}"
         )
-        reference = " || ".join(point.reference) if isinstance(point.reference, tuple) else point.reference
+        reference = " || ".join(accepted_names(point.reference))
         texts = (point.id, f"{point.score:.2f}", label, _excerpt(point.prediction), _excerpt(reference))
         table.add_row(*map(plain, texts))
     return table

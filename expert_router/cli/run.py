@@ -25,8 +25,7 @@ from expert_router.cli.setting_flags import (
 )
 from expert_router.cli.terminal import say
 from expert_router.core.errors import InputError
-from expert_router.core.limits import Limits
-from expert_router.core.settings import Seeking, Spec
+from expert_router.core.settings import Limits, Seeking, Spec
 
 if TYPE_CHECKING:
     from expert_router.core.usage import Usage

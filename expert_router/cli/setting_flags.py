@@ -8,8 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from expert_router.core.limits import Limits
-from expert_router.core.settings import SETTABLE, Seeking
+from expert_router.core.settings import SETTABLE, Limits, Seeking
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 

@@ -8,8 +8,6 @@ from rich.console import Console
 
 from expert_router.report.text import plain
 
-__all__ = ["plain", "prepare_streams", "say"]
-
 
 def say(message: object, style: str = "") -> None:
     Console(stderr=True, soft_wrap=True).print(plain(message, style))

@@ -43,6 +43,10 @@ _CODE = rf"(?:icd|omim|mim|orpha|mondo|snomed)[^()\[\]]{{1,40}}|{_ICD}|[a-z]\d{{
 _CODED = re.compile(rf"[(\[](?:{_CODE})[)\]]|^{_ICD}:?(?: -)? |(?: -)? {_ICD}\.?$")
 
 
+def accepted_names(reference: Reference | None) -> tuple[str, ...]:
+    return (reference,) if isinstance(reference, str) else reference or ()
+
+
 def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
@@ -251,10 +255,8 @@ class Case(_Frozen):
     @property
     def answer_stage(self) -> int | None:
         """The first stage, counted from 1, whose text holds the reference word for word, or its plural."""
-        names = (self.reference,) if isinstance(self.reference, str) else self.reference
-        if not names:
+        if not (written := [_comparable(name) for name in accepted_names(self.reference)]):
             return None
-        written = [_comparable(name) for name in names]
         alternatives = "|".join(map(re.escape, dict.fromkeys([*written, *map(_bare, written)])))
         answer = re.compile(rf"(?<!\w)(?:{alternatives})(?:e?s)?(?!\w)")
         for number, stage in enumerate(self.stages, 1):

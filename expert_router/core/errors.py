@@ -1,5 +1,8 @@
 """The exception family, split by whose fault it is."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class ExpertRouterError(Exception):
     """Base of every error that this package raises on purpose."""
@@ -23,3 +26,12 @@ class UnavailableError(ModelError):
 
 class StorageError(ExpertRouterError):
     """Work could not be saved, as on a full disk. What was saved before is whole."""
+
+
+@contextmanager
+def on_os_error(kind: type[ExpertRouterError], message: str) -> Iterator[None]:
+    """Raise `kind`, with the system's cause after `message`."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"{message}: {error.strerror}.") from error

@@ -7,6 +7,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from expert_router.core.errors import InputError
 
 
+def first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+
+
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 

@@ -55,6 +55,11 @@ class StageResult(Record):
         return display.card(self.name, *_stage_tables(self))
 
 
+def has_experts(stage: StageResult) -> bool:
+    """Someone was consulted, or an earlier opinion stood."""
+    return any(routing.experts or routing.standing for routing in stage.routing)
+
+
 class Conclusion(Record):
     diagnosis: str
     differential: tuple[Candidate, ...]

@@ -1,18 +1,37 @@
 """Every setting, once. The constructor, the flags, settings files and Dask all derive from `Spec`."""
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, field_validator
 from pydantic.fields import FieldInfo
 
 from expert_router.core.errors import InputError
-from expert_router.core.limits import Limits
 from expert_router.core.records import Record
 
 Strategy = Literal[
     "sparse", "adaptive", "dense", "single", "random", "fixed", "llm", "self-consistency", "debate", "mac"
 ]
+_Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Limits(Record):
+    """Caps, pace and prices. None changes an answer, so they may change between tries."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    max_calls: int | None = Field(default=None, ge=0)
+    """The most requests that a run sends, over all its tries."""
+    max_cost: _Dollars | None = None
+    """The most US dollars that it spends, over all its tries."""
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    """Requests are spaced evenly to stay at or below this."""
+    timeout: float = Field(default=300, gt=0)
+    """Seconds for one whole reply. A call, with its retries, gets at most a minute more than thrice this."""
+    max_tokens: int = Field(default=4096, ge=1)
+    """The longest reply, any hidden reasoning included."""
+    prices: dict[str, tuple[_Dollars, _Dollars]] = {}
+    """By model name: US dollars for a million tokens read, and for a million written."""
 
 
 class Seeking(Record):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from expert_router.core.case import Reference
+from expert_router.core.case import Reference, accepted_names
 from expert_router.eval.scoring.facts import FactReader
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.knowledge.ontology.concepts import Ontology
@@ -17,7 +17,7 @@ _REMEMBERED = 20_000
 
 
 def _first_place(reference: Reference, names: Iterable[str], fits: Callable[[str, str], bool]) -> int | None:
-    accepted = [reference] if isinstance(reference, str) else reference
+    accepted = accepted_names(reference)
     return next((place for place, name in enumerate(names, 1) if any(fits(name, a) for a in accepted)), None)
 
 

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from expert_router.core.errors import InputError
 from expert_router.core.protocols import Profile
+from expert_router.core.records import first_fault
 from expert_router.files.yaml_files import read_yaml
 
 _BUNDLED = Path(__file__).with_name("profiles")
@@ -44,6 +45,5 @@ def load_profiles(changes: Path | None = None) -> list[Profile]:
         try:
             profiles.append(Profile.model_validate(content | {"id": name}))
         except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(f"{path}, {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+            raise InputError(f"{path}, {first_fault(error)}.") from error
     return profiles

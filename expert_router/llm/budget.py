@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from expert_router.core.errors import LimitError
-from expert_router.core.limits import Limits
+from expert_router.core.settings import Limits
 from expert_router.llm.transport import Price, Request
 
 _MOST_IMAGE_TOKENS = 50_000

@@ -16,7 +16,7 @@ from tenacity import (
 )
 
 from expert_router.core.errors import InputError, ModelError, UnavailableError
-from expert_router.core.limits import Limits
+from expert_router.core.settings import Limits
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.budget import Budget, dollars, most_it_can_cost

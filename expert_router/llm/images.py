@@ -3,7 +3,7 @@
 import base64
 from pathlib import Path
 
-from expert_router.core.errors import InputError
+from expert_router.core.errors import InputError, on_os_error
 from expert_router.llm.transport import Message
 
 MAX_IMAGE_BYTES = 20 * 2**20
@@ -13,11 +13,8 @@ _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif", b"WEB
 def image_part(image: str) -> Message:
     """A link is passed on as it is. A file is sent only if its content is a picture."""
     if not image.lower().startswith(("http://", "https://", "data:image/")):
-        try:
-            with Path(image).open("rb") as file:
-                content = file.read(MAX_IMAGE_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"The image {image} cannot be read: {error.strerror}.") from error
+        with on_os_error(InputError, f"The image {image} cannot be read"), Path(image).open("rb") as file:
+            content = file.read(MAX_IMAGE_BYTES + 1)
         if len(content) > MAX_IMAGE_BYTES:
             raise InputError(f"The image {image} is larger than {MAX_IMAGE_BYTES // 2**20} MiB.")
         kind = next((kind for signature, kind in _SIGNATURES.items() if signature in content[:12]), None)

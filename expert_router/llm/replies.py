@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from expert_router.core.errors import ModelError
+from expert_router.core.records import first_fault
 from expert_router.llm.transport import Reply, Schema
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -68,8 +69,7 @@ def parse_reply(reply: Reply, shape: type[Shape]) -> Shape:
             data, position = json.JSONDecoder(strict=False).raw_decode(text, start.start())
             found = shape.model_validate(data)
         except ValidationError as error:
-            first = error.errors()[0]
-            problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+            problem = first_fault(error)
         except json.JSONDecodeError as error:
             problem, position = f"its JSON is broken: {error.msg}", max(error.pos, start.end())
     if found is not None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from expert_router.core.errors import InputError, StorageError
+from expert_router.core.errors import InputError, StorageError, on_os_error
 
 
 class SqliteTable:
@@ -13,12 +13,10 @@ class SqliteTable:
 
     def __init__(self, path: Path, table: str) -> None:
         self._path = path
-        try:
+        with on_os_error(StorageError, f"Cannot write {path}"):
             if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch(mode=0o600)
-        except OSError as error:
-            raise StorageError(f"Cannot write {path}: {error.strerror}.") from error
         self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=30)
         self.execute("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")

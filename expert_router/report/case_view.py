@@ -17,8 +17,6 @@ from expert_router.core.results import OK, Result, StageResult
 from expert_router.core.routing import Routing
 from expert_router.eval.scoring.score import Score, fact_outcomes
 from expert_router.eval.scoring.scorer import shared_scorer
-from expert_router.knowledge.ontology.concepts import load_ontology
-from expert_router.knowledge.ontology.sources import Sources
 from expert_router.report.marking import Piece, marked_texts
 from expert_router.report.movement import Movement, movement
 from expert_router.report.text import plain
@@ -50,10 +48,7 @@ def _find(folder: RunFolder, case_id: str) -> tuple[Result, Grade]:
         raise InputError(f"{folder.path} has no case {case_id!r}. {hint}")
     stored = folder.read_lines(folder.grades_file, Grade) if folder.summary_file.exists() else ()
     grade = next((grade for grade in stored if grade.case_id == case_id), None)
-    settings = folder.info().settings
-    return result, grade or next(
-        grade_all([result], shared_scorer(), settings, load_ontology(Sources.packaged()))
-    )
+    return result, grade or next(grade_all([result], shared_scorer(), folder.info().settings))
 
 
 def _case(result: Result, grade: Grade) -> Iterator[RenderableType]:

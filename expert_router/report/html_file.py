@@ -11,7 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from expert_router.core.display import either
-from expert_router.core.errors import StorageError
+from expert_router.core.errors import StorageError, on_os_error
 from expert_router.core.results import Result
 from expert_router.eval.scoring.score import fact_outcomes
 from expert_router.files.storage import atomic_file
@@ -37,13 +37,10 @@ def write_report(run: Run | str | os.PathLike[str]) -> Path:
     opened = load_run(run.path if isinstance(run, Run) else run)
     file, grades = opened.path / "report.html", {grade.case_id: grade for grade in opened.grades}
     before, after = _page().split(_DATA_GOES_HERE)
-    try:
-        with atomic_file(file) as stream:
-            stream.write(before.encode())
-            stream.writelines(block.encode() for block in _data_blocks(opened, grades))
-            stream.write(after.encode())
-    except OSError as error:
-        raise StorageError(f"{file} cannot be written: {error.strerror}.") from error
+    with on_os_error(StorageError, f"{file} cannot be written"), atomic_file(file) as stream:
+        stream.write(before.encode())
+        stream.writelines(block.encode() for block in _data_blocks(opened, grades))
+        stream.write(after.encode())
     return file
 
 

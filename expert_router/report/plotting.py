@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from expert_router.core.errors import InputError
+from expert_router.core.errors import InputError, on_os_error
 from expert_router.files.storage import atomic_file
 
 if TYPE_CHECKING:
@@ -35,8 +35,5 @@ def style_axes(axes: "Axes") -> None:
 
 def save_plot(figure: "Figure", path: str | Path) -> None:
     file = Path(path).expanduser()
-    try:
-        with atomic_file(file) as output:
-            figure.savefig(output, format=file.suffix.lower().lstrip("."))
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}.") from error
+    with on_os_error(InputError, f"{file} cannot be written"), atomic_file(file) as output:
+        figure.savefig(output, format=file.suffix.lower().lstrip("."))

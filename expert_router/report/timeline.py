@@ -8,7 +8,7 @@ from rich.table import Table
 
 from expert_router.core.display import either
 from expert_router.core.inquiry import Inquiry
-from expert_router.core.results import OK, Result, StageResult
+from expert_router.core.results import OK, Result, StageResult, has_experts
 from expert_router.report.text import plain
 
 _LEADERS = 3
@@ -24,7 +24,7 @@ def request_lines(inquiry: Inquiry) -> Iterator[tuple[str, str]]:
 
 
 def _stage(stage: StageResult) -> Iterator[RenderableType]:
-    if not any(routing.experts or routing.standing for routing in stage.routing):
+    if not has_experts(stage):
         yield plain("nobody was consulted" if stage.evidence else "no new evidence", "dim")
         return
     table = Table.grid(padding=(0, 2))

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.core.errors import InputError
-from expert_router.core.limits import Limits
-from expert_router.core.settings import SETTABLE, is_path
+from expert_router.core.settings import SETTABLE, Limits, is_path
 from expert_router.files.decoding import read_text
 
 

@@ -19,7 +19,7 @@ from expert_router.core.errors import InputError, LimitError, ModelError, Storag
 from expert_router.core.opinion import Candidate, Notes, Opinion
 from expert_router.core.protocols import Router
 from expert_router.core.records import Record
-from expert_router.core.results import Result, StageResult
+from expert_router.core.results import Result, StageResult, has_experts
 from expert_router.core.routing import Routing, Situation
 from expert_router.core.settings import Settings
 from expert_router.core.staging import Arrival
@@ -128,9 +128,7 @@ class Consultation:
             if not stage.evidence:
                 raise InputError("There is no evidence to add.")
             state, usage = self._advance(saved, Arrival(name=stage.name, evidence=stage.evidence))
-            if not any(routing.experts or routing.standing for routing in state["stages"][-1].routing) and (
-                self._runner.settings.max_calls_per_case
-            ):
+            if self._runner.settings.max_calls_per_case and not has_experts(state["stages"][-1]):
                 raise LimitError("max_calls_per_case is spent, so no expert can read this evidence.")
             kept = {key: value for key, value in state.items() if key in _Saved.model_fields}
             return saved.model_copy(update=kept | {"usage": usage})

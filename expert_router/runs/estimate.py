@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, cycle, islice
 
-from expert_router.core.case import Case
+from expert_router.core.case import Case, accepted_names
 from expert_router.core.inquiry import Answer
-from expert_router.core.limits import Limits
+from expert_router.core.settings import Limits
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.budget import dollars, prompt_texts
@@ -85,14 +85,10 @@ async def estimate_usage(
     """A user's own experts are not called. The shipped kind stands in, under their profiles."""
     real = runner.built_from
     own = replace(real.own, experts=(), source=_AlwaysAnswers if real.spec.seek else None)
-    runner, counter, total = (
-        CaseRunner(replace(real, own=own)),
-        _Counter(transports, real.spec.limits),
-        Usage(),
-    )
+    runner = CaseRunner(replace(real, own=own))
+    counter, total = _Counter(transports, real.spec.limits), Usage()
     for case in cases if transports else ():
         total += (await CaseInProgress(case, runner, counter).finish_or_fail()).usage
-        if "judge" in transports and case.reference:
-            for _ in [case.reference] if isinstance(case.reference, str) else case.reference:
-                total += counter.usage("judge", *_JUDGE_TOKENS)
+        for _ in accepted_names(case.reference) if "judge" in transports else ():
+            total += counter.usage("judge", *_JUDGE_TOKENS)
     return total

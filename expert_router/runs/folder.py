@@ -12,11 +12,13 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from expert_router.core.errors import InputError, StorageError
+from expert_router.core.records import first_fault
 from expert_router.core.results import OK, Result
 from expert_router.files.storage import atomic_file
 from expert_router.runs.info import FORMAT_VERSION, RunInfo
 
 _Stored = TypeVar("_Stored", bound=BaseModel)
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS, errno.ENOTDIR)
 
 
 class Recorded(NamedTuple):
@@ -34,9 +36,7 @@ def _parse(kind: type[_Stored], text: str | bytes, where: str) -> _Stored:
     try:
         return kind.model_validate_json(text)
     except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"]))
-        raise InputError(f"{where} is damaged: {f'{field}: ' if field else ''}{first['msg']}.") from error
+        raise InputError(f"{where} is damaged: {first_fault(error)}.") from error
 
 
 class RunFolder:
@@ -63,14 +63,7 @@ class RunFolder:
         except Timeout as error:
             raise InputError(f"Another process is running in {self.path}. Wait for it, or end it.") from error
         except OSError as error:
-            if error.errno not in (
-                errno.ENOSPC,
-                errno.EDQUOT,
-                errno.EFBIG,
-                errno.EACCES,
-                errno.EROFS,
-                errno.ENOTDIR,
-            ):
+            if error.errno not in _CANNOT_WRITE:
                 raise
             raise StorageError(
                 f"Cannot write to {self.path}: {error.strerror}. Mend that and run the same again to go on."

@@ -5,14 +5,15 @@ from itertools import islice
 
 from expert_router.core.case import Reference
 from expert_router.core.records import Record
-from expert_router.core.results import OK, Result, StageResult
+from expert_router.core.results import OK, Result, has_experts
 from expert_router.core.settings import Settings
 from expert_router.core.usage import Usage
 from expert_router.eval.accuracy import correct_rank, reference_rank
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.score import Verdict
 from expert_router.eval.scoring.signature import is_by_a_judge
-from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.concepts import Ontology, load_ontology
+from expert_router.knowledge.ontology.sources import Sources
 from expert_router.seeking.measures import Process, measure_process
 from expert_router.tasks.table import stage_scores
 
@@ -86,10 +87,6 @@ class Grade(Record):
         return self.stage_scores | {f"seeking: {name}": float(value) for name, value in process.items()}
 
 
-def _counts_experts(stage: StageResult) -> bool:
-    return any(routing.experts or routing.standing for routing in stage.routing)
-
-
 def has_correct_ranks(grades: Iterable[Grade]) -> bool:
     """Grades of format 1 have none."""
     return all(grade.diagnosis_score or not grade.score for grade in grades)
@@ -121,7 +118,7 @@ def _grade(
         stages=tuple(
             StageGrade(
                 name=stage.name,
-                experts=stage.experts if _counts_experts(stage) else None,
+                experts=stage.experts if has_experts(stage) else None,
                 answered=bool(stage.differential),
                 rank=rank(candidate.name for candidate in stage.differential),
                 correct_rank=correct_rank(
@@ -148,10 +145,8 @@ def _pairs(result: Result, scorer: Scorer) -> list[tuple[str, Reference]]:
     return [(text, result.reference or "") for text in texts]
 
 
-def grade_all(
-    results: Iterable[Result], scorer: Scorer, settings: Settings, ontology: Ontology
-) -> Iterator[Grade]:
-    waiting = iter(results)
+def grade_all(results: Iterable[Result], scorer: Scorer, settings: Settings) -> Iterator[Grade]:
+    waiting, ontology = iter(results), load_ontology(Sources.packaged())
     while batch := list(islice(waiting, _BATCH)):
         gradable = {r.case_id: _pairs(r, scorer) for r in batch if r.reference and r.status == OK}
         scored = iter(scorer.score_all(pair for pairs in gradable.values() for pair in pairs))

@@ -2,7 +2,7 @@
 
 import hashlib
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 
 from expert_router.core.case import Case
@@ -75,15 +75,5 @@ class RunInfo(Record):
         known = (earlier.known_cases if earlier else {}) | self.known_cases
         digest = hashlib.sha256("".join(sorted(known[case_id] for case_id in case_ids)).encode()).hexdigest()
         seconds = earlier.seconds if earlier else 0.0
-        return self.model_copy(
-            update={
-                "known_cases": known,
-                "cases_hash": digest,
-                "case_count": len(case_ids),
-                "seconds": seconds,
-            }
-        )
-
-
-def hashes_of(cases: Sequence[Case]) -> dict[str, str]:
-    return {case.id: case_hash(case) for case in cases}
+        counts = {"case_count": len(case_ids), "seconds": seconds}
+        return self.model_copy(update={"known_cases": known, "cases_hash": digest, **counts})

@@ -14,8 +14,6 @@ from expert_router.core.usage import Usage
 from expert_router.eval.scoring import Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.files.rows import frame_of, write_rows
-from expert_router.knowledge.ontology.concepts import load_ontology
-from expert_router.knowledge.ontology.sources import Sources
 from expert_router.llm.ledger import Call, Ledger
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
@@ -105,9 +103,7 @@ class Run:
         self.summary = summarize(self.grades, scorer.signature, self._paid())
 
     def _graded(self, scorer: Scorer) -> list[Grade]:
-        return list(
-            grade_all(self._folder.results(), scorer, self.info.settings, load_ontology(Sources.packaged()))
-        )
+        return list(grade_all(self._folder.results(), scorer, self.info.settings))
 
 
 def _grade_row(grade: Grade) -> FlatRow:

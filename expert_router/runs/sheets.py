@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from expert_router.cases.readers.alternatives import ALTERNATIVES
+from expert_router.core.case import accepted_names
 from expert_router.core.errors import InputError
 from expert_router.core.results import OK, Result
 from expert_router.eval.agreement.accuracy import Grading, verified_accuracy
@@ -198,11 +199,7 @@ def _failed(run: Run) -> list[str]:
 
 def _pairs(results: Sequence[Result]) -> list[Pair]:
     return [
-        Pair(
-            id=result.case_id,
-            prediction=result.conclusion,
-            reference=result.reference,
-        )
+        Pair(id=result.case_id, prediction=result.conclusion, reference=result.reference)
         for result in results
         if result.status == OK and result.reference
     ]
@@ -225,11 +222,10 @@ def _by_code(run: Run) -> dict[str, Result]:
 
 
 def _row(code: str, result: Result) -> list[str]:
-    reference = result.reference or ""
     evidence = "\n".join(
         f"{item.modality}: {item.text}" for stage in result.stages for item in stage.evidence if item.text
     )
-    accepted = reference if isinstance(reference, str) else f" {ALTERNATIVES} ".join(reference)
+    accepted = f" {ALTERNATIVES} ".join(accepted_names(result.reference))
     texts = (code, accepted, result.diagnosis, result.conclusion, "", "", evidence)
     # Excel splits a longer cell of a CSV file into new rows. The margin is for escapes.
     most = XLSX_CELL_CHARACTERS - 2000

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
-from expert_router.core.errors import InputError, StorageError
+from expert_router.core.errors import InputError, StorageError, on_os_error
 from expert_router.core.inquiry import EvidenceRequest
 from expert_router.core.results import OK, Result, StageResult
 from expert_router.files.storage import atomic_file
@@ -58,23 +58,18 @@ def export_trajectories(
         raise InputError(f"split_by is {split_by!r}: it should be 'patient' or 'case'.")
     opened, folder = opened_run(run), Path(out).expanduser()
     kept, counts = _kept(opened.grades, score, min_score), {"train": 0, "test": 0}
-    try:
-        with ExitStack() as stack:
-            files = {name: stack.enter_context(atomic_file(folder / f"{name}.jsonl")) for name in counts}
-            for result in (
-                r for r in RunFolder(opened.path).results() if r.case_id in kept and r.status == OK
-            ):
-                unit = result.patient if split_by == "patient" and result.patient else result.case_id
-                side = "test" if hashlib.sha256(unit.encode()).digest()[0] < 256 * test_share else "train"
-                row = {
-                    "case_id": result.case_id,
-                    "messages": list(_messages(result)),
-                    "tools": [_tool(result)],
-                }
-                files[side].write(json.dumps(row).encode() + b"\n")
-                counts[side] += 1
-    except OSError as error:
-        raise StorageError(f"Cannot write to {folder}: {error.strerror}.") from error
+    with on_os_error(StorageError, f"Cannot write to {folder}"), ExitStack() as stack:
+        files = {name: stack.enter_context(atomic_file(folder / f"{name}.jsonl")) for name in counts}
+        for result in (r for r in RunFolder(opened.path).results() if r.case_id in kept and r.status == OK):
+            unit = result.patient if split_by == "patient" and result.patient else result.case_id
+            side = "test" if hashlib.sha256(unit.encode()).digest()[0] < 256 * test_share else "train"
+            row = {
+                "case_id": result.case_id,
+                "messages": list(_messages(result)),
+                "tools": [_tool(result)],
+            }
+            files[side].write(json.dumps(row).encode() + b"\n")
+            counts[side] += 1
     return counts
 
 

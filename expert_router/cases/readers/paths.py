@@ -10,7 +10,7 @@ from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.notes import NOTE_SUFFIXES, read_notes
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.records import read_record_file, read_record_files
-from expert_router.core.errors import InputError
+from expert_router.core.errors import InputError, on_os_error
 from expert_router.files.decoding import MAX_BYTES, read_text
 from expert_router.files.tables import heading_key, listed
 from expert_router.files.tables.reading import RECORD_SUFFIXES
@@ -68,10 +68,8 @@ def read_folder(folder: Path, options: ReadOptions) -> LoadedCases:
 
 def _entries(folder: Path) -> list[Path]:
     """What is not hidden or an editor's lock file, with `2` before `10`."""
-    try:
+    with on_os_error(InputError, f"{folder} cannot be read"):
         visible = [path for path in folder.iterdir() if not path.name.startswith((".", "~$"))]
-    except OSError as error:
-        raise InputError(f"{folder} cannot be read: {error.strerror}.") from error
     return sorted(
         visible, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower()), path)
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from expert_router.core.background import wait_for
 from expert_router.core.errors import InputError
-from expert_router.core.limits import Limits
+from expert_router.core.settings import Limits
 from expert_router.eval.scoring.arithmetic import Tally, not_scored, total
 from expert_router.eval.scoring.comparing import Comparer
 from expert_router.eval.scoring.corpus import CorpusScore, columns_of, corpus_score

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from expert_router.core.errors import InputError
+from expert_router.core.errors import InputError, on_os_error
 from expert_router.files.storage import atomic_file
 from expert_router.files.tables.delimited import FORMULA_START
 
@@ -49,11 +49,8 @@ def write_table(
             data = _workbook(file, grid, layout or Layout())
         case _:
             raise InputError(f"{file}: the name must end in .xlsx, .csv or .tsv.")
-    try:
-        with atomic_file(file) as output:
-            output.write(data)
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}.") from error
+    with on_os_error(InputError, f"{file} cannot be written"), atomic_file(file) as output:
+        output.write(data)
 
 
 def _writable(value: Value) -> Value:

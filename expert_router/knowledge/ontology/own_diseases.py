@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from expert_router.core.errors import InputError
+from expert_router.core.records import first_fault
 from expert_router.files.yaml_files import read_yaml
 
 _UNSTATED_FREQUENCY = 0.7
@@ -38,8 +39,5 @@ def read_own_diseases(path: Path) -> list[OwnDisease]:
         try:
             diseases.append(OwnDisease.model_validate(entry))
         except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(
-                f"{path}, disease {place}, {'.'.join(map(str, first['loc']))}: {first['msg']}."
-            ) from error
+            raise InputError(f"{path}, disease {place}, {first_fault(error)}.") from error
     return diseases

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from expert_router.core.errors import InputError
 from expert_router.core.results import Result
+from expert_router.files.tables import listed
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.run import Run
 
@@ -45,7 +46,7 @@ def _check_finished(run: Run) -> None:
 def _check_cases(first: Run, second: Run) -> None:
     ours, theirs = ([grade.case_id for grade in run.grades] for run in (first, second))
     if extras := [
-        f"Only {run.path} has {_listed(sorted(extra))}."
+        f"Only {run.path} has {listed(sorted(extra), _IDS_SHOWN)}."
         for run, extra in ((first, set(ours) - set(theirs)), (second, set(theirs) - set(ours)))
         if extra
     ]:
@@ -54,10 +55,9 @@ def _check_cases(first: Run, second: Run) -> None:
         return
     others = {result.case_id: result for result in second.results}
     changed = [result.case_id for result in first.results if _differ(result, others[result.case_id])]
+    how = "but other content: the hashes of their stages and references differ"
     if changed:
-        how = f"but other content: the evidence or the reference differs in {_listed(changed)}"
-    else:
-        how = "but other content: the hashes of their stages and references differ"
+        how = f"but other content: the evidence or the reference differs in {listed(changed, _IDS_SHOWN)}"
     raise InputError(
         f"{first.path} and {second.path} have the same case ids, {how}. Run both on the same list of cases."
     )
@@ -79,8 +79,3 @@ def check_signatures(first: Run, second: Run) -> None:
             f"The runs were scored differently: {first.path} by {ours}, and {second.path} by {theirs}. "
             "Run.rescore mends that without asking the panel again: call load_run(folder).rescore() on each."
         )
-
-
-def _listed(ids: Sequence[str]) -> str:
-    more = f" and {len(ids) - _IDS_SHOWN:,} more" if len(ids) > _IDS_SHOWN else ""
-    return ", ".join(map(repr, ids[:_IDS_SHOWN])) + more

@@ -1,0 +1,64 @@
+"""The commands that show a run folder, or write it in another form."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from expert_router.cli.terminal import say
+
+RunArgument = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder, finished or not.")]
+
+
+def report(folder: RunArgument) -> None:
+    """Write DIR/report.html: a run's figures and every case's timeline, in one file for a browser."""
+    from expert_router.report.html_file import write_report
+
+    say(f"Wrote {write_report(folder)}. It holds the cases' text, so share it only as you would share them.")
+
+
+def show(
+    folder: RunArgument, case_id: Annotated[str, typer.Argument(metavar="CASE_ID", help="One of its cases.")]
+) -> None:
+    """Print one case's timeline: evidence, routing, opinions, memory, the conclusion and its score."""
+    from expert_router.report.case_view import show_case
+
+    show_case(folder, case_id)
+
+
+def sheet(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.", show_default=False)],
+    out: Annotated[Path, typer.Option(help="A new .xlsx, .csv or .tsv file.", show_default=False)],
+    seed: Annotated[int, typer.Option(help="Decides the order of the rows. Give each grader another.")] = 0,
+) -> None:
+    """Export a run as a shuffled, blinded sheet for clinicians to grade."""
+    from expert_router.runs.sheets import export_sheet
+
+    rows = export_sheet(run, out, seed=seed)
+    command = shlex.join(["expert-router", "correlate", str(run), "--labels", str(out)])
+    say(
+        f"Wrote {rows:,} answers to {out}. Have each graded correct, partly or wrong in the column grade, "
+        f"then run:\n  {command}",
+    )
+
+
+def export(
+    folder: RunArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where train.jsonl and test.jsonl go.")],
+    min_score: Annotated[
+        float | None, typer.Option(metavar="X", help="Keep only the cases that reach it.")
+    ] = None,
+    score: Annotated[
+        str, typer.Option(metavar="NAME", help='Or a stage score, such as "diagnosis F1".')
+    ] = "clinfescore",
+    test_share: Annotated[float, typer.Option(metavar="X", help="About this share goes to test.")] = 0.2,
+    split_by: Annotated[Literal["patient", "case"], typer.Option(help="What stays on one side.")] = "patient",
+) -> None:
+    """Write a run's cases as conversations with tool calls, for fine-tuning."""
+    from expert_router.runs.trajectories import export_trajectories
+
+    counts = export_trajectories(
+        folder, out, min_score=min_score, score=score, test_share=test_share, split_by=split_by
+    )
+    say(f"Wrote {counts['train']:,} cases to train.jsonl and {counts['test']:,} to test.jsonl, in {out}.")
