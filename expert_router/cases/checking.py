@@ -70,9 +70,7 @@ class CaseCheck(Record):
             **Counter(f"flagged {flag!r}" for case in self.cases for flag in case.flags),
             f"tokens, roughly: {median(sizes):,.0f} in the median case, {max(sizes):,} at most": sum(sizes),
         }
-        references = dict.fromkeys(
-            " || ".join(accepted_names(c.reference)) for c in self.cases if c.reference
-        )
+        references = {" || ".join(accepted_names(c.reference)): None for c in self.cases if c.reference}
         lines = [
             f"Read as {self.form}.",
             *(f"  {heading:<{width}}  {use}" for heading, use in self.read_as.items()),

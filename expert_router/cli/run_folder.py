@@ -39,7 +39,7 @@ def sheet(
     command = shlex.join(["expert-router", "correlate", str(run), "--labels", str(out)])
     say(
         f"Wrote {rows:,} answers to {out}. Have each graded correct, partly or wrong in the column grade, "
-        f"then run:\n  {command}",
+        f"then run:\n  {command}"
     )
 
 

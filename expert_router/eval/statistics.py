@@ -21,6 +21,7 @@ Statistic = Callable[[Floats], Floats]
 RESAMPLES = 2000
 _TAIL = 0.025
 _WEIGHTS_AT_ONCE = 200_000
+BINS = 10
 
 
 class Estimate(Record):
@@ -169,3 +170,23 @@ def _interval(draws: Floats) -> tuple[float, float]:
         raise InputError("The figure is undefined in every resample, so it has no interval.")
     low, high = np.quantile(defined, [_TAIL, 1 - _TAIL])
     return float(low), float(high)
+
+
+def bin_of(probabilities: ArrayLike) -> NDArray[np.intp]:
+    """Of ten bins of equal width, counted from 0: [0, 0.1], (0.1, 0.2] and so on."""
+    # Rounded so that the noise of floating point does not lift a value on an edge into the next bin.
+    tops = np.ceil(np.round(np.multiply(probabilities, BINS), 9))
+    return np.asarray(np.clip(tops - 1, 0, BINS - 1), dtype=np.intp)
+
+
+def ece(probabilities: ArrayLike, outcomes: ArrayLike) -> Statistic:
+    """Expected calibration error."""
+    stated = np.asarray(probabilities, dtype=np.float64)
+    gaps: Floats = np.zeros((len(stated), BINS))
+    gaps[np.arange(len(stated)), bin_of(stated)] = stated - np.asarray(outcomes, dtype=np.float64)
+    return lambda weights: np.abs(weights @ gaps).sum(axis=1) / weights.sum(axis=1)
+
+
+def brier(probabilities: ArrayLike, outcomes: ArrayLike) -> Statistic:
+    """The mean squared gap between each probability and its outcome, 1 or 0."""
+    return mean((np.asarray(probabilities, dtype=np.float64) - np.asarray(outcomes, dtype=np.float64)) ** 2)

@@ -21,12 +21,7 @@ class ExpertContext:
     expert: str
 
     async def ask(
-        self,
-        prompt: str | Sequence[Message],
-        reply: Any = str,
-        *,
-        temperature: float = 0.0,
-        sample: int = 0,
+        self, prompt: str | Sequence[Message], reply: Any = str, *, temperature: float = 0.0, sample: int = 0
     ) -> Any:
         if self.client is None:
             raise InputError(

@@ -6,14 +6,8 @@ from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
+import tenacity
 from aiolimiter import AsyncLimiter
-from tenacity import (
-    AsyncRetrying,
-    RetryError,
-    retry_if_exception_type,
-    wait_exponential,
-    wait_random_exponential,
-)
 
 from expert_router.core.errors import InputError, ModelError, UnavailableError
 from expert_router.core.settings import Limits
@@ -26,7 +20,7 @@ from expert_router.llm.ledger import CallOutcome, Ledger
 from expert_router.llm.transport import Price, Reply, Request, Transport
 
 _TRIES, _TRIES_TO_CONNECT = 9, 4
-_PAUSE = wait_exponential(0.125, max=10) + wait_random_exponential(0.125, max=10)
+_PAUSE = tenacity.wait_exponential(0.125, max=10) + tenacity.wait_random_exponential(0.125, max=10)
 """Half to the whole of a pause that doubles from a quarter of a second to 20."""
 _FAULTS_OF_A_DEAD_SERVER, _FAULTS_WITHOUT_AN_ANSWER = 5, 30
 """It is taken for dead when one call has failed so often, and so many faults have passed with no answer."""
@@ -99,12 +93,12 @@ class Gate:
         faults: list[PassingError] = []
         # The clock of tenacity's own deadline would count the wait for a slot, the budget and the pace.
         time_left = 3 * self._limits.timeout + 60
-        tries = AsyncRetrying(
-            retry=retry_if_exception_type(PassingError),
+        tries = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(PassingError),
             wait=lambda state: max(faults[-1].wait, _PAUSE(state)),
             stop=lambda state: len(faults) == _TRIES or state.idle_for + state.upcoming_sleep >= time_left,
         )
-        with suppress(RetryError):
+        with suppress(tenacity.RetryError):
             async for attempt in tries:
                 timeout = min(self._limits.timeout, time_left - attempt.retry_state.idle_for)
                 sending = await self._dispatch(request, transport, account, key, len(faults), timeout)

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
-from expert_router.eval.calibration import BINS, bin_of
-from expert_router.eval.statistics import Bootstrap, wilson
+from expert_router.eval.statistics import BINS, Bootstrap, bin_of, wilson
 from expert_router.runs.comparison.figures import forecast, measures, quality
 from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
 from expert_router.runs.summary import Figures, Summary, by_flag, by_stage, stage_of

@@ -3,15 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from rich import progress
 from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    MofNCompleteColumn,
-    Progress,
-    TextColumn,
-    TimeElapsedColumn,
-    TimeRemainingColumn,
-)
 
 from expert_router.core.results import OK, Result
 
@@ -24,16 +17,16 @@ def showing_progress(total: int, done: int, shown: bool) -> Iterator[Callable[[R
     console = Console(stderr=True, quiet=not shown)
     has_bar = shown and (console.is_terminal or console.is_jupyter)
     columns = (
-        TextColumn("{task.description}"),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        TimeRemainingColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
     )
     failed = 0
     if done:
         console.print(f"{done} of {total} cases were finished before.", highlight=False)
-    with Progress(
+    with progress.Progress(
         *columns, console=console, disable=not has_bar, transient=True, redirect_stdout=False
     ) as bar:
         task = bar.add_task("cases", total=total, completed=done)

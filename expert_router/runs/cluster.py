@@ -44,10 +44,7 @@ except ImportError as error:
         'A scheduler needs Dask. In the clone, run: pip install -c constraints.txt ".[dask]"'
     ) from error
 
-_ERRORS = {
-    kind.__name__: kind
-    for kind in (LimitError, ModelError, SchemaRefusedError, StorageError, UnavailableError)
-}
+_ERRORS = {kind.__name__: kind for kind in (LimitError, SchemaRefusedError, StorageError, UnavailableError)}
 _HEARTBEAT = 2.0
 
 _runners: dict[str, CaseRunner] = {}
@@ -82,7 +79,7 @@ class _Relay:
             account.usage, Usage(**answer["usage"]), key=lambda usage: (usage.calls, usage.prompt_tokens)
         )
         if "error" in answer:
-            raise _ERRORS[answer["error"]](answer["message"])
+            raise _ERRORS.get(answer["error"], ModelError)(answer["message"])
         return Reply(**answer["reply"])
 
     def _exchange(self, message: dict[str, Any]) -> Any:
@@ -164,10 +161,7 @@ class _RequestServer:
             with traced_if(self._tracing):
                 answer = {"reply": asdict(await self._gate.call(Request(**message["request"]), account))}
         except ExpertRouterError as error:
-            answer = {
-                "error": type(error).__name__ if type(error).__name__ in _ERRORS else "ModelError",
-                "message": str(error),
-            }
+            answer = {"error": type(error).__name__, "message": str(error)}
         answer["usage"] = account.usage.model_dump()
         await asyncio.to_thread(_put, self._client, message["answer"], json.dumps(answer))
 

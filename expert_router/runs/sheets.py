@@ -11,25 +11,11 @@ from expert_router.cases.readers.alternatives import ALTERNATIVES
 from expert_router.core.case import accepted_names
 from expert_router.core.errors import InputError
 from expert_router.core.results import OK, Result
+from expert_router.eval.agreement import label_files, study
 from expert_router.eval.agreement.accuracy import Grading, verified_accuracy
 from expert_router.eval.agreement.from_files import scored_items
-from expert_router.eval.agreement.label_files import (
-    LabelFiles,
-    is_label_key,
-    key_of_ids,
-    labels_in,
-    read_label_tables,
-)
 from expert_router.eval.agreement.labels import CANNOT_JUDGE, VERDICTS, Written, read_labels
 from expert_router.eval.agreement.results import LeftOut
-from expert_router.eval.agreement.study import (
-    AgreementOptions,
-    Measure,
-    NoCorrelationError,
-    join,
-    measure_agreement,
-    require_variation,
-)
 from expert_router.eval.pairs import Pair
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
@@ -114,10 +100,10 @@ def export_sheet(run: Run | str | Path, path: str | Path, *, seed: int = 0) -> i
 
 def correlate_run(
     run: Run | str | Path,
-    labels: LabelFiles,
+    labels: label_files.LabelFiles,
     *,
     scorer: Scorer | None = None,
-    measure: Measure = "f1",
+    measure: study.Measure = "f1",
     order: Sequence[str] | None = None,
     correct_from: str | float | None = None,
     baselines: bool = True,
@@ -144,19 +130,19 @@ def correlate_run(
     Raises:
         InputError: A sheet is unreadable, has no grade, or belongs to another run.
     """
-    settings = AgreementOptions(measure, seed, resamples)
+    settings = study.AgreementOptions(measure, seed, resamples)
     opened, headings = _opened(run), columns or {}
-    if unknown := [key for key in headings if key != "id" and not is_label_key(key)]:
+    if unknown := [key for key in headings if key != "id" and not label_files.is_label_key(key)]:
         raise InputError(
             f"Cannot name a column for {listed(unknown)}. For a run the choices are 'id', "
             "'label' and 'rater_...'."
         )
-    tables = read_label_tables(labels, headings, worksheet=worksheet, id_names=(_CODE,))
+    tables = label_files.read_label_tables(labels, headings, worksheet=worksheet, id_names=(_CODE,))
     failed = _failed(opened)
     written = {name: cells for name, cells in _by_case(tables, opened).items() if name not in failed}
     numbers = read_labels(written, order)
     answered = [result.case_id for result in opened.results if result.status == OK]
-    graded, left_out = join(answered, numbers)
+    graded, left_out = study.join(answered, numbers)
     if not graded:
         raise InputError(
             f"No answer is graded in {listed(table.source for table in tables)}. Was the sheet saved?"
@@ -168,11 +154,11 @@ def correlate_run(
     left_out += [LeftOut(id=name, reason="no reference") for name in graded if name not in comparable]
     left_out += [LeftOut(id=name, reason="not scored") for name in failed]
     try:
-        require_variation("labels", [numbers.value(pair.id) for pair in pairs], left_out, numbers.scale)
+        study.require_variation("labels", [numbers.value(pair.id) for pair in pairs], left_out, numbers.scale)
         scorer = scorer or shared_scorer()
         items = scored_items(pairs, numbers, scorer, measure, baselines=baselines, compared={})
-        agreement = measure_agreement(items, numbers, left_out, settings, scorer.signature)
-    except NoCorrelationError as error:
+        agreement = study.measure_agreement(items, numbers, left_out, settings, scorer.signature)
+    except study.NoCorrelationError as error:
         warnings.warn(str(error), stacklevel=2)
         return grading.model_copy(update={"notes": (*grading.notes, str(error))})
     return grading.model_copy(update={"agreement": agreement})
@@ -236,10 +222,10 @@ def _by_case(tables: Sequence[Table], run: Run) -> Written:
     """The labels under case ids, whether a table has those or a sheet's codes."""
     coded = _by_code(run)
     for table in tables:
-        if heading_key(table.found[key_of_ids(table)]) == _CODE:
+        if heading_key(table.found[label_files.key_of_ids(table)]) == _CODE:
             _check_sheet(table, coded, run)
     written: Written = {}
-    for name, cells in labels_in(tables).items():
+    for name, cells in label_files.labels_in(tables).items():
         written.setdefault(coded[name].case_id if name in coded else name, {}).update(cells)
     return written
 

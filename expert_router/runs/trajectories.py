@@ -63,11 +63,7 @@ def export_trajectories(
         for result in (r for r in RunFolder(opened.path).results() if r.case_id in kept and r.status == OK):
             unit = result.patient if split_by == "patient" and result.patient else result.case_id
             side = "test" if hashlib.sha256(unit.encode()).digest()[0] < 256 * test_share else "train"
-            row = {
-                "case_id": result.case_id,
-                "messages": list(_messages(result)),
-                "tools": [_tool(result)],
-            }
+            row = {"case_id": result.case_id, "messages": list(_messages(result)), "tools": [_tool(result)]}
             files[side].write(json.dumps(row).encode() + b"\n")
             counts[side] += 1
     return counts

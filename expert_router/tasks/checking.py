@@ -8,10 +8,7 @@ from expert_router.knowledge.ontology.concepts import Ontology
 
 
 def checked_opinion(
-    opinion: Opinion,
-    evidence_ids: Collection[str],
-    colleagues: Collection[str],
-    ontology: Ontology,
+    opinion: Opinion, evidence_ids: Collection[str], colleagues: Collection[str], ontology: Ontology
 ) -> Opinion:
     """The opinion in order, less unknown ids, unknown referrals and duplicate hypotheses."""
     dropped: list[str] = []

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from expert_router.eval.calibration import brier, ece
+from expert_router.eval.statistics import brier, ece
 
 
 def value(statistic, weights):

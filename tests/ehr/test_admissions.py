@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from expert_router import ExpertRouter, InputError, export_trajectories, load_cases
 from expert_router.cli import app
 from expert_router.core.case import Decision
+from expert_router.runs.info import case_hash
 from expert_router.tasks.decision_f1 import decision_f1
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -214,3 +215,14 @@ def test_the_export_has_tool_calls_and_keeps_patients_together(model_run, tmp_pa
     assert good == ["mimic-1010", "mimic-1011", "mimic-1030", "mimic-1031"]
     with pytest.raises(InputError, match="It has: clinfescore; medication F1"):
         export_trajectories(model_run, tmp_path / "none", score="F1")
+
+
+def test_an_admission_saved_without_data_is_the_same_case(cases):
+    saved = cases[1].model_dump(exclude={"stages": {"__all__": {"evidence": {"__all__": {"data"}}}}})
+    [bare] = load_cases([saved])
+
+    assert bare != cases[1]
+    assert case_hash(bare) == case_hash(cases[1])
+    whole, restored = (ExpertRouter().diagnose(case).stages for case in (cases[1], bare))
+    assert any(stage.decisions for stage in whole)
+    assert restored == whole

@@ -87,12 +87,10 @@ def test_a_new_task_is_a_class_and_a_row(panel, server, case, tmp_path, monkeypa
 
 
 def picture(graph):
-    drawn = graph.get_graph()
+    drawn = graph.get_graph().edges
     names = {"__start__": "start([start])", "__end__": "finish([end])"}
-    edges = (
-        f"    {names.get(e.source, e.source)} {'-.->' if e.conditional else '-->'} {names.get(e.target, e.target)}\n"
-        for e in drawn.edges
-    )
+    ends = ((names.get(e.source, e.source), e.conditional, names.get(e.target, e.target)) for e in drawn)
+    edges = (f"    {start} {'-.->' if is_choice else '-->'} {end}\n" for start, is_choice, end in ends)
     return f"```mermaid\nflowchart LR\n{''.join(edges)}```"
 
 

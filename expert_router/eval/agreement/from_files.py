@@ -4,25 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from expert_router.core.errors import InputError
+from expert_router.eval.agreement import label_files, study
 from expert_router.eval.agreement.baselines import NAMES, text_baselines
-from expert_router.eval.agreement.label_files import (
-    LabelFiles,
-    is_label_key,
-    label_columns,
-    labels_beside,
-    labels_in,
-    read_label_tables,
-)
 from expert_router.eval.agreement.labels import Labels, read_labels
 from expert_router.eval.agreement.results import Agreement
-from expert_router.eval.agreement.study import (
-    AgreementOptions,
-    Measure,
-    ScoredItem,
-    join,
-    measure_agreement,
-    require_variation,
-)
 from expert_router.eval.pairs import PAIR_COLUMNS, Pair, id_column, in_split, pairs_of
 from expert_router.eval.scoring import Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
@@ -33,10 +18,10 @@ from expert_router.files.tables.numbers import read_numbers
 
 def correlate_pairs(
     pairs: str | Path,
-    labels: LabelFiles | None = None,
+    labels: label_files.LabelFiles | None = None,
     *,
     scorer: Scorer | None = None,
-    measure: Measure = "f1",
+    measure: study.Measure = "f1",
     split: str | None = None,
     order: Sequence[str] | None = None,
     compare: Sequence[str] = (),
@@ -65,17 +50,18 @@ def correlate_pairs(
     Raises:
         InputError: A file cannot be read, no id is shared, or the labels or scores are constant.
     """
-    settings = AgreementOptions(measure, seed, resamples)
+    settings = study.AgreementOptions(measure, seed, resamples)
     headings = columns or {}
     compare = [compare] if isinstance(compare, str) else list(dict.fromkeys(compare))
     if baselines and (taken := [name for name in compare if name in NAMES]):
         raise InputError(
             f"{listed(taken)} is also a built-in baseline. Rename the column, or turn those off."
         )
+    of_pairs = {key: name for key, name in headings.items() if not label_files.is_label_key(key)}
     wanted = [
-        *renamed(PAIR_COLUMNS, {key: name for key, name in headings.items() if not is_label_key(key)}),
+        *renamed(PAIR_COLUMNS, of_pairs),
         *(Column(f"compared score {name}", (name,), required=True) for name in compare),
-        *(label_columns(headings) if labels is None else ()),
+        *(label_files.label_columns(headings) if labels is None else ()),
     ]
     table = read_table(pairs, wanted, worksheet=worksheet)
     every = pairs_of(table)
@@ -83,36 +69,36 @@ def correlate_pairs(
     ids = [pair.id for pair in every]
 
     if labels is None:
-        written = labels_beside(table, ids)
+        written = label_files.labels_beside(table, ids)
     elif id_column(table) is None:
         raise InputError(
             f"{table.source} has no id column to join the labels by. Add one, "
             'or name it with --column "id=HEADING".'
         )
     else:
-        written = labels_in(read_label_tables(labels, headings))
+        written = label_files.labels_in(label_files.read_label_tables(labels, headings))
     elsewhere = set(ids) - {pair.id for pair in chosen}
     numbers = read_labels({name: cells for name, cells in written.items() if name not in elsewhere}, order)
     compared = {
         name: dict(zip(ids, _scores_in(table, f"compared score {name}"), strict=True)) for name in compare
     }
 
-    labelled, left_out = join([pair.id for pair in chosen], numbers)
-    require_variation("labels", [numbers.value(name) for name in labelled], left_out, numbers.scale)
+    labelled, left_out = study.join([pair.id for pair in chosen], numbers)
+    study.require_variation("labels", [numbers.value(name) for name in labelled], left_out, numbers.scale)
     scorer = scorer or shared_scorer()
     items = scored_items(chosen, numbers, scorer, measure, baselines=baselines, compared=compared)
-    return measure_agreement(items, numbers, left_out, settings, scorer.signature)
+    return study.measure_agreement(items, numbers, left_out, settings, scorer.signature)
 
 
 def scored_items(
     pairs: Sequence[Pair],
     labels: Labels,
     scorer: Scorer,
-    measure: Measure,
+    measure: study.Measure,
     *,
     baselines: bool,
     compared: Mapping[str, Mapping[str, float | None]],
-) -> list[ScoredItem]:
+) -> list[study.ScoredItem]:
     """Score the pairs that have a label. The rest would cost time or money for nothing."""
     pairs = [pair for pair in pairs if labels.votes(pair.id)]
     scores = scorer.score_all([(pair.prediction, pair.reference) for pair in pairs])
@@ -122,7 +108,7 @@ def scored_items(
         else {}
     )
     return [
-        ScoredItem(
+        study.ScoredItem(
             id=pair.id,
             score=getattr(score, measure),
             case=pair.case_id,

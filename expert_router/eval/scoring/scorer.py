@@ -16,10 +16,9 @@ from expert_router.eval.scoring.corpus import CorpusScore, columns_of, corpus_sc
 from expert_router.eval.scoring.entailment import Entailment
 from expert_router.eval.scoring.facts import FactReader, Facts
 from expert_router.eval.scoring.findings import FindingMatcher
-from expert_router.eval.scoring.inputs import checked_pairs
+from expert_router.eval.scoring.inputs import checked_pairs, is_readable
 from expert_router.eval.scoring.judge import Judge
 from expert_router.eval.scoring.markup import declines_to_answer
-from expert_router.eval.scoring.readability import is_readable
 from expert_router.eval.scoring.score import Score
 from expert_router.eval.scoring.signature import default_signature, judge_signature
 from expert_router.knowledge.ontology.concepts import load_ontology

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from expert_router.eval.calibration import brier, ece
-from expert_router.eval.statistics import Figure, Floats
+from expert_router.eval.statistics import Figure, Floats, brier, ece
 from expert_router.runs.grades import Grade, has_correct_ranks
 
 Repeats = Sequence[Sequence[Grade]]

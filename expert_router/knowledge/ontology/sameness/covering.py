@@ -121,8 +121,7 @@ def stated(wanted: NameMeaning, given: NameMeaning, ontology: Ontology) -> set[s
     roots.update(*(name.roots for name in wanted.names if name.senses & given.above))
     keys = {key for joined, pair in _joined(wanted).items() if joined in given.wording.keys for key in pair}
     keys.update(
-        _joined(given),
-        *(abbreviated(w, wanted) for w in given.words.values() if _may_be_initials(w)),
+        _joined(given), *(abbreviated(w, wanted) for w in given.words.values() if _may_be_initials(w))
     )
     keys.update(_genus_by_its_letter(wanted, given))
     left = {own: word for own, word in wanted.words.items() if own not in roots}
