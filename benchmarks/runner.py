@@ -14,10 +14,12 @@ from scripted_server import scripted_server
 from expert_router import Run, load_cases, load_run
 
 KILLS, DELAY, IN_FLIGHT = 10, 0.5, 32
+AS_SHIPPED = "from expert_router.cli import main; main()"
+IN_ONE_PROCESS = f"from expert_router import api; api._MANY_AT_ONCE *= 1000; {AS_SHIPPED}"
 
 
-def start(cases: object, out: Path, *options: object) -> subprocess.Popen:
-    arguments = [sys.executable, "-m", "expert_router", "run", cases, "--out", out, *options]
+def start(cases: object, out: Path, *options: object, program: str = AS_SHIPPED) -> subprocess.Popen:
+    arguments = [sys.executable, "-c", program, "run", cases, "--out", out, *options]
     return subprocess.Popen(list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
@@ -59,11 +61,12 @@ def faults(folder: Path) -> None:
 
 
 def throughput(folder: Path) -> None:
-    with scripted_server(delay=DELAY) as address:
-        start("mac", folder / "throughput", *with_model(address)).wait()
-    run = load_run(folder / "throughput")
-    ideal = run.summary.paid.calls * DELAY / IN_FLIGHT
-    print(f"{run.summary.paid.calls} calls take {run.info.seconds / ideal:.2f} times the ideal.")
+    for name, program in {"as shipped": AS_SHIPPED, "in one process": IN_ONE_PROCESS}.items():
+        with scripted_server(delay=DELAY) as address:
+            start("mac", folder / name, *with_model(address), program=program).wait()
+        run = load_run(folder / name)
+        ideal = run.summary.paid.calls * DELAY / IN_FLIGHT
+        print(f"{run.summary.paid.calls} calls, {name}, take {run.info.seconds / ideal:.2f} times the ideal.")
 
 
 def scaling(folder: Path) -> None:

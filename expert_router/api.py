@@ -21,6 +21,7 @@ from expert_router.core.settings import SETTABLE, Spec
 from expert_router.core.usage import Usage
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.experts.profile import load_profiles
+from expert_router.knowledge.ranker.assistant import assisted
 from expert_router.llm.account import Account, charged_to
 from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
     from expert_router.runs.consultation import Consultation
 
 PathLike = str | os.PathLike[str]
+_MANY_AT_ONCE = 24
+"""With so many requests in flight, one core cannot read the evidence as well."""
 
 
 class ExpertRouter:
@@ -202,6 +205,8 @@ class ExpertRouter:
 
                 worker, threads = opened.enter_context(cluster_worker(scheduler, self._runner, gate))
                 at_once = max(threads, concurrency)
+            elif batch.waiting and at_once >= _MANY_AT_ONCE:
+                opened.enter_context(assisted(self._runner.roster.knowledge))
             with showing_progress(len(cases), len(cases) - len(batch.waiting), progress) as advance:
                 batch.work(worker, at_once, gate, advance)
             run = self._scored(Run(folder.path), folder, gate)

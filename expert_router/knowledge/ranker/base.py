@@ -1,6 +1,6 @@
 """The knowledge base: it reads evidence and says which diseases fit, and why."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -27,6 +27,7 @@ from expert_router.text.negation import Status
 LEADS = 10
 _TELLING_LOG_RATIO = 0.5
 _CASES_IN_FLIGHT = 128
+Scored = tuple[ReadEvidence, Floats]
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,8 @@ class KnowledgeBase:
         # The router and every expert at a stage ask about the same evidence.
         self._passage = lru_cache(8 * _CASES_IN_FLIGHT)(self._read_passage)
         self._assessment = lru_cache(_CASES_IN_FLIGHT)(self._assess)
+        self.assistant: Callable[[tuple[str, ...]], Scored | None] | None = None
+        """While it is set, it is asked to `score` first."""
 
     def _read_passage(self, text: str, age: float | None) -> Passage:
         return read_passage(self._recognizer, text, age)
@@ -110,10 +113,13 @@ class KnowledgeBase:
         age = stated_age(opening(texts))
         return ReadEvidence(tuple(self._passage(text, age) for text in texts))
 
-    def _assess(self, texts: tuple[str, ...]) -> Assessment:
+    def score(self, texts: tuple[str, ...]) -> Scored:
         reading, weights = self.read(texts), shipped_weights()
-        features = disease_features(self.index, reading, weights.commonness)
-        return Assessment(self.index, reading, weights.probabilities(features))
+        return reading, weights.probabilities(disease_features(self.index, reading, weights.commonness))
+
+    def _assess(self, texts: tuple[str, ...]) -> Assessment:
+        scored = self.assistant(texts) if self.assistant else None
+        return Assessment(self.index, *(scored or self.score(texts)))
 
     def assess(self, evidence: Iterable[Evidence]) -> Assessment:
         """Passages are numbered as `about_patient(evidence)` is."""

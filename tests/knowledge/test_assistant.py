@@ -1,0 +1,24 @@
+import time
+
+from expert_router import Evidence
+from expert_router.knowledge.ontology.sources import Sources
+from expert_router.knowledge.ranker.assistant import assisted
+from expert_router.knowledge.ranker.base import load_knowledge
+
+TEXT = "A girl has hypokalemia and cramps, but no hypertension. Gout was ruled out. Read elsewhere."
+
+
+def test_a_second_process_reads_the_same_and_is_gone_afterwards():
+    knowledge = load_knowledge(Sources.packaged())
+    reading, probabilities = knowledge.score((TEXT,))
+
+    with assisted(knowledge):
+        for _ in range(1200):
+            if ask := knowledge.assistant:
+                break
+            time.sleep(0.1)
+        assert ask((TEXT,))[0] == reading
+        assert (knowledge.assess([Evidence(text=TEXT)]).probabilities == probabilities).all()
+
+    assert knowledge.assistant is None
+    assert ask((TEXT,)) is None
