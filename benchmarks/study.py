@@ -19,7 +19,9 @@ from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
-from expert_router.runs.strategies import NEED_A_MODEL
+from expert_router.runs.strategies import STRATEGIES
+
+NEED_A_MODEL = tuple(name for name, strategy in STRATEGIES.items() if strategy.needs_model)
 
 ARMS = {
     "sparse": {},

@@ -8,17 +8,7 @@ import typer
 from rich.console import Console
 from rich.table import Column, Table
 
-from expert_router.cli.cases import ColumnOption, WorksheetOption, named_columns
-from expert_router.cli.score import (
-    ApiBaseOption,
-    EncoderOption,
-    EntailmentOption,
-    ModelOption,
-    Source,
-    SplitOption,
-    is_run,
-    refuse_options,
-)
+from expert_router.cli import options
 from expert_router.cli.terminal import say
 from expert_router.core.case import accepted_names
 from expert_router.core.errors import InputError
@@ -33,7 +23,7 @@ _EXCERPT = 120
 
 
 def correlate(
-    source: Source,
+    source: options.Pairs,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     plot: Annotated[Path | None, typer.Option(help="Save a scatter plot as .png, .svg or .pdf.")] = None,
     labels: Annotated[
@@ -69,13 +59,13 @@ def correlate(
     resamples: Annotated[
         int, typer.Option(help="How many resamples it draws.", rich_help_panel=_STATISTICS)
     ] = 2000,
-    split: SplitOption = None,
-    column: ColumnOption = None,
-    worksheet: WorksheetOption = None,
-    encoder: EncoderOption = None,
-    entailment: EntailmentOption = None,
-    model: ModelOption = None,
-    api_base: ApiBaseOption = None,
+    split: options.Split = None,
+    column: options.Column = None,
+    worksheet: options.Worksheet = None,
+    encoder: options.Encoder = None,
+    entailment: options.Entailment = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
 ) -> None:
     """Measure how well ClinFEScore agrees with clinicians' labels, in a column label or in --labels."""
     from expert_router.eval.agreement import correlate_pairs
@@ -85,31 +75,31 @@ def correlate(
 
     if plot:
         check_plot(plot)
-    options: dict[str, Any] = {
+    choices: dict[str, Any] = {
         "scorer": shared_scorer(encoder, entailment, model, api_base),
         "measure": measure,
         "order": None if order is None else order.split(","),
         "baselines": baselines,
-        "columns": named_columns(column),
+        "columns": options.named_columns(column),
         "worksheet": worksheet,
         "seed": seed,
         "resamples": resamples,
     }
     grading = None
-    if is_run(source):
+    if source.expanduser().is_dir():
         from expert_router.runs.sheets import correlate_run
 
-        refuse_options("a run folder", {"--split": split, "--compare": compare})
+        options.refuse("a run folder", {"--split": split, "--compare": compare})
         if not labels:
             raise InputError(
                 f"A run holds no labels. Export it with `expert-router sheet {source} --out grades.xlsx`, "
                 "and pass the graded sheet as --labels."
             )
-        grading = correlate_run(source, labels, correct_from=correct_from, **options)
+        grading = correlate_run(source, labels, correct_from=correct_from, **choices)
         agreement = grading.agreement
     else:
-        refuse_options("a table of pairs", {"--correct-from": correct_from})
-        agreement = correlate_pairs(source, labels or None, split=split, compare=compare or (), **options)
+        options.refuse("a table of pairs", {"--correct-from": correct_from})
+        agreement = correlate_pairs(source, labels or None, split=split, compare=compare or (), **choices)
 
     if as_json:
         typer.echo(json.dumps(_as_json(agreement, grading)))

@@ -5,16 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from expert_router.cli.cases import (
-    ColumnOption,
-    LimitOption,
-    Source,
-    SplitOption,
-    StageOption,
-    WorksheetOption,
-    named_columns,
-    named_stages,
-)
+from expert_router.cli import options
 from expert_router.cli.setting_flags import (
     SEEKING,
     SPENDING,
@@ -33,8 +24,8 @@ if TYPE_CHECKING:
 _FAILURES_SHOWN = 5
 
 
-def _prices(options: list[str]) -> dict[str, list[str]]:
-    prices = {model: price.split(",") for model, _, price in (option.rpartition("=") for option in options)}
+def _prices(typed: list[str]) -> dict[str, list[str]]:
+    prices = {model: price.split(",") for model, _, price in (entry.rpartition("=") for entry in typed)}
     if "" in prices or any(len(price) != 2 for price in prices.values()):
         raise InputError("--price takes MODEL=READ,WRITTEN in dollars a million tokens: openai/local=0.5,2")
     return prices
@@ -42,14 +33,14 @@ def _prices(options: list[str]) -> dict[str, list[str]]:
 
 @with_setting_flags
 def run(
-    source: Source,
+    source: options.Cases,
     out: Annotated[Path, option("The run folder. Run the same again to resume.", "DIR")],
     config: Annotated[Path | None, option("Settings in TOML. Options override them.", "FILE")] = None,
-    split: SplitOption = None,
-    limit: LimitOption = None,
-    column: ColumnOption = None,
-    stage: StageOption = None,
-    worksheet: WorksheetOption = None,
+    split: options.Half = None,
+    limit: options.Limit = None,
+    column: options.Column = None,
+    stage: options.Stage = None,
+    worksheet: options.Worksheet = None,
     explain: Annotated[bool, switch("--explain", "Show who was consulted, and why.")] = False,
     scheduler: Annotated[str | None, option("Run the cases on this Dask cluster.", "ADDRESS")] = None,
     test_prices: Annotated[
@@ -75,8 +66,8 @@ def run(
         source,
         split=split,
         limit=limit,
-        columns=named_columns(column),
-        stages=named_stages(stage),
+        columns=options.named_columns(column),
+        stages=options.named_stages(stage),
         worksheet=worksheet,
     )
     settings, seeking, limits = (typed_settings(flags, kind.model_fields) for kind in (Spec, Seeking, Limits))

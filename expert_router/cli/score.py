@@ -1,78 +1,46 @@
-"""The `score` command, and the options that `correlate` shares with it."""
+"""The `score` command."""
 
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 
-from expert_router.cli.cases import FILES_PANEL, ColumnOption, WorksheetOption, named_columns
-from expert_router.core.errors import InputError
+from expert_router.cli import options
 from expert_router.report.text import plain
 
 if TYPE_CHECKING:
     from expert_router.eval.scoring import Score
 
-_SCORER = "The score"
-
-Source = Annotated[
-    Path,
-    typer.Argument(
-        metavar="PAIRS",
-        help="A CSV, TSV, xlsx, JSON or JSON Lines file with the columns id, "
-        "prediction and reference; or a run folder.",
-        show_default=False,
-    ),
-]
-EncoderOption = Annotated[
-    str | None, typer.Option(help="Another sentence encoder, by name or folder.", rich_help_panel=_SCORER)
-]
-EntailmentOption = Annotated[
-    str | None,
-    typer.Option(help="An entailment model for long text, by name or folder.", rich_help_panel=_SCORER),
-]
-ModelOption = Annotated[
-    str | None,
-    typer.Option(help="A LiteLLM model that extracts and judges the facts.", rich_help_panel=_SCORER),
-]
-ApiBaseOption = Annotated[
-    str | None, typer.Option(metavar="URL", help="The server of that model.", rich_help_panel=_SCORER)
-]
-SplitOption = Annotated[
-    str | None,
-    typer.Option(help="Only the rows with this value in the column split.", rich_help_panel=FILES_PANEL),
-]
-
 
 def score(
-    source: Source,
+    source: options.Pairs,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a line of JSON for each pair, with its facts.")
     ] = False,
-    split: SplitOption = None,
-    column: ColumnOption = None,
-    worksheet: WorksheetOption = None,
-    encoder: EncoderOption = None,
-    entailment: EntailmentOption = None,
-    model: ModelOption = None,
-    api_base: ApiBaseOption = None,
+    split: options.Split = None,
+    column: options.Column = None,
+    worksheet: options.Worksheet = None,
+    encoder: options.Encoder = None,
+    entailment: options.Entailment = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
 ) -> None:
     """Score predictions against their references with ClinFEScore."""
     from expert_router.eval.pairs import read_pairs
     from expert_router.eval.scoring.scorer import shared_scorer
 
     scorer = shared_scorer(encoder, entailment, model, api_base)
-    if is_run(source):
+    if source.expanduser().is_dir():
         from expert_router.runs.sheets import score_run
 
-        refuse_options("a run folder", {"--split": split, "--column": column, "--worksheet": worksheet})
+        options.refuse("a run folder", {"--split": split, "--column": column, "--worksheet": worksheet})
         scores = score_run(source, scorer=scorer)
     else:
-        pairs = read_pairs(source, split=split, columns=named_columns(column), worksheet=worksheet)
+        pairs = read_pairs(source, split=split, columns=options.named_columns(column), worksheet=worksheet)
         scored = scorer.score_all([(pair.prediction, pair.reference) for pair in pairs])
         scores = {pair.id: result for pair, result in zip(pairs, scored, strict=True)}
 
@@ -85,17 +53,6 @@ def score(
         Console(stderr=as_json, soft_wrap=True).print(plain(line))
     if any(result.f1 is None for result in scores.values()):
         raise typer.Exit(1)
-
-
-def is_run(source: Path) -> bool:
-    """Whether the argument names a run folder rather than a table."""
-    return source.expanduser().is_dir()
-
-
-def refuse_options(source: str, options: Mapping[str, object]) -> None:
-    """Refuse options that would otherwise be ignored for this kind of source."""
-    if given := [name for name, value in options.items() if value]:
-        raise InputError(f"{' and '.join(given)} cannot be used with {source}.")
 
 
 def _print_table(scores: Mapping[str, "Score"]) -> None:

@@ -82,7 +82,6 @@ STRATEGIES: dict[Strategy, _Strategy] = {
         remembers=False,  # In MAC each stage is a separate conversation.
     ),
 }
-NEED_A_MODEL = tuple(name for name, strategy in STRATEGIES.items() if strategy.needs_model)
 
 
 def check_strategy(settings: Settings, roster: Roster, own: OwnParts) -> None:

@@ -22,8 +22,7 @@ from expert_router.graph.state import CaseState
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.client import ModelClient
 from expert_router.tasks.checking import checked_opinion
-from expert_router.tasks.conclusion import chaired_conclusion, worded_conclusion
-from expert_router.tasks.fusion import fuse
+from expert_router.tasks.fusion import chaired_conclusion, fuse, worded_conclusion
 from expert_router.tasks.replies import ConclusionReply, as_opinion, opinion_reply
 
 

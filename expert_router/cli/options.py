@@ -1,0 +1,102 @@
+"""The arguments and options that several commands share."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from expert_router.core.errors import InputError
+
+_FILES, _SCORER = "Reading your own files", "The score"
+
+Cases = Annotated[
+    str,
+    typer.Argument(
+        metavar="CASES",
+        help="examples, mac, nejm, medqa or oncorounds; a JSON, YAML, CSV, TSV or xlsx file; "
+        "a note or a Phenopacket, or a folder of them; a folder of MIMIC-IV tables.",
+    ),
+]
+Half = Annotated[Literal["dev", "test"] | None, typer.Option(help="Take only this half.")]
+Limit = Annotated[int | None, typer.Option(metavar="N", help="Take only the first N cases.")]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY=HEADING",
+        help='Name a column, as in "id=Record" or "reference=Verdict". Repeatable.',
+        rich_help_panel=_FILES,
+    ),
+]
+Stage = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[NAME=]HEADING",
+        help="A column or note heading of evidence. Repeat it in order of arrival; "
+        "headings with the same NAME make one stage. NAME+=HEADING adds to the usual ones.",
+        rich_help_panel=_FILES,
+    ),
+]
+Worksheet = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Which sheet of a workbook, where several fit.", rich_help_panel=_FILES
+    ),
+]
+Pairs = Annotated[
+    Path,
+    typer.Argument(
+        metavar="PAIRS",
+        help="A CSV, TSV, xlsx, JSON or JSON Lines file with the columns id, "
+        "prediction and reference; or a run folder.",
+        show_default=False,
+    ),
+]
+Encoder = Annotated[
+    str | None, typer.Option(help="Another sentence encoder, by name or folder.", rich_help_panel=_SCORER)
+]
+Entailment = Annotated[
+    str | None,
+    typer.Option(help="An entailment model for long text, by name or folder.", rich_help_panel=_SCORER),
+]
+Model = Annotated[
+    str | None,
+    typer.Option(help="A LiteLLM model that extracts and judges the facts.", rich_help_panel=_SCORER),
+]
+ApiBase = Annotated[
+    str | None, typer.Option(metavar="URL", help="The server of that model.", rich_help_panel=_SCORER)
+]
+Split = Annotated[
+    str | None,
+    typer.Option(help="Only the rows with this value in the column split.", rich_help_panel=_FILES),
+]
+
+
+def named_columns(options: Sequence[str] | None) -> dict[str, str]:
+    """The headings given as `--column KEY=HEADING`, by key."""
+    headings: dict[str, str] = {}
+    for option in options or ():
+        key, _, heading = (part.strip() for part in option.partition("="))
+        if not key or not heading or key.lower() in headings:
+            raise InputError(
+                f'--column {option!r}: write KEY=HEADING once for each key, as in "reference=Verdict".'
+            )
+        headings[key.lower()] = heading
+    return headings
+
+
+def named_stages(options: Sequence[str] | None) -> dict[str, list[str]]:
+    """The headings given as `--stage [NAME=]HEADING`, by stage."""
+    stages: dict[str, list[str]] = {}
+    for option in options or ():
+        name, separator, heading = (part.strip() for part in option.partition("="))
+        if not name or (separator and not heading):
+            raise InputError(f'--stage {option!r}: write HEADING, or NAME=HEADING as in "history=HPI".')
+        stages.setdefault(name, []).append(heading or name)
+    return stages
+
+
+def refuse(source: str, options: Mapping[str, object]) -> None:
+    """Refuse options that would otherwise be ignored for this kind of source."""
+    if given := [name for name, value in options.items() if value]:
+        raise InputError(f"{' and '.join(given)} cannot be used with {source}.")
