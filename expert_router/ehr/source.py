@@ -12,12 +12,12 @@ from expert_router.core.errors import InputError
 from expert_router.core.inquiry import Answer
 from expert_router.ehr.admissions import TOPICS, recent
 from expert_router.ehr.database import RecordFiles
-from expert_router.ehr.lines import as_evidence, when
-from expert_router.ehr.plain_words import table_and_keyword
+from expert_router.ehr.lines import as_evidence, name_of, when
 from expert_router.ehr.tools import Tools
 from expert_router.ehr.view import PatientView
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.matching import asks_for_the_answer
+from expert_router.seeking.meaning import Meaning, meaning_of, request_meaning, within
 
 _PAGE_LINES, _LINE_LENGTH = 60, 400
 _CALL = re.compile(r"\w+\(.*\)", re.DOTALL)
@@ -29,6 +29,38 @@ lookup("diagnosis" or "procedure" or "drug", words); knowledge(words); sql(query
 records, latest and count also take after=, before= (times), above=, below= (values), abnormal=True and \
 ongoing=True. Any tool takes page=. For example: latest("labevents", "sodium|potassium").
 The tables: {tables}."""
+
+
+_WHOLE_TABLES = {
+    ("history",): "diagnoses_icd",
+    ("history", "past medical history"): "diagnoses_icd",
+    ("history", "medications"): "prescriptions",
+    ("laboratory tests",): "labevents",
+    ("laboratory tests", "microbiology"): "microbiologyevents",
+}
+_SEARCHED = ("labevents", "microbiologyevents", "chartevents", "omr", "prescriptions")
+
+
+def _fits(asked: Meaning, held: Meaning, table: str) -> bool:
+    # A laboratory test that names no specimen is of blood.
+    specimens = held.specimens or ({("blood",)} if table == "labevents" else set())
+    if asked.specimens and not asked.specimens & specimens:
+        return False
+    if any(within(own, kind) for own in held.enquiries for kind in asked.enquiries if len(kind) > 1):
+        return True
+    return bool(asked.words) and asked.words <= held.words
+
+
+def _table_and_keyword(request: str, view: PatientView) -> tuple[str, str] | None:
+    asked = request_meaning(request)
+    if "output" in asked.words:
+        return "outputevents", ""
+    for table in _SEARCHED:
+        names = sorted({name_of(table, row) for row in view.rows(table)})
+        if fitting := [name for name in names if _fits(asked, meaning_of(name), table)]:
+            return table, "|".join(f"={name}" for name in fitting)
+    tables = [_WHOLE_TABLES[kind] for kind in sorted(asked.enquiries) if kind in _WHOLE_TABLES]
+    return (tables[0], "") if tables and not (asked.words and tables[0] == "labevents") else None
 
 
 @dataclass(frozen=True)
@@ -119,7 +151,7 @@ class RecordSource:
             return _parsed(request)
         if asks_for_the_answer(request):
             raise InputError("Ask for one specific thing.")
-        chosen = table_and_keyword(request, view)
+        chosen = _table_and_keyword(request, view)
         if chosen is None or chosen[0] not in view.database.tables:
             return None
         is_history = chosen[0] in TOPICS["history"]

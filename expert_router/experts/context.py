@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from expert_router.core.errors import InputError
 from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Brief, Context, Profile
-from expert_router.experts.reply_form import reply_form
+from expert_router.experts.prompting import reply_form
 from expert_router.llm.client import ModelClient
 from expert_router.llm.transport import Message
 

@@ -4,14 +4,15 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel
 
 from expert_router.core.case import Evidence
 from expert_router.core.staging import NumberedEvidence
-from expert_router.experts.reply_form import reply_form
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.llm.images import image_part
 from expert_router.llm.transport import Message
@@ -28,6 +29,34 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+
+
+def _outline(schema: dict[str, Any], name: str, kinds: dict[str, Any]) -> Any:
+    if "examples" in schema:
+        return schema["examples"][0]
+    if "$ref" in schema:
+        # A type that holds itself is spelled out once.
+        kind = schema["$ref"].rpartition("/")[2]
+        return _outline(kinds.get(kind, {}), name, kinds | {kind: {}})
+    if choices := schema.get("enum") or (schema.get("const") and [schema["const"]]):
+        return " or ".join(map(str, choices))
+    if "anyOf" in schema:
+        return _outline(schema["anyOf"][0], schema.get("description", name), kinds)
+    if "properties" in schema:
+        return {field: _outline(part, field, kinds) for field, part in schema["properties"].items()}
+    name = schema.get("description", name)
+    if schema.get("type") == "array":
+        return [_outline(schema.get("items", {}), name, kinds)]
+    return {"number": 0.0, "integer": 0, "boolean": False, "object": {}}.get(schema.get("type", ""), name)
+
+
+@cache
+def reply_form(shape: type[BaseModel], **shown: str) -> str:
+    """A reply's JSON in outline. A field stands as `shown`, its first example, its description or name."""
+    schema = shape.model_json_schema()
+    return json.dumps(_outline(schema, "", schema.get("$defs", {})) | shown, ensure_ascii=False)
+
+
 _templates.globals["form"] = reply_form
 
 

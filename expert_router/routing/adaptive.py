@@ -6,9 +6,8 @@ from expert_router.core.routing import ExpertScore, Routing, Situation
 from expert_router.core.staging import about_patient
 from expert_router.knowledge.ranker.index import stems
 from expert_router.routing.contradiction import FRESH_VIEW, leader_is_contradicted
-from expert_router.routing.signals import Signals, measure_aside
+from expert_router.routing.signals import Signals, measure_aside, shipped_weights
 from expert_router.routing.top_k import TopKRouter
-from expert_router.routing.weights import shipped_weights
 
 _NEW_WORDS = 0.25
 """Evidence with no new finding and a smaller share of new words than this is a repeat."""

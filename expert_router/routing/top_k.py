@@ -6,8 +6,7 @@ import numpy as np
 
 from expert_router.core.routing import ExpertScore, Routing, Situation
 from expert_router.experts.roster import Roster
-from expert_router.routing.signals import Signals, measure_aside
-from expert_router.routing.weights import shipped_weights
+from expert_router.routing.signals import Signals, measure_aside, shipped_weights
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """The task of naming the diagnosis. It is the base of any task that keeps a differential."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import ClassVar
@@ -10,7 +11,7 @@ from pydantic import BaseModel
 from scipy.optimize import linear_sum_assignment
 
 from expert_router.core.case import Stage, StageReference
-from expert_router.core.opinion import Opinion
+from expert_router.core.opinion import Hypothesis, Opinion
 from expert_router.core.protocols import Brief
 from expert_router.core.results import Conclusion, StageResult
 from expert_router.core.settings import Settings
@@ -21,9 +22,40 @@ from expert_router.experts.prompting import Prompter
 from expert_router.graph.state import CaseState
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.client import ModelClient
-from expert_router.tasks.checking import checked_opinion
 from expert_router.tasks.fusion import chaired_conclusion, fuse, worded_conclusion
 from expert_router.tasks.replies import ConclusionReply, as_opinion, opinion_reply
+
+
+def checked_opinion(
+    opinion: Opinion, evidence_ids: Collection[str], colleagues: Collection[str], ontology: Ontology
+) -> Opinion:
+    """The opinion in order, less unknown ids, unknown referrals and duplicate hypotheses."""
+    dropped: list[str] = []
+
+    def known(given: Iterable[str], valid: Collection[str], kind: str) -> tuple[str, ...]:
+        by_spelling = {name.lower(): name for name in valid}
+        spellings = {re.sub(r"\W+", "_", name.strip(" []")).lower(): name for name in given}
+        dropped.extend(f"unknown {kind}: {name}" for key, name in spellings.items() if key not in by_spelling)
+        return tuple(by_spelling[key] for key in spellings if key in by_spelling)
+
+    hypotheses: dict[int | str, Hypothesis] = {}
+    for held in sorted(opinion.hypotheses, key=lambda held: -held.probability):
+        if (identity := ontology.identity(held.name)) in hypotheses:
+            dropped.append(f"duplicate hypothesis: {held.name}")
+            continue
+        cited = {
+            side: known(getattr(held, side), evidence_ids, "evidence id")
+            for side in ("supporting", "opposing")
+        }
+        hypotheses[identity] = held.model_copy(update=cited)
+    referrals = known(opinion.referrals, colleagues, "referral")
+    return opinion.model_copy(
+        update={
+            "hypotheses": tuple(hypotheses.values()),
+            "referrals": tuple(colleague for colleague in referrals if colleague != opinion.expert),
+            "dropped": tuple(dict.fromkeys(dropped)),
+        }
+    )
 
 
 def list_score(answers: Sequence[str], references: Sequence[str], scorer: Scorer) -> float:

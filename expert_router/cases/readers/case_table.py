@@ -1,7 +1,9 @@
 """Cases in a table: a row a case, or a row a piece of evidence."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,7 @@ from expert_router.cases.readers.case_columns import CaseColumns, case_columns, 
 from expert_router.cases.readers.cells import case_field, evidence_in, text_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
-from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label
-from expert_router.cases.readers.stage_order import NUMBER, in_order
+from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label, is_numbered, section_of
 from expert_router.core.case import QUESTION
 from expert_router.core.errors import InputError
 from expert_router.files.tables import Row, Table, heading_key, read_table
@@ -24,6 +25,47 @@ _ADVICE = (
     "or name an id or a reference with --column KEY=HEADING."
 )
 _ALL_OTHERS = " Without the +, --stage drops every column that it does not name."
+
+
+NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d{1,9})?(?:[eE]\+?0\d)?")
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_LIKE_A_DATE = re.compile(rf"\d[./-]\d+[./-]\d|^\d\d?/\d|\d\W*{_MONTH}\b|\b{_MONTH}\W+\d", re.IGNORECASE)
+# Not dateutil: it reads 01/02/2024 month first and 28/01/2024 day first, in one column.
+_DAYS = (
+    *("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
+    *("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
+)
+_FORMATS = (*_DAYS, *(day.replace("%Y", "%y") for day in _DAYS), "%Y/%m/%d", "%Y.%m.%d", "%b %Y", "%B %Y")
+
+
+def in_order(stages: Sequence[str]) -> list[str] | None:
+    """Numbers and dates sorted, and other names as they come. None for dates whose order cannot be told."""
+    if all(map(NUMBER.fullmatch, stages)):
+        return sorted(stages, key=float)
+    if len(stages) == 1 or all(map(_ISO_DATE.fullmatch, stages)):
+        return sorted(stages)
+    counts = {name: found.order for name in stages if (found := section_of(name)) and is_numbered(found)}
+    if len(counts) == len(stages):
+        return sorted(stages, key=counts.__getitem__)
+    if not any(map(_LIKE_A_DATE.search, stages)):
+        return list(stages)
+    orders = {order for form in _FORMATS if (order := _by_date(stages, form))}
+    return list(orders.pop()) if len(orders) == 1 else None
+
+
+def _by_date(stages: Sequence[str], form: str) -> tuple[str, ...]:
+    """The stages in order of time, or none if one is not written in this form."""
+
+    def date(stage: str) -> datetime:
+        time = ("", " %H:%M", " %H:%M:%S")[min(stage.count(":"), 2)]
+        return datetime.strptime(stage.replace(",", ""), form + time)
+
+    try:
+        return tuple(sorted(stages, key=date))
+    except ValueError:
+        return ()
 
 
 def read_table_file(path: Path, options: ReadOptions) -> LoadedCases:
