@@ -166,6 +166,8 @@ class Stage(_Frozen):
     @field_validator("evidence")
     @classmethod
     def _drop_blank(cls, evidence: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
+        if any(item.data and not (item.text or item.image) for item in evidence):
+            raise ValueError("evidence with data needs a text too, which says the same in words")
         return tuple(item for item in evidence if item.text or item.image)
 
 

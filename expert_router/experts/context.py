@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel
 
 from expert_router.core.errors import InputError
 from expert_router.core.opinion import Opinion
@@ -23,22 +23,22 @@ class ExpertContext:
     async def ask(
         self, prompt: str | Sequence[Message], reply: Any = str, *, temperature: float = 0.0, sample: int = 0
     ) -> Any:
+        who = f"The expert {self.expert}"
         if self.client is None:
-            raise InputError(
-                f"The expert {self.expert} asks a model, and the panel has none. Give it a model."
-            )
-        if reply is not str and not (isinstance(reply, type) and issubclass(reply, BaseModel)):
-            raise InputError(f"The expert {self.expert} asks for {reply!r}, not for str or a pydantic model.")
+            raise InputError(f"{who} asks a model, and the panel has none. Give it a model.")
+        has_fields = isinstance(reply, type) and issubclass(reply, BaseModel)
+        if reply is not str and (not has_fields or issubclass(reply, RootModel)):
+            raise InputError(f"{who} asks for {reply!r}, not for str or a pydantic model with named fields.")
         if isinstance(prompt, str):
-            form = (
-                "" if reply is str else f"\n\nReply with one JSON object, in this form:\n{reply_form(reply)}"
-            )
+            form = f"\n\nReply with one JSON object, in this form:\n{reply_form(reply)}" if has_fields else ""
             prompt = [{"role": "user", "content": prompt + form}]
+        if not all(isinstance(message, dict) and {"role", "content"} <= set(message) for message in prompt):
+            raise InputError(f'{who} should give each message as a dict with a "role" and a "content".')
         return await self.client.ask(list(prompt), reply, self.expert, temperature, sample)
 
 
 class OwnExpert:
-    """A user's expert, whose `consult` may take the brief alone."""
+    """A user's expert, whose `consult` may take the brief alone. It gets a copy, as `data` can be changed."""
 
     def __init__(self, expert: Any) -> None:
         self.profile: Profile = expert.profile
@@ -50,4 +50,4 @@ class OwnExpert:
     async def consult(self, brief: Brief, context: Context) -> Opinion:
         by_place = [context for p in self._takes if p.kind is p.POSITIONAL_ONLY]
         by_name = {p.name: context for p in self._takes if not by_place}
-        return cast(Opinion, await self._consult(brief, *by_place, **by_name))
+        return cast(Opinion, await self._consult(brief.model_copy(deep=True), *by_place, **by_name))

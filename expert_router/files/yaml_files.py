@@ -1,5 +1,6 @@
 """Reading a user's YAML file."""
 
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,9 @@ from expert_router.files.nesting import MAX_NESTING, MAX_VALUES, check_nesting, 
 
 MAX_YAML_CHARACTERS = 32 * 2**20
 YAML_SUFFIXES = (".yaml", ".yml")
+_AS_IN_JSON = re.compile(
+    r"(?P<bool>true|false)|(?P<int>-?(?:0|[1-9]\d*))|(?P<float>-?\d+\.\d+(?:e[-+]?\d+)?)", re.I | re.ASCII
+)
 
 # Not ruamel.yaml: it refuses a tab in unquoted text, as in a pasted "Na<tab>130".
 if TYPE_CHECKING:
@@ -39,6 +43,17 @@ class _TextLoader(_Loader):
         start: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
         for start, resolvers in _Loader.yaml_implicit_resolvers.items()
     }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        """The `data` beside a `text` or an `image` is for computing with, so it has numbers and truths."""
+        parts = {key.value.lower(): part for key, part in node.value if isinstance(key, yaml.ScalarNode)}
+        is_data = isinstance(parts.get("data"), yaml.MappingNode) and parts.keys() & {"text", "image"}
+        for part in (inside := [parts["data"]] if is_data else []):
+            if not isinstance(part, yaml.ScalarNode):
+                inside += [item[1] if isinstance(item, tuple) else item for item in part.value]
+            elif not part.style and (literal := _AS_IN_JSON.fullmatch(part.value)):
+                part.tag = f"tag:yaml.org,2002:{literal.lastgroup}"
+        return super().construct_mapping(node, deep)
 
 
 def read_yaml(path: Path) -> object:

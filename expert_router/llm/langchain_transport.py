@@ -40,21 +40,21 @@ def _plain(value: object) -> object:
     return value if isinstance(value, int | float) else getattr(value, "__name__", type(value).__name__)
 
 
-def _identity(model: BaseChatModel) -> str:
-    settings = {name: value for name, value in model if _SETTING.search(name)} | model.asdict()
-    described = json.dumps([type(model).__qualname__, _plain(settings)], sort_keys=True)
-    return hashlib.sha256(described.encode()).hexdigest()[:16]
-
-
 class LangChainTransport:
     """The model is used as its owner set it up. The prompt alone asks for the schema."""
 
     def __init__(self, model: BaseChatModel) -> None:
         self._model = model
         self.address: str | None = None
-        self.identity = _identity(model)
         named = getattr(model, "model_name", None) or getattr(model, "model", None)
         self.name = type(model).__name__ + (f":{named}" if isinstance(named, str) else "")
+
+    @property
+    def identity(self) -> str:
+        """Read at each use, since the owner may change a setting between runs."""
+        settings = {name: value for name, value in self._model if _SETTING.search(name)}
+        described = [type(self._model).__qualname__, _plain(settings | self._model.asdict())]
+        return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:16]
 
     def sees_images(self) -> bool | None:
         return (self._model.profile or {}).get("image_inputs")

@@ -41,8 +41,10 @@ class Transport(Protocol):
     name: str
     address: str | None
     """Of its server, without credentials, if that is not the provider's own."""
-    identity: str
-    """A digest of the settings that shape its replies and are in no request. Empty if there are none."""
+
+    @property
+    def identity(self) -> str:
+        """A digest of the settings that shape its replies and are in no request. Empty if there are none."""
 
     async def send(self, request: Request, max_tokens: int) -> Reply:
         """Send exactly one request. Any exception is sorted by `faults.as_model_error`."""

@@ -1,5 +1,6 @@
 """Telling one plug-in from another, by its code and the values that it holds."""
 
+import dis
 import hashlib
 import inspect
 import re
@@ -12,15 +13,18 @@ from dataclasses import is_dataclass
 from datetime import date, timedelta
 from enum import Enum
 from functools import partial
+from importlib.util import find_spec
 from numbers import Number
 from pathlib import PurePath
+from string import Template
 from types import CodeType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel
 
 _PLAIN = (type(None), Number, str, bytes, PurePath, Enum, date, timedelta, range, type(...))
+_OPEN = (BaseModel, SimpleNamespace, Template)
 _INSTALLED = tuple(sysconfig.get_paths()[kind] for kind in ("stdlib", "purelib", "platlib"))
 _WITHOUT_EFFECT = ("_thread", "threading", "asyncio", "logging", "typing", "types", "_abc")
 """Locks, loggers and type annotations change no answer."""
@@ -43,10 +47,9 @@ def _package(value: Any) -> str:
     return str(name).partition(".")[0]
 
 
-def _global_names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in filter(inspect.iscode, code.co_consts):
-        yield from _global_names(inner)
+def _names(code: CodeType, *operations: str) -> list[str]:
+    own = [step.argval for step in dis.get_instructions(code) if step.opname in operations]
+    return own + [n for inner in filter(inspect.iscode, code.co_consts) for n in _names(inner, *operations)]
 
 
 class _Walk:
@@ -58,10 +61,11 @@ class _Walk:
         self.unseen: list[str] = []
 
     def _is_own(self, value: Any) -> bool:
-        package = _package(value)
+        package = value if isinstance(value, str) else _package(value)
         if package == "expert_router" or package in sys.stdlib_module_names:
             return False
-        file = getattr(sys.modules.get(package), "__file__", None) or ""
+        unloaded = package and package not in sys.modules and find_spec(package)
+        file = getattr(sys.modules.get(package), "__file__", None) or getattr(unloaded, "origin", None) or ""
         return package in (_package(self._part), "__main__") or not file.startswith(_INSTALLED)
 
     def words(self, value: Any, name: str, depth: int) -> Iterator[str]:
@@ -105,7 +109,9 @@ class _Walk:
             case CodeType():
                 return {0: value.co_code, 1: value.co_consts, 2: value.co_names}
             case ModuleType():
-                return {0: value.__name__}
+                return None if self._is_own(value) else {0: value.__name__}
+            case _ if get_origin(value):
+                return dict(enumerate(get_args(value)))
             case type():
                 return self._inside_class(value) if self._is_own(value) else {0: value.__qualname__}
         if inspect.ismethod(value):
@@ -115,7 +121,7 @@ class _Walk:
         if inspect.isroutine(value):
             wrapped = getattr(value, "__wrapped__", None) or getattr(value, "func", None)
             return {0: getattr(value, "__qualname__", None), 1: wrapped}
-        if self._is_own(type(value)) or isinstance(value, BaseModel | SimpleNamespace) or is_dataclass(value):
+        if self._is_own(type(value)) or isinstance(value, _OPEN) or is_dataclass(value):
             slots = [n for n, slot in inspect.getmembers(type(value)) if inspect.ismemberdescriptor(slot)]
             held = {n: getattr(value, n, None) for n in slots if not n.startswith("__")}
             return {0: type(value), **held, **getattr(value, "__dict__", {})}
@@ -125,15 +131,29 @@ class _Walk:
         # A dataclass's __init__ is written by the library.
         called = _CALLED[is_dataclass(kind) :]
         members = {n: member for n, member in vars(kind).items() if not n.startswith("__") or n in called}
-        form = re.sub(r" at 0x\w+", "", repr(kind.model_fields)) if issubclass(kind, BaseModel) else None
-        return {0: kind.__name__, 1: kind.__bases__, 2: form, **members}
+        fields = kind.model_fields if issubclass(kind, BaseModel) else {}
+        form = re.sub(r" at 0x\w+", "", repr(fields)), [field.annotation for field in fields.values()]
+        # So is its docstring, where it has none.
+        doc = not (kind.__doc__ or "").startswith(f"{kind.__name__}(") and kind.__doc__
+        return {0: kind.__name__, 1: kind.__bases__, 2: form, 3: doc, **members}
 
     def _inside_function(self, function: Any) -> dict[Any, Any]:
-        code, names = function.__code__, list(_global_names(function.__code__))
-        used = {name: function.__globals__[name] for name in names if name in function.__globals__}
+        code, known = function.__code__, function.__globals__
+        names = _names(code, "LOAD_GLOBAL", "LOAD_NAME")
+        attributes = _names(code, "LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+        used = {name: known[name] for name in names if name in known}
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):
                 used[name] = cell.cell_contents
-        for module in [m for m in used.values() if isinstance(m, ModuleType) and self._is_own(m)]:
-            used |= {f"{module.__name__}.{n}": vars(module)[n] for n in names if n in vars(module)}
+        # Of an own module only what is named is followed, unless the names are worked out as it runs.
+        while modules := [n for n, m in used.items() if isinstance(m, ModuleType) and self._is_own(m)]:
+            module, used[modules[0]] = used[modules[0]], None
+            inner = {f"{module.__name__}.{n}": vars(module)[n] for n in attributes if n in vars(module)}
+            used = inner | used
+            self.unseen += [f"the module {module.__name__}"] if {"getattr", "vars"} & set(names) else []
+        late = [name for name in _names(code, "IMPORT_NAME") if self._is_own(name.partition(".")[0])]
+        self.unseen += [f"{name or 'a module'} (imported inside {code.co_name})" for name in late]
+        self.unseen += [
+            f"what {n} gives" for n in ("environ", "getenv", "globals") if n in names + attributes
+        ]
         return {0: code, 1: function.__defaults__, 2: function.__kwdefaults__, **used}

@@ -4,7 +4,7 @@ from typing import Literal
 
 import pytest
 from model_server import Answer, agreeable
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, RootModel
 
 from expert_router import Case, ExpertRouter, InputError, LimitError
 from expert_router.protocols import Decision, Hypothesis, Opinion, Profile, Routing
@@ -166,3 +166,33 @@ def test_it_reads_the_evidences_data_which_no_prompt_holds(panel, server):
 
     assert (stage.differential[0].name, stage.decisions[0].name) == ("Hypothermia", "Rewarm")
     assert "31.25" not in server.requests[0].prompt
+
+
+def test_what_it_does_to_the_data_stays_with_it(panel):
+    class Meddles:
+        profile = COLD
+
+        async def consult(self, brief):
+            brief.evidence[0].data["celsius"].append(99)
+            return holding("Hypothermia")
+
+    case = Case(id="1", stages=[[{"text": "He is cold.", "data": {"celsius": [31]}}]])
+    [stage] = panel(experts=[Meddles()], router=OnlyCold()).diagnose(case).stages
+
+    assert stage.evidence[0].data == {"celsius": [31]}
+
+
+@pytest.mark.parametrize(
+    ("asked", "cause"),
+    [(([("user", "Hello")],), '"role" and a "content"'), (("Hello", RootModel[list[str]]), "named fields")],
+)
+def test_a_question_in_the_wrong_form_is_refused_at_once(panel, server, case, asked, cause):
+    class Fumbles:
+        profile = COLD
+
+        async def consult(self, brief, context):
+            await context.ask(*asked)
+
+    with pytest.raises(InputError, match=cause):
+        panel(experts=[Fumbles()], router=OnlyCold()).diagnose(case)
+    assert not server.requests

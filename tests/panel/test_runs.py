@@ -61,7 +61,9 @@ def test_a_failed_case_keeps_its_cause_and_its_place_in_the_totals(panel, server
     assert "the gremlins" in run.results[0].status
     assert len(run.results[0].stages) == 1
     figures = run.summary.figures
-    assert (run.summary.cases, run.summary.failed, run.summary.usage.calls) == (3, 1, len(server.requests))
+    # Two cases begin alike, so the slower one may find its replies in the cache.
+    sent = run.summary.usage.calls - run.summary.usage.cached
+    assert (run.summary.cases, run.summary.failed, sent) == (3, 1, len(server.requests))
     assert (figures.cases, figures.final.top_1, figures.correct, figures.not_scored) == (2, 0.5, 0.5, 1)
     assert [stage.accuracy.top_1 for stage in figures.stages] == [1.0, 0.5]
 

@@ -65,6 +65,16 @@ def test_a_reply_is_reused_at_the_same_temperature_only(case, tmp_path):
     assert (cold.calls, warm.calls) == (1, 1)
 
 
+def test_a_setting_changed_after_the_router_was_made_counts_too(case, tmp_path):
+    model = Tunable()
+    router = ExpertRouter(model, strategy="single")
+    for number, temperature in enumerate([0, 0.9, 0]):
+        model.temperature = temperature
+        router.run([case], tmp_path / str(number), cache=tmp_path / "cache.sqlite", progress=False)
+
+    assert model.calls == 2
+
+
 @pytest.mark.parametrize(
     "settings",
     [

@@ -6,6 +6,7 @@ import pickle
 import sqlite3
 import subprocess
 import sys
+import types
 import warnings
 
 import pytest
@@ -17,7 +18,7 @@ from expert_router.protocols import Routing
 from expert_router.runs.fingerprint import fingerprint
 
 PLUG_IN = """
-import re, sys, threading
+import re, string, sys, threading
 from dataclasses import dataclass
 from functools import cache
 from pydantic import BaseModel, Field
@@ -26,8 +27,16 @@ from expert_router.protocols import Hypothesis, Opinion, Profile
 WEIGHTS = {"snow": 0.8}
 WORDS = {"numb", "white", "cold", "toes"}
 
+class Side(BaseModel):
+    side: str = Field(description="left or right")
+
 class Reply(BaseModel):
+    "What it has."
     name: str = Field(description="short")
+    sides: list[Side] | None = None
+
+PROMPT = string.Template("Is it $name?")
+text = "a variable that only shares its name with an attribute"
 
 @cache
 def chance(text):
@@ -47,7 +56,7 @@ class Cold(Base):
         self._lock, self._api_key = threading.Lock(), sys.argv[0]
 
     async def consult(self, brief):  # Reads it.
-        assert WORDS and Reply
+        assert WORDS and Reply and PROMPT
         return Opinion(hypotheses=[Hypothesis(name=self.name, probability=chance(brief.evidence[0].text))])
 """
 
@@ -95,6 +104,9 @@ def test_a_part_with_other_values_does_not_get_the_old_results(case, tmp_path):
         ("= 0.5", "= 0.6"),
         ('"toes"', '"ears"'),
         ('"short"', '"long"'),
+        ("left or right", "upper or lower"),
+        ("What it has", "What it lacks"),
+        ("Is it $name", "Could it be $name"),
     ],
 )
 def test_an_edited_expert_does_not_get_the_old_results(case, tmp_path, old, new):
@@ -106,7 +118,7 @@ def test_an_edited_expert_does_not_get_the_old_results(case, tmp_path, old, new)
 
 def test_comments_places_keys_and_processes_do_not_change_an_identity(tmp_path):
     show = "\nfrom expert_router.runs.fingerprint import fingerprint\nprint(fingerprint(Cold()))"
-    edited = "\n\n" + PLUG_IN.replace("Reads it", "Thinks")
+    edited = "\n\n" + PLUG_IN.replace("Reads it", "Thinks").replace("only shares", "merely shares")
     printed = set()
     for number, text in enumerate([PLUG_IN, edited, PLUG_IN]):
         (tmp_path / f"{number}.py").write_text(text + show)
@@ -128,6 +140,35 @@ def test_what_cannot_be_looked_into_is_named_and_can_be_vouched_for(case, tmp_pa
     router.identity = "second"
     with pytest.raises(InputError, match="own router was"):
         run(case, tmp_path / "sure", router=router)
+
+
+@pytest.mark.parametrize(
+    ("line", "unseen"),
+    [
+        ("from my_prompts import WORDING", "my_prompts (imported inside consult)"),
+        ("import os; os.environ['WORDING']", "what environ gives"),
+        ("getattr(helper, 'WORDING')", "the module my_helper"),
+        ("import json, numpy.linalg; helper.WORDING", None),
+    ],
+)
+def test_what_is_found_only_as_an_expert_runs_is_named(line, unseen):
+    expert = written(PLUG_IN.replace("assert WORDS", f"{line}; assert WORDS"))
+    type(expert).consult.__globals__["helper"] = types.ModuleType("my_helper")
+
+    assert fingerprint(expert)[1] == ([unseen] if unseen else [])
+
+
+def test_an_own_module_is_followed_where_it_is_named_and_named_where_it_is_held():
+    expert = written(PLUG_IN.replace("assert WORDS", "assert mine.prompts.WORDING and WORDS"))
+    mine = type(expert).consult.__globals__["mine"] = types.ModuleType("mine")
+    mine.prompts = types.ModuleType("mine.prompts")
+    mine.prompts.mine, mine.prompts.WORDING = mine, "first"
+    first = fingerprint(expert)
+    mine.prompts.WORDING = "second"
+
+    assert fingerprint(expert)[0] != first[0] and first[1] == []
+    expert.held = mine.prompts
+    assert fingerprint(expert)[1] == ["held (a module)"]
 
 
 def test_a_folder_that_knows_a_part_by_name_alone_goes_on_and_says_so(case, tmp_path):

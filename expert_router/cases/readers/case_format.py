@@ -58,9 +58,8 @@ def _keys_of_fields(keys: Sequence[str], options: ReadOptions, where: str) -> di
 def _tidied(value: Any, where: str) -> Any:
     """Keys in lower case, and whole numbers as they were before a data frame made them floats."""
     if isinstance(value, dict):
-        return {
-            _SPELT.get(key, key): _tidied(inner, where) for key, inner in by_heading_key(value, where).items()
-        }
+        keyed = by_heading_key(value, where).items()
+        return {_SPELT.get(key, key): part if key == "data" else _tidied(part, where) for key, part in keyed}
     if isinstance(value, list):
         return [_tidied(item, where) for item in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
