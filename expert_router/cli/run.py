@@ -6,14 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from expert_router.cli import options
-from expert_router.cli.setting_flags import (
-    SEEKING,
-    SPENDING,
-    option,
-    switch,
-    typed_settings,
-    with_setting_flags,
-)
+from expert_router.cli.setting_flags import SEEKING, SPENDING, option, switch, typed_settings, with_settings
 from expert_router.cli.terminal import say
 from expert_router.core.errors import InputError
 from expert_router.core.settings import Limits, Seeking, Spec
@@ -31,7 +24,7 @@ def _prices(typed: list[str]) -> dict[str, list[str]]:
     return prices
 
 
-@with_setting_flags
+@with_settings
 def run(
     source: options.Cases,
     out: Annotated[Path, option("The run folder. Run the same again to resume.", "DIR")],

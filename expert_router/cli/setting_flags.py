@@ -57,7 +57,7 @@ def _annotation(name: str, field: FieldInfo) -> Any:
     return Annotated[kind | None, option(help + default, metavar, panel)]
 
 
-def with_setting_flags(command: _Command) -> _Command:
+def with_settings(command: _Command) -> _Command:
     """The command takes them as its last, starred argument."""
     *own, _ = inspect.signature(command).parameters.values()
     more = [

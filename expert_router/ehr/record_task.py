@@ -30,9 +30,8 @@ class _RecordTask(DecisionsTask):
         stage, arrival = state["current"], state["arrival"]
         if not arrival or not arrival.decide:
             return stage
-        return stage.model_copy(
-            update={"decisions": await compute_aside(self._decide, state, arrival.decide)}
-        )
+        decisions = await compute_aside(self._decide, state, arrival.decide)
+        return stage.model_copy(update={"decisions": decisions})
 
     def _decide(self, state: CaseState, kinds: Sequence[DecisionKind]) -> tuple[Decision, ...]:
         proposed: Sequence[Decision] = state["current"].decisions

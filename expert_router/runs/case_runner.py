@@ -91,9 +91,8 @@ class CaseRunner:
         machine = stage_machine(seeking_turns() if self.settings.seek else consulting_round())
         given: CaseState = {**state, "arrival": arrival}
         with charged_to(account), traced_if(self.built_from.spec.tracing):
-            return cast(
-                CaseState, await machine.ainvoke(given, {"recursion_limit": _MOST_STEPS}, context=panel)
-            )
+            reached = await machine.ainvoke(given, {"recursion_limit": _MOST_STEPS}, context=panel)
+        return cast(CaseState, reached)
 
 
 class CaseInProgress:
@@ -129,9 +128,8 @@ class CaseInProgress:
             return self._result(status=f"failed: {without_secrets(cause)}")
 
     def _result(self, **outcome: object) -> Result:
-        return result_of(
-            self._case, usage=self.account.usage, stages=self._state.get("stages", ()), **outcome
-        )
+        stages = self._state.get("stages", ())
+        return result_of(self._case, usage=self.account.usage, stages=stages, **outcome)
 
 
 def as_run(case: Case, settings: Settings) -> Case:

@@ -15,16 +15,9 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from typing import Any
 
+from expert_router.core import errors
 from expert_router.core.background import start_in_background, wait_for
 from expert_router.core.case import Case
-from expert_router.core.errors import (
-    ExpertRouterError,
-    InputError,
-    LimitError,
-    ModelError,
-    StorageError,
-    UnavailableError,
-)
 from expert_router.core.results import Result
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
@@ -40,11 +33,14 @@ try:
     import cloudpickle
     import distributed
 except ImportError as error:
-    raise InputError(
+    raise errors.InputError(
         'A scheduler needs Dask. In the clone, run: pip install -c constraints.txt ".[dask]"'
     ) from error
 
-_ERRORS = {kind.__name__: kind for kind in (LimitError, SchemaRefusedError, StorageError, UnavailableError)}
+_ERRORS = {
+    kind.__name__: kind
+    for kind in (errors.LimitError, SchemaRefusedError, errors.StorageError, errors.UnavailableError)
+}
 _HEARTBEAT = 2.0
 
 _runners: dict[str, CaseRunner] = {}
@@ -79,7 +75,7 @@ class _Relay:
             account.usage, Usage(**answer["usage"]), key=lambda usage: (usage.calls, usage.prompt_tokens)
         )
         if "error" in answer:
-            raise _ERRORS.get(answer["error"], ModelError)(answer["message"])
+            raise _ERRORS.get(answer["error"], errors.ModelError)(answer["message"])
         return Reply(**answer["reply"])
 
     def _exchange(self, message: dict[str, Any]) -> Any:
@@ -94,7 +90,7 @@ class _Relay:
                 with suppress(TimeoutError):
                     return json.loads(answer.result(_HEARTBEAT))
                 if self._is_abandoned():
-                    raise UnavailableError("The process that owns the run has gone.")
+                    raise errors.UnavailableError("The process that owns the run has gone.")
         finally:
             answer.cancel()
             answers.close()
@@ -114,7 +110,7 @@ def _work_on(case: str, run: str, packed: bytes) -> tuple[str, list[str]]:
             built_from, expected = pickle.loads(packed)
             runner = CaseRunner(built_from)
             if changed := differences(runner.settings, expected, runner.settings, versions(runner.roster)):
-                raise InputError(f"A worker would give other answers, since there {changed}.")
+                raise errors.InputError(f"A worker would give other answers, since there {changed}.")
             _runners.clear()
             _runners[run] = runner
         runner = _runners[run]
@@ -156,11 +152,11 @@ class _RequestServer:
         answer: dict[str, Any]
         try:
             if not self.is_open:
-                raise UnavailableError("The run has ended.")
+                raise errors.UnavailableError("The run has ended.")
             # Out here, a LangChain model would obey the shell's tracing variables.
             with traced_if(self._tracing):
                 answer = {"reply": asdict(await self._gate.call(Request(**message["request"]), account))}
-        except ExpertRouterError as error:
+        except errors.ExpertRouterError as error:
             answer = {"error": type(error).__name__, "message": str(error)}
         answer["usage"] = account.usage.model_dump()
         await asyncio.to_thread(_put, self._client, message["answer"], json.dumps(answer))
@@ -173,7 +169,7 @@ def cluster_worker(address: str, runner: CaseRunner, gate: Gate) -> Iterator[tup
     try:
         client: Any = distributed.Client(address, timeout=10, name=run, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
+        raise errors.InputError(f"No Dask scheduler answers at {address}: {error}") from error
     packed: bytes = cloudpickle.dumps((runner.built_from, versions(runner.roster)))
     server = _RequestServer(client, run, gate, runner.built_from.spec.tracing)
     listener = threading.Thread(target=server.listen, daemon=True)
@@ -190,7 +186,7 @@ def cluster_worker(address: str, runner: CaseRunner, gate: Gate) -> Iterator[tup
             status = "failed: it killed every worker that took it"
             return result_of(as_run(case, runner.settings), status=status), []
         except CancelledError as error:
-            raise UnavailableError(
+            raise errors.UnavailableError(
                 f"The Dask scheduler at {address} was lost, or cancelled a case. Run again to resume."
             ) from error
         finally:

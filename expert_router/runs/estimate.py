@@ -71,12 +71,10 @@ class _AlwaysAnswers:
         return []
 
     def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
-        item = next((item for item in self._items if item.stage <= stage and item.label not in held), None)
-        return (
-            Answer(outcome="released", item=item.label, evidence=item.evidence)
-            if item
-            else Answer(outcome="none")
-        )
+        for item in self._items:
+            if item.stage <= stage and item.label not in held:
+                return Answer(outcome="released", item=item.label, evidence=item.evidence)
+        return Answer(outcome="none")
 
 
 async def estimate_usage(

@@ -43,10 +43,8 @@ class Run:
         if self._folder.summary_file.exists():
             return display.card(title, *summary_html(self.summary))
         # Showing a run must not set off the scoring of all its cases.
-        done = (
-            f"Unfinished: {len(self._folder.recorded()):,} of {self.info.case_count:,} cases have a result."
-        )
-        return display.card(title, display.paragraph(done))
+        done = f"{len(self._folder.recorded()):,} of {self.info.case_count:,} cases have a result."
+        return display.card(title, display.paragraph(f"Unfinished: {done}"))
 
     @cached_property
     def results(self) -> list[Result]:

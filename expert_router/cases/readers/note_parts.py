@@ -4,21 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from expert_router.cases.readers import sections
 from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import INLINE, PLAIN, Line, lines_of
 from expert_router.cases.readers.note_reference import LEAD_IN, PRINCIPAL
 from expert_router.cases.readers.options import ReadOptions
-from expert_router.cases.readers.sections import (
-    EXAMINATION,
-    FOLLOW_UP,
-    HISTORY,
-    TESTS,
-    Section,
-    added_section,
-    is_numbered,
-    section_of,
-)
 from expert_router.core.case import QUESTION
 from expert_router.files.tables import heading_key
 
@@ -30,7 +21,7 @@ _ASIDE = re.compile(
     r"|(?!final|clinical|overall|initial|diagnostic|my|our)\w+ assessment"
 )
 _CONTINUATION = re.compile(r"\s+\S|[a-z]|(?:[-*+•]|\d{1,2}[.)])\s")
-_OPENING = Section(HISTORY, HISTORY, order=(0, 0))
+_OPENING = sections.Section(sections.HISTORY, sections.HISTORY, order=(0, 0))
 _UNHEADED = "text before the first heading"
 
 
@@ -40,7 +31,7 @@ class NotePart:
 
     heading: str
     level: int
-    section: Section | None
+    section: sections.Section | None
     """None where it is not evidence."""
     lines: list[str] = field(default_factory=list)
     is_answer: bool = False
@@ -55,7 +46,7 @@ def reference_priority(heading: str, options: ReadOptions) -> int | None:
 
 
 def parts_of(text: str, options: ReadOptions, loaded: LoadedCases) -> list[NotePart]:
-    opening = replace(_OPENING, stage=next(iter(options.stages), HISTORY))
+    opening = replace(_OPENING, stage=next(iter(options.stages), sections.HISTORY))
     parts = [NotePart(_UNHEADED, 0, opening)]
     enclosing = parts[:]
     aside: NotePart | None = None
@@ -151,38 +142,38 @@ def _is_set_off(line: Line) -> bool:
     return not is_bare or words.isupper() or words.replace(" and ", " ").istitle() or is_capitalised
 
 
-def _section(line: Line, above: Sequence[NotePart], options: ReadOptions) -> Section | None:
+def _section(line: Line, above: Sequence[NotePart], options: ReadOptions) -> sections.Section | None:
     if line.heads_table:
         return None
-    found = section_of(line.heading)
+    found = sections.section_of(line.heading)
     for heading, stage in options.added.items():
         if heading_key(line.heading) == heading_key(heading):
-            added = added_section(stage, line.heading)
-            return added if is_numbered(added) else _in_a_note(added)
+            added = sections.added_section(stage, line.heading)
+            return added if sections.is_numbered(added) else _in_a_note(added)
     for stage, headings in options.stages.items():
         if heading_key(line.heading) in map(heading_key, headings):
-            return replace(found or Section(stage, "text"), stage=stage, is_usual=True)
+            return replace(found or sections.Section(stage, "text"), stage=stage, is_usual=True)
     if found is None or not (_is_set_off(line) or (found.is_usual and line.heading[0].isupper())):
         return None
     if not found.is_usual and line.level >= PLAIN and not _is_label_of_its_own(line):
         return None
     outer = next((part.section for part in reversed(above) if part.level and part.section), None)
     # A row such as '| Urinalysis | normal |' is one result among the table's others.
-    if outer and outer.stage in (EXAMINATION, TESTS) and line.text.lstrip().startswith("|"):
+    if outer and outer.stage in (sections.EXAMINATION, sections.TESTS) and line.text.lstrip().startswith("|"):
         return None
-    if outer and (options.stages or is_numbered(outer)):
+    if outer and (options.stages or sections.is_numbered(outer)):
         return replace(found, stage=outer.stage, order=outer.order)
-    if is_numbered(found):
+    if sections.is_numbered(found):
         # 'Day 3:' inside a history is a part of its story.
         is_story = (outer or line.level == INLINE) and not found.stage.startswith("stage")
         return None if is_story else found
     return _in_a_note(found)
 
 
-def _in_a_note(section: Section) -> Section:
+def _in_a_note(section: sections.Section) -> sections.Section:
     """A note has one stage for all kinds of test."""
-    is_own = section.stage in (HISTORY, EXAMINATION, FOLLOW_UP, QUESTION)
-    return section if is_own else replace(section, stage=TESTS)
+    is_own = section.stage in (sections.HISTORY, sections.EXAMINATION, sections.FOLLOW_UP, QUESTION)
+    return section if is_own else replace(section, stage=sections.TESTS)
 
 
 def _is_label_of_its_own(line: Line) -> bool:

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.sameness import vetoes
 from expert_router.knowledge.ontology.sameness.covering import Cover, cover, is_short_for
 from expert_router.knowledge.ontology.sameness.evidence import PairEvidence, Side, kinship
 from expert_router.knowledge.ontology.sameness.meanings import NameMeaning, NameWord
@@ -21,13 +22,6 @@ from expert_router.knowledge.ontology.sameness.qualifiers import (
     read_qualifiers,
 )
 from expert_router.knowledge.ontology.sameness.roots import root
-from expert_router.knowledge.ontology.sameness.vetoes import (
-    behaviour,
-    contrast,
-    is_well,
-    own_words,
-    says_too_little,
-)
 from expert_router.knowledge.ontology.sameness.wordlists import KIND_OF_THING, NAMES_A_TYPE
 from expert_router.text.similarity import Similarity, ramp
 
@@ -136,7 +130,7 @@ class NameMatcher:
             return Likeness.mutual(
                 "related", OTHER_DETAIL, f"a specified kind of {label}, unlike the reference"
             )
-        if kin == "below" and other.is_whole and is_well(one) == is_well(other):
+        if kin == "below" and other.is_whole and vetoes.is_well(one) == vetoes.is_well(other):
             return Likeness.mutual("subtype", SUBTYPE, f"a kind of {label}")
         if vetoed := self._vetoed(evidence, label):
             return vetoed
@@ -161,19 +155,19 @@ class NameMatcher:
         one, other = evidence.given.name, evidence.wanted.name
         if evidence.wanted.share_below(Cover.IMPLIED) > _MOSTLY_MISSING:
             return None
-        if is_well(one) != is_well(other) and one.wording.concepts and other.wording.concepts:
+        if vetoes.is_well(one) != vetoes.is_well(other) and one.wording.concepts and other.wording.concepts:
             return Likeness.mutual("related", SIBLING, "one is only a carrier, exposed or predisposed")
-        behaviours = behaviour(one, self.ontology), behaviour(other, self.ontology)
+        behaviours = vetoes.behaviour(one, self.ontology), vetoes.behaviour(other, self.ontology)
         if set(behaviours) == {"malignant", "not malignant"}:
             return Likeness.mutual("conflict", SIBLING, "only one is an invasive cancer")
         if evidence.kin == "same":
             return None
-        if rivals := contrast(evidence, self.ontology):
+        if rivals := vetoes.contrast(evidence, self.ontology):
             ours, theirs = (_quoted([word]) for word in rivals)
             return Likeness.mutual("related", _RIVAL, f"it has '{ours}' for '{theirs}'")
         added, lacking = (
-            own_words(evidence.given, evidence.wanted),
-            own_words(evidence.wanted, evidence.given),
+            vetoes.own_words(evidence.given, evidence.wanted),
+            vetoes.own_words(evidence.wanted, evidence.given),
         )
         is_lacking = any(word.kind != "descriptor" for word in lacking.values())
         is_adding = bool(evidence.given.below(Cover.NEARBY))
@@ -269,7 +263,7 @@ class NameMatcher:
         chance, cut = _chance(evidence.features(self.similarity)), shipped_weights()["cut"]
         lacks, adds = (side.below(Cover.IMPLIED) for side in (evidence.wanted, evidence.given))
         reason = _difference(evidence)
-        if chance >= cut and not says_too_little(evidence, self.ontology):
+        if chance >= cut and not vetoes.says_too_little(evidence, self.ontology):
             is_narrower = evidence.given.below(Cover.NEARBY) and not lacks
             most = SUBTYPE if is_narrower else _MOST_BY_WEIGHTS
             credit = round(20 * (_LEAST_IN_FULL + (most - _LEAST_IN_FULL) * ramp(chance, cut, 1))) / 20

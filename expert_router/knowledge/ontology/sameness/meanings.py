@@ -10,17 +10,11 @@ from typing import Literal, NamedTuple
 
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.names import is_abbreviation
+from expert_router.knowledge.ontology.sameness import wordlists
 from expert_router.knowledge.ontology.sameness.qualifiers import is_type_mark, organism_words
 from expert_router.knowledge.ontology.sameness.roots import names_an_illness, root
 from expert_router.knowledge.ontology.sameness.thesaurus import load_thesaurus, site_key
 from expert_router.knowledge.ontology.sameness.wording import Wording, is_known, read_wording
-from expert_router.knowledge.ontology.sameness.wordlists import (
-    DESCRIPTORS,
-    FUNCTION_WORDS,
-    KIND_OF_THING,
-    LINKING_WORDS,
-    PART_OF_BODY,
-)
 from expert_router.text.words import bag_key, key_set, split_words, word_keys
 
 WordKind = Literal["core", "site", "agent", "code", "descriptor"]
@@ -28,7 +22,9 @@ WordKind = Literal["core", "site", "agent", "code", "descriptor"]
 Sense = int | str
 """A concept of the ontology, a MeSH heading, or a site."""
 
-_UNSAID = (KIND_OF_THING | FUNCTION_WORDS | LINKING_WORDS | PART_OF_BODY) - key_set("infection t e g")
+_UNSAID = (
+    wordlists.KIND_OF_THING | wordlists.FUNCTION_WORDS | wordlists.LINKING_WORDS | wordlists.PART_OF_BODY
+) - key_set("infection t e g")
 _INFECTION = frozenset([root("infection")])
 _WITHIN = re.compile(r"^(?:intra|peri|sub|retro|para)(?=\w{5})")
 _MOST_WORDS, _LONGEST_NAME, _MOST_SENSES = 40, 7, 4
@@ -140,7 +136,7 @@ class NameMeanings:
         )
 
     def _kind(self, key: str, written: str, organisms: frozenset[str]) -> WordKind:
-        if key in DESCRIPTORS:
+        if key in wordlists.DESCRIPTORS:
             return "descriptor"
         if key in organisms or key in self.thesaurus.drugs:
             return "agent"
