@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, Protocol, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 from expert_router.core.case import Case, DecisionKind
 from expert_router.core.inquiry import Answer, Asking
@@ -28,6 +28,20 @@ class Profile(Record):
     """Mondo ids of the families of disease that it owns."""
     systems: tuple[str, ...] = ()
     """HPO ids of the organ systems whose findings call for it."""
+    checks: str = ""
+    """What it makes sure of before it answers."""
+    must_not_miss: str = ""
+    """The dangers in its field that it looks for."""
+    instructions: str = ""
+    """Your own words, added to its prompt."""
+    examples: tuple[str | dict[str, JsonValue], ...] = ()
+    """Worked examples for its prompt, each a text, or parts by name such as `case` and `answer`."""
+    model: str | None = None
+    """Its own model, by its LiteLLM name."""
+    api_base: str | None = None
+    """The address of that model's server."""
+    params: dict[str, JsonValue] = {}
+    """LiteLLM parameters for its own calls, laid over the run's."""
 
 
 class Brief(Record):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from expert_router.core.errors import InputError
+from expert_router.core.protocols import Profile
 from expert_router.core.settings import Spec
 from expert_router.llm.gate import check_prices
 from expert_router.llm.models import Model, open_transport
@@ -12,6 +13,11 @@ from expert_router.llm.transport import Transport
 _USES = {"experts": "", "conclusion": "conclusion_", "judge": "judge_"}
 """What each model is for, and how the names of its settings begin."""
 MODEL_SETTINGS = [f"{prefix}model" for prefix in _USES.values()]
+
+
+def model_use(profile: Profile) -> str:
+    """Which of a panel's models answers for this expert."""
+    return f"expert {profile.id}" if profile.model or profile.api_base or profile.params else "experts"
 
 
 def _provider(model: Model) -> str | None:

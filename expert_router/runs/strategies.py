@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from expert_router.core.errors import InputError
 from expert_router.core.protocols import Expert, Profile, Router
@@ -20,6 +19,7 @@ from expert_router.routing.adaptive import AdaptiveRouter
 from expert_router.routing.baselines import AtTheEndRouter, EveryoneRouter, FixedRouter, RandomRouter
 from expert_router.routing.conversations import SUPERVISOR, DebateRouter, ModelRouter, SpeakerRouter
 from expert_router.routing.top_k import TopKRouter
+from expert_router.runs.models import model_use
 from expert_router.runs.own_parts import OwnParts
 from expert_router.tasks.diagnosis import DiagnosisTask
 
@@ -106,21 +106,24 @@ def check_strategy(settings: Settings, roster: Roster, own: OwnParts) -> None:
 def build_panel(settings: Settings, roster: Roster, own: OwnParts, kind: type[DiagnosisTask]) -> Panel:
     strategy, client = STRATEGIES[settings.strategy], ModelClient("experts", settings.seed)
     has_chair, model = not strategy.generalists, client if settings.model else None
-    chair = ModelClient("conclusion", settings.seed) if settings.conclusion_model else model
+    chair = ModelClient("conclusion", settings.seed) if settings.conclusion_model or model else None
     prompter = Prompter(settings.images, roster.knowledge if settings.leads else None)
     task = kind(roster.knowledge.ontology, prompter, chair if has_chair else None, not has_chair)
     profiles = strategy.generalists or roster.profiles
     colleagues = [profile.id for profile in profiles] if has_chair else []
+    clients = {
+        p.id: ModelClient(model_use(p), settings.seed) if model_use(p) != "experts" else model for p in profiles
+    }
     experts: list[Expert] = [
         ModelExpert(profile, task.question, prompter, colleagues, strategy.temperature, sample)
-        if model
+        if clients[profile.id]
         else KnowledgeExpert(profile, roster)
         for sample, profile in enumerate(profiles)
     ]
     experts += map(OwnExpert, own.experts)
     return Panel(
         experts={expert.profile.id: expert for expert in experts},
-        context_of=partial(ExpertContext, model),
+        context_of=lambda expert: ExpertContext(clients[expert], expert),
         router=own.router or strategy.router(_Parts(settings, roster, client, prompter)),
         memory=own.memory or (BoundedMemory() if settings.memory and strategy.remembers else NoMemory()),
         task=task,
