@@ -6,6 +6,10 @@ from expert_router.core.case import Decision
 from expert_router.core.records import Record
 
 
+def with_detail(name: str, detail: str) -> str:
+    return f"{name} ({detail})" if detail else name
+
+
 class Candidate(Record):
     """One entry of a differential."""
 
@@ -13,6 +17,18 @@ class Candidate(Record):
     """The diagnosis."""
     probability: float = Field(ge=0, le=1)
     """The chance that it is the right one."""
+    detail: str = ""
+    """Its subtype, gene, side, stage or complication."""
+    includes: dict[str, float] = {}
+    """Where fusion joined several wordings or subtypes: each, with its part of the probability."""
+
+    @property
+    def full_name(self) -> str:
+        """The name, with any detail in brackets."""
+        return with_detail(self.name, self.detail)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.probability, self.detail))
 
 
 class Hypothesis(Candidate):
@@ -26,6 +42,8 @@ class Hypothesis(Candidate):
     """The findings that fit, from knowledge experts."""
     findings_against: tuple[str, ...] = ()
     """The expected findings that are absent, from knowledge experts."""
+
+    __hash__ = Candidate.__hash__
 
 
 class RuledOut(Record):
@@ -42,6 +60,8 @@ class Opinion(Record):
 
     expert: str = ""
     """Whose it is. The panel fills this in."""
+    read_up_to: str = ""
+    """The id of the last evidence that it had. The panel fills this in."""
     hypotheses: tuple[Hypothesis, ...]
     """Likeliest first."""
     reasoning: str = ""
@@ -63,8 +83,10 @@ class Opinion(Record):
 class Notes(Record):
     """What one expert remembers of one case. Nobody else is shown it."""
 
-    hypotheses: tuple[Candidate, ...] = ()
-    """Its last differential."""
+    hypotheses: tuple[Hypothesis | Candidate, ...] = ()
+    """Its last differential, with the ids of the evidence for and against each entry."""
+    reasoning: str = ""
+    """Why it held that."""
     ruled_out: tuple[RuledOut, ...] = ()
     """What it has dropped, and why."""
     open_questions: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from expert_router.core.case import Case, DecisionKind
 from expert_router.core.inquiry import Answer, Asking
 from expert_router.core.opinion import Notes, Opinion
 from expert_router.core.records import Record
-from expert_router.core.routing import Routing, Situation
+from expert_router.core.routing import Job, Routing, Situation
 from expert_router.core.staging import NumberedEvidence
 
 
@@ -53,6 +53,8 @@ class Brief(Record):
     """Its own memory of this case."""
     discussion: tuple[Opinion, ...] = ()
     """What has been said at this stage, in strategies where experts answer each other."""
+    job: Job | None = None
+    """What it is wanted for, if it was called in after others."""
     decide: tuple[DecisionKind, ...] = ()
     """The kinds of decision that the stage asks for."""
     asking: Asking | None = None

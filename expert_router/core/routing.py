@@ -1,8 +1,13 @@
 """What a router is told, and what it answers."""
 
+from typing import Literal
+
 from expert_router.core.opinion import Candidate, Notes, Opinion
 from expert_router.core.records import Record
 from expert_router.core.staging import NumberedEvidence
+
+Job = Literal["alternative", "disagreement", "fresh view", "referral"]
+"""What an expert who is called in later is wanted for."""
 
 
 class Situation(Record):
@@ -54,5 +59,7 @@ class Routing(Record):
     """Experts who are not consulted, and whose last opinion counts again."""
     discuss: bool = False
     """The experts are shown what has been said at this stage."""
+    jobs: dict[str, Job] = {}
+    """What any of them is called in for. They are told."""
     again: bool = False
     """The router is asked once more at this stage, when these experts have answered."""

@@ -8,6 +8,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
+from expert_router.core.background import compute_aside
 from expert_router.core.errors import InputError, ModelError, UnavailableError
 from expert_router.core.opinion import Notes, Opinion
 from expert_router.core.protocols import Brief
@@ -69,7 +70,8 @@ async def _fan_out(state: CaseState) -> list[Send] | str:
     discussion = state["current"].opinions if routing.discuss else ()
     shared = Brief(evidence=state["evidence"], notes=Notes(), discussion=discussion)
     briefs = {
-        e: shared.model_copy(update=state["asks"] | {"notes": notes.get(e, Notes())}) for e in routing.experts
+        e: shared.model_copy(update=state["asks"] | {"notes": notes.get(e, Notes()), "job": routing.jobs.get(e)})
+        for e in routing.experts
     }
     return [Send("consult", _Branch(expert=e, brief=brief)) for e, brief in briefs.items()] or "remember"
 
@@ -84,7 +86,8 @@ async def consult(state: _Branch, runtime: Runtime[Panel]) -> CaseState:
         # Raising would cancel the other experts' requests, which are paid for.
         return {"answers": [ExpertFailure(expert=expert, cause=str(error))]}
     _check_returned(opinion, Opinion, f"The expert {expert}")
-    signed = opinion.model_copy(update={"expert": expert})
+    read_up_to = brief.evidence[-1].id if brief.evidence else ""
+    signed = opinion.model_copy(update={"expert": expert, "read_up_to": read_up_to})
     return {"answers": [panel.task.checked(signed, brief, panel.experts)]}
 
 
@@ -118,7 +121,9 @@ async def fuse(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     standing = [expert for routing in current.routing for expert in routing.standing if expert in last]
     speakers = dict.fromkeys([*(opinion.expert for opinion in current.opinions), *standing])
     counted = tuple(last[expert] for expert in speakers)
-    return {"current": runtime.context.task.fuse(current, counted), "counted": counted} if counted else {}
+    if not counted:
+        return {}
+    return {"current": await compute_aside(runtime.context.task.fuse, current, counted), "counted": counted}
 
 
 async def _start(state: CaseState) -> list[Send] | str:

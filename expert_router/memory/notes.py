@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from expert_router.core.opinion import Candidate, Notes, Opinion, RuledOut
+from expert_router.core.opinion import Hypothesis, Notes, Opinion, RuledOut
 from expert_router.core.staging import NumberedEvidence
 from expert_router.text.words import name_key
 
-_HYPOTHESES, _RULED_OUT, _QUESTIONS, _CHARACTERS = 10, 12, 5, 240
+_HYPOTHESES, _RULED_OUT, _QUESTIONS, _CHARACTERS, _REASONING = 10, 12, 5, 240, 800
 
 
 class BoundedMemory:
-    """Keeps the last differential, the latest exclusions and the open questions."""
+    """Keeps the last differential and its reasons, the latest exclusions and the open questions."""
 
     def remember(self, notes: Notes, opinion: Opinion, evidence: Sequence[NumberedEvidence]) -> Notes:
         held = {name_key(hypothesis.name) for hypothesis in opinion.hypotheses}
@@ -18,9 +18,16 @@ class BoundedMemory:
         ruled_out |= {name_key(out.name): out for out in opinion.ruled_out}
         return Notes(
             hypotheses=tuple(
-                Candidate(name=hypothesis.name[:_CHARACTERS], probability=hypothesis.probability)
+                Hypothesis(
+                    name=hypothesis.name[:_CHARACTERS],
+                    detail=hypothesis.detail[:_CHARACTERS],
+                    probability=hypothesis.probability,
+                    supporting=hypothesis.supporting,
+                    opposing=hypothesis.opposing,
+                )
                 for hypothesis in opinion.hypotheses[:_HYPOTHESES]
             ),
+            reasoning=opinion.reasoning[:_REASONING],
             ruled_out=tuple(
                 RuledOut(name=out.name[:_CHARACTERS], reason=out.reason[:_CHARACTERS])
                 for out in list(ruled_out.values())[-_RULED_OUT:]

@@ -108,7 +108,7 @@ def build_panel(settings: Settings, roster: Roster, own: OwnParts, kind: type[Di
     has_chair, model = not strategy.generalists, client if settings.model else None
     chair = ModelClient("conclusion", settings.seed) if settings.conclusion_model or model else None
     prompter = Prompter(settings.images, roster.knowledge if settings.leads else None)
-    task = kind(roster.knowledge.ontology, prompter, chair if has_chair else None, not has_chair)
+    task = kind(roster.knowledge.ontology, prompter, chair if has_chair else None, not has_chair, None)
     profiles = strategy.generalists or roster.profiles
     colleagues = [profile.id for profile in profiles] if has_chair else []
     clients = {

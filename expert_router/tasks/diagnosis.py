@@ -1,7 +1,7 @@
 """The task of naming the diagnosis. It is the base of any task that keeps a differential."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import ClassVar
@@ -10,10 +10,11 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.optimize import linear_sum_assignment
 
+from expert_router.core.background import compute_aside
 from expert_router.core.case import Stage, StageReference
 from expert_router.core.opinion import Hypothesis, Opinion
 from expert_router.core.protocols import Brief
-from expert_router.core.results import Conclusion, StageResult
+from expert_router.core.results import Conclusion, StageResult, has_experts
 from expert_router.core.settings import Settings
 from expert_router.core.staging import Arrival
 from expert_router.eval.scoring import Scorer
@@ -22,7 +23,8 @@ from expert_router.experts.prompting import Prompter
 from expert_router.graph.state import CaseState
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.client import ModelClient
-from expert_router.tasks.fusion import chaired_conclusion, fuse, worded_conclusion
+from expert_router.tasks.conclusion import chaired_conclusion, worded_conclusion
+from expert_router.tasks.fusion import fuse
 from expert_router.tasks.replies import ConclusionReply, as_opinion, opinion_reply
 
 
@@ -38,9 +40,9 @@ def checked_opinion(
         dropped.extend(f"unknown {kind}: {name}" for key, name in spellings.items() if key not in by_spelling)
         return tuple(by_spelling[key] for key in spellings if key in by_spelling)
 
-    hypotheses: dict[int | str, Hypothesis] = {}
+    hypotheses: dict[object, Hypothesis] = {}
     for held in sorted(opinion.hypotheses, key=lambda held: -held.probability):
-        if (identity := ontology.identity(held.name)) in hypotheses:
+        if (identity := (ontology.identity(held.name), held.detail.casefold())) in hypotheses:
             dropped.append(f"duplicate hypothesis: {held.name}")
             continue
         cited = {
@@ -74,6 +76,8 @@ class DiagnosisTask:
     """Without one, the fused differential is put into words."""
     experts_conclude: bool
     """No chair follows the experts, so their differentials must be as deep as a chair's."""
+    is_settled: Callable[[Sequence[Opinion]], bool] | None
+    """Says of the last opinions whether they need no chair."""
 
     shapes: ClassVar[tuple[type[BaseModel], ...]] = (
         opinion_reply(seeks=False, concludes=False),
@@ -105,24 +109,30 @@ class DiagnosisTask:
 
     async def conclude(self, state: CaseState) -> Conclusion:
         opinions, fused = state.get("counted", ()), state["stages"][-1].differential
-        if self.chair is None:
+        if self.chair is None or await self._needs_no_chair(state):
             return worded_conclusion(opinions, fused)
-        prompt = self.prompter.build(
-            "conclusion", state["evidence"], opinions=opinions, reply=ConclusionReply
-        )
+        place = {item.id: number for number, item in enumerate(state["evidence"])}
+        latest = sorted(state.get("last_opinions", {}).values(), key=lambda o: place.get(o.read_up_to, -1))
+        prompt = self.prompter.build("conclusion", state["evidence"], opinions=latest, reply=ConclusionReply)
         reply = await self.chair.ask(prompt, ConclusionReply, "conclusion")
-        return chaired_conclusion(reply, fused, self.ontology)
+        return await compute_aside(chaired_conclusion, reply, fused, self.ontology)
+
+    async def _needs_no_chair(self, state: CaseState) -> bool:
+        # The cap on calls may have left the last evidence unread.
+        was_read = all(has_experts(stage) for stage in [s for s in state["stages"] if s.evidence][-1:])
+        return bool(self.is_settled and was_read and await compute_aside(self.is_settled, state.get("counted", ())))
 
     @staticmethod
     def placeholder(numbers: Iterator[int]) -> dict[str, object]:
-        """For an estimate: the fields of its replies, of a usual length. No two agree."""
-        held = [{"name": f"placeholder number {next(numbers)}", "probability": 0.15} for _ in range(5)]
-        return {"explanation": "word " * 70, "hypotheses": held, "conclusion": "", "diagnosis": "placeholder"}
+        """For an estimate: the fields of its replies, of a usual length. No two in a row agree."""
+        names = [f"placeholder number {n}" for n in (next(numbers) % 19, 20, 21, 22, 23)]
+        held = [{"name": name, "probability": 0.15} for name in names]
+        return {"explanation": "word " * 70, "hypotheses": held, "conclusion": "", "diagnosis": names[0]}
 
     @staticmethod
     def measures(stage: StageResult, reference: StageReference, scorer: Scorer) -> dict[str, float]:
         """A score for each part of the stage's own reference that is this task's."""
-        names, scores = [candidate.name for candidate in stage.differential], {}
+        names, scores = [candidate.full_name for candidate in stage.differential], {}
         if reference.diagnosis:
             scores["diagnosis"] = list_score(names, [reference.diagnosis], scorer)
         if reference.differential:

@@ -1,71 +1,138 @@
-"""From the experts' opinions to one differential, and to the panel's last word."""
+"""From the experts' opinions to one differential."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from expert_router.core.opinion import Candidate, Opinion
-from expert_router.core.results import Conclusion
+from expert_router.core.opinion import Candidate, Hypothesis, Opinion
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.tasks.replies import ConclusionReply, as_probabilities
+from expert_router.knowledge.ontology.sameness import are_at_odds, mutual_relation
+from expert_router.text.words import name_key, word_keys
 
 DEPTH = 10
-_NO_FIT, _LOW_CONFIDENCE = 0.005, 0.1
+_WORTH_NAMING = 1 / 3
+"""The share of an entry's probability from which a subtype or detail is stated with its name."""
+
+
+@dataclass(frozen=True)
+class _Vote:
+    held: Hypothesis
+    probability: float
+    """Its part of the fused probability."""
+    leads: bool
+    """It is the first choice of an expert who speaks for every field."""
+
+
+@dataclass
+class _Entry:
+    name: str
+    votes: list[_Vote]
+    family: int | None = None
+    """The disease of the ontology whose kinds it gathers."""
+
+    @property
+    def probability(self) -> float:
+        return sum(vote.probability for vote in self.votes)
 
 
 def fuse(opinions: Sequence[Opinion], ontology: Ontology) -> tuple[Candidate, ...]:
-    """Each diagnosis gets its mean probability among the experts who had a say on it.
+    """Each diagnosis gets its mean probability among the experts who had a say. Its subtypes add theirs."""
+    entries: list[_Entry] = []
+    by_knowledge = all(opinion.own_field_only for opinion in opinions)
+    for named in _likeliest_first(_by_name(opinions, ontology)):
+        if not any(_joins(named, entry, ontology, by_knowledge) for entry in entries):
+            entries.append(named)
+    return tuple(_candidate(entry, ontology) for entry in _likeliest_first(entries)[:DEPTH])
 
-    An expert who speaks only of its own field has a say on what it names or rules out. Any other has a
-    say on everything, and gives nothing to what it leaves out.
+
+def _likeliest_first(entries: list[_Entry]) -> list[_Entry]:
+    return sorted(entries, key=lambda entry: -_rounded(entry.probability))
+
+
+def _rounded(probability: float) -> float:
+    return min(float(f"{probability:.4g}"), 1.0)
+
+
+def _by_name(opinions: Sequence[Opinion], ontology: Ontology) -> list[_Entry]:
+    """An expert who speaks only of its own field has a say on what it names or rules out.
+
+    Any other has a say on everything, and gives nothing to what it leaves out.
     """
-    names: dict[int | str, str] = {}
-    totals = defaultdict[int | str, float](float)
-    says = defaultdict[int | str, int](lambda: sum(not opinion.own_field_only for opinion in opinions))
+    always = sum(not opinion.own_field_only for opinion in opinions)
+    says = Counter(
+        identity
+        for opinion in opinions
+        if opinion.own_field_only
+        for identity in {ontology.identity(named.name) for named in (*opinion.hypotheses, *opinion.ruled_out)}
+    )
+    entries: dict[int | str, _Entry] = {}
     for opinion in opinions:
         for held in opinion.hypotheses:
             identity = ontology.identity(held.name)
-            names.setdefault(identity, held.name)
-            totals[identity] += held.probability
-            says[identity] += opinion.own_field_only
-        for out in opinion.ruled_out:
-            says[ontology.identity(out.name)] += opinion.own_field_only
-    means = {identity: float(f"{total / says[identity]:.4g}") for identity, total in totals.items()}
-    ranked = sorted(means, key=lambda identity: -means[identity])
-    return tuple(Candidate(name=names[identity], probability=means[identity]) for identity in ranked[:DEPTH])
+            leads = held is opinion.hypotheses[0] and not opinion.own_field_only
+            vote = _Vote(held, held.probability / (always + says[identity]), leads)
+            entries.setdefault(identity, _Entry(held.name, [])).votes.append(vote)
+    return list(entries.values())
 
 
-def worded_conclusion(opinions: Sequence[Opinion], fused: tuple[Candidate, ...]) -> Conclusion:
-    """The fused differential in words, without a model call."""
-    if not fused or fused[0].probability < _NO_FIT:
-        text = "The diagnosis is unknown: the evidence fits nothing that the experts know."
-        return Conclusion(diagnosis="unknown", differential=fused, conclusion=text)
-    leader = fused[0]
-    opinion, held = next((o, h) for o in opinions for h in o.hypotheses if h.name == leader.name)
-    lines = [f"Most likely diagnosis: {leader.name}.", opinion.reasoning]
-    if held.findings_for:
-        lines.append(f"Supporting findings: {', '.join(held.findings_for)}.")
-    if leader.probability < _LOW_CONFIDENCE:
-        lines.append("Confidence is low: the evidence fits it only weakly.")
-    if len(fused) > 1:
-        lines.append(f"Less likely: {' or '.join(other.name for other in fused[1:3])}.")
-    return Conclusion(diagnosis=leader.name, differential=fused, conclusion=" ".join(filter(None, lines)))
+def _joins(named: _Entry, entry: _Entry, ontology: Ontology, by_knowledge: bool) -> bool:
+    """Add it to a likelier entry, if that is where it belongs."""
+    if by_knowledge:
+        shared = _families(named.name, ontology) & _families(entry.name, ontology)
+        if not shared:
+            return False
+    else:
+        relation = mutual_relation(named.name, entry.name, ontology)
+        # Lower in a list than its subtype, a parent stands for the other kinds.
+        if relation == "unrelated" or (relation == "more general" and not any(v.leads for v in named.votes)):
+            return False
+        if relation == "more general" or (relation == "same" and named.name in entry.name):
+            entry.name = named.name
+    entry.votes += named.votes
+    return True
 
 
-def chaired_conclusion(
-    reply: ConclusionReply, fused: tuple[Candidate, ...], ontology: Ontology
-) -> Conclusion:
-    stated = [
-        Candidate(name=entry.name, probability=probability)
-        for entry, probability in zip(reply.differential, as_probabilities(reply.differential), strict=True)
+def _families(name: str, ontology: Ontology) -> set[int]:
+    words = set(word_keys(name))
+    return {
+        above
+        for disease in ontology.link(name)[:1]
+        for above in ontology.ancestors(disease)
+        if above == disease or (ontology.sizes[above] <= 40 and set(word_keys(ontology.labels[above])) <= words)
+    }
+
+
+def _candidate(entry: _Entry, ontology: Ontology) -> Candidate:
+    wordings: dict[str, float] = {}
+    for vote in entry.votes:
+        wordings[vote.held.full_name] = wordings.get(vote.held.full_name, 0.0) + vote.probability
+    includes = {name: _rounded(wordings[name]) for name in sorted(wordings, key=lambda name: -wordings[name])}
+    return Candidate(
+        name=entry.name,
+        detail=_detail(entry, ontology),
+        probability=_rounded(entry.probability),
+        includes=includes if len(includes) > 1 else {},
+    )
+
+
+def _detail(entry: _Entry, ontology: Ontology) -> str:
+    """The likeliest detail or subtype, if enough of the entry has one and more is for it than against."""
+    detailed = [
+        (vote, said) for vote in entry.votes if (said := _beyond(vote.held, entry.name, ontology))
     ]
-    entries: dict[int | str, Candidate] = {}
-    for candidate in sorted(stated, key=lambda entry: -entry.probability) or fused:
-        entries.setdefault(ontology.identity(candidate.name), candidate)
-    # A diagnosis that the model left out of its own differential has the probability it left over.
-    left_over = max(0.0, round(1 - sum(entry.probability for entry in entries.values()), 6))
-    first = entries.pop(ontology.identity(reply.diagnosis), None)
-    differential = (first or Candidate(name=reply.diagnosis, probability=left_over), *entries.values())
-    text = reply.conclusion.strip()
-    if not text.casefold().startswith(reply.diagnosis.casefold()):
-        text = f"Diagnosis: {reply.diagnosis.rstrip('.')}. {text}".strip()
-    return Conclusion(diagnosis=reply.diagnosis, differential=differential[:DEPTH], conclusion=text)
+    if not detailed:
+        return ""
+    best, said = max(detailed, key=lambda pair: pair[0].probability)
+    against = sum(v.probability for v, _ in detailed if are_at_odds(v.held.full_name, best.held.full_name, ontology))
+    support = sum(vote.probability for vote, _ in detailed) - against
+    return said if support > against and support >= _WORTH_NAMING * entry.probability else ""
+
+
+def _beyond(held: Hypothesis, name: str, ontology: Ontology) -> str:
+    """What a hypothesis says that `name` does not."""
+    if ontology.identity(held.name) == ontology.identity(name):
+        return held.detail
+    is_longer = set(word_keys(name)) < set(word_keys(held.name.partition("(")[0]))
+    if is_longer or mutual_relation(held.name, name, ontology) == "more specific":
+        return ", ".join(filter(None, [held.name, held.detail]))
+    return held.detail

@@ -22,14 +22,22 @@ def _without_percent_sign(value: object) -> object:
     return float(value.rstrip("% ")) / 100 if isinstance(value, str) and value.endswith("%") else value
 
 
+def _said_or_empty(value: object) -> object:
+    """A schema that requires every field draws stand-ins for an empty one."""
+    said = value.strip(" .") if isinstance(value, str) else "" if value is None else value
+    return "" if str(said).lower() in ("none", "n/a", "null", "unknown", "unspecified", "empty", "-") else said
+
+
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-_Name = Annotated[Filled, text(100, "diagnosis")]
+_Name = Annotated[Filled, text(100, "bare standard name")]
+_Detail = Annotated[str, BeforeValidator(_said_or_empty), text(100, "subtype, gene, side or stage; or empty")]
 _Cited = Annotated[str, BeforeValidator(lambda cited: f"E{cited}" if type(cited) is int else cited)]
 _EvidenceIds = Annotated[list[Annotated[_Cited, text(5, "evidence id")]], at_most(4)]
 
 
 class CandidateReply(BaseModel):
     name: _Name
+    detail: _Detail = ""
     probability: Annotated[float, BeforeValidator(_without_percent_sign), Field(allow_inf_nan=False)]
 
 
@@ -63,7 +71,8 @@ class ConclusionReply(BaseModel):
     conclusion: Annotated[
         str, text(600, "two or three sentences that name the diagnosis and the findings that decide it")
     ]
-    diagnosis: Annotated[Filled, text(100, "the one most likely diagnosis")]
+    diagnosis: Annotated[Filled, text(100, "the bare standard name of the one most likely diagnosis")]
+    detail: _Detail = ""
     differential: Annotated[list[CandidateReply], at_most(10)] = []
 
 

@@ -1,0 +1,54 @@
+"""The same-diagnosis relation between two answers, neither of which is a reference."""
+
+from functools import lru_cache
+
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.sameness.relation import DiagnosisRelation, load_sameness
+from expert_router.text.words import name_key
+
+_LONGEST = 400
+"""A longer name is an essay, and equals only itself."""
+_EACH_TO_THE_OTHER: dict[tuple[DiagnosisRelation, DiagnosisRelation], DiagnosisRelation] = {
+    ("same", "same"): "same",
+    ("more specific", "more specific"): "same",
+    ("more specific", "more general"): "more specific",
+    ("more specific", "same"): "more specific",
+    ("same", "more general"): "more specific",
+    ("more general", "more specific"): "more general",
+    ("same", "more specific"): "more general",
+    ("more general", "same"): "more general",
+}
+
+
+def _are_apart(one: str, other: str, ontology: Ontology) -> bool:
+    """Two diseases of the ontology on different branches. Most pairs are, and that is quick to tell."""
+    ours, theirs = ontology.diseases.of(one), ontology.diseases.of(other)
+    return bool(ours and theirs) and not any(
+        a in ontology.ancestors(b) or b in ontology.ancestors(a) for a in ours for b in theirs
+    )
+
+
+@lru_cache(50_000)
+def mutual_relation(one: str, other: str, ontology: Ontology) -> DiagnosisRelation:
+    """What `one` is to `other`, asked both ways round. It is "unrelated" unless one is right for the other."""
+    if name_key(one) == name_key(other):
+        return "same"
+    if max(len(one), len(other)) > _LONGEST or _are_apart(one, other, ontology):
+        return "unrelated"
+    sameness = load_sameness(ontology)
+    ours, theirs = sameness.read(one), sameness.read(other)
+    if not (sameness.may_be_right(ours, theirs) or sameness.may_be_right(theirs, ours)):
+        return "unrelated"
+    return _EACH_TO_THE_OTHER.get((sameness.relate(one, other), sameness.relate(other, one)), "unrelated")
+
+
+def are_one(one: str, other: str, ontology: Ontology) -> bool:
+    """The same diagnosis, or a diagnosis and its subtype."""
+    return mutual_relation(one, other, ontology) != "unrelated"
+
+
+def are_at_odds(one: str, other: str, ontology: Ontology) -> bool:
+    """They cannot both be true, as with two sides or two types."""
+    if one == other or max(len(one), len(other)) > _LONGEST:
+        return False
+    return load_sameness(ontology).relate(one, other) == "contradicted"
