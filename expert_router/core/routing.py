@@ -29,6 +29,8 @@ class Situation(Record):
     """The opinions that it was fused from."""
     discussion: tuple[Opinion, ...]
     """What has been said at this stage so far."""
+    consulted: tuple[str, ...] = ()
+    """Who has been called at this stage so far, whether or not they gave an opinion."""
     round: int
     """How many times the router has already been asked at this stage."""
     notes: dict[str, Notes]
@@ -61,5 +63,7 @@ class Routing(Record):
     """The experts are shown what has been said at this stage."""
     jobs: dict[str, Job] = {}
     """What any of them is called in for. They are told."""
+    note: str = ""
+    """Why nobody is called, or how the pick was made if that was not by the scores."""
     again: bool = False
     """The router is asked once more at this stage, when these experts have answered."""

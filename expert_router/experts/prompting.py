@@ -4,31 +4,24 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import DictLoader, StrictUndefined, TemplateError
+from jinja2.sandbox import ImmutableSandboxedEnvironment, SandboxedEnvironment
 from pydantic import BaseModel
 
 from expert_router.core.case import Evidence
+from expert_router.core.errors import InputError
 from expert_router.core.staging import NumberedEvidence
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.llm.images import image_part
 from expert_router.llm.transport import Message
 
 _LEADS_SHOWN, _CONFIDENT = 3, 0.3
-_SAME_WORDS = {"82f09a046c3e": "5084b1ac557b"}
-"""Templates that give an earlier version's prompts word for word keep its name, so that its runs resume."""
 _FOLDER = Path(__file__).with_name("prompts")
-_templates = Environment(
-    loader=FileSystemLoader(_FOLDER),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    keep_trailing_newline=True,
-    auto_reload=False,
-)
-_templates.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+SUFFIX = ".jinja"
 
 
 def _outline(schema: dict[str, Any], name: str, kinds: dict[str, Any]) -> Any:
@@ -57,11 +50,24 @@ def reply_form(shape: type[BaseModel], **shown: str) -> str:
     return json.dumps(_outline(schema, "", schema.get("$defs", {})) | shown, ensure_ascii=False)
 
 
-_templates.globals["form"] = reply_form
+@cache
+def shipped_prompts() -> dict[str, str]:
+    return {path.name: path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob(f"*{SUFFIX}"))}
 
 
-def _render(name: str, **values: object) -> str:
-    return _templates.get_template(f"{name}.jinja").render(**values).rstrip()
+@lru_cache(8)
+def templates(own: tuple[tuple[str, str], ...]) -> SandboxedEnvironment:
+    """Prompts are passed between researchers, so they can run no code."""
+    environment = ImmutableSandboxedEnvironment(
+        loader=DictLoader(shipped_prompts() | dict(own)),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+    environment.globals["form"] = reply_form
+    return environment
 
 
 @dataclass(frozen=True)
@@ -70,18 +76,27 @@ class Prompter:
 
     images: bool = False
     leads_from: KnowledgeBase | None = None
+    own: tuple[tuple[str, str], ...] = ()
+    """The user's templates, by file name. They take the place of the shipped ones."""
+
+    def render(self, name: str, **values: object) -> str:
+        try:
+            return templates(self.own).get_template(name + SUFFIX).render(**values).rstrip()
+        except TemplateError as error:
+            raise InputError(f"The prompt {name}{SUFFIX} could not be filled in: {error}") from error
 
     def build(self, template: str, evidence: Sequence[NumberedEvidence], **values: object) -> list[Message]:
-        shared, own = _render("evidence", evidence=evidence, images=self.images), _render(template, **values)
+        shared = self.render("evidence", evidence=evidence, images=self.images)
+        own = self.render(template, **values)
         if leads := self.leads(evidence):
-            shared += "\n\n" + _render("leads", leads=leads)
+            shared += "\n\n" + self.render("leads", leads=leads)
         pictures: list[Message] = []
         for item in evidence:
             if self.images and item.image:
                 pictures += [{"type": "text", "text": f"The image of {item.id}:"}, image_part(item.image)]
         content = [{"type": "text", "text": shared}, *pictures, {"type": "text", "text": own}]
         return [
-            {"role": "system", "content": _render("system")},
+            {"role": "system", "content": self.render("system")},
             {"role": "user", "content": content if pictures else f"{shared}\n\n{own}"},
         ]
 
@@ -94,8 +109,7 @@ class Prompter:
         return [self.leads_from.ontology.labels[disease] for disease in leads] if is_confident else []
 
 
-def prompts_version(shapes: Sequence[type[BaseModel]]) -> str:
+def prompts_version(shapes: Sequence[type[BaseModel]], own: Sequence[tuple[str, str]] = ()) -> str:
     """Changes whenever a template does, or the form of one of the replies."""
-    texts = [path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.jinja"))]
-    digest = hashlib.sha256("".join([*texts, *map(reply_form, shapes)]).encode()).hexdigest()[:12]
-    return _SAME_WORDS.get(digest, digest)
+    texts = (shipped_prompts() | dict(own)).values()
+    return hashlib.sha256("".join([*texts, *map(reply_form, shapes)]).encode()).hexdigest()[:12]

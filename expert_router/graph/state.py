@@ -91,6 +91,7 @@ def situation_of(state: CaseState, panel: Panel) -> Situation:
         differential=current.differential,
         earlier_opinions=state.get("counted", ()),
         discussion=current.opinions,
+        consulted=current.experts,
         round=len(current.routing),
         notes=state.get("notes", {}),
     )

@@ -1,13 +1,14 @@
-"""A router that wakes only as many experts as the case needs."""
+"""`adaptive` for knowledge experts: it wakes those who own the diseases that are still likely."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from expert_router.core.background import compute_aside
 from expert_router.core.routing import ExpertScore, Routing, Situation
 from expert_router.core.staging import about_patient
 from expert_router.knowledge.ranker.index import stems
-from expert_router.routing.contradiction import FRESH_VIEW, leader_is_contradicted
-from expert_router.routing.signals import Signals, measure_aside, shipped_weights
-from expert_router.routing.top_k import TopKRouter
+from expert_router.routing.contradiction import fresh_view, leader_is_contradicted
+from expert_router.routing.news import STANDS, nobody, says_nothing, unread
+from expert_router.routing.top_k import Ranking, TopKRouter
 
 _NEW_WORDS = 0.25
 """Evidence with no new finding and a smaller share of new words than this is a repeat."""
@@ -17,14 +18,17 @@ _NEW_WORDS = 0.25
 class AdaptiveRouter:
     top_k: TopKRouter
     second_opinions: bool = True
-    worth_another_expert: float = field(default_factory=lambda: shipped_weights().worth_another_expert)
 
     async def route(self, situation: Situation) -> Routing:
-        signals = await measure_aside(self.top_k.roster, situation)
-        ranking = self.top_k.rank(signals, situation.experts)
+        return await compute_aside(self._route, situation)
+
+    def _route(self, situation: Situation) -> Routing:
         if situation.round:
-            return self._second_opinion(situation, ranking)
-        needed = self.needed(signals, ranking)
+            return self._second_opinion(situation)
+        if not situation.needs_answer and all(says_nothing(item, sees_images=True) for item in unread(situation)):
+            return nobody(situation)
+        ranking = self.top_k.ranking(situation)
+        needed = self.needed(ranking)
         counted = [opinion.expert for opinion in situation.earlier_opinions]
         standing = [
             e
@@ -39,20 +43,18 @@ class AdaptiveRouter:
         )
         if may_need_fresh:
             woken = woken[: self.top_k.k - 1]
-        routing = self.top_k.routing(signals, ranking, woken)
-        reasons = dict.fromkeys(standing, "has nothing new to read, so its opinion stands") | routing.reasons
+        routing = self.top_k.routing(ranking, woken)
+        reasons = dict.fromkeys(standing, STANDS) | routing.reasons
         return routing.model_copy(
             update={"standing": tuple(standing), "reasons": reasons, "again": may_need_fresh}
         )
 
-    def needed(self, signals: Signals, ranking: list[ExpertScore]) -> list[ExpertScore]:
+    def needed(self, ranking: Ranking) -> list[ExpertScore]:
         """The best expert, and each of the next who owns enough of the belief that is still unclaimed."""
-        ids, needed = self.top_k.roster.ids, ranking[:1]
-        for score in ranking[1 : self.top_k.k]:
-            if (
-                signals.unclaimed([ids.index(s.expert) for s in needed])[ids.index(score.expert)]
-                >= self.worth_another_expert
-            ):
+        ids, needed = self.top_k.roster.ids, ranking.scores[:1]
+        for score in ranking.scores[1 : self.top_k.k]:
+            unclaimed = ranking.signals.unclaimed([ids.index(s.expert) for s in needed])
+            if unclaimed[ids.index(score.expert)] >= self.top_k.weights.worth_another_expert:
                 needed.append(score)
         return needed
 
@@ -64,15 +66,16 @@ class AdaptiveRouter:
         ):
             return False
         passages = self.top_k.roster.knowledge.assess(situation.evidence).reading.passages
-        read, unread = (
+        read, new = (
             [p for p, item in zip(passages, facts, strict=True) if (item.id in seen) == was]
             for was in (True, False)
         )
-        known, told = ({(m.concepts, m.status) for p in side for m in p.mentions} for side in (read, unread))
-        old_words, words = ({word for p in side for word in stems(p.text)} for side in (read, unread))
+        known, told = ({(m.concepts, m.status) for p in side for m in p.mentions} for side in (read, new))
+        old_words, words = ({word for p in side for word in stems(p.text)} for side in (read, new))
         return told <= known and len(words - old_words) <= _NEW_WORDS * len(words)
 
-    def _second_opinion(self, situation: Situation, ranking: list[ExpertScore]) -> Routing:
-        fresh = tuple(score.expert for score in ranking if score.expert not in situation.notes)[:1]
-        experts = fresh if leader_is_contradicted(self.top_k.roster.knowledge, situation) else ()
-        return Routing(experts=experts, reasons=dict.fromkeys(experts, FRESH_VIEW))
+    def _second_opinion(self, situation: Situation) -> Routing:
+        if not leader_is_contradicted(self.top_k.roster.knowledge, situation):
+            return Routing(experts=())
+        scores = self.top_k.ranking(situation).scores
+        return fresh_view(tuple(score.expert for score in scores if score.expert not in situation.notes)[:1])

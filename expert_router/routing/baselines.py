@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from expert_router.core.routing import Routing, Situation
-from expert_router.routing.signals import shipped_weights
+from expert_router.routing.weights import shipped_weights
 
 
 def picking(experts: tuple[str, ...], reason: str) -> Routing:

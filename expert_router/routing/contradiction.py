@@ -1,10 +1,21 @@
 """Noticing that new evidence goes against the leading hypothesis."""
 
-from expert_router.core.routing import Situation
+from expert_router.core.routing import Routing, Situation
 from expert_router.core.staging import about_patient
+from expert_router.knowledge.ontology.sameness import mutual_relation
 from expert_router.knowledge.ranker.base import KnowledgeBase
 
 FRESH_VIEW = "a fresh view, since new evidence contradicts the leading hypothesis"
+
+
+def fresh_view(experts: tuple[str, ...]) -> Routing:
+    jobs = dict.fromkeys(experts, "fresh view")
+    return Routing(experts=experts, reasons=dict.fromkeys(experts, FRESH_VIEW), jobs=jobs)
+
+
+def _covers(doubted: str, leader: str, knowledge: KnowledgeBase) -> bool:
+    """To doubt one subtype is not to doubt its parent."""
+    return mutual_relation(doubted, leader, knowledge.ontology) == "same"
 
 
 def leader_is_contradicted(knowledge: KnowledgeBase, situation: Situation) -> bool:
@@ -18,6 +29,6 @@ def leader_is_contradicted(knowledge: KnowledgeBase, situation: Situation) -> bo
     ]
     ids = [item.id for item in about_patient(situation.evidence)]
     clues = knowledge.assess(situation.evidence).clues(knowledge.ontology.link(leader))
-    return any(knowledge.ontology.same_concept(name, leader) for name in doubted) or any(
+    return any(_covers(name, leader, knowledge) for name in doubted) or any(
         clue.decisive and ids[clue.passage] in new for _, against in clues for clue in against
     )

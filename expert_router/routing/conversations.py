@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
+from expert_router.core.background import compute_aside
 from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Router
 from expert_router.core.routing import Routing, Situation
@@ -14,6 +15,7 @@ from expert_router.experts.prompting import Prompter
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.client import ModelClient
 from expert_router.routing.baselines import picking
+from expert_router.routing.confidence import agree
 
 DEBATE_ROUNDS = 3
 MAC_MESSAGES = 12
@@ -32,10 +34,9 @@ def picks_reply(experts: tuple[str, ...], count: int) -> type[PicksReply]:
     return create_model("PicksReply", __base__=PicksReply, experts=(list[one_of], limits))
 
 
-def _agree(opinions: Iterable[Opinion], ontology: Ontology) -> bool:
-    """Whether everyone's latest word puts the same diagnosis first. A silent expert is no vote."""
-    latest = {opinion.expert: opinion for opinion in opinions}.values()
-    return len({ontology.identity(o.hypotheses[0].name) if o.hypotheses else id(o) for o in latest}) == 1
+async def _agree(opinions: Iterable[Opinion], ontology: Ontology) -> bool:
+    """Whether everyone's latest word puts the same diagnosis first."""
+    return await compute_aside(agree, list({o.expert: o for o in opinions}.values()), ontology)
 
 
 @dataclass
@@ -71,7 +72,7 @@ class DebateRouter:
             return (await self.first_round.route(situation)).model_copy(update={"again": True})
         debaters = tuple(dict.fromkeys(opinion.expert for opinion in situation.discussion))
         routing = picking(
-            () if _agree(situation.discussion, self.ontology) else debaters, "they still disagree"
+            () if await _agree(situation.discussion, self.ontology) else debaters, "they still disagree"
         )
         return routing.model_copy(update={"discuss": True, "again": situation.round + 1 < DEBATE_ROUNDS})
 
@@ -88,7 +89,7 @@ class SpeakerRouter:
         said = situation.discussion
         last = said[-1].expert if said else None
         everyone_spoke = {opinion.expert for opinion in said} == set(situation.experts)
-        if last == SUPERVISOR and everyone_spoke and _agree(said, self.ontology):
+        if last == SUPERVISOR and everyone_spoke and await _agree(said, self.ontology):
             return Routing(experts=())
         others = tuple(expert for expert in situation.experts if expert != last)
         prompt = self.prompter.build(

@@ -1,17 +1,16 @@
 """How much a stage calls for each expert, measured without a model."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 
-from expert_router.core.background import compute_aside
+from expert_router.core.case import Evidence
 from expert_router.core.routing import Situation
 from expert_router.core.staging import about_patient
 from expert_router.experts.roster import Roster
+from expert_router.text.language import seems_foreign
 
 Column = NDArray[np.float64]
 
@@ -19,6 +18,8 @@ DIFFERENTIAL_SHARE = 0.5
 """What a probability from before the new evidence is worth, against one from after it."""
 
 _REASONS = {
+    "specialty": "the presentation fits its specialty",
+    "new referral": "a colleague asked for it, and it has not yet seen the case",
     "knowledge": "owns {lead}, a lead of the knowledge base",
     "differential": "owns {held}, which is on the differential",
     "evidence": "the new evidence reads like its field",
@@ -26,20 +27,6 @@ _REASONS = {
     "referrals": "a colleague referred to it",
     "continuity": "already on the case",
 }
-
-
-@dataclass(frozen=True)
-class RouterWeights:
-    signals: dict[str, float]
-    worth_another_expert: float
-    """The unclaimed probability for which the adaptive router wakes one more expert."""
-    most_useful: list[str]
-    """The experts in the order in which each covers most of the dev cases that those before it miss."""
-
-
-@cache
-def shipped_weights() -> RouterWeights:
-    return RouterWeights(**json.loads(files(__package__).joinpath("weights.json").read_text("utf-8")))
 
 
 @dataclass(frozen=True)
@@ -67,6 +54,9 @@ class Signals:
     others: dict[str, Column]
     findings: list[list[str]]
     """For each expert, the findings in its organ systems, the most telling first."""
+    model_has_spoken: bool
+    newly_referred: NDArray[np.bool_]
+    """Those whom a model has asked for, and who have not yet been on the case."""
 
     def reason(self, signal: str, expert: int) -> str:
         return _REASONS[signal].format(
@@ -77,25 +67,51 @@ class Signals:
 
     def unclaimed(self, picked: list[int]) -> Column:
         """The belief in each expert's field that none of those picked owns."""
+        if self.model_has_spoken:
+            return self.differential.owned(picked)
         return self.knowledge.owned(picked) + DIFFERENTIAL_SHARE * self.differential.owned(picked)
 
     def columns(self, picked: list[int]) -> dict[str, Column]:
         """Each signal's value for every expert, given those picked already."""
         beliefs = {"knowledge": self.knowledge.owned(), "differential": self.differential.owned()}
-        return beliefs | self.others | {"overlap": self.unclaimed([]) - self.unclaimed(picked)}
+        overlap = self.unclaimed([]) - self.unclaimed(picked)
+        if self.model_has_spoken:
+            overlap[self.others["referrals"] > 0] = 0
+        return beliefs | self.others | {"overlap": overlap}
+
+
+def is_foreign(evidence: Sequence[Evidence]) -> bool:
+    return seems_foreign(" ".join(item.text for item in about_patient(evidence)))
+
+
+def _differential(roster: Roster, situation: Situation, by_model: bool) -> Belief:
+    """A model's adds up to 1, so that even an unsure one outweighs the knowledge base."""
+    just_said = [held for opinion in situation.discussion for held in opinion.hypotheses] if by_model else []
+    candidates = sorted(just_said, key=lambda held: -held.probability) or situation.differential
+    owners = [roster.owners_of(candidate.name) for candidate in candidates]
+    probabilities = np.array([candidate.probability for candidate in candidates])
+    return Belief(
+        [candidate.name for candidate in candidates],
+        np.array(owners, dtype=bool).reshape(-1, len(roster.ids)).T,
+        probabilities / max(probabilities.sum(), 1e-9) if by_model else probabilities,
+    )
 
 
 def measure(roster: Roster, situation: Situation) -> Signals:
-    assessment = roster.knowledge.assess(situation.evidence)
+    opinions = situation.earlier_opinions + situation.discussion
+    by_models = [opinion for opinion in opinions if not opinion.own_field_only]
+    # The knowledge base reads only English, and what it finds in another language is noise.
+    readable = () if by_models and is_foreign(situation.evidence) else situation.evidence
+    assessment = roster.knowledge.assess(readable)
     reading = assessment.reading
-    is_new = [item in situation.new_evidence for item in about_patient(situation.evidence)]
+    is_new = [item in situation.new_evidence for item in about_patient(readable)]
     new_passages = [passage for passage, new in zip(reading.passages, is_new, strict=True) if new]
     new_words = [word for passage in new_passages for sentence in passage.affirmed for word in sentence]
-    opinions = situation.earlier_opinions + situation.discussion
     referred = [[expert in opinion.referrals for opinion in opinions] for expert in roster.ids]
+    called = {*situation.notes, *situation.consulted}
+    wanted = {expert for opinion in by_models for expert in opinion.referrals} - called
     consulted = {opinion.expert for opinion in situation.earlier_opinions}
-    owners = [roster.owners_of(candidate.name) for candidate in situation.differential]
-    labels, leads = roster.knowledge.ontology.labels, assessment.leads
+    labels, leads = roster.knowledge.ontology.labels, assessment.leads if readable else assessment.leads[:0]
     present = sorted(
         reading.present, key=lambda finding: (-roster.knowledge.index.information[finding], finding)
     )
@@ -105,11 +121,7 @@ def measure(roster: Roster, situation: Situation) -> Signals:
             roster.owners[:, leads],
             assessment.probabilities[leads].astype(float) / np.sqrt(assessment.confidence + 1e-9),
         ),
-        Belief(
-            [candidate.name for candidate in situation.differential],
-            np.array(owners, dtype=bool).reshape(-1, len(roster.ids)).T,
-            np.array([candidate.probability for candidate in situation.differential]),
-        ),
+        _differential(roster, situation, bool(by_models)),
         {
             "evidence": roster.nearness(new_words).astype(float),
             "systems": roster.systems(present).astype(float),
@@ -117,9 +129,6 @@ def measure(roster: Roster, situation: Situation) -> Signals:
             "continuity": np.array([expert in consulted for expert in roster.ids], dtype=float),
         },
         [[labels[finding] for finding in present if attended[finding]] for attended in roster.attended],
+        bool(by_models),
+        np.array([expert in wanted for expert in roster.ids]),
     )
-
-
-async def measure_aside(roster: Roster, situation: Situation) -> Signals:
-    """`measure` off the event loop, which has other cases' replies to read meanwhile."""
-    return await compute_aside(measure, roster, situation)

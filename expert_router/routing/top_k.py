@@ -1,51 +1,87 @@
 """The default router: the k experts with the highest scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from expert_router.core.background import compute_aside
 from expert_router.core.routing import ExpertScore, Routing, Situation
 from expert_router.experts.roster import Roster
-from expert_router.routing.signals import Signals, measure_aside, shipped_weights
+from expert_router.routing.first_pick import FirstPick
+from expert_router.routing.signals import Column, Signals, measure
+from expert_router.routing.weights import RouterWeights, shipped_weights
+
+
+@dataclass(frozen=True)
+class Ranking:
+    signals: Signals
+    scores: list[ExpertScore]
+    """Best first."""
 
 
 @dataclass
 class TopKRouter:
     roster: Roster
     k: int
-    weights: dict[str, float] = field(default_factory=lambda: shipped_weights().signals)
+    weights: RouterWeights = field(default_factory=shipped_weights)
+    for_models: bool = False
+    """Its experts know more than the knowledge base, so none is picked just to cover that base's leads."""
 
-    def rank(self, signals: Signals, available: tuple[str, ...]) -> list[ExpertScore]:
-        """Best first. Each of the first k is scored less its overlap with those before it."""
-        waiting = [number for number, expert in enumerate(self.roster.ids) if expert in available]
-        picked: list[int] = []
-        ranking = []
+    @cached_property
+    def _first_pick(self) -> FirstPick:
+        return FirstPick(self.roster)
+
+    def _parts(self, signals: Signals, picked: list[int], opening: Column | None) -> dict[str, Column]:
+        if opening is not None and self.for_models:
+            return {"specialty": opening}
+        weights = self.weights.model_signals if signals.model_has_spoken else self.weights.signals
+        parts = {name: weights[name] * values for name, values in signals.columns(picked).items()}
+        # No signal is above 1, so this outweighs them all together.
+        precedence = 1 + sum(abs(weight) for weight in weights.values())
+        if opening is not None:
+            parts["specialty"] = precedence * (np.arange(len(opening)) == opening.argmax())
+        if signals.model_has_spoken:
+            parts["new referral"] = precedence * signals.newly_referred
+        return parts
+
+    def rank(
+        self, signals: Signals, available: Sequence[str], taken: Sequence[str] = (), opening: Column | None = None
+    ) -> list[ExpertScore]:
+        """Best first. Each of the first k is scored less its overlap with those `taken` or before it.
+
+        `opening` is each expert's chance of being the one to call first, if nobody has yet spoken.
+        """
+        ids = self.roster.ids
+        waiting = [number for number, expert in enumerate(ids) if expert in available and expert not in taken]
+        picked = [ids.index(expert) for expert in taken]
+        ranking: list[ExpertScore] = []
         while waiting:
-            if len(picked) <= self.k:
-                parts = {
-                    name: self.weights[name] * values for name, values in signals.columns(picked).items()
-                }
+            if len(ranking) <= self.k:
+                parts = self._parts(signals, picked, opening)
                 totals = np.round(sum(parts.values()), 6)
             best = max(waiting, key=totals.__getitem__)
             waiting.remove(best)
             picked.append(best)
             rounded = {name: round(float(values[best]), 3) + 0.0 for name, values in parts.items()}
-            ranking.append(
-                ExpertScore(
-                    expert=self.roster.ids[best], score=round(sum(rounded.values()), 3), parts=rounded
-                )
-            )
+            ranking.append(ExpertScore(expert=ids[best], score=round(sum(rounded.values()), 3), parts=rounded))
         return ranking
 
-    def routing(self, signals: Signals, ranking: list[ExpertScore], chosen: list[ExpertScore]) -> Routing:
+    def ranking(self, situation: Situation, taken: Sequence[str] = ()) -> Ranking:
+        signals, has_opinions = measure(self.roster, situation), situation.earlier_opinions or situation.discussion
+        opening = None if has_opinions else self._first_pick.chances(situation.evidence)
+        return Ranking(signals, self.rank(signals, situation.experts, taken, opening))
+
+    def routing(self, ranking: Ranking, chosen: Sequence[ExpertScore]) -> Routing:
         reasons = {}
         for score in chosen:
-            helping = sorted((-part, name) for name, part in score.parts.items() if part > 0)[:2]
-            said = (signals.reason(name, self.roster.ids.index(score.expert)) for _, name in helping)
+            helping = sorted((-part, name) for name, part in score.parts.items() if part > 0)
+            names = [name for _, name in helping if name != "referrals" or not score.parts.get("new referral")]
+            said = (ranking.signals.reason(name, self.roster.ids.index(score.expert)) for name in names[:2])
             reasons[score.expert] = "; ".join(said) or "no signal favoured another expert"
-        return Routing(experts=tuple(reasons), reasons=reasons, scores=tuple(ranking))
+        return Routing(experts=tuple(reasons), reasons=reasons, scores=tuple(ranking.scores))
 
     async def route(self, situation: Situation) -> Routing:
-        signals = await measure_aside(self.roster, situation)
-        ranking = self.rank(signals, situation.experts)
-        return self.routing(signals, ranking, ranking[: self.k])
+        ranking = await compute_aside(self.ranking, situation)
+        return self.routing(ranking, ranking.scores[: self.k])

@@ -19,6 +19,11 @@ from expert_router.routing.adaptive import AdaptiveRouter
 from expert_router.routing.baselines import AtTheEndRouter, EveryoneRouter, FixedRouter, RandomRouter
 from expert_router.routing.conversations import SUPERVISOR, DebateRouter, ModelRouter, SpeakerRouter
 from expert_router.routing.top_k import TopKRouter
+from expert_router.routing.confidence import Escalation
+from expert_router.routing.escalating import EscalatingRouter
+from expert_router.routing.foreign import AnyLanguageRouter
+from expert_router.routing.weights import RouterWeights
+from expert_router.runs.tuning import Tuning
 from expert_router.runs.models import model_use
 from expert_router.runs.own_parts import OwnParts
 from expert_router.tasks.diagnosis import DiagnosisTask
@@ -30,10 +35,31 @@ class _Parts:
     roster: Roster
     client: ModelClient
     prompter: Prompter
+    weights: RouterWeights
+    for_models: bool
 
     @property
     def top_k(self) -> TopKRouter:
-        return TopKRouter(self.roster, self.settings.top_k)
+        return TopKRouter(self.roster, self.settings.top_k, self.weights, self.for_models)
+
+    @property
+    def escalation(self) -> Escalation:
+        return Escalation(self.roster.knowledge.ontology, self.weights.threshold)
+
+    @property
+    def by_model(self) -> ModelRouter:
+        return ModelRouter(self.client, self.prompter, self.settings.top_k)
+
+    def in_any_language(self, router: Router) -> Router:
+        return AnyLanguageRouter(router, self.by_model) if self.settings.model else router
+
+
+def _adaptive(parts: _Parts) -> Router:
+    second_opinions = not parts.settings.seek or parts.settings.seek.second_opinion_guard
+    if not parts.for_models:
+        return AdaptiveRouter(parts.top_k, second_opinions)
+    router = EscalatingRouter(parts.top_k, parts.escalation, second_opinions, parts.settings.images)
+    return parts.in_any_language(router)
 
 
 @dataclass(frozen=True)
@@ -47,6 +73,7 @@ class _Strategy:
     """The fewest that its router makes."""
     temperature: float = 0.0
     remembers: bool = True
+    may_skip_chair: bool = False
 
 
 _SAMPLES = [GENERALIST.model_copy(update={"id": f"sample_{n}"}) for n in range(1, 6)]
@@ -58,21 +85,19 @@ _MAC_TEAM = [
     Profile(id=SUPERVISOR, field="supervision", attends_to="challenging the doctors' reasons and summing up"),
 ]
 STRATEGIES: dict[Strategy, _Strategy] = {
-    "sparse": _Strategy(lambda p: p.top_k),
-    "adaptive": _Strategy(
-        lambda p: AdaptiveRouter(p.top_k, not p.settings.seek or p.settings.seek.second_opinion_guard)
-    ),
+    "sparse": _Strategy(lambda p: p.in_any_language(p.top_k)),
+    "adaptive": _Strategy(_adaptive, may_skip_chair=True),
     "dense": _Strategy(lambda p: EveryoneRouter(), uses_top_k=False),
     "single": _Strategy(lambda p: AtTheEndRouter(), [GENERALIST], uses_top_k=False),
     "random": _Strategy(lambda p: RandomRouter(p.settings.top_k, p.settings.seed)),
     "fixed": _Strategy(lambda p: FixedRouter(p.settings.top_k)),
     "llm": _Strategy(
-        lambda p: ModelRouter(p.client, p.prompter, p.settings.top_k), needs_model=True, routing_calls=1
+        lambda p: p.by_model, needs_model=True, routing_calls=1
     ),
     "self-consistency": _Strategy(
         lambda p: AtTheEndRouter(), _SAMPLES, uses_top_k=False, needs_model=True, temperature=0.7
     ),
-    "debate": _Strategy(lambda p: DebateRouter(p.top_k, p.roster.knowledge.ontology), needs_model=True),
+    "debate": _Strategy(lambda p: DebateRouter(p.in_any_language(p.top_k), p.roster.knowledge.ontology), needs_model=True),
     "mac": _Strategy(
         lambda p: SpeakerRouter(p.client, p.prompter, p.roster.knowledge.ontology),
         _MAC_TEAM,
@@ -103,17 +128,19 @@ def check_strategy(settings: Settings, roster: Roster, own: OwnParts) -> None:
         raise InputError(f"max_calls_per_case is {settings.max_calls_per_case}, but {name} needs {fewest}.")
 
 
-def build_panel(settings: Settings, roster: Roster, own: OwnParts, kind: type[DiagnosisTask]) -> Panel:
+def build_panel(settings: Settings, roster: Roster, own: OwnParts, tuning: Tuning, kind: type[DiagnosisTask]) -> Panel:
     strategy, client = STRATEGIES[settings.strategy], ModelClient("experts", settings.seed)
     has_chair, model = not strategy.generalists, client if settings.model else None
     chair = ModelClient("conclusion", settings.seed) if settings.conclusion_model or model else None
-    prompter = Prompter(settings.images, roster.knowledge if settings.leads else None)
-    task = kind(roster.knowledge.ontology, prompter, chair if has_chair else None, not has_chair, None)
+    prompter = Prompter(settings.images, roster.knowledge if settings.leads else None, tuning.prompts)
     profiles = strategy.generalists or roster.profiles
     colleagues = [profile.id for profile in profiles] if has_chair else []
     clients = {
         p.id: ModelClient(model_use(p), settings.seed) if model_use(p) != "experts" else model for p in profiles
     }
+    parts = _Parts(settings, roster, client, prompter, tuning.routing.weights(), all(clients.values()))
+    is_settled = parts.escalation.is_settled if strategy.may_skip_chair and parts.for_models else None
+    task = kind(roster.knowledge.ontology, prompter, chair if has_chair else None, not has_chair, is_settled)
     experts: list[Expert] = [
         ModelExpert(profile, task.question, prompter, colleagues, strategy.temperature, sample)
         if clients[profile.id]
@@ -124,7 +151,7 @@ def build_panel(settings: Settings, roster: Roster, own: OwnParts, kind: type[Di
     return Panel(
         experts={expert.profile.id: expert for expert in experts},
         context_of=lambda expert: ExpertContext(clients[expert], expert),
-        router=own.router or strategy.router(_Parts(settings, roster, client, prompter)),
+        router=own.router or strategy.router(parts),
         memory=own.memory or (BoundedMemory() if settings.memory and strategy.remembers else NoMemory()),
         task=task,
         consulting_calls=settings.max_calls_per_case and settings.max_calls_per_case - has_chair,

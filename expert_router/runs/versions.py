@@ -10,7 +10,7 @@ from expert_router.experts.prompting import prompts_version
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.ranker import ranking
 from expert_router.llm.transport import Transport
-from expert_router.routing import signals
+from expert_router.routing import weights
 from expert_router.routing.conversations import PicksReply
 from expert_router.runs.fingerprint import fingerprint
 from expert_router.runs.info import OWN
@@ -32,7 +32,7 @@ def versions(roster: Roster) -> dict[str, str]:
         "hpo": ontologies["hpo"],
         "mondo": ontologies["mondo"],
         "knowledge": ontologies["files"],
-        "weights": _digest((ranking.shipped_weights(), signals.shipped_weights())),
+        "weights": _digest((ranking.shipped_weights(), weights.shipped_weights())),
         "profiles": _digest([profile.model_dump() for profile in roster.profiles]),
         "prompts": prompts_version([PicksReply, *(shape for task in TASKS for shape in task.shapes)]),
     }

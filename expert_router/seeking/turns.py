@@ -12,12 +12,11 @@ from expert_router.core.background import compute_aside
 from expert_router.core.inquiry import Inquiry, Turn, sent
 from expert_router.core.opinion import Candidate
 from expert_router.core.results import StageResult
-from expert_router.core.routing import Routing
 from expert_router.core.staging import NumberedEvidence
 from expert_router.experts.knowledge_expert import KnowledgeExpert
 from expert_router.graph.round import called_in, consulting_round, is_called_in
 from expert_router.graph.state import CaseState, Panel, calls_left, situation_of
-from expert_router.routing.contradiction import FRESH_VIEW, leader_is_contradicted
+from expert_router.routing.contradiction import FRESH_VIEW, fresh_view, leader_is_contradicted
 from expert_router.seeking.asking import AskingExpert
 from expert_router.seeking.seeker import Progress, Seeker, joined, repeats
 
@@ -98,7 +97,7 @@ async def review(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnStat
         and not any(FRESH_VIEW in routing.reasons.values() for routing in routings)
         and calls_left(state, panel) > situation.stages_to_come
     ):
-        routing = Routing(experts=fresh, reasons=dict.fromkeys(fresh, FRESH_VIEW))
+        routing = fresh_view(fresh)
         return cast(_TurnState, {**called_in(state, routing), **noted})
     return noted
 

@@ -1,0 +1,18 @@
+"""A user's own prompts and routing file, read once, so that a run cannot change under way."""
+
+from dataclasses import dataclass, field
+
+from expert_router.core.settings import Spec
+from expert_router.routing.weights import RoutingFile, read_routing
+from expert_router.runs.own_prompts import read_prompts
+
+
+@dataclass(frozen=True)
+class Tuning:
+    prompts: tuple[tuple[str, str], ...] = ()
+    routing: RoutingFile = field(default_factory=RoutingFile)
+
+
+def read_tuning(spec: Spec) -> Tuning:
+    prompts = read_prompts(spec.prompts) if spec.prompts else ()
+    return Tuning(prompts, read_routing(spec.routing) if spec.routing else RoutingFile())
