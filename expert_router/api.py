@@ -17,7 +17,7 @@ from expert_router.core.case import Case
 from expert_router.core.errors import InputError
 from expert_router.core.protocols import Router, SourceOpener
 from expert_router.core.results import Result, StageResult
-from expert_router.core.settings import SETTABLE, Spec
+from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Spec
 from expert_router.core.usage import Usage
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.experts.profile import load_profiles
@@ -27,6 +27,7 @@ from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
 from expert_router.llm.models import Model
+from expert_router.llm.params import checked_params
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
@@ -36,12 +37,16 @@ from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.info import RunInfo, case_hash
-from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models
+from expert_router.runs.model_checks import check_model_settings, warn_of_same_requests
+from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.run import Run
-from expert_router.runs.versions import plugged_in, versions
+from expert_router.runs.versions import model_versions, plugged_in, versions
 
 if TYPE_CHECKING:
+    from langchain_core.runnables import Runnable
+    from langgraph.graph.state import CompiledStateGraph
+
     from expert_router.runs.consultation import Consultation
 
 PathLike = str | os.PathLike[str]
@@ -52,8 +57,8 @@ _MANY_AT_ONCE = 24
 class ExpertRouter:
     """A panel of specialists, a few of whom are consulted at each stage of a case.
 
-    `model` and `conclusion_model` can also be LangChain chat models, `memory` your own `Memory`, and `seek`
-    a `Seeking` with the budget and the guards.
+    `model`, `conclusion_model` and `gatekeeper_model` can also be LangChain chat models, bound or wrapped.
+    `memory` can be your own `Memory`, and `seek` a `Seeking` with the budget and the guards.
 
     Raises:
         InputError: A setting cannot be used.
@@ -79,16 +84,22 @@ class ExpertRouter:
         chat_models = {
             n: settings.pop(n) for n in MODEL_SETTINGS if not isinstance(settings.get(n), str | None)
         }
+        settings |= {name: checked_params(settings.get(name), name) for name in PARAMS_SETTINGS}
         spec = Spec.checked(**settings | {"memory": memory is not False, "own_parts": own.names()})
         listed = [*load_profiles(spec.profiles), *(expert.profile for expert in experts)]
-        spec = spec.model_copy(update={"knowledge": spec.knowledge and spec.knowledge.resolve()})
+        paths = {name: getattr(spec, name) for name in ("knowledge", "prompts", "routing")}
+        spec = spec.model_copy(update={name: path.resolve() for name, path in paths.items() if path})
         self._given = PanelSpec(spec, list({p.id: p for p in listed}.values()), own), chat_models
         self._open()
 
     def _open(self) -> None:
         given, chat_models = self._given
-        self._transports = open_models(given.spec, chat_models)
-        self._runner = CaseRunner(replace(given, spec=as_opened(given.spec, self._transports)))
+        self._transports = open_models(given.spec, given.profiles, chat_models)
+        # Only the transports hold secrets. The rest is stored, shown and sent to workers.
+        spec = as_opened(given.spec, self._transports, chat_models)
+        profiles = [with_secrets_hidden(profile) for profile in given.profiles]
+        self._runner = CaseRunner(replace(given, spec=spec, profiles=profiles))
+        check_model_settings(spec, self._transports)
         self._open_gate = partial(Gate, self._transports, given.spec.concurrency, given.spec.limits)
         # A gate belongs to one event loop, and a forked child has its own.
         self._gate_of = lru_cache(lambda _process: self._open_gate())
@@ -119,6 +130,7 @@ class ExpertRouter:
                 f"Case {unseen[0]} has an image without text, which nobody sees while images are off.",
                 stacklevel=3,
             )
+        warn_of_same_requests(self.settings, self._transports)
         return cases
 
     def _start(self, case: Case) -> CaseInProgress:
@@ -150,18 +162,36 @@ class ExpertRouter:
             yield await await_in_background(working.next_stage())
         yield await await_in_background(working.finish())
 
+    def as_runnable(self) -> "Runnable[Any, Any]":
+        """A LangChain Runnable from a case to its `Result`. Its stream yields each stage first.
+
+        The input is a `Case`, a dict of its fields, a text, or a list with a text for each stage.
+        """
+        from expert_router.runs.runnable import PanelRunnable
+
+        return PanelRunnable(self._start, self._runner.built_from.spec.tracing)
+
+    @property
+    def graph(self) -> "CompiledStateGraph[Any, Any, Any, Any]":
+        """A compiled LangGraph that reads the key `case` and writes `result`, to be a node in your own."""
+        from expert_router.runs.runnable import panel_graph
+
+        return panel_graph(self._start, self._runner.built_from.spec.tracing)
+
     def consultation(self, path: PathLike) -> "Consultation":
         """Open a live case in the SQLite file `path`, or go on with the one that is there."""
         from expert_router.runs.consultation import Consultation
 
-        return Consultation(Path(path).expanduser(), self._runner, self._open_gate)
+        models = partial(model_versions, self._transports)
+        return Consultation(Path(path).expanduser(), self._runner, self._open_gate, models)
 
     @contextmanager
     def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:
         with plugged_in(self._runner.built_from.own, self._transports) as own:
             known = versions(self._runner.roster) | own
             hashes = {case.id: case_hash(case) for case in cases}
-            yield Batch(folder, cases, RunInfo(settings=self.settings, versions=known, known_cases=hashes))
+            info = RunInfo(settings=self.settings, versions=known, known_cases=hashes)
+            yield Batch(folder, cases, info, self._runner.built_from.spec)
 
     def estimate(self, cases: Iterable[Case], out: PathLike | None = None) -> Usage:
         """Roughly what `run` would spend, without sending anything. Cases finished in `out` are left out."""
@@ -197,7 +227,7 @@ class ExpertRouter:
         with folder.held(), self._batch(cases, folder) as batch, ExitStack() as opened:
             batch.begin()
             gate = self._gate_for(folder, cache, opened)
-            waits = self.settings.model or self.settings.conclusion_model or self.settings.own_parts
+            waits = self._transports.keys() - {"judge"} or self.settings.own_parts
             concurrency = self._runner.built_from.spec.concurrency
             worker, at_once = local_worker(self._runner, gate), concurrency if waits else 1
             if scheduler and batch.waiting:
@@ -224,8 +254,8 @@ class ExpertRouter:
         return self._open_gate(ledger, opened.enter_context(closing(ReplyCache(file))) if cache else None)
 
     def _scored(self, run: Run, folder: RunFolder, gate: Gate) -> Run:
-        judge = self._transports.get("judge")
-        scorer = shared_scorer(model=judge.name, api_base=judge.address) if judge else shared_scorer()
+        judge, params = self._transports.get("judge"), self._given[0].spec.judge_params
+        scorer = shared_scorer(None, None, judge.name, judge.address, params) if judge else shared_scorer()
         is_current = folder.summary_file.exists() and run.summary.score_signature == scorer.signature
         if not is_current or (judge and any(grade.is_unscored for grade in run.grades)):
             account = Account(gate)
@@ -242,6 +272,7 @@ def _name_each_setting(constructor: Any) -> None:
     """So that help() and editors show the settings as arguments."""
     *named, _ = inspect.signature(constructor).parameters.values()
     defaults = {name: field.default for name, field in SETTABLE.items()} | {"seek": False, "limits": None}
+    defaults |= dict.fromkeys(PARAMS_SETTINGS)
     more = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
         for name, default in defaults.items()

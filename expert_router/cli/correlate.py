@@ -66,6 +66,7 @@ def correlate(
     entailment: options.Entailment = None,
     model: options.Model = None,
     api_base: options.ApiBase = None,
+    param: options.Param = None,
 ) -> None:
     """Measure how well ClinFEScore agrees with clinicians' labels, in a column label or in --labels."""
     from expert_router.eval.agreement import correlate_pairs
@@ -76,7 +77,7 @@ def correlate(
     if plot:
         check_plot(plot)
     choices: dict[str, Any] = {
-        "scorer": shared_scorer(encoder, entailment, model, api_base),
+        "scorer": shared_scorer(encoder, entailment, model, api_base, options.named_params(param)),
         "measure": measure,
         "order": None if order is None else order.split(","),
         "baselines": baselines,

@@ -1,8 +1,9 @@
 """The arguments and options that several commands share."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -66,6 +67,14 @@ Model = Annotated[
 ApiBase = Annotated[
     str | None, typer.Option(metavar="URL", help="The server of that model.", rich_help_panel=_SCORER)
 ]
+Param = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY=VALUE",
+        help="A LiteLLM parameter for that model. The value is JSON or text. Repeatable.",
+        rich_help_panel=_SCORER,
+    ),
+]
 Split = Annotated[
     str | None,
     typer.Option(help="Only the rows with this value in the column split.", rich_help_panel=_FILES),
@@ -94,6 +103,24 @@ def named_stages(options: Sequence[str] | None) -> dict[str, list[str]]:
             raise InputError(f'--stage {option!r}: write HEADING, or NAME=HEADING as in "history=HPI".')
         stages.setdefault(name, []).append(heading or name)
     return stages
+
+
+def named_params(options: Sequence[str] | None, flag: str = "--param") -> dict[str, Any]:
+    """The values given as `--param KEY=VALUE`, by key. No message repeats one, since it may be secret."""
+    params: dict[str, Any] = {}
+    for option in options or ():
+        key, _, value = (part.strip() for part in option.partition("="))
+        if not key.replace("-", "_").isidentifier() or not value:
+            raise InputError(f"{flag} takes KEY=VALUE, as in {flag} temperature=0.7.")
+        if (key := key.replace("-", "_")) in params:
+            raise InputError(f"{flag} {key} is given twice.")
+        try:
+            params[key] = json.loads(value)
+        except json.JSONDecodeError as error:
+            if value.startswith(("{", "[")):
+                raise InputError(f"{flag} {key} begins as JSON, but is not: {error}.") from None
+            params[key] = value
+    return params
 
 
 def refuse(source: str, options: Mapping[str, object]) -> None:

@@ -76,10 +76,12 @@ def run(
     settings["limits"] = limits | ({"prices": _prices(price)} if price else {})
 
     from expert_router.api import ExpertRouter
+    from expert_router.runs.info import FORMAT_VERSION
 
     router = ExpertRouter.from_toml(config, **settings) if config else ExpertRouter(**settings)
     if router.settings.model is None:
-        say("No model was named, so knowledge experts answer.", "dim")
+        unless = " where a profile names none" if flags["profiles"] else ""
+        say(f"No model was named, so knowledge experts answer{unless}.", "dim")
     if dry_run:
         _print_estimate(router.estimate(cases, out))
         return
@@ -94,7 +96,8 @@ def run(
     if done.summary.failed:
         for result in [result for result in done.results if result.status != "ok"][:_FAILURES_SHOWN]:
             say(f"{result.case_id} {result.status}", "red")
-        say("Run the same command to try the failed cases again.")
+        if done.info.format_version == FORMAT_VERSION:
+            say("Run the same command to try the failed cases again.")
         raise typer.Exit(1)
 
 

@@ -28,12 +28,13 @@ def score(
     entailment: options.Entailment = None,
     model: options.Model = None,
     api_base: options.ApiBase = None,
+    param: options.Param = None,
 ) -> None:
     """Score predictions against their references with ClinFEScore."""
     from expert_router.eval.pairs import read_pairs
     from expert_router.eval.scoring.scorer import shared_scorer
 
-    scorer = shared_scorer(encoder, entailment, model, api_base)
+    scorer = shared_scorer(encoder, entailment, model, api_base, options.named_params(param))
     if source.expanduser().is_dir():
         from expert_router.runs.sheets import score_run
 

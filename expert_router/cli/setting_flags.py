@@ -8,17 +8,25 @@ from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from expert_router.core.settings import SETTABLE, Limits, Seeking
+from expert_router.cli.options import named_params
+from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Limits, Seeking
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
 MODELS, SEEKING, SPENDING = "Models", "Seeking evidence", "Spending and pace"
 _PANELS = {
-    MODELS: ("model", "api_base", "images", "leads", "tracing"),
+    MODELS: ("model", "api_base", "params", "images", "leads", "tracing"),
     SEEKING: ("seek", *Seeking.model_fields),
     SPENDING: ("max_calls_per_case", "concurrency", *Limits.model_fields),
 }
-_METAVARS = {"model": "NAME", "api_base": "URL", "cost": "DOLLARS", "timeout": "SECONDS"}
+_METAVARS = {
+    "model": "NAME",
+    "api_base": "URL",
+    "params": "KEY=VALUE",
+    "routing": "FILE",
+    "cost": "DOLLARS",
+    "timeout": "SECONDS",
+}
 # Prices are tables, which the command reads in its own way.
 _FIELDS = {
     name: field
@@ -39,6 +47,15 @@ def _is_switch(name: str) -> bool:
     return name == "seek" or _FIELDS[name].annotation is bool
 
 
+def _flag(name: str) -> str:
+    """One that is repeated names a single item: `extra_experts` is `--extra-expert`."""
+    return "--" + (name.removesuffix("s") if _is_repeated(name) else name).replace("_", "-")
+
+
+def _is_repeated(name: str) -> bool:
+    return get_origin(_FIELDS[name].annotation) in (tuple, dict)
+
+
 def _plain_type(annotation: Any) -> Any:
     """Without None and without bounds, which the spec checks."""
     is_plain = get_origin(annotation) in (None, Literal)
@@ -53,6 +70,10 @@ def _annotation(name: str, field: FieldInfo) -> Any:
         return Annotated[bool, switch(f"--{flag}", help, panel)]
     usual = {int: "N", float: "N", Path: "DIR"}.get(kind)
     metavar = next((shown for ending, shown in _METAVARS.items() if name.endswith(ending)), usual)
+    if _is_repeated(name):
+        help += " The value is JSON or text." * (name in PARAMS_SETTINGS) + " Repeatable."
+        repeated = typer.Option(_flag(name), help=help, metavar=metavar or "NAME", rich_help_panel=panel)
+        return Annotated[list[str] | None, repeated]
     default = "" if field.default is None else f" The default is {field.default}."
     return Annotated[kind | None, option(help + default, metavar, panel)]
 
@@ -76,6 +97,7 @@ def typed_settings(flags: Mapping[str, Any], names: Collection[str]) -> dict[str
     switched = {
         name: not _FIELDS[name].default if flags[name] else None for name in flags if _is_switch(name)
     }
-    return {
-        name: value for name, value in {**flags, **switched}.items() if name in names and value is not None
-    }
+    lists = {name: flags[name] or None for name in flags if _is_repeated(name)}
+    tables = {name: named_params(flags[name], _flag(name)) or None for name in PARAMS_SETTINGS}
+    typed = {**flags, **switched, **lists, **tables}
+    return {name: value for name, value in typed.items() if name in names and value is not None}

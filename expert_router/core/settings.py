@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from pydantic import ConfigDict, Field, NonNegativeFloat, field_validator
+from pydantic import ConfigDict, Field, JsonValue, NonNegativeFloat, field_validator
 from pydantic.fields import FieldInfo
 
 from expert_router.core.errors import InputError
@@ -62,14 +62,20 @@ class Settings(Record):
     """The experts' model, by its LiteLLM name. Without one, knowledge experts answer."""
     api_base: str | None = None
     """The address of the model's server, if it is not the provider's own."""
+    params: dict[str, JsonValue] = {}
+    """LiteLLM parameters for the experts and the conclusion, such as temperature or extra_headers."""
     conclusion_model: str | None = None
     """The conclusion's model, if it is not the experts'."""
     conclusion_api_base: str | None = None
     """The address of the conclusion model's server."""
+    conclusion_params: dict[str, JsonValue] = {}
+    """LiteLLM parameters for the conclusion, laid over the run's."""
     strategy: Strategy = "sparse"
     """Who is consulted: sparse (the best top_k), adaptive (up to top_k), or a baseline."""
     top_k: int = Field(default=3, ge=1)
     """Experts a stage."""
+    extra_experts: tuple[str, ...] = ()
+    """Optional experts who join the 17: radiology, pathology or surgery."""
     memory: bool = True
     """Experts keep notes from stage to stage."""
     images: bool = False
@@ -86,6 +92,12 @@ class Settings(Record):
     """Tells repeats apart. It seeds random routing and sampling."""
     seek: Seeking | None = None
     """The panel must ask for its evidence."""
+    gatekeeper_model: str | None = None
+    """With seek: a model that picks, among the case's items, the one that a request means."""
+    gatekeeper_api_base: str | None = None
+    """The address of the gatekeeper's server."""
+    gatekeeper_params: dict[str, JsonValue] = {}
+    """LiteLLM parameters for the gatekeeper, which takes none of the run's."""
     own_parts: tuple[str, ...] = ()
     """The classes of the user's own router, experts, memory and source."""
 
@@ -97,8 +109,14 @@ class Spec(Settings):
     """A LiteLLM model that scores a run's conclusions, in place of the default ClinFEScore."""
     judge_api_base: str | None = None
     """The address of the judge's server."""
+    judge_params: dict[str, JsonValue] = {}
+    """LiteLLM parameters for the judge, which takes none of the run's."""
     profiles: Path | None = None
     """A folder of YAML files that add, edit or drop experts."""
+    prompts: Path | None = None
+    """A folder of your own prompts. `expert-router prompts DIR` writes out the shipped ones."""
+    routing: Path | None = None
+    """The router's weights and threshold, as written by `fit`."""
     knowledge: Path | None = None
     """A folder of newer HPO or Mondo files, or of your own disease descriptions."""
     concurrency: int = Field(default=8, ge=1)
@@ -118,7 +136,7 @@ class Spec(Settings):
     def _no_limits(cls, value: object) -> object:
         return Limits() if value is None else value
 
-    @field_validator("profiles", "knowledge", mode="before")
+    @field_validator("profiles", "prompts", "routing", "knowledge", mode="before")
     @classmethod
     def _blank_path(cls, value: object) -> object:
         return value or None
@@ -136,6 +154,7 @@ class Spec(Settings):
 
 
 SETTABLE = {name: field for name, field in Spec.model_fields.items() if name != "own_parts"}
+PARAMS_SETTINGS = [name for name in SETTABLE if name.endswith("params")]
 
 
 def is_path(field: FieldInfo) -> bool:

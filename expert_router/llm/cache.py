@@ -12,7 +12,7 @@ from expert_router.llm.transport import Reply, Request, Transport
 
 def cache_key(request: Request, transport: Transport, max_tokens: int) -> str:
     asked = [request.messages, request.schema, request.temperature, request.seed, max_tokens]
-    whole = [transport.name, transport.address, *asked, *filter(None, [transport.identity])]
+    whole = [transport.name, transport.address, *asked, *filter(None, [transport.identity, transport.params])]
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
 

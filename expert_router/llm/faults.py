@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from email.utils import parsedate_to_datetime
 
@@ -50,8 +50,11 @@ class PassingError(ModelError):
     is_throttling: bool = False
 
 
-def without_secrets(text: str) -> str:
-    """Servers echo keys in their errors, which go on to files and terminals."""
+def without_secrets(text: str, known: Iterable[str] = ()) -> str:
+    """Servers echo keys and headers in their errors, which go on to files and terminals."""
+    for secret in sorted(known, key=len, reverse=True):
+        whole = re.escape(secret) if len(secret) >= 8 else rf"(?<!\w){re.escape(secret)}(?!\w)"
+        text = re.sub(whole, "[hidden]", text)
     for name, value in os.environ.items():
         if len(value) >= 8 and _SECRET.search(name):
             text = text.replace(value, "[hidden]")
@@ -82,10 +85,13 @@ def _retry_after(error: Exception) -> float:
         return 0
 
 
-def as_model_error(error: Exception, model: str, sent_schema: bool) -> ModelError:
+def as_model_error(
+    error: Exception, model: str, sent_schema: bool, secrets: Iterable[str] = ()
+) -> ModelError:
     everything = " ".join(f"{cause} {getattr(cause, 'code', '')}" for cause in _causes(error))
     kinds = " ".join(type(cause).__name__ for cause in _causes(error))
-    said = " ".join(_WRAPPING.sub("", without_secrets(str(error))).split())[:400] or type(error).__name__
+    said = " ".join(_WRAPPING.sub("", without_secrets(str(error), secrets)).split())[:400]
+    said = said or type(error).__name__
     status = getattr(error, "status_code", None) or 0
     if _NO_CONNECTION.search(kinds):
         return PassingError(

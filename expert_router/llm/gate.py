@@ -129,7 +129,8 @@ class Gate:
     ) -> asyncio.Task[Reply]:
         """Wait for a slot, the budget and the pace, then start the request."""
         price = model_price(transport, self._limits)
-        at_most = most_it_can_cost(request, price, self._limits.max_tokens) if price else 0.0
+        longest = transport.longest_reply(self._limits.max_tokens)
+        at_most = most_it_can_cost(request, price, longest) if price else 0.0
         with ExitStack() as unless_sent:
             await self._slots.acquire()
             unless_sent.callback(self._slots.release)
@@ -188,7 +189,9 @@ class Gate:
             return PassingError(
                 f"{transport.name} gave no whole reply in {timeout:g} seconds.", may_be_billed=True
             )
-        except Exception as error:  # Each provider raises its own kinds.
+        except ModelError as error:
+            return error
+        except Exception as error:  # A reply of a strange shape, or a callback that raises.
             return as_model_error(error, transport.name, request.schema is not None)
 
     def _cost(self, reply: Reply, transport: Transport) -> float | None:

@@ -2,12 +2,18 @@
 
 import os
 import warnings
-from functools import cache
+from copy import deepcopy
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
-from expert_router.core.errors import InputError
+from expert_router.core.errors import InputError, ModelError
 from expert_router.llm.budget import dollars
+from expert_router.llm.callbacks import reported
+from expert_router.llm.faults import PassingError, as_model_error
+from expert_router.llm.hiding import hidden, is_headers, secrets_in
+from expert_router.llm.litellm_params import ParamMapping
+from expert_router.llm.params import TOKEN_LIMITS, Params, overlaid
 from expert_router.llm.replies import map_subschemas
 from expert_router.llm.transport import Price, Reply, Request, Schema
 
@@ -15,6 +21,8 @@ _TIME_TO_CONNECT = 4
 _LONGEST_READ = 86_400
 """The gate keeps the real deadline."""
 _LENGTH_BOUNDS = ("minLength", "maxLength", "minItems", "maxItems")
+_EXCLUDE_A_TEMPERATURE = ("thinking", "reasoning_effort", "top_p")
+"""Claude refuses a temperature of ours beside one of these."""
 
 
 @cache
@@ -75,14 +83,16 @@ def _finish_reason(choice: Any) -> str:
 class LiteLLMTransport:
     identity = ""
 
-    def __init__(self, name: str, api_base: str | None, key_variable: str) -> None:
+    def __init__(
+        self, name: str, api_base: str | None, key_variable: str, own: Params, inherited: Params
+    ) -> None:
         self.name = name
         self.address = _without_credentials(api_base) if api_base else None
         self._api_base = api_base
         # With no key of its own, LiteLLM would send the provider's key to this other address.
         self._api_key = (os.environ.get(key_variable) or "none") if api_base else None
         try:
-            provider = _litellm().get_llm_provider(name, api_base=api_base)[1]
+            model, provider, *_ = _litellm().get_llm_provider(name, api_base=api_base)
         except _litellm().BadRequestError as error:
             raise InputError(
                 f"The model {name!r} names no provider that LiteLLM knows. Write provider/model; "
@@ -93,6 +103,34 @@ class LiteLLMTransport:
         self._facts: dict[str, Any] = next(
             (facts for facts in listed if provider in facts.get("litellm_provider", "")), {}
         )
+        self._mapping = ParamMapping(_litellm(), name, model, provider)
+        self._params = self._mapping.usable(overlaid(inherited, own), own)
+        self.params: Params = hidden(self._params)
+        self._longest: dict[int, int] = {}
+
+    @cached_property
+    def _takes_seed(self) -> bool:
+        return "seed" not in self._params and self._mapping.sends(self._params, "seed", 1)
+
+    def _temperature(self, asked: float) -> float | None:
+        is_excluded = "claude" in self.name and any(map(self._params.get, _EXCLUDE_A_TEMPERATURE))
+        return self._params.get("temperature", None if is_excluded else asked)  # type: ignore[no-any-return]
+
+    def _limited(self, max_tokens: int) -> Params:
+        has_own = any(map(self._params.get, TOKEN_LIMITS))
+        return self._params if has_own else self._params | {"max_tokens": max_tokens}
+
+    def longest_reply(self, max_tokens: int) -> int:
+        if max_tokens not in self._longest:
+            self._longest[max_tokens] = self._mapping.longest_reply(self._limited(max_tokens))
+        return self._longest[max_tokens]
+
+    def varies(self, temperature: float) -> bool:
+        if self._params.get("seed") is not None:
+            return False
+        sent = self._temperature(temperature)
+        # A model that is sent no temperature samples at its own.
+        return self._takes_seed or sent != 0 or not self._mapping.sends(self._params, "temperature", sent)
 
     def sees_images(self) -> bool | None:
         return bool(self._facts.get("supports_vision")) if self._facts else None
@@ -102,6 +140,33 @@ class LiteLLMTransport:
         return None if read is None or written is None else (read * 1e6, written * 1e6)
 
     async def send(self, request: Request, max_tokens: int) -> Reply:
+        return await reported(request, self.name, lambda: self._send(request, max_tokens))
+
+    def _arguments(self, request: Request, max_tokens: int) -> Params:
+        ours = {"temperature": self._temperature(request.temperature)}
+        given = ours | ({"seed": request.seed} if self._takes_seed else {}) | self._limited(max_tokens)
+        headers = {k: v for name, part in given.items() if is_headers(name) and part for k, v in part.items()}
+        # Of LiteLLM's three names for headers, this is the one that every provider's code reads.
+        given = {name: part for name, part in given.items() if not is_headers(name)} | {
+            "headers": headers or None
+        }
+        return deepcopy({name: value for name, value in given.items() if value is not None})
+
+    async def _send(self, request: Request, max_tokens: int) -> Reply:
+        arguments = self._arguments(request, max_tokens)
+        try:
+            return await self._complete(request, arguments)
+        except Exception as error:  # Each provider raises its own kinds.
+            fault = as_model_error(error, self.name, request.schema is not None, secrets_in(self._params))
+            is_refusal = getattr(error, "status_code", None) in (400, 422) and type(fault) is ModelError
+        if is_refusal and "seed" in arguments.keys() - self._params.keys() and "seed" in str(fault):
+            if self._takes_seed:
+                warnings.warn(f"The server of {self.name} refuses seeds, so none is sent.", stacklevel=1)
+            self._takes_seed = False
+            raise PassingError(str(fault))
+        raise fault
+
+    async def _complete(self, request: Request, arguments: Params) -> Reply:
         import httpx
 
         schema = request.schema and {
@@ -115,12 +180,10 @@ class LiteLLMTransport:
             api_base=self._api_base,
             api_key=self._api_key,
             response_format=schema and {"type": "json_schema", "json_schema": schema},
-            temperature=request.temperature,
-            seed=request.seed if request.temperature else None,
-            max_tokens=max_tokens,
             drop_params=True,
             num_retries=0,
             timeout=httpx.Timeout(_LONGEST_READ, connect=_TIME_TO_CONNECT),
+            **arguments,
         )
         choice = response.choices[0] if response.choices else None
         return Reply(

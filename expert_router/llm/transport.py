@@ -13,7 +13,7 @@ Price = tuple[float, float]
 @dataclass(frozen=True)
 class Request:
     model: str
-    """Which of a panel's models it is for: "experts", "conclusion" or "judge"."""
+    """Which of a panel's models it is for: "experts", "expert ID", "conclusion", "gatekeeper" or "judge"."""
     role: str
     """Who asks, as the ledger names it."""
     messages: list[Message]
@@ -41,13 +41,21 @@ class Transport(Protocol):
     name: str
     address: str | None
     """Of its server, without credentials, if that is not the provider's own."""
+    params: dict[str, Any]
+    """The user's LiteLLM parameters, with header values and credentials hidden."""
 
     @property
     def identity(self) -> str:
-        """A digest of the settings that shape its replies and are in no request. Empty if there are none."""
+        """A digest of a LangChain model's own settings. Empty for any other."""
 
     async def send(self, request: Request, max_tokens: int) -> Reply:
-        """Send exactly one request. Any exception is sorted by `faults.as_model_error`."""
+        """Send exactly one request. A fault is raised as `faults.as_model_error` sorts it."""
+
+    def longest_reply(self, max_tokens: int) -> int:
+        """In tokens. Its own limit takes the place of the run's `max_tokens`."""
+
+    def varies(self, temperature: float) -> bool:
+        """Whether a request at this temperature, sent again with another seed, is known to be a new draw."""
 
     def sees_images(self) -> bool | None:
         """None if it is not known."""

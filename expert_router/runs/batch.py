@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import time
+import warnings
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,13 +12,16 @@ from expert_router.core.background import wait_for
 from expert_router.core.case import Case
 from expert_router.core.errors import InputError, LimitError
 from expert_router.core.results import OK, Result
+from expert_router.core.settings import Spec
 from expert_router.llm.gate import Gate
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner
 from expert_router.runs.folder import RunFolder
-from expert_router.runs.info import RunInfo
+from expert_router.runs.info import FORMAT_VERSION, RunInfo
 
 Worker = Callable[[Case], Awaitable[tuple[Result, list[str]]]]
 """Gives a case's result, and the cache keys of the replies that it could not use."""
+_FIRST_PROFILES = "11d11142fb39"
+"""The version of the profiles that were shipped with formats 1 and 2."""
 
 
 def refuse_unusable(cases: Sequence[Case]) -> None:
@@ -53,19 +57,45 @@ def _rare_collections() -> Iterator[None]:
         gc.unfreeze()
 
 
+def _check_older(folder: RunFolder, info: RunInfo, earlier: RunInfo, spec: Spec) -> None:
+    """A folder in an earlier format takes no more results, but a finished one still stands for its run."""
+    if info.known_cases.keys() - folder.recorded().keys():
+        raise InputError(
+            f"{folder.path} was begun by an earlier release (run format {earlier.format_version}) with other "
+            "prompts, weights and profiles, so it cannot be resumed or given more cases. Name another folder. "
+            "load_run, report and compare still open this one."
+        )
+    info.as_released_with(earlier).check_continues(earlier, folder.path)
+    had_no_profiles = earlier.versions.get("profiles") == _FIRST_PROFILES
+    own = {"prompts": spec.prompts, "routing": spec.routing, "profiles": had_no_profiles and spec.profiles}
+    if added := [name for name, path in own.items() if path]:
+        raise InputError(f"{folder.path} holds a run without your {added[0]}. Name another folder.")
+    warnings.warn(
+        f"{folder.path} was finished by an earlier release, with its prompts, weights and profiles, and its "
+        "results stay as they are. Name another folder to run the cases with today's, or if you have changed "
+        "your own profiles or experts since.",
+        stacklevel=6,
+    )
+
+
 class Batch:
     """One try. Making it changes nothing on disk, and refuses a folder that holds another run."""
 
-    def __init__(self, folder: RunFolder, cases: Sequence[Case], info: RunInfo) -> None:
+    def __init__(self, folder: RunFolder, cases: Sequence[Case], info: RunInfo, spec: Spec) -> None:
         self._folder = folder
         earlier = folder.info() if folder.info_file.exists() else None
-        if earlier:
+        is_older = False
+        if earlier and earlier.format_version < FORMAT_VERSION:
+            _check_older(folder, info, earlier, spec)
+            info, is_older = earlier, True
+        elif earlier:
             info.check_continues(earlier, folder.path)
         recorded = folder.recorded()
         self._case_ids = recorded.keys() | info.known_cases.keys()
         self._info = info.covering(self._case_ids, earlier)
-        self._is_changed = self._info != earlier
-        self.waiting = [case for case in cases if case.id not in recorded or not recorded[case.id].is_ok]
+        self._is_changed = self._info != earlier and not is_older
+        to_do = [case for case in cases if case.id not in recorded or not recorded[case.id].is_ok]
+        self.waiting = [] if is_older else to_do
         """The cases that are new, unfinished or failed."""
 
     def begin(self) -> None:

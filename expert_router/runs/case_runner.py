@@ -1,13 +1,9 @@
 """Taking one case through the machine."""
 
-import os
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import cast
-
-from langsmith import tracing_context
 
 from expert_router.core.case import Case, Stage
 from expert_router.core.errors import ExpertRouterError, LimitError, StorageError, UnavailableError
@@ -23,6 +19,7 @@ from expert_router.graph.state import CaseState, Panel
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.llm.account import Account, Caller, charged_to
+from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.faults import without_secrets
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.strategies import build_panel, check_strategy
@@ -34,16 +31,6 @@ from expert_router.tasks.table import task_for
 
 _MOST_STEPS = 100_000
 """The budget and the cap on rounds end a stage long before."""
-
-
-def traced_if(wanted: bool) -> AbstractContextManager[None]:
-    """Tracing variables in the shell would otherwise upload the state, case text and all."""
-    if wanted:
-        return nullcontext()
-    # LangChain has dropped these two. All they still do is make it raise when tracing is off.
-    for name in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"):
-        os.environ.pop(name, None)
-    return tracing_context(enabled=False)
 
 
 @dataclass(frozen=True)
@@ -90,7 +77,7 @@ class CaseRunner:
         account.most_calls = panel.consulting_calls if arrival else self.settings.max_calls_per_case
         machine = stage_machine(seeking_turns() if self.settings.seek else consulting_round())
         given: CaseState = {**state, "arrival": arrival}
-        with charged_to(account), traced_if(self.built_from.spec.tracing):
+        with charged_to(account), traced_if(self.built_from.spec.tracing), outside_any_graph():
             reached = await machine.ainvoke(given, {"recursion_limit": _MOST_STEPS}, context=panel)
         return cast(CaseState, reached)
 

@@ -5,6 +5,8 @@ through its one gate. So limits, cache and ledger need no sharing, and no key ev
 """
 
 import asyncio
+import contextvars
+import io
 import json
 import pickle
 import threading
@@ -18,15 +20,18 @@ from typing import Any
 from expert_router.core import errors
 from expert_router.core.background import start_in_background, wait_for
 from expert_router.core.case import Case
+from expert_router.core.protocols import Profile
 from expert_router.core.results import Result
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
+from expert_router.llm.callbacks import traced_if
 from expert_router.llm.faults import SchemaRefusedError
 from expert_router.llm.gate import Gate
 from expert_router.llm.transport import Reply, Request
 from expert_router.runs.batch import Worker
-from expert_router.runs.case_runner import CaseInProgress, CaseRunner, as_run, result_of, traced_if
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner, as_run, result_of
 from expert_router.runs.info import differences
+from expert_router.runs.models import with_secrets_hidden
 from expert_router.runs.versions import versions
 
 try:
@@ -45,6 +50,25 @@ _HEARTBEAT = 2.0
 
 _runners: dict[str, CaseRunner] = {}
 _building = threading.Lock()
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    """A user's own expert carries its profile, headers and all."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, Profile):
+            return _profile_of, (type(value), dict(with_secrets_hidden(value)))
+        return super().reducer_override(value)
+
+
+def _profile_of(kind: type[Profile], fields: dict[str, Any]) -> Profile:
+    return kind.model_construct(**fields)
+
+
+def _packed(runner: CaseRunner) -> bytes:
+    stream = io.BytesIO()
+    _Packer(stream).dump((runner.built_from, versions(runner.roster)))
+    return stream.getvalue()
 
 
 def _put(client: Any, name: str, text: str) -> None:
@@ -170,9 +194,10 @@ def cluster_worker(address: str, runner: CaseRunner, gate: Gate) -> Iterator[tup
         client: Any = distributed.Client(address, timeout=10, name=run, set_as_default=False)
     except (OSError, ValueError) as error:
         raise errors.InputError(f"No Dask scheduler answers at {address}: {error}") from error
-    packed: bytes = cloudpickle.dumps((runner.built_from, versions(runner.roster)))
+    packed = _packed(runner)
     server = _RequestServer(client, run, gate, runner.built_from.spec.tracing)
-    listener = threading.Thread(target=server.listen, daemon=True)
+    # The context holds the caller's LangChain callbacks and configuration.
+    listener = threading.Thread(target=contextvars.copy_context().run, args=[server.listen], daemon=True)
     listener.start()
 
     async def work(case: Case) -> tuple[Result, list[str]]:

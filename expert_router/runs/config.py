@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.core.errors import InputError
-from expert_router.core.settings import SETTABLE, Limits, is_path
+from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Limits, is_path
 from expert_router.files.decoding import read_text
+from expert_router.llm.params import checked_params, overlaid
 
 
 def _remedy(name: str, allowed: Collection[str]) -> str:
@@ -16,6 +17,8 @@ def _remedy(name: str, allowed: Collection[str]) -> str:
         return "Keys belong in the environment."
     if name in Limits.model_fields:
         return "It belongs under [limits]."
+    if name in ("temperature", "top_p", "reasoning_effort", "extra_headers", "api_version"):
+        return "It belongs under [params]."
     close = get_close_matches(name, allowed, 1)
     return f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(sorted(allowed))}."
 
@@ -37,9 +40,12 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def read_config(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:
-    """The file's settings. Limits and seeking are overridden field by field."""
+    """The file's settings. Limits, seeking and parameters are overridden field by field."""
     settings = _read(path)
     merged = {"limits": settings["limits"] | dict(overrides.get("limits") or {})}
     if isinstance(settings.get("seek"), dict) and overrides.get("seek", False) is not False:
         merged["seek"] = settings["seek"] | ({} if overrides["seek"] is True else dict(overrides["seek"]))
+    for name in PARAMS_SETTINGS:
+        written = checked_params(settings.get(name), f"{path}, {name}")
+        merged[name] = overlaid(written, checked_params(overrides.get(name), name))
     return settings | overrides | merged

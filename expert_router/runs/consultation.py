@@ -27,18 +27,21 @@ from expert_router.core.usage import Usage
 from expert_router.graph.state import CaseState
 from expert_router.llm.account import Account
 from expert_router.llm.cache import ReplyCache
+from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
-from expert_router.runs.case_runner import CaseRunner, traced_if
+from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.info import differences
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "consultation"}}
 
 
 class _Saved(Record):
     format_version: int = FORMAT_VERSION
     settings: Settings
+    models: dict[str, str] | None = None
+    """What the settings do not say of the models. Format 1 did not keep it."""
     stages: tuple[StageResult, ...] = ()
     notes: dict[str, Notes] = {}
     last_opinions: dict[str, Opinion] = {}
@@ -95,13 +98,17 @@ class Consultation:
     """A case whose evidence is still arriving. Get one from `ExpertRouter.consultation`."""
 
     def __init__(
-        self, path: Path, runner: CaseRunner, open_gate: Callable[[Ledger, ReplyCache], Gate]
+        self,
+        path: Path,
+        runner: CaseRunner,
+        open_gate: Callable[[Ledger, ReplyCache], Gate],
+        models: Callable[[], dict[str, str]],
     ) -> None:
         if runner.settings.seek:
             raise InputError("In a consultation you add the evidence yourself, so leave out seek.")
         self.path = path
         """The SQLite file."""
-        self._runner, self._open_gate = runner, open_gate
+        self._runner, self._open_gate, self._models = runner, open_gate, models
         self._saved = _Saved(settings=runner.settings)
         self._update(lambda saved: saved)
 
@@ -188,6 +195,7 @@ class Consultation:
             before = self._checked(stored) if stored else _Saved(settings=self._runner.settings)
             after = change(before)
             if after != before or not stored:
+                after = after.model_copy(update={"format_version": FORMAT_VERSION, "models": self._models()})
                 graph.invoke({"saved": after.model_dump(mode="json")}, _THREAD)
         self._saved = after
         return after
@@ -196,7 +204,8 @@ class Consultation:
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.path} was saved by a newer version. Upgrade expert-router to open it.")
         saved = _Saved.model_validate(stored)
-        if changed := differences(saved.settings, {}, self._runner.settings, {}):
+        had, has = ({}, {}) if saved.models is None else (saved.models, self._models())
+        if changed := differences(saved.settings, had, self._runner.settings, dict.fromkeys(had, "") | has):
             raise InputError(f"{self.path} was opened with other settings: {changed}.")
         return saved
 
@@ -210,6 +219,7 @@ class Consultation:
                 FileLock(f"{self.path}.lock"),
                 closing(connection),
                 traced_if(self._runner.built_from.spec.tracing),
+                outside_any_graph(),
             ):
                 yield graph.compile(
                     SqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))

@@ -31,11 +31,12 @@ class _Counter:
 
     def __init__(self, transports: Mapping[str, Transport], limits: Limits) -> None:
         self._prices = {use: model_price(transport, limits) for use, transport in transports.items()}
+        self._longest = {use: t.longest_reply(limits.max_tokens) for use, t in transports.items()}
         self._numbers = count()
         self._questions = cycle(questions())
 
     def usage(self, use: str, read: int, written: int) -> Usage:
-        price = self._prices[use]
+        price, written = self._prices[use], min(written, self._longest[use])
         return Usage(
             calls=1,
             prompt_tokens=read,

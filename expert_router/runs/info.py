@@ -10,9 +10,13 @@ from expert_router.core.errors import InputError
 from expert_router.core.records import Record
 from expert_router.core.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+EXPERT_MODEL = "model of"
+"""Begins the name of each version that is of one expert's own model."""
 OWN = "own"
 """Begins the name of each version that is of something plugged in."""
+_OF_THE_RELEASE = ("weights", "profiles", "prompts", f"{OWN} expert")
+"""These differ from any earlier format's. An own expert's version covers the fields of `Profile`."""
 
 
 def case_hash(case: Case) -> str:
@@ -49,6 +53,16 @@ class RunInfo(Record):
     """Wall time spent on the cases, after start-up, over all tries."""
     known_cases: dict[str, str] = {}
     """A hash of each case that any try asked for, in order."""
+
+    def as_released_with(self, earlier: "RunInfo") -> "RunInfo":
+        """Less the versions that an earlier release could not have had the same."""
+        kept = {
+            name: version
+            for name, version in self.versions.items()
+            if not name.startswith(_OF_THE_RELEASE)
+            and (name in earlier.versions or name.startswith((OWN, EXPERT_MODEL)))
+        }
+        return self.model_copy(update={"versions": kept})
 
     def check_continues(self, earlier: "RunInfo", folder: Path) -> None:
         untold = {n: v for n, v in self.versions.items() if n.startswith(OWN) and n not in earlier.versions}

@@ -1,6 +1,7 @@
 """The versions of everything, besides the settings, that a panel's answers depend on."""
 
 import hashlib
+import json
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from expert_router.llm.transport import Transport
 from expert_router.routing import signals
 from expert_router.routing.conversations import PicksReply
 from expert_router.runs.fingerprint import fingerprint
-from expert_router.runs.info import OWN
+from expert_router.runs.info import EXPERT_MODEL, OWN
 from expert_router.runs.own_parts import OwnParts
 from expert_router.tasks.table import TASKS
 
@@ -38,6 +39,20 @@ def versions(roster: Roster) -> dict[str, str]:
     }
 
 
+def model_versions(transports: Mapping[str, Transport]) -> dict[str, str]:
+    """What the settings do not say of the models: an expert's own, and how a LangChain model is set up."""
+    found = {}
+    for use, transport in transports.items():
+        if use.startswith("expert "):
+            params = transport.params and json.dumps(transport.params, sort_keys=True)
+            place = transport.address and f"at {_digest(transport.address)}"
+            words = filter(None, [transport.name, params, place])
+            found[f"{EXPERT_MODEL} {use.removeprefix('expert ')}"] = " ".join(map(str, words))
+        elif (use == "experts" or transport is not transports.get("experts")) and transport.identity:
+            found[f"{OWN} model for the {use}"] = transport.identity
+    return found
+
+
 @contextmanager
 def plugged_in(own: OwnParts, transports: Mapping[str, Transport]) -> Iterator[dict[str, str]]:
     """The versions of what the user gave as objects: own parts, and the settings of LangChain models."""
@@ -51,8 +66,7 @@ def plugged_in(own: OwnParts, transports: Mapping[str, Transport]) -> Iterator[d
                 stacklevel=4,
             )
     digests = {name: _before_use.get(digest, digest) for name, (digest, _) in found.items()}
-    models = {f"{OWN} model for the {use}": t.identity for use, t in transports.items() if use != "judge"}
     try:
-        yield digests | {name: identity for name, identity in models.items() if identity}
+        yield digests | model_versions(transports)
     finally:
         _before_use.update({fingerprint(part)[0]: digests[name] for name, part in parts.items()})

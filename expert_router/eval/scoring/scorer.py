@@ -1,7 +1,8 @@
 """The scorer: its options, its signature, and batches of pairs."""
 
+import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
@@ -27,6 +28,7 @@ from expert_router.knowledge.ontology.sources import Sources
 from expert_router.llm.client import ModelClient
 from expert_router.llm.gate import Gate
 from expert_router.llm.models import open_transport
+from expert_router.llm.params import checked_params
 from expert_router.text.encoder import DEFAULT_ENCODER
 
 _BATCH = 200
@@ -47,6 +49,7 @@ class Scorer:
         entailment: An NLI cross-encoder, by name or folder, that checks findings in long text.
         model: A LiteLLM model that extracts the facts and gives a verdict on each, in place of the above.
         api_base: The address of that model's server.
+        params: LiteLLM parameters for that model.
     """
 
     def __init__(
@@ -55,18 +58,24 @@ class Scorer:
         entailment: str | Path | None = None,
         model: str | None = None,
         api_base: str | None = None,
+        params: Mapping[str, Any] | None = None,
     ) -> None:
+        params = checked_params(params, "params")
         if model and (encoder or entailment):
             raise InputError(
                 "A judge model does all the matching, so it takes no encoder or entailment model."
             )
         if api_base and not model:
             raise InputError("api_base is the address of a judge model, and none was given.")
-        self._settings = (encoder, entailment, model, api_base)
+        if params and not model:
+            raise InputError("params are for a judge model, and none was given.")
+        self._settings = (encoder, entailment, model, api_base, params)
         self._judge: Callable[[list[_Pair]], list[Score]] | None = None
         if model is not None:
-            self.signature = judge_signature(model, api_base)
-            transport = open_transport(model, api_base, "EXPERT_ROUTER_JUDGE_API_KEY")
+            from expert_router.llm.callbacks import traced_if
+
+            transport = open_transport(model, api_base, "EXPERT_ROUTER_JUDGE_API_KEY", params)
+            self.signature = judge_signature(model, api_base, transport.params)
 
             @cache
             def judge_of(_process: int) -> Judge:
@@ -74,7 +83,11 @@ class Scorer:
                 gate = Gate({"judge": transport}, _JUDGES_AT_ONCE, Limits())
                 return Judge(ModelClient("judge", caller=gate), self.signature)
 
-            self._judge = lambda pairs: wait_for(judge_of(os.getpid()).score_all(pairs))
+            def judged(pairs: list[_Pair]) -> list[Score]:
+                with traced_if(False):
+                    return wait_for(judge_of(os.getpid()).score_all(pairs))
+
+            self._judge = judged
             return
         encoder = str(encoder or DEFAULT_ENCODER)
         self._ontology = load_ontology(Sources.packaged())
@@ -88,7 +101,7 @@ class Scorer:
         self.signature = default_signature(sameness, encoder, str(entailment or ""))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle holds the settings alone: no model, and no key."""
+        """A pickle holds the settings alone: no model, and no key from the environment."""
         return type(self), self._settings
 
     def score(self, prediction: str, reference: str | Sequence[str]) -> Score:
@@ -189,8 +202,21 @@ def _best(scores: list[Score]) -> Score:
     return best if rank == best.rank else best.model_copy(update={"rank": rank})
 
 
-shared_scorer = cache(Scorer)
-"""The one scorer of these settings in this process."""
+@cache
+def _scorer_of(params: str, *settings: Any) -> Scorer:
+    encoder, entailment, model, api_base = settings
+    return Scorer(encoder, entailment, model, api_base, json.loads(params))
+
+
+def shared_scorer(
+    encoder: str | Path | None = None,
+    entailment: str | Path | None = None,
+    model: str | None = None,
+    api_base: str | None = None,
+    params: Mapping[str, Any] | None = None,
+) -> Scorer:
+    """The one scorer of these settings in this process."""
+    return _scorer_of(json.dumps(checked_params(params, "params")), encoder, entailment, model, api_base)
 
 
 def clinfescore(
@@ -201,6 +227,7 @@ def clinfescore(
     entailment: str | Path | None = None,
     model: str | None = None,
     api_base: str | None = None,
+    params: Mapping[str, Any] | None = None,
 ) -> Score:
     """Grade `prediction` by its facts against `reference`, or the best fitting of several accepted ones.
 
@@ -209,4 +236,4 @@ def clinfescore(
     Raises:
         InputError: The reference is empty, or a text is too long.
     """
-    return shared_scorer(encoder, entailment, model, api_base).score(prediction, reference)
+    return shared_scorer(encoder, entailment, model, api_base, params).score(prediction, reference)

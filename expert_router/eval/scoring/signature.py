@@ -1,12 +1,14 @@
 """The signature: everything that can change a score."""
 
 import hashlib
+import json
 from functools import cache
 from importlib.resources import files
 from urllib.parse import urlsplit
 
 from expert_router.eval.scoring.arithmetic import shipped_thresholds
 from expert_router.knowledge.ontology.sameness import Sameness
+from expert_router.llm.params import Params
 
 VERSION = 2
 """Raised with any change to what the scorer returns."""
@@ -46,9 +48,10 @@ def is_outdated(signature: str) -> bool:
     return not signature.startswith(f"clinfescore:{VERSION}|") and not is_by_a_judge(signature)
 
 
-def judge_signature(model: str, api_base: str | None) -> str:
-    """The address is hashed, without its password or query, since signatures are published."""
+def judge_signature(model: str, api_base: str | None, params: Params) -> str:
+    """The address and parameters are hashed, without credentials, since signatures are published."""
     prompt = _digest(_shipped("eval.scoring", "judge.jinja"))
     url = urlsplit(api_base or "")
     address = _digest(url.netloc.rpartition("@")[2], url.path.rstrip("/")) if api_base else "default"
-    return f"clinfescore:{VERSION}|{_thresholds()}|judge:{model}|address:{address}|prompt:{prompt}"
+    tuned = f"|params:{_digest(json.dumps(params, sort_keys=True))}" if params else ""
+    return f"clinfescore:{VERSION}|{_thresholds()}|judge:{model}|address:{address}|prompt:{prompt}{tuned}"

@@ -12,6 +12,7 @@ from expert_router.eval.statistics import Bootstrap
 from expert_router.runs.comparison.checks import check_comparable, check_signatures
 from expert_router.runs.comparison.figures import Repeats, measures, quality, spending
 from expert_router.runs.comparison.model import Arm, Comparison
+from expert_router.runs.info import EXPERT_MODEL
 from expert_router.runs.run import Run, opened_run, scored_afresh
 from expert_router.runs.summary import experts_per_stage
 
@@ -171,8 +172,12 @@ def _rescoring_notes(outdated: Sequence[Run]) -> Iterator[str]:
         )
 
 
+def _has_no_model(run: Run) -> bool:
+    return not run.info.settings.model and not any(n.startswith(EXPERT_MODEL) for n in run.info.versions)
+
+
 def _notes(arms: Sequence[Arm], pools: Sequence[Sequence[Run]], graded: set[str]) -> Iterator[str]:
-    offline = [arm.name for arm, runs in zip(arms, pools, strict=True) if runs[0].info.settings.model is None]
+    offline = [arm.name for arm, runs in zip(arms, pools, strict=True) if _has_no_model(runs[0])]
     if offline:
         where = "every arm" if len(offline) == len(arms) else ", ".join(offline)
         yield (

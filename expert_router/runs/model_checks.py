@@ -1,0 +1,50 @@
+"""Model settings that the strategy would not use, or that would pay for the same answer twice."""
+
+import warnings
+from collections.abc import Mapping
+
+from expert_router.core.errors import InputError
+from expert_router.core.settings import Settings
+from expert_router.llm.transport import Transport
+from expert_router.runs.models import panel_models
+from expert_router.runs.strategies import STRATEGIES
+
+
+def check_model_settings(settings: Settings, transports: Mapping[str, Transport]) -> None:
+    name, strategy = settings.strategy, STRATEGIES[settings.strategy]
+    if strategy.generalists and settings.conclusion_params:
+        raise InputError(f"{name} makes no concluding call, so it has no use for conclusion_params.")
+    if strategy.generalists and (unused := [use for use in transports if use.startswith("expert ")]):
+        warnings.warn(
+            f"{name} has no specialists, so the model and params of the {unused[0]} are not used.",
+            stacklevel=4,
+        )
+    if strategy.temperature and settings.params.get("temperature") == 0:
+        raise InputError(
+            f"{name} needs samples that differ, and temperature=0 would make them the same. Give a higher "
+            f"one, or leave it out for {strategy.temperature}."
+        )
+    if strategy.temperature and settings.params.get("seed") is not None:
+        raise InputError(
+            f"{name} needs samples that differ, and one seed among the params would make them the same. "
+            "Use the seed setting (--seed), which gives each sample its own."
+        )
+
+
+def warn_of_same_requests(settings: Settings, transports: Mapping[str, Transport]) -> None:
+    strategy = STRATEGIES[settings.strategy]
+    if strategy.temperature and not transports["experts"].varies(strategy.temperature):
+        warnings.warn(
+            f"{settings.strategy} sends {transports['experts'].name} identical requests, so its samples may "
+            "all be the same. Give the model a temperature above 0, and no seed.",
+            stacklevel=4,
+        )
+    draws_lots = settings.strategy == "random" or (settings.seek and settings.seek.random_requests)
+    models = panel_models(transports).values() if settings.seed and not draws_lots else ()
+    if same := sorted({model.name for model in models if not model.varies(strategy.temperature)}):
+        warnings.warn(
+            f"seed={settings.seed} does not reach {', '.join(same)}, so this repeat sends identical requests "
+            "to any other seed's, and may pay for the same answers again. For a new draw, give the model a "
+            "temperature above 0, and no seed of its own.",
+            stacklevel=4,
+        )
