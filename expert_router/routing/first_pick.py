@@ -1,0 +1,70 @@
+"""Which expert to call first on some evidence, judged without a language model."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from expert_router.core.case import Evidence
+from expert_router.experts.roster import Roster
+from expert_router.knowledge.ranker.index import stems
+from expert_router.routing.first_pick_cues import Column, CueMatcher, cue_matcher, cues_of, shipped_cues
+from expert_router.routing.first_pick_story import story
+from expert_router.text.encoder import DEFAULT_ENCODER
+
+_ENCODED_WORDS = 70
+_COMPLAINT_WORDS = 40
+
+
+@cache
+def first_pick_weights() -> dict[str, float]:
+    return dict(json.loads(Path(__file__).with_name("first_pick_weights.json").read_text("utf-8")))
+
+
+def first_pick_version() -> str:
+    """A digest of the weights, the cues and the encoder's name."""
+    shaping = json.dumps([first_pick_weights(), shipped_cues(), DEFAULT_ENCODER], sort_keys=True)
+    return hashlib.sha256(shaping.encode()).hexdigest()[:12]
+
+
+class FirstPick:
+    """A conditional logit. All experts share its weights, so it serves any roster."""
+
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+
+    @cached_property
+    def _matcher(self) -> CueMatcher:
+        return cue_matcher(tuple(cues_of(profile) for profile in self._roster.profiles))
+
+    def _share(self, trait: str) -> Column:
+        owners = self._roster.owners
+        return np.asarray(
+            owners @ self._roster.knowledge.index.traits[trait] / np.maximum(owners.sum(axis=1), 1)
+        )
+
+    def features(self, evidence: Sequence[Evidence]) -> dict[str, Column]:
+        roster, words = self._roster, story(evidence)
+        assessment = roster.knowledge.assess(evidence)
+        reading, roots = assessment.reading, stems(" ".join(words))
+        leads = assessment.leads
+        return self._matcher.by_meaning(" ".join(words[:_ENCODED_WORDS])) | {
+            "cue_words": self._matcher.by_words(roots),
+            "leads": np.sqrt(roster.owners[:, leads] @ assessment.probabilities[leads].astype(float)),
+            "language": np.sqrt(roster.nearness(roots).astype(float)),
+            "adult": self._share("developmental") * ((reading.age or 0) >= 18),
+            "male": self._share("female_only") * (reading.female is False),
+        }
+
+    def chances(self, evidence: Sequence[Evidence]) -> NDArray[np.float64]:
+        """For each of the roster's experts, the chance that it is the one to call. They sum to 1."""
+        scores = np.zeros(len(self._roster.ids))
+        if story(evidence):
+            for name, values in self.features(evidence).items():
+                scores += first_pick_weights()[name] * values
+        return np.asarray(softmax(scores.round(2)))
