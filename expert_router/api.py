@@ -41,6 +41,7 @@ from expert_router.runs.model_checks import check_model_settings, warn_of_same_r
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.run import Run
+from expert_router.runs.tuning import read_tuning
 from expert_router.runs.versions import model_versions, plugged_in, versions
 
 if TYPE_CHECKING:
@@ -89,7 +90,10 @@ class ExpertRouter:
         listed = [*load_profiles(spec.profiles), *(expert.profile for expert in experts)]
         paths = {name: getattr(spec, name) for name in ("knowledge", "prompts", "routing")}
         spec = spec.model_copy(update={name: path.resolve() for name, path in paths.items() if path})
-        self._given = PanelSpec(spec, list({p.id: p for p in listed}.values()), own), chat_models
+        self._given = (
+            PanelSpec(spec, list({p.id: p for p in listed}.values()), own, read_tuning(spec)),
+            chat_models,
+        )
         self._open()
 
     def _open(self) -> None:

@@ -100,7 +100,7 @@ class Result(Record):
             "reference": display.either(self.reference) if self.reference else None,
             "diagnosis": self.diagnosis,
             "probability": self.differential[0].probability if self.differential else None,
-            "differential": "; ".join(candidate.name for candidate in self.differential),
+            "differential": "; ".join(candidate.full_name for candidate in self.differential),
             "conclusion": self.conclusion,
             "experts": "; ".join(dict.fromkeys(expert for stage in self.stages for expert in stage.experts)),
             "flags": "; ".join(self.flags),
@@ -125,7 +125,7 @@ class Result(Record):
 
 def _differential_table(title: str, differential: tuple[Candidate, ...]) -> str | None:
     return display.table(
-        (title, "probability"), [(c.name, display.percent(c.probability)) for c in differential]
+        (title, "probability"), [(c.full_name, display.percent(c.probability)) for c in differential]
     )
 
 
@@ -133,7 +133,7 @@ def _stage_tables(stage: StageResult) -> list[str | None]:
     opinions = [
         (
             o.expert,
-            ", ".join(f"{h.name} {display.percent(h.probability)}" for h in o.hypotheses[:3]),
+            ", ".join(f"{h.full_name} {display.percent(h.probability)}" for h in o.hypotheses[:3]),
             o.reasoning,
         )
         for o in stage.opinions

@@ -1,6 +1,6 @@
 """What a router is told, and what it answers."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from expert_router.core.opinion import Candidate, Notes, Opinion
 from expert_router.core.records import Record
@@ -8,6 +8,7 @@ from expert_router.core.staging import NumberedEvidence
 
 Job = Literal["alternative", "disagreement", "fresh view", "referral"]
 """What an expert who is called in later is wanted for."""
+JOBS: tuple[Job, ...] = get_args(Job)
 
 
 class Situation(Record):

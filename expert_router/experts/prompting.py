@@ -82,7 +82,7 @@ class Prompter:
     def render(self, name: str, **values: object) -> str:
         try:
             return templates(self.own).get_template(name + SUFFIX).render(**values).rstrip()
-        except TemplateError as error:
+        except (TemplateError, TypeError, ArithmeticError) as error:
             raise InputError(f"The prompt {name}{SUFFIX} could not be filled in: {error}") from error
 
     def build(self, template: str, evidence: Sequence[NumberedEvidence], **values: object) -> list[Message]:
@@ -109,7 +109,7 @@ class Prompter:
         return [self.leads_from.ontology.labels[disease] for disease in leads] if is_confident else []
 
 
-def prompts_version(shapes: Sequence[type[BaseModel]], own: Sequence[tuple[str, str]] = ()) -> str:
+def prompts_version(shapes: Sequence[type[BaseModel]]) -> str:
     """Changes whenever a template does, or the form of one of the replies."""
-    texts = (shipped_prompts() | dict(own)).values()
+    texts = shipped_prompts().values()
     return hashlib.sha256("".join([*texts, *map(reply_form, shapes)]).encode()).hexdigest()[:12]

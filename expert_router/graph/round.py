@@ -70,7 +70,9 @@ async def _fan_out(state: CaseState) -> list[Send] | str:
     discussion = state["current"].opinions if routing.discuss else ()
     shared = Brief(evidence=state["evidence"], notes=Notes(), discussion=discussion)
     briefs = {
-        e: shared.model_copy(update=state["asks"] | {"notes": notes.get(e, Notes()), "job": routing.jobs.get(e)})
+        e: shared.model_copy(
+            update=state["asks"] | {"notes": notes.get(e, Notes()), "job": routing.jobs.get(e)}
+        )
         for e in routing.experts
     }
     return [Send("consult", _Branch(expert=e, brief=brief)) for e, brief in briefs.items()] or "remember"

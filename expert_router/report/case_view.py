@@ -81,7 +81,11 @@ def _labelled(lines: Iterable[tuple[str, str | Text]], indent: int = 0) -> Paddi
 
 
 def _leaders(candidates: Sequence[Candidate]) -> str:
-    return ", ".join(f"{c.name} {percent(c.probability)}" for c in candidates[:_LEADERS])
+    return ", ".join(f"{c.full_name} {percent(c.probability)}" for c in candidates[:_LEADERS])
+
+
+def _included(candidate: Candidate) -> str:
+    return "; ".join(f"{wording} {percent(share)}" for wording, share in candidate.includes.items())
 
 
 def _ruled_out(dropped: Iterable[RuledOut]) -> str:
@@ -110,8 +114,10 @@ def _stage(stage: StageResult) -> Iterator[RenderableType]:
         yield _labelled([*_opinion(opinion), ("remembers", _memory(notes) if notes else "")], 2)
     for failure in stage.failures:
         yield plain(f"\n{failure.expert} gave no opinion: {failure.cause}", "red")
+    yield from (plain(f"\n{routing.note}", "dim") for routing in stage.routing if routing.note)
     if stage.differential:
         yield plain(f"\nFused: {_leaders(stage.differential)}", "bold")
+        yield _labelled(((f"{c.name} includes", _included(c)) for c in stage.differential[:_LEADERS]), 2)
 
 
 def _routing(routing: Routing) -> Iterator[tuple[str, str]]:
@@ -128,7 +134,7 @@ def _hypothesis(hypothesis: Hypothesis) -> str:
         "against": hypothesis.opposing + hypothesis.findings_against,
     }
     grounds = "; ".join(f"{side}: {', '.join(items)}" for side, items in sides.items() if items)
-    return f"{hypothesis.name} ({grounds})" if grounds else hypothesis.name
+    return f"{hypothesis.full_name} ({grounds})" if grounds else hypothesis.full_name
 
 
 def _opinion(opinion: Opinion) -> Iterator[tuple[str, str]]:
@@ -142,6 +148,7 @@ def _opinion(opinion: Opinion) -> Iterator[tuple[str, str]]:
 
 def _memory(notes: Notes) -> str:
     kept = {
+        "because": notes.reasoning,
         "holds": _leaders(notes.hypotheses),
         "ruled out": _ruled_out(notes.ruled_out),
         "asks": "; ".join(notes.open_questions),

@@ -35,12 +35,13 @@ def _stage(stage: StageResult) -> Iterator[RenderableType]:
     for when, request in request_lines(stage.inquiry) if stage.inquiry else ():
         table.add_row(plain(when, "dim"), plain(request))
     yield table
+    yield from (plain(routing.note, "dim") for routing in stage.routing if routing.note)
     for failure in stage.failures:
         yield plain(f"{failure.expert} gave no opinion: {failure.cause}", "red")
     for name, reason in {out.name: out.reason for o in stage.opinions for out in o.ruled_out}.items():
         yield plain(f"ruled out: {name}, {reason}" if reason else f"ruled out: {name}")
     leaders = stage.differential[:_LEADERS]
-    shown = (f"{c.name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}" for c in leaders)
+    shown = (f"{c.full_name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}" for c in leaders)
     yield plain(f"leading: {', '.join(shown)}")
 
 

@@ -25,7 +25,9 @@ class AdaptiveRouter:
     def _route(self, situation: Situation) -> Routing:
         if situation.round:
             return self._second_opinion(situation)
-        if not situation.needs_answer and all(says_nothing(item, sees_images=True) for item in unread(situation)):
+        if not situation.needs_answer and all(
+            says_nothing(item, sees_images=True) for item in unread(situation)
+        ):
             return nobody(situation)
         ranking = self.top_k.ranking(situation)
         needed = self.needed(ranking)

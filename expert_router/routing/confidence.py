@@ -42,7 +42,11 @@ class Escalation:
         """What one more expert would be for. Two who agree are not made surer by a third."""
         if not agree(opinions, self.ontology):
             return "disagreement"
-        return "alternative" if len(opinions) == 1 and confidence(opinions) < self.enough(is_last_stage) else None
+        return (
+            "alternative"
+            if len(opinions) == 1 and confidence(opinions) < self.enough(is_last_stage)
+            else None
+        )
 
     def is_settled(self, opinions: Sequence[Opinion]) -> bool:
         """Sure and agreed, so that a chair would add nothing."""

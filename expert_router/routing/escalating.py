@@ -24,13 +24,17 @@ class EscalatingRouter:
     def _first(self, situation: Situation) -> Routing:
         new = unread(situation)
         read = situation.evidence[: len(situation.evidence) - len(new)]
-        if not situation.needs_answer and all(says_nothing(i, self.sees_images) or repeats(i, read) for i in new):
+        if not situation.needs_answer and all(
+            says_nothing(i, self.sees_images) or repeats(i, read) for i in new
+        ):
             return nobody(situation)
         if len(situation.consulted) >= self.top_k.k:
             return Routing(experts=())
         ranking = self.top_k.ranking(situation, situation.consulted)
         note = f"There was no opinion from {situation.consulted[-1]}." if situation.consulted else ""
-        return self.top_k.routing(ranking, ranking.scores[:1]).model_copy(update={"again": True, "note": note})
+        return self.top_k.routing(ranking, ranking.scores[:1]).model_copy(
+            update={"again": True, "note": note}
+        )
 
     def _next(self, situation: Situation) -> Routing:
         job, why = self._reason(situation)
@@ -41,16 +45,23 @@ class EscalatingRouter:
         ranking = self.top_k.ranking(situation, situation.consulted)
         chosen = [s for s in ranking.scores if job != "fresh view" or s.expert not in situation.notes][:1]
         routing = self.top_k.routing(ranking, chosen)
-        reasons = {e: f"{why}; {how}" if job in ("alternative", "disagreement") else why for e, how in routing.reasons.items()}
+        reasons = {
+            e: f"{why}; {how}" if job in ("alternative", "disagreement") else why
+            for e, how in routing.reasons.items()
+        }
         if job == "referral":
             reasons = {e: f"{self._referrer(situation, e)} referred the case to it" for e in routing.experts}
         # A fresh view is worth more for not having heard the others.
         jobs, discuss = dict.fromkeys(routing.experts, job), job != "fresh view"
-        return routing.model_copy(update={"reasons": reasons, "jobs": jobs, "discuss": discuss, "again": True})
+        return routing.model_copy(
+            update={"reasons": reasons, "jobs": jobs, "discuss": discuss, "again": True}
+        )
 
     @staticmethod
     def _referrer(situation: Situation, expert: str) -> str:
-        return next(o.expert for o in situation.discussion + situation.earlier_opinions if expert in o.referrals)
+        return next(
+            o.expert for o in situation.discussion + situation.earlier_opinions if expert in o.referrals
+        )
 
     def _reason(self, situation: Situation) -> tuple[Job | None, str]:
         """What another expert is wanted for, and the grounds for calling one or not."""
@@ -63,7 +74,10 @@ class EscalatingRouter:
             return job, "the experts disagree"
         if job == "alternative":
             enough = self.escalation.enough(is_last)
-            return job, f"to argue the best alternative, since {said[0].expert} is only {sure}, below {enough:.0%}"
+            return (
+                job,
+                f"to argue the best alternative, since {said[0].expert} is only {sure}, below {enough:.0%}",
+            )
         if self._needs_fresh_view(situation):
             return "fresh view", FRESH_VIEW
         return None, f"{said[0].expert} is {sure}" if len(said) == 1 else f"the experts agree, and are {sure}"
@@ -72,7 +86,11 @@ class EscalatingRouter:
         """Giving up a guess is no cause for one. Giving up a conviction is, and so is holding on."""
         if not self.second_opinions or len(situation.consulted) > 1 or not situation.differential:
             return False
-        earlier, (latest,), knowledge = situation.differential[0], situation.discussion, self.top_k.roster.knowledge
+        earlier, (latest,), knowledge = (
+            situation.differential[0],
+            situation.discussion,
+            self.top_k.roster.knowledge,
+        )
         holds_on = any(are_one(h.name, earlier.name, knowledge.ontology) for h in latest.hypotheses[:1])
         was_there = latest.expert in {opinion.expert for opinion in situation.earlier_opinions}
         is_at_stake = holds_on or earlier.probability >= self.escalation.threshold

@@ -47,7 +47,11 @@ class TopKRouter:
         return parts
 
     def rank(
-        self, signals: Signals, available: Sequence[str], taken: Sequence[str] = (), opening: Column | None = None
+        self,
+        signals: Signals,
+        available: Sequence[str],
+        taken: Sequence[str] = (),
+        opening: Column | None = None,
     ) -> list[ExpertScore]:
         """Best first. Each of the first k is scored less its overlap with those `taken` or before it.
 
@@ -65,11 +69,16 @@ class TopKRouter:
             waiting.remove(best)
             picked.append(best)
             rounded = {name: round(float(values[best]), 3) + 0.0 for name, values in parts.items()}
-            ranking.append(ExpertScore(expert=ids[best], score=round(sum(rounded.values()), 3), parts=rounded))
+            ranking.append(
+                ExpertScore(expert=ids[best], score=round(sum(rounded.values()), 3), parts=rounded)
+            )
         return ranking
 
     def ranking(self, situation: Situation, taken: Sequence[str] = ()) -> Ranking:
-        signals, has_opinions = measure(self.roster, situation), situation.earlier_opinions or situation.discussion
+        signals, has_opinions = (
+            measure(self.roster, situation),
+            situation.earlier_opinions or situation.discussion,
+        )
         opening = None if has_opinions else self._first_pick.chances(situation.evidence)
         return Ranking(signals, self.rank(signals, situation.experts, taken, opening))
 
@@ -77,7 +86,9 @@ class TopKRouter:
         reasons = {}
         for score in chosen:
             helping = sorted((-part, name) for name, part in score.parts.items() if part > 0)
-            names = [name for _, name in helping if name != "referrals" or not score.parts.get("new referral")]
+            names = [
+                name for _, name in helping if name != "referrals" or not score.parts.get("new referral")
+            ]
             said = (ranking.signals.reason(name, self.roster.ids.index(score.expert)) for name in names[:2])
             reasons[score.expert] = "; ".join(said) or "no signal favoured another expert"
         return Routing(experts=tuple(reasons), reasons=reasons, scores=tuple(ranking.scores))

@@ -63,7 +63,9 @@ def read_routing(path: Path) -> RoutingFile:
     if len(values) != 1 or not isinstance(given := values[0], dict):
         raise InputError(f"{path} is not a routing file: it should hold one JSON object, as `fit` writes.")
     if isinstance(given.get("format"), int) and given["format"] > FORMAT:
-        raise InputError(f"{path} has format {given['format']}, from a newer expert-router. Upgrade to use it.")
+        raise InputError(
+            f"{path} has format {given['format']}, from a newer expert-router. Upgrade to use it."
+        )
     for key in given.keys() - RoutingFile.model_fields.keys():
         near = difflib.get_close_matches(key, RoutingFile.model_fields, 1)
         hint = f"Did you mean {near[0]!r}?" if near else "`expert-router fit` writes such a file."

@@ -23,6 +23,7 @@ from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.faults import without_secrets
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.strategies import build_panel, check_strategy
+from expert_router.runs.tuning import Tuning
 from expert_router.seeking.items import handed_over
 from expert_router.seeking.seeker import Seeker
 from expert_router.seeking.source import Chart
@@ -40,6 +41,7 @@ class PanelSpec:
     spec: Spec
     profiles: list[Profile]
     own: OwnParts
+    tuning: Tuning
 
 
 class CaseRunner:
@@ -49,7 +51,9 @@ class CaseRunner:
         self.built_from, self.settings = built_from, spec.settings
         self.roster = Roster(built_from.profiles, load_knowledge(sources))
         check_strategy(self.settings, self.roster, own)
-        self._panel_of: Callable[..., Panel] = cache(partial(build_panel, self.settings, self.roster, own))
+        self._panel_of: Callable[..., Panel] = cache(
+            partial(build_panel, self.settings, self.roster, own, built_from.tuning)
+        )
 
     def panel(self, stages: Sequence[Stage] = ()) -> Panel:
         return self._panel_of(task_for(stages, self.settings))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from expert_router.core.case import Reference
+from expert_router.core.opinion import Candidate
 from expert_router.core.records import Record
 from expert_router.core.results import OK, Result, has_experts
 from expert_router.core.settings import Settings
@@ -97,15 +98,18 @@ def _final_rank(result: Result, diagnosis: Score | None, ontology: Ontology) -> 
         return None
     if diagnosis.verdict == "correct":
         return 1
-    lower = correct_rank(result.reference, (entry.name for entry in result.differential[1:]), ontology)
+    lower = correct_rank(result.reference, (entry.full_name for entry in result.differential[1:]), ontology)
     return lower and lower + 1
 
 
 def _grade(
     result: Result, score: Score | None, diagnosis: Score | None, settings: Settings, ontology: Ontology
 ) -> Grade:
-    def rank(names: Iterable[str]) -> int | None:
-        return reference_rank(result.reference, names, ontology) if result.reference else None
+    def rank(differential: Sequence[Candidate]) -> int | None:
+        """The reference may be the bare name, or the subtype that the name and its detail spell out."""
+        wordings = [[c.name for c in differential], [f"{c.name} {c.detail}".strip() for c in differential]]
+        places = (reference_rank(result.reference or (), names, ontology) for names in wordings)
+        return min(filter(None, places), default=None)
 
     return Grade(
         case_id=result.case_id,
@@ -120,14 +124,14 @@ def _grade(
                 name=stage.name,
                 experts=stage.experts if has_experts(stage) else None,
                 answered=bool(stage.differential),
-                rank=rank(candidate.name for candidate in stage.differential),
+                rank=rank(stage.differential),
                 correct_rank=correct_rank(
-                    result.reference or (), (c.name for c in stage.differential), ontology
+                    result.reference or (), (c.full_name for c in stage.differential), ontology
                 ),
             )
             for stage in result.stages
         ),
-        rank=rank(candidate.name for candidate in result.differential),
+        rank=rank(result.differential),
         confidence=result.differential[0].probability if result.differential else None,
         score=score,
         diagnosis_score=diagnosis,

@@ -17,15 +17,15 @@ from expert_router.llm.client import ModelClient
 from expert_router.memory.notes import BoundedMemory, NoMemory
 from expert_router.routing.adaptive import AdaptiveRouter
 from expert_router.routing.baselines import AtTheEndRouter, EveryoneRouter, FixedRouter, RandomRouter
-from expert_router.routing.conversations import SUPERVISOR, DebateRouter, ModelRouter, SpeakerRouter
-from expert_router.routing.top_k import TopKRouter
 from expert_router.routing.confidence import Escalation
+from expert_router.routing.conversations import SUPERVISOR, DebateRouter, ModelRouter, SpeakerRouter
 from expert_router.routing.escalating import EscalatingRouter
 from expert_router.routing.foreign import AnyLanguageRouter
+from expert_router.routing.top_k import TopKRouter
 from expert_router.routing.weights import RouterWeights
-from expert_router.runs.tuning import Tuning
 from expert_router.runs.models import model_use
 from expert_router.runs.own_parts import OwnParts
+from expert_router.runs.tuning import Tuning
 from expert_router.tasks.diagnosis import DiagnosisTask
 
 
@@ -91,13 +91,13 @@ STRATEGIES: dict[Strategy, _Strategy] = {
     "single": _Strategy(lambda p: AtTheEndRouter(), [GENERALIST], uses_top_k=False),
     "random": _Strategy(lambda p: RandomRouter(p.settings.top_k, p.settings.seed)),
     "fixed": _Strategy(lambda p: FixedRouter(p.settings.top_k)),
-    "llm": _Strategy(
-        lambda p: p.by_model, needs_model=True, routing_calls=1
-    ),
+    "llm": _Strategy(lambda p: p.by_model, needs_model=True, routing_calls=1),
     "self-consistency": _Strategy(
         lambda p: AtTheEndRouter(), _SAMPLES, uses_top_k=False, needs_model=True, temperature=0.7
     ),
-    "debate": _Strategy(lambda p: DebateRouter(p.in_any_language(p.top_k), p.roster.knowledge.ontology), needs_model=True),
+    "debate": _Strategy(
+        lambda p: DebateRouter(p.in_any_language(p.top_k), p.roster.knowledge.ontology), needs_model=True
+    ),
     "mac": _Strategy(
         lambda p: SpeakerRouter(p.client, p.prompter, p.roster.knowledge.ontology),
         _MAC_TEAM,
@@ -128,7 +128,9 @@ def check_strategy(settings: Settings, roster: Roster, own: OwnParts) -> None:
         raise InputError(f"max_calls_per_case is {settings.max_calls_per_case}, but {name} needs {fewest}.")
 
 
-def build_panel(settings: Settings, roster: Roster, own: OwnParts, tuning: Tuning, kind: type[DiagnosisTask]) -> Panel:
+def build_panel(
+    settings: Settings, roster: Roster, own: OwnParts, tuning: Tuning, kind: type[DiagnosisTask]
+) -> Panel:
     strategy, client = STRATEGIES[settings.strategy], ModelClient("experts", settings.seed)
     has_chair, model = not strategy.generalists, client if settings.model else None
     chair = ModelClient("conclusion", settings.seed) if settings.conclusion_model or model else None
@@ -136,7 +138,8 @@ def build_panel(settings: Settings, roster: Roster, own: OwnParts, tuning: Tunin
     profiles = strategy.generalists or roster.profiles
     colleagues = [profile.id for profile in profiles] if has_chair else []
     clients = {
-        p.id: ModelClient(model_use(p), settings.seed) if model_use(p) != "experts" else model for p in profiles
+        p.id: ModelClient(model_use(p), settings.seed) if model_use(p) != "experts" else model
+        for p in profiles
     }
     parts = _Parts(settings, roster, client, prompter, tuning.routing.weights(), all(clients.values()))
     is_settled = parts.escalation.is_settled if strategy.may_skip_chair and parts.for_models else None

@@ -126,7 +126,7 @@ def _exchange(call_id: str, request: EvidenceRequest, stage: StageResult) -> Ite
 
 def _view(stage: StageResult) -> dict[str, Any]:
     leaders = [
-        {"name": c.name, "probability": round(c.probability, 3)} for c in stage.differential[:_LEADERS]
+        {"name": c.full_name, "probability": round(c.probability, 3)} for c in stage.differential[:_LEADERS]
     ]
     decisions = [decision.model_dump(exclude={"codes"}, exclude_none=True) for decision in stage.decisions]
     return {"differential": leaders} | ({"decisions": decisions} if decisions else {})

@@ -6,6 +6,7 @@ from expert_router.core.inquiry import Turn, releases, sent
 from expert_router.core.records import Record
 from expert_router.core.results import OK, Result
 from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.sameness import are_one, mutual_relation
 
 _MOST_ITEMS = 0.5
 
@@ -60,6 +61,7 @@ def measure_process(result: Result, confidence: float, ontology: Ontology) -> Pr
     leader = turns[-1].leader
     could_go_on = result.status == OK and inquiries[-1].requests_left > 0 and not available <= items
     is_sure = leader is not None and leader.probability >= confidence
+    final = result.differential[0].name if result.differential else result.diagnosis
     return Process(
         requests=len(requests),
         obtained=_share(len(items & available), len(available)),
@@ -71,9 +73,9 @@ def measure_process(result: Result, confidence: float, ontology: Ontology) -> Pr
         satisficing=could_go_on
         and is_sure
         and len(items & available) < _MOST_ITEMS * len(available)
-        and ontology.same_concept(_first_leader(turns), result.diagnosis),
+        and are_one(_first_leader(turns), final, ontology),
         anchoring=any(
-            t.contradicted and ontology.same_concept(t.contradicted, result.diagnosis) for t in turns
+            t.contradicted and mutual_relation(t.contradicted, final, ontology) == "same" for t in turns
         ),
         premature_closure=could_go_on and not is_sure,
     )

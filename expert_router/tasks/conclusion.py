@@ -18,7 +18,12 @@ def worded_conclusion(opinions: Sequence[Opinion], fused: tuple[Candidate, ...])
         text = "The diagnosis is unknown: the evidence fits nothing that the experts know."
         return Conclusion(diagnosis="unknown", differential=fused, conclusion=text)
     leader = fused[0]
-    wordings = [(o, h) for o in opinions for h in o.hypotheses if h.name == leader.name or h.full_name in leader.includes]
+    wordings = [
+        (o, h)
+        for o in opinions
+        for h in o.hypotheses
+        if h.name == leader.name or h.full_name in leader.includes
+    ]
     opinion, held = max(wordings, key=lambda pair: pair[1].probability)
     lines = [f"Most likely diagnosis: {leader.full_name}.", opinion.reasoning]
     if held.findings_for:
@@ -27,7 +32,9 @@ def worded_conclusion(opinions: Sequence[Opinion], fused: tuple[Candidate, ...])
         lines.append("Confidence is low: the evidence fits it only weakly.")
     if len(fused) > 1:
         lines.append(f"Less likely: {' or '.join(other.name for other in fused[1:3])}.")
-    return Conclusion(diagnosis=leader.full_name, differential=fused, conclusion=" ".join(filter(None, lines)))
+    return Conclusion(
+        diagnosis=leader.full_name, differential=fused, conclusion=" ".join(filter(None, lines))
+    )
 
 
 def chaired_conclusion(

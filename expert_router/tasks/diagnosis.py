@@ -120,7 +120,9 @@ class DiagnosisTask:
     async def _needs_no_chair(self, state: CaseState) -> bool:
         # The cap on calls may have left the last evidence unread.
         was_read = all(has_experts(stage) for stage in [s for s in state["stages"] if s.evidence][-1:])
-        return bool(self.is_settled and was_read and await compute_aside(self.is_settled, state.get("counted", ())))
+        return bool(
+            self.is_settled and was_read and await compute_aside(self.is_settled, state.get("counted", ()))
+        )
 
     @staticmethod
     def placeholder(numbers: Iterator[int]) -> dict[str, object]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from expert_router.core.opinion import Candidate, Hypothesis, Opinion
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness import are_at_odds, mutual_relation
-from expert_router.text.words import name_key, word_keys
+from expert_router.tasks.families import gathered
+from expert_router.text.words import word_keys
 
 DEPTH = 10
 _WORTH_NAMING = 1 / 3
@@ -27,8 +28,6 @@ class _Vote:
 class _Entry:
     name: str
     votes: list[_Vote]
-    family: int | None = None
-    """The disease of the ontology whose kinds it gathers."""
 
     @property
     def probability(self) -> float:
@@ -37,10 +36,12 @@ class _Entry:
 
 def fuse(opinions: Sequence[Opinion], ontology: Ontology) -> tuple[Candidate, ...]:
     """Each diagnosis gets its mean probability among the experts who had a say. Its subtypes add theirs."""
+    by_name = _likeliest_first(_by_name(opinions, ontology))
+    if all(opinion.own_field_only for opinion in opinions):
+        return gathered([_candidate(entry, ontology) for entry in by_name], ontology)[:DEPTH]
     entries: list[_Entry] = []
-    by_knowledge = all(opinion.own_field_only for opinion in opinions)
-    for named in _likeliest_first(_by_name(opinions, ontology)):
-        if not any(_joins(named, entry, ontology, by_knowledge) for entry in entries):
+    for named in by_name:
+        if not any(_joins(named, entry, ontology) for entry in entries):
             entries.append(named)
     return tuple(_candidate(entry, ontology) for entry in _likeliest_first(entries)[:DEPTH])
 
@@ -75,31 +76,16 @@ def _by_name(opinions: Sequence[Opinion], ontology: Ontology) -> list[_Entry]:
     return list(entries.values())
 
 
-def _joins(named: _Entry, entry: _Entry, ontology: Ontology, by_knowledge: bool) -> bool:
+def _joins(named: _Entry, entry: _Entry, ontology: Ontology) -> bool:
     """Add it to a likelier entry, if that is where it belongs."""
-    if by_knowledge:
-        shared = _families(named.name, ontology) & _families(entry.name, ontology)
-        if not shared:
-            return False
-    else:
-        relation = mutual_relation(named.name, entry.name, ontology)
-        # Lower in a list than its subtype, a parent stands for the other kinds.
-        if relation == "unrelated" or (relation == "more general" and not any(v.leads for v in named.votes)):
-            return False
-        if relation == "more general" or (relation == "same" and named.name in entry.name):
-            entry.name = named.name
+    relation = mutual_relation(named.name, entry.name, ontology)
+    # Lower in a list than its subtype, a parent stands for the other kinds.
+    if relation == "unrelated" or (relation == "more general" and not any(v.leads for v in named.votes)):
+        return False
+    if relation == "more general" or (relation == "same" and named.name in entry.name):
+        entry.name = named.name
     entry.votes += named.votes
     return True
-
-
-def _families(name: str, ontology: Ontology) -> set[int]:
-    words = set(word_keys(name))
-    return {
-        above
-        for disease in ontology.link(name)[:1]
-        for above in ontology.ancestors(disease)
-        if above == disease or (ontology.sizes[above] <= 40 and set(word_keys(ontology.labels[above])) <= words)
-    }
 
 
 def _candidate(entry: _Entry, ontology: Ontology) -> Candidate:
@@ -117,13 +103,13 @@ def _candidate(entry: _Entry, ontology: Ontology) -> Candidate:
 
 def _detail(entry: _Entry, ontology: Ontology) -> str:
     """The likeliest detail or subtype, if enough of the entry has one and more is for it than against."""
-    detailed = [
-        (vote, said) for vote in entry.votes if (said := _beyond(vote.held, entry.name, ontology))
-    ]
+    detailed = [(vote, said) for vote in entry.votes if (said := _beyond(vote.held, entry.name, ontology))]
     if not detailed:
         return ""
     best, said = max(detailed, key=lambda pair: pair[0].probability)
-    against = sum(v.probability for v, _ in detailed if are_at_odds(v.held.full_name, best.held.full_name, ontology))
+    against = sum(
+        v.probability for v, _ in detailed if are_at_odds(v.held.full_name, best.held.full_name, ontology)
+    )
     support = sum(vote.probability for vote, _ in detailed) - against
     return said if support > against and support >= _WORTH_NAMING * entry.probability else ""
 

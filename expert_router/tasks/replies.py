@@ -25,7 +25,9 @@ def _without_percent_sign(value: object) -> object:
 def _said_or_empty(value: object) -> object:
     """A schema that requires every field draws stand-ins for an empty one."""
     said = value.strip(" .") if isinstance(value, str) else "" if value is None else value
-    return "" if str(said).lower() in ("none", "n/a", "null", "unknown", "unspecified", "empty", "-") else said
+    return (
+        "" if str(said).lower() in ("none", "n/a", "null", "unknown", "unspecified", "empty", "-") else said
+    )
 
 
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

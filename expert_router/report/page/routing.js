@@ -84,7 +84,8 @@ function roundTitle(routing, place, rounds) {
 function consultedBlock(rounds) {
   const round = (routing, place) => {
     const chosen = chosenExperts(routing);
-    return [roundTitle(routing, place, rounds), chosen.length ? chosen : el("p.note", "Nobody was called.")];
+    const note = routing.note || (!chosen.length && "Nobody was called.");
+    return [chosen.length > 0 && roundTitle(routing, place, rounds), chosen, note && el("p.note", note)];
   };
   return el("div.block", el("h3", "Consulted, and why"), rounds.map(round));
 }

@@ -30,6 +30,13 @@ function candidateLine(label, probability) {
   );
 }
 
+const fullName = ({ name, detail }) => (detail ? `${name} (${detail})` : name);
+
+function included({ includes }) {
+  const wordings = Object.entries(includes).map(([wording, share]) => `${wording} ${percent(share)}`);
+  return wordings.length > 0 && el("p.note", `Includes ${wordings.join("; ")}`);
+}
+
 function rankChange(candidate, place, before) {
   if (!before.length) return null;
   const was = before.findIndex(({ name }) => name.toLowerCase() === candidate.name.toLowerCase());
@@ -42,7 +49,8 @@ function differentialBlock(title, differential, before, referenceRank) {
     const remarks = [place + 1 === referenceRank && referenceTag(), rankChange(candidate, place, before)];
     return el(
       "li",
-      candidateLine([el("small", `#${place + 1} `), candidate.name, remarks], candidate.probability),
+      candidateLine([el("small", `#${place + 1} `), fullName(candidate), remarks], candidate.probability),
+      included(candidate),
     );
   };
   return (
@@ -63,7 +71,7 @@ function grounds(side, ids, findings, evidenceText) {
 function hypothesisItem(hypothesis, evidenceText) {
   return el(
     "li",
-    candidateLine(hypothesis.name, hypothesis.probability),
+    candidateLine(fullName(hypothesis), hypothesis.probability),
     grounds("For", hypothesis.supporting, hypothesis.findings_for, evidenceText),
     grounds("Against", hypothesis.opposing, hypothesis.findings_against, evidenceText),
   );
@@ -71,7 +79,8 @@ function hypothesisItem(hypothesis, evidenceText) {
 
 function memoryDetails(notes) {
   const kept = labelled("remarks", [
-    ["Holds", notes.hypotheses.map(({ name, probability }) => `${name} ${percent(probability)}`).join("; ")],
+    ["Holds", notes.hypotheses.map((held) => `${fullName(held)} ${percent(held.probability)}`).join("; ")],
+    ["Because", notes.reasoning],
     ["Has ruled out", ruledOut(notes.ruled_out)],
     ["Open questions", notes.open_questions.join("; ")],
     ["Has read", notes.seen.join(", ")],
