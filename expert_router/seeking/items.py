@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
 from expert_router.core.case import PRESENTATION, QUESTION, SETTING, Evidence, Stage
-from expert_router.seeking.meaning import Meaning, meaning_of
+from expert_router.seeking.meaning import Meaning, meaning_of, mentions, without_sample
+from expert_router.seeking.parts import panel_of, phrases_of
 from expert_router.text.sentences import sentences
 
 _HANDED_OVER = ("demographics", PRESENTATION, QUESTION, SETTING)
@@ -26,6 +27,10 @@ _MEASURED = re.compile(
     r"((?:[A-Za-z][\w-]*+ ){0,3}[A-Za-z][\w-]*+):?"
     r"(?= (?:(?:was|were|of|is) )?(?:[<>]?\d|(?:posi|nega)tive|(?:non-?)?reactive))"
 )
+_OUTCOME = re.compile(
+    r"(?:[:=(),\s]|\b(?:was|were|is|are|of|at|levels?|count|concentration|[A-Z]{2,5})\b){0,8}+"
+    r"(?:[<>≤≥~]? ?\d|(?i:(?:posi|nega)tive|(?:ab)?normal|elevated|raised|increased|decreased|high|low)\b)"
+)
 _OF_A_TEST = re.compile(
     r"\b(?:test|testing|assay|level|concentration|collection|serum|plasma|study|screen|microscopy|analysis|stain|staining|ELISA)s?\b",
     re.IGNORECASE,
@@ -35,6 +40,7 @@ _STATES_THE_ANSWER = re.compile(
     r"(?:(?:the|final|correct|discharge|principal|working) )*(?:diagnos[ei]s|answer|dx)", re.IGNORECASE
 )
 _LABEL_LENGTH = 60
+_REACH = 60
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,24 @@ class Item:
         }
         return frozenset(initials).union(*(meaning_of(subject).words for subject in subjects))
 
+    @property
+    def description(self) -> str:
+        """What its topic says after the colon."""
+        return (self.evidence.topic or "").partition(":")[2].strip()
+
+    @cached_property
+    def listed(self) -> list[Meaning]:
+        """The kinds of enquiry in its description, in order."""
+        meanings = (without_sample(meaning_of(phrase)) for phrase in phrases_of(self.description))
+        return [meaning for meaning in meanings if meaning.enquiries]
+
+    @cached_property
+    def reported(self) -> list[Meaning]:
+        """The tests that its text gives a result of. One without a specimen has that of its only heading."""
+        usual = self.title.specimens if len(self.title.enquiries) == 1 else frozenset()
+        tests = (test for sentence in self.sentences for test in _tests_in(sentence, self.is_bedside))
+        return [replace(test, specimens=test.specimens or usual) for test in tests]
+
     @cached_property
     def sentences(self) -> list[str]:
         return [self.evidence.text[start:end].strip() for start, end in sentences(self.evidence.text)]
@@ -86,6 +110,17 @@ class Item:
     @cached_property
     def body(self) -> Meaning:
         return meaning_of(self.evidence.text)
+
+
+def _tests_in(sentence: str, is_bedside: bool) -> Iterator[Meaning]:
+    """Analytes that a value follows, and the sentence's subject. A history that recalls a scan is no scan."""
+    verb = None if is_bedside else _VERB.search(sentence)
+    subject_ends = verb.start() if verb and verb.start() <= 2 * _REACH else 0
+    for name in (name for name in mentions(sentence) if name.tree == "enquiries"):
+        is_measured = name.path[0] == "laboratory tests" and _OUTCOME.match(sentence, name.end)
+        if is_measured or name.end <= subject_ends:
+            around = meaning_of(sentence[max(name.start - _REACH, 0) : max(name.end, subject_ends)])
+            yield replace(around, enquiries=frozenset({name.path}))
 
 
 def handed_over(stages: Sequence[Stage]) -> list[tuple[Evidence, ...]]:
@@ -132,8 +167,8 @@ def _panel(label: str) -> Sequence[str]:
     """Lines under one label, or of one panel, are one item. Each study under "Imaging" is its own."""
     parts = label.split(", ")
     for path in sorted(meaning_of(parts[0]).enquiries):
-        if len(path) > 2 and path[1] in ("blood count", "chemistry", "vital signs"):
-            return path[: 3 if path[1] == "chemistry" else 2]
+        if panel := panel_of(path):
+            return panel
     return parts[: 1 + (meaning_of(parts[0]).enquiries == {("imaging",)} and not meaning_of(parts[0]).sites)]
 
 

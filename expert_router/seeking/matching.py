@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from rapidfuzz import fuzz
 
 from expert_router.seeking.items import Item
-from expert_router.seeking.meaning import Lineage, Meaning, request_meaning, within
+from expert_router.seeking.meaning import Lineage, Meaning, request_meaning, within, without_sample
 from expert_router.text.encoder import Vectors, load_encoder
 
 GOOD_ENOUGH = 0.45
@@ -20,7 +21,7 @@ _FOR_THE_ANSWER = re.compile(
 _TO_THE_PATIENT = re.compile(
     r"^(?:(?:do|did|have|are|were) you\b(?! (?:have )?(?:the|an?) )"
     r"|(?:does|has|did|is) (?:he|she|the patient)\b"
-    r"|when|how|ask\b|any\b|tell me)|\byour\b|\?$",
+    r"|when|how|ask\b|any\b|tell me)|\byour\b|\bdescri(?:be|ption)\b|\?$",
     re.IGNORECASE,
 )
 _OF_THE_BODY = re.compile(
@@ -36,6 +37,8 @@ _ANSWER_ANY_PART = (_HISTORY, _EXAMINATION, "biopsy", "genetic testing")
 _SITED = (_EXAMINATION, "imaging", "biopsy")
 _REGIONS = ("head", "neck", "chest", "abdomen", "pelvis")
 _VAGUE = (_LABORATORY, "antibodies", "hormones", "serology", "PCR")
+_TOO_BROAD = ((_LABORATORY,), ("imaging",), ("endoscopy",), ("function tests",))
+_BLOOD = frozenset({("blood",)})
 _NEAR_HEADING, _NEAR_SENTENCE, _NEAR_ANSWER = 0.6, 0.45, 0.2
 """The least cosine: with a test's heading, a bedside sentence, or one that the request is aimed at."""
 
@@ -155,8 +158,8 @@ def _bedside_roots(request: str, asked: Meaning) -> set[str]:
 def _nearness(request: str, items: Sequence[Item]) -> list[float]:
     """The best cosine with each item's heading or, at the bedside, with any of its sentences."""
     texts = [[item.heading or item.label, *(item.sentences if item.is_bedside else ())] for item in items]
-    asked = _embedded((request,))[0]
-    return [float((_embedded(tuple(own)) @ asked).max()) for own in texts]
+    asked = embedded((request,))[0]
+    return [float((embedded(tuple(own)) @ asked).max()) for own in texts]
 
 
 def _nearness_within(request: str, asked: Meaning, item: Item) -> float:
@@ -170,17 +173,17 @@ def _nearness_within(request: str, asked: Meaning, item: Item) -> float:
         return 0.0
     if any(within(path, p) and path != p for path in item.body.enquiries for p in broader):
         return 0.0
-    return float((_embedded(tuple(item.sentences)) @ _embedded((request,))[0]).max(initial=0))
+    return float((embedded(tuple(item.sentences)) @ embedded((request,))[0]).max(initial=0))
 
 
 @lru_cache(1024)
-def _embedded(texts: tuple[str, ...]) -> Vectors:
+def embedded(texts: tuple[str, ...]) -> Vectors:
     return load_encoder().encode(texts)
 
 
 def fits(request: str, items: Sequence[Item]) -> list[float]:
     """For each item. Below `GOOD_ENOUGH` it is not what was asked for."""
-    asked = request_meaning(request)
+    asked = without_sample(request_meaning(request))
     roots = _bedside_roots(request, asked)
     # "The aspirin level" is no question of history, however often that mentions aspirin.
     is_a_test = not roots and bool(_OF_A_SAMPLE.search(request))
@@ -198,3 +201,41 @@ def fits(request: str, items: Sequence[Item]) -> list[float]:
         if cosine >= least and (is_addressed or not asked.enquiries) and not (is_a_test and item.is_bedside):
             found[place] = max(0.6 * found[place], 0.3) + cosine + 0.1 * is_addressed
     return found
+
+
+def _is_of_the_place(kind: Lineage, asked: Meaning, test: Meaning) -> bool:
+    """A laboratory test that names no specimen is of blood. A culture or a PCR can be of anything."""
+    if kind[0] != _LABORATORY:
+        return kind[0] not in _SITED or not asked.sites or bool(_overlap(asked.sites, test.sites))
+    if "microbiology" in kind and not (asked.specimens or asked.sites):
+        return True
+    if kind[-1] == "cultures" and asked.sites and not asked.specimens:
+        return bool(_overlap(asked.sites, test.sites))
+    return bool((asked.specimens or _BLOOD) & (test.specimens or _BLOOD))
+
+
+def reports(asked: Meaning, item: Item) -> bool:
+    """Whether the item's text gives a result of the test, whatever its heading says."""
+    return any(
+        within(path, kind) and _is_of_the_place(kind, asked, test)
+        for kind in asked.enquiries
+        if kind[-1] not in _VAGUE and kind[0] not in (_HISTORY, _EXAMINATION)
+        for test in item.reported
+        for path in test.enquiries
+    )
+
+
+def covers(asked: Meaning, item: Item) -> bool:
+    """Whether the item's description lists the test, or a group that it belongs to."""
+    return any(
+        within(kind, path)
+        and (path[-1] == "microbiology" or _is_of_the_place(kind, asked, test) or _is_anywhere(kind, item))
+        for kind in asked.enquiries
+        for test in (replace(test, sites=test.sites or item.title.sites) for test in item.listed)
+        for path in test.enquiries
+        if path not in _TOO_BROAD
+    )
+
+
+def _is_anywhere(kind: Lineage, item: Item) -> bool:
+    return kind[0] == _EXAMINATION and not item.title.sites

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from rapidfuzz import process
@@ -16,7 +16,11 @@ from expert_router.text.words import Word, key_set, loosen, split_words, stem, w
 Lineage = tuple[str, ...]
 """A place in a tree of enquiries.yaml: the first names from its root down."""
 
+LONGEST_REQUEST = 2000
+"""In characters. What follows is not read."""
+
 _LONGEST_NAME = 4
+_DONE_ON_A_SAMPLE = ("genetic testing", "flow cytometry")
 _TYPO_LENGTH = 6
 _FILLER = key_set(
     """24h a about activity again all also am an analysis and anti any are arrange as ask assay assess
@@ -34,7 +38,7 @@ _FILLER = key_set(
 )
 _NUMBERED = re.compile(r"(?<=[a-z]{4})\d+$")
 _CODE = re.compile(r"^\s*(?:\w+\(|select\b)", re.IGNORECASE)
-_PURPOSE = re.compile(
+PURPOSE = re.compile(
     r"\b(?:to (?:rule|exclude|assess|evaluate|check|look|confirm|see|screen|determine|identify|detect"
     r"|investigate|quantify|measure|characterize|guide|differentiate|distinguish)"
     r"|r/o|looking for|given|before|prior to|because|in case|in view of"
@@ -128,6 +132,32 @@ def _longest_name(text: str, words: list[Word], first: int) -> tuple[int, list[_
     return 1, []
 
 
+def _runs(text: str, words: list[Word]) -> Iterator[tuple[list[Word], list[_Name]]]:
+    """The words in order, those of one name together."""
+    first = 0
+    while first < len(words):
+        length, names = _longest_name(text, words, first)
+        yield words[first : first + length], names
+        first += length
+
+
+def _loose_words(text: str) -> list[Word]:
+    return [word._replace(key=loosen(word.key)) for word in split_words(text)]
+
+
+class Mention(NamedTuple):
+    tree: str
+    path: Lineage
+    start: int
+    end: int
+
+
+def mentions(text: str) -> list[Mention]:
+    """The enquiries, sites and specimens as they are written: none is implied, none left out as too broad."""
+    runs = _runs(text, _loose_words(text))
+    return [Mention(name.tree, name.path, run[0].start, run[-1].end) for run, names in runs for name in names]
+
+
 def _narrowest(paths: set[Lineage]) -> frozenset[Lineage]:
     return frozenset(p for p in paths if not any(other != p and within(other, p) for other in paths))
 
@@ -135,19 +165,17 @@ def _narrowest(paths: set[Lineage]) -> frozenset[Lineage]:
 @lru_cache(8192)
 def meaning_of(text: str, *, forgiving: bool = False) -> Meaning:
     """With `forgiving`, a word that is nearly a known one is taken for it."""
-    words = [word._replace(key=loosen(word.key)) for word in split_words(text)]
+    words = _loose_words(text)
     if forgiving:
         words = [word._replace(key=_respelt(text, word)) for word in words]
     found: dict[str, set[Lineage]] = {"enquiries": set(), "sites": set(), "specimens": set()}
-    others, first = set(), 0
-    while first < len(words):
-        length, names = _longest_name(text, words, first)
+    others = set()
+    for (word, *_), names in _runs(text, words):
         implied = [place for name in names for place in _names().get(_key(name.implies), [])]
         for name in names + [place for place in implied if place.tree != "enquiries"]:
             found[name.tree].add(name.path)
-        if not names and words[first].key not in _FILLER and not words[first].key.isdigit():
-            others.add(stem(_NUMBERED.sub("", words[first].key)))
-        first += length
+        if not names and word.key not in _FILLER and not word.key.isdigit():
+            others.add(stem(_NUMBERED.sub("", word.key)))
     # In "cytological examination", nobody is examined.
     if any(path[0] not in ("history", "examination") for path in found["enquiries"]):
         found["enquiries"].discard(("examination",))
@@ -159,17 +187,36 @@ def meaning_of(text: str, *, forgiving: bool = False) -> Meaning:
     )
 
 
+def telling_stems(text: str) -> list[str]:
+    """In order, whether or not they are part of a name."""
+    return [
+        stem(word.key) for word in split_words(text) if word.key not in _FILLER and not word.key.isdigit()
+    ]
+
+
+def without_sample(meaning: Meaning) -> Meaning:
+    """In "karyotype of the marrow biopsy", the biopsy only says where the sample is from."""
+    if not any(path[0] in _DONE_ON_A_SAMPLE for path in meaning.enquiries):
+        return meaning
+    return replace(meaning, enquiries=frozenset(path for path in meaning.enquiries if path[0] != "biopsy"))
+
+
 def request_meaning(request: str) -> Meaning:
     """What is asked for, without the reason for asking."""
-    for purpose in _PURPOSE.finditer(request):
+    request = request[:LONGEST_REQUEST]
+    for purpose in PURPOSE.finditer(request):
         asked = meaning_of(request[: purpose.start()], forgiving=True)
         if asked.enquiries or asked.words:
             return asked
     return meaning_of(request, forgiving=True)
 
 
+def is_code(request: str) -> bool:
+    return bool(_CODE.match(request))
+
+
 def request_key(request: str) -> object:
     """Equal for two wordings of one request. A request with code in it equals only itself."""
     meaning = request_meaning(request)
-    is_literal = _CODE.search(request) or not any(vars(meaning).values())
+    is_literal = is_code(request) or not any(vars(meaning).values())
     return " ".join(request.casefold().split()) if is_literal else meaning

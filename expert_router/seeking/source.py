@@ -1,13 +1,26 @@
-"""What the panel can ask, and the source that plays any staged case."""
+"""The source that plays any staged case."""
 
 from collections.abc import Collection, Sequence
 
 from expert_router.core.case import Stage
 from expert_router.core.inquiry import Answer
-from expert_router.seeking.items import items_of
-from expert_router.seeking.matching import GOOD_ENOUGH, asks_for_the_answer, fits
+from expert_router.seeking.items import Item, items_of
+from expert_router.seeking.matching import asks_for_the_answer
+from expert_router.seeking.parts import parts_of
+from expert_router.seeking.ranking import Match, shipped_weights
 
-_AS_GOOD = 0.12
+REFUSAL = Answer(outcome="refused", note="Ask for one specific item.")
+
+
+def answer_with(item: Item | None, stage: int, held: Collection[str]) -> Answer:
+    """What to say once it is known which item is meant. One that is not ready is not even named."""
+    if item is None:
+        return Answer(outcome="none")
+    if item.label in held:
+        return Answer(outcome="repeat", item=item.label, note=item.label)
+    if item.stage > stage:
+        return Answer(outcome="not yet")
+    return Answer(outcome="released", item=item.label, evidence=item.evidence)
 
 
 class Chart:
@@ -19,15 +32,15 @@ class Chart:
         self._items = items_of(stages)
 
     def available(self, stage: int) -> list[str]:
+        """The names of the items that can be had by this stage."""
         return [item.label for item in self._items if item.stage <= stage]
 
+    def parts(self, request: str) -> list[str]:
+        """The separate things that a request asks for. The panel puts each to `answer`."""
+        return parts_of(request)
+
     def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
+        """The item that is mainly meant, at this stage, counted from 1. `held` names those released before."""
         if asks_for_the_answer(request):
-            return Answer(outcome="refused", note="Ask for one specific item.")
-        found = list(zip(fits(request, self._items), self._items, strict=True))
-        least = max(GOOD_ENOUGH, max((fit for fit, _ in found), default=0) - _AS_GOOD)
-        matching = [item for fit, item in sorted(found, key=lambda pair: -pair[0]) if fit >= least]
-        new = [item for item in matching if item.label not in held]
-        if ready := [item for item in new if item.stage <= stage]:
-            return Answer(outcome="released", item=ready[0].label, evidence=ready[0].evidence)
-        return Answer(outcome="not yet" if new else "repeat" if matching else "none")
+            return REFUSAL
+        return answer_with(Match(request, self._items, stage, held).meant(shipped_weights()), stage, held)
