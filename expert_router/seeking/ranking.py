@@ -112,6 +112,7 @@ class Match:
         self.candidates = [place for place in range(len(items)) if any(marks[place] for marks in found)]
         """The places of the items to choose among. They are held ones only if nothing new answers."""
 
+    @cached_property
     def features(self) -> dict[str, Column]:
         items, first = self._items, self._parts[0]
         labels, asked = [set(telling_stems(item.label)) for item in items], set(telling_stems(self._request))
@@ -141,7 +142,7 @@ class Match:
         """The weights were fitted on described items. Among others, it is the first part's best that is ready."""
         places = self.candidates
         if len(places) > 1 and any(self._items[place].description for place in places):
-            scores = np.sum([weights[name] * column for name, column in self.features().items()], axis=0)
+            scores = np.sum([weights[name] * column for name, column in self.features.items()], axis=0)
             return self._items[max(places, key=lambda place: round(scores[place], 4))]
         return self._items[max(places, key=self._plain_order)] if places else None
 
