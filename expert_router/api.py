@@ -182,13 +182,15 @@ class ExpertRouter:
         """Open a live case in the SQLite file `path`, or go on with the one that is there."""
         from expert_router.runs.consultation import Consultation
 
-        models = partial(model_versions, self._transports)
-        return Consultation(Path(path).expanduser(), self._runner, self._open_gate, models)
+        def own_versions() -> dict[str, str]:
+            return model_versions(self._transports) | self._runner.own_files
+
+        return Consultation(Path(path).expanduser(), self._runner, self._open_gate, own_versions)
 
     @contextmanager
     def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:
         with plugged_in(self._runner.built_from.own, self._transports) as own:
-            known = versions(self._runner.roster) | own
+            known = versions(self._runner) | own
             hashes = {case.id: case_hash(case) for case in cases}
             info = RunInfo(settings=self.settings, versions=known, known_cases=hashes)
             yield Batch(folder, cases, info, self._runner.built_from.spec)

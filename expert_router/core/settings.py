@@ -101,6 +101,11 @@ class Settings(Record):
     own_parts: tuple[str, ...] = ()
     """The classes of the user's own router, experts, memory and source."""
 
+    @field_validator("extra_experts")
+    @classmethod
+    def _in_any_order(cls, ids: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted(set(ids)))
+
 
 class Spec(Settings):
     """The settings, with those that a run records by their effect or that may change between tries."""

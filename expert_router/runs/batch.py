@@ -59,17 +59,16 @@ def _rare_collections() -> Iterator[None]:
 
 def _check_older(folder: RunFolder, info: RunInfo, earlier: RunInfo, spec: Spec) -> None:
     """A folder in an earlier format takes no more results, but a finished one still stands for its run."""
-    if info.known_cases.keys() - folder.recorded().keys():
+    recorded = folder.recorded()
+    if len(recorded) < earlier.case_count or info.known_cases.keys() - recorded.keys():
         raise InputError(
             f"{folder.path} was begun by an earlier release (run format {earlier.format_version}) with other "
-            "prompts, weights and profiles, so it cannot be resumed or given more cases. Name another folder. "
-            "load_run, report and compare still open this one."
+            "prompts, weights and profiles, so it cannot be resumed or given more cases. Name another "
+            "folder. load_run, report and compare still open this one."
         )
     info.as_released_with(earlier).check_continues(earlier, folder.path)
-    had_no_profiles = earlier.versions.get("profiles") == _FIRST_PROFILES
-    own = {"prompts": spec.prompts, "routing": spec.routing, "profiles": had_no_profiles and spec.profiles}
-    if added := [name for name, path in own.items() if path]:
-        raise InputError(f"{folder.path} holds a run without your {added[0]}. Name another folder.")
+    if spec.profiles and earlier.versions.get("profiles") == _FIRST_PROFILES:
+        raise InputError(f"{folder.path} holds a run without your profiles. Name another folder.")
     warnings.warn(
         f"{folder.path} was finished by an earlier release, with its prompts, weights and profiles, and its "
         "results stay as they are. Name another folder to run the cases with today's, or if you have changed "
@@ -91,7 +90,7 @@ class Batch:
         elif earlier:
             info.check_continues(earlier, folder.path)
         recorded = folder.recorded()
-        self._case_ids = recorded.keys() | info.known_cases.keys()
+        self._case_ids = recorded.keys() | {case.id for case in cases}
         self._info = info.covering(self._case_ids, earlier)
         self._is_changed = self._info != earlier and not is_older
         to_do = [case for case in cases if case.id not in recorded or not recorded[case.id].is_ok]

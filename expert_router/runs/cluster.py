@@ -67,7 +67,7 @@ def _profile_of(kind: type[Profile], fields: dict[str, Any]) -> Profile:
 
 def _packed(runner: CaseRunner) -> bytes:
     stream = io.BytesIO()
-    _Packer(stream).dump((runner.built_from, versions(runner.roster)))
+    _Packer(stream).dump((runner.built_from, versions(runner)))
     return stream.getvalue()
 
 
@@ -133,7 +133,7 @@ def _work_on(case: str, run: str, packed: bytes) -> tuple[str, list[str]]:
         if run not in _runners:
             built_from, expected = pickle.loads(packed)
             runner = CaseRunner(built_from)
-            if changed := differences(runner.settings, expected, runner.settings, versions(runner.roster)):
+            if changed := differences(runner.settings, expected, runner.settings, versions(runner)):
                 raise errors.InputError(f"A worker would give other answers, since there {changed}.")
             _runners.clear()
             _runners[run] = runner

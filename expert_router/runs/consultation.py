@@ -40,8 +40,8 @@ _THREAD: RunnableConfig = {"configurable": {"thread_id": "consultation"}}
 class _Saved(Record):
     format_version: int = FORMAT_VERSION
     settings: Settings
-    models: dict[str, str] | None = None
-    """What the settings do not say of the models. Format 1 did not keep it."""
+    versions: dict[str, str] | None = None
+    """Of the user's models, prompts and routing, where the settings do not tell. Format 1 kept none."""
     stages: tuple[StageResult, ...] = ()
     notes: dict[str, Notes] = {}
     last_opinions: dict[str, Opinion] = {}
@@ -102,13 +102,13 @@ class Consultation:
         path: Path,
         runner: CaseRunner,
         open_gate: Callable[[Ledger, ReplyCache], Gate],
-        models: Callable[[], dict[str, str]],
+        versions: Callable[[], dict[str, str]],
     ) -> None:
         if runner.settings.seek:
             raise InputError("In a consultation you add the evidence yourself, so leave out seek.")
         self.path = path
         """The SQLite file."""
-        self._runner, self._open_gate, self._models = runner, open_gate, models
+        self._runner, self._open_gate, self._versions = runner, open_gate, versions
         self._saved = _Saved(settings=runner.settings)
         self._update(lambda saved: saved)
 
@@ -195,7 +195,8 @@ class Consultation:
             before = self._checked(stored) if stored else _Saved(settings=self._runner.settings)
             after = change(before)
             if after != before or not stored:
-                after = after.model_copy(update={"format_version": FORMAT_VERSION, "models": self._models()})
+                current = {"format_version": FORMAT_VERSION, "versions": self._versions()}
+                after = after.model_copy(update=current)
                 graph.invoke({"saved": after.model_dump(mode="json")}, _THREAD)
         self._saved = after
         return after
@@ -204,8 +205,8 @@ class Consultation:
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.path} was saved by a newer version. Upgrade expert-router to open it.")
         saved = _Saved.model_validate(stored)
-        had, has = ({}, {}) if saved.models is None else (saved.models, self._models())
-        if changed := differences(saved.settings, had, self._runner.settings, dict.fromkeys(had, "") | has):
+        had, has = ({}, {}) if saved.versions is None else (saved.versions, self._versions())
+        if changed := differences(saved.settings, had, self._runner.settings, has):
             raise InputError(f"{self.path} was opened with other settings: {changed}.")
         return saved
 

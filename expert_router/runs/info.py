@@ -15,8 +15,11 @@ EXPERT_MODEL = "model of"
 """Begins the name of each version that is of one expert's own model."""
 OWN = "own"
 """Begins the name of each version that is of something plugged in."""
-_OF_THE_RELEASE = ("weights", "profiles", "prompts", f"{OWN} expert")
-"""These differ from any earlier format's. An own expert's version covers the fields of `Profile`."""
+
+
+def _is_of_the_release(name: str) -> bool:
+    """Such a version differs from any earlier format's. An own expert's covers the fields of `Profile`."""
+    return name in ("weights", "profiles", "prompts") or name.startswith(f"{OWN} expert")
 
 
 def case_hash(case: Case) -> str:
@@ -32,8 +35,8 @@ def differences(was: Settings, had: dict[str, str], now: Settings, has: dict[str
     if was.seek and now.seek:
         before |= was.seek.model_dump() | {"seek": True}
         after |= now.seek.model_dump() | {"seek": True}
-    changed = [name for name in after if name != "package" and before.get(name) != after[name]]
-    return "; ".join(f"{name} was {before.get(name)!r} and is now {after[name]!r}" for name in changed)
+    changed = [name for name in after | before if name != "package" and before.get(name) != after.get(name)]
+    return "; ".join(f"{name} was {before.get(name)!r} and is now {after.get(name)!r}" for name in changed)
 
 
 class RunInfo(Record):
@@ -55,14 +58,10 @@ class RunInfo(Record):
     """A hash of each case that any try asked for, in order."""
 
     def as_released_with(self, earlier: "RunInfo") -> "RunInfo":
-        """Less the versions that an earlier release could not have had the same."""
-        kept = {
-            name: version
-            for name, version in self.versions.items()
-            if not name.startswith(_OF_THE_RELEASE)
-            and (name in earlier.versions or name.startswith((OWN, EXPERT_MODEL)))
-        }
-        return self.model_copy(update={"versions": kept})
+        """With an earlier release's versions of whatever has changed since for every user."""
+        ours = {name: version for name, version in self.versions.items() if not _is_of_the_release(name)}
+        theirs = {name: version for name, version in earlier.versions.items() if _is_of_the_release(name)}
+        return self.model_copy(update={"versions": ours | theirs})
 
     def check_continues(self, earlier: "RunInfo", folder: Path) -> None:
         untold = {n: v for n, v in self.versions.items() if n.startswith(OWN) and n not in earlier.versions}

@@ -128,7 +128,7 @@ def _case_in(state: _Given) -> Any:
 
 
 def panel_graph(start: _Start, tracing: bool) -> CompiledStateGraph[Any, Any, Any, Any]:
-    """The case stays in this graph's state. The experts work in another, which is handed a stage at a time."""
+    """The case stays in this graph's state. The experts work in another, a stage at a time."""
     node: Runnable[Any, Any] = _case_in | PanelRunnable(start, tracing) | (lambda result: {"result": result})
     builder = StateGraph(_State, input_schema=_Given, output_schema=_Found)
     graph = builder.add_node("diagnose", node).add_edge(START, "diagnose").compile(name=_NAME)

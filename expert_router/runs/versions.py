@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from importlib.metadata import version
 
 from expert_router.experts.prompting import prompts_version
-from expert_router.experts.roster import Roster
 from expert_router.knowledge.ranker import ranking
 from expert_router.llm.transport import Transport
 from expert_router.routing import signals
 from expert_router.routing.conversations import PicksReply
+from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.fingerprint import fingerprint
 from expert_router.runs.info import EXPERT_MODEL, OWN
 from expert_router.runs.own_parts import OwnParts
@@ -26,7 +26,8 @@ def _digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
 
 
-def versions(roster: Roster) -> dict[str, str]:
+def versions(runner: CaseRunner) -> dict[str, str]:
+    roster = runner.roster
     ontologies = roster.knowledge.ontology.versions
     return {
         "package": version("expert-router"),
@@ -36,6 +37,7 @@ def versions(roster: Roster) -> dict[str, str]:
         "weights": _digest((ranking.shipped_weights(), signals.shipped_weights())),
         "profiles": _digest([profile.model_dump() for profile in roster.profiles]),
         "prompts": prompts_version([PicksReply, *(shape for task in TASKS for shape in task.shapes)]),
+        **runner.own_files,
     }
 
 
