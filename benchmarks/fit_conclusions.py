@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from conditional_logit import fit
+from expert_router.routing.conditional_logit import fit
 from labelled_pairs import WRITTEN, labelled_pairs, written_rows
 from weights_output import fit_parser, write_fit
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from conditional_logit import fit
+from expert_router.routing.conditional_logit import fit
 from weights_output import fit_parser, write_fit
 
 from expert_router import Case, InputError, load_cases

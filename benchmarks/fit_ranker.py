@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from conditional_logit import Array, fit
+from expert_router.routing.conditional_logit import Array, fit
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 from training_data import Example, training_examples

@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 
 import numpy as np
-from conditional_logit import fit
+from expert_router.routing.conditional_logit import fit
 from training_data import training_examples
 from weights_output import fit_parser, write_fit
 

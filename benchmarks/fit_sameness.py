@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 
 import numpy as np
-from conditional_logit import fit
+from expert_router.routing.conditional_logit import fit
 from labelled_pairs import labelled_pairs, written_rows
 from weights_output import fit_parser, write_fit
 

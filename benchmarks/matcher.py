@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import conditional_logit
+from expert_router.routing import conditional_logit
 import numpy as np
 from study import print_table
 from weights_output import fit_parser, write_fit

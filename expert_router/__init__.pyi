@@ -31,6 +31,9 @@ from .runs import load_run as load_run
 from .runs.comparison.model import Comparison as Comparison
 from .runs.comparison.pairing import compare as compare
 from .runs.consultation import Consultation as Consultation
+from .runs.fitting.fit import fit_routing as fit_routing
+from .runs.fitting.report import RoutingFit as RoutingFit
+from .runs.own_prompts import write_prompts as write_prompts
 from .runs.sheets import correlate_run as correlate_run
 from .runs.sheets import export_sheet as export_sheet
 from .runs.sheets import score_run as score_run

@@ -5,11 +5,13 @@ from expert_router.core.inquiry import Answer
 from expert_router.core.opinion import Candidate, Hypothesis, Notes, Opinion, RuledOut
 from expert_router.core.protocols import Brief, Context, EvidenceSource, Expert, Memory, Profile, Router
 from expert_router.core.routing import Routing, Situation
+from expert_router.seeking.source import Chart
 
 __all__ = [
     "Answer",
     "Brief",
     "Candidate",
+    "Chart",
     "Context",
     "Decision",
     "EvidenceSource",

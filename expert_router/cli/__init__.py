@@ -11,6 +11,7 @@ from expert_router.cli.run import run
 from expert_router.cli.run_folder import export, report, sheet, show
 from expert_router.cli.score import score
 from expert_router.cli.terminal import prepare_streams, say
+from expert_router.cli.tuning import fit, prompts
 from expert_router.core.errors import ExpertRouterError, InputError
 
 app = typer.Typer(
@@ -20,7 +21,7 @@ app = typer.Typer(
     # Typer's own tracebacks can show local variables, which hold case text and keys.
     pretty_exceptions_enable=False,
 )
-for command in (run, report, show, score, correlate, compare, sheet, export, cases):
+for command in (run, report, show, score, correlate, compare, sheet, export, cases, prompts, fit):
     app.command()(command)
 
 

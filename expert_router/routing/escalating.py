@@ -21,12 +21,14 @@ class EscalatingRouter:
     async def route(self, situation: Situation) -> Routing:
         return await compute_aside(self._next if situation.discussion else self._first, situation)
 
-    def _first(self, situation: Situation) -> Routing:
+    def has_news(self, situation: Situation) -> bool:
         new = unread(situation)
         read = situation.evidence[: len(situation.evidence) - len(new)]
-        if not situation.needs_answer and all(
-            says_nothing(i, self.sees_images) or repeats(i, read) for i in new
-        ):
+        is_empty = all(says_nothing(item, self.sees_images) or repeats(item, read) for item in new)
+        return situation.needs_answer or not is_empty
+
+    def _first(self, situation: Situation) -> Routing:
+        if not self.has_news(situation):
             return nobody(situation)
         if len(situation.consulted) >= self.top_k.k:
             return Routing(experts=())
@@ -37,7 +39,7 @@ class EscalatingRouter:
         )
 
     def _next(self, situation: Situation) -> Routing:
-        job, why = self._reason(situation)
+        job, why = self.reason(situation)
         if job and len(situation.consulted) >= self.top_k.k:
             return Routing(experts=(), note=f"Nobody more is called, since top_k is {self.top_k.k}.")
         if not job:
@@ -63,11 +65,16 @@ class EscalatingRouter:
             o.expert for o in situation.discussion + situation.earlier_opinions if expert in o.referrals
         )
 
-    def _reason(self, situation: Situation) -> tuple[Job | None, str]:
+    @staticmethod
+    def awaited(situation: Situation) -> set[str]:
+        """Those who have been asked for, and have not yet been on the case."""
+        opinions = situation.earlier_opinions + situation.discussion
+        return {e for opinion in opinions for e in opinion.referrals} - {*situation.notes, *situation.consulted}
+
+    def reason(self, situation: Situation) -> tuple[Job | None, str]:
         """What another expert is wanted for, and the grounds for calling one or not."""
         said, is_last = situation.discussion, not situation.stages_to_come
-        referred = {expert for opinion in situation.earlier_opinions + said for expert in opinion.referrals}
-        if referred - {*situation.notes, *situation.consulted}:
+        if self.awaited(situation):
             return "referral", ""
         job, sure = self.escalation.doubt(said, is_last), f"{confidence(said):.0%} sure"
         if job == "disagreement":

@@ -1,6 +1,6 @@
 """The default router: the k experts with the highest scores."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +12,15 @@ from expert_router.experts.roster import Roster
 from expert_router.routing.first_pick import FirstPick
 from expert_router.routing.signals import Column, Signals, measure
 from expert_router.routing.weights import RouterWeights, shipped_weights
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """All that a ranking needs of a situation, whatever the weights."""
+
+    signals: Signals
+    opening: Column | None
+    """Each expert's chance of being the one to call first, if nobody has yet spoken."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +42,8 @@ class TopKRouter:
     def _first_pick(self) -> FirstPick:
         return FirstPick(self.roster)
 
-    def _parts(self, signals: Signals, picked: list[int], opening: Column | None) -> dict[str, Column]:
+    def _parts(self, outlook: Outlook, picked: list[int]) -> dict[str, Column]:
+        signals, opening = outlook.signals, outlook.opening
         if opening is not None and self.for_models:
             return {"specialty": opening}
         weights = self.weights.model_signals if signals.model_has_spoken else self.weights.signals
@@ -46,24 +56,20 @@ class TopKRouter:
             parts["new referral"] = precedence * signals.newly_referred
         return parts
 
-    def rank(
-        self,
-        signals: Signals,
-        available: Sequence[str],
-        taken: Sequence[str] = (),
-        opening: Column | None = None,
-    ) -> list[ExpertScore]:
-        """Best first. Each of the first k is scored less its overlap with those `taken` or before it.
+    def outlook(self, situation: Situation) -> Outlook:
+        has_opinions = situation.earlier_opinions or situation.discussion
+        opening = None if has_opinions else self._first_pick.chances(situation.evidence)
+        return Outlook(measure(self.roster, situation), opening)
 
-        `opening` is each expert's chance of being the one to call first, if nobody has yet spoken.
-        """
+    def rank(self, outlook: Outlook, available: Collection[str], taken: Sequence[str] = ()) -> Ranking:
+        """Each of the first k is scored less its overlap with those `taken` or before it."""
         ids = self.roster.ids
         waiting = [number for number, expert in enumerate(ids) if expert in available and expert not in taken]
         picked = [ids.index(expert) for expert in taken]
         ranking: list[ExpertScore] = []
         while waiting:
             if len(ranking) <= self.k:
-                parts = self._parts(signals, picked, opening)
+                parts = self._parts(outlook, picked)
                 totals = np.round(sum(parts.values()), 6)
             best = max(waiting, key=totals.__getitem__)
             waiting.remove(best)
@@ -72,15 +78,10 @@ class TopKRouter:
             ranking.append(
                 ExpertScore(expert=ids[best], score=round(sum(rounded.values()), 3), parts=rounded)
             )
-        return ranking
+        return Ranking(outlook.signals, ranking)
 
     def ranking(self, situation: Situation, taken: Sequence[str] = ()) -> Ranking:
-        signals, has_opinions = (
-            measure(self.roster, situation),
-            situation.earlier_opinions or situation.discussion,
-        )
-        opening = None if has_opinions else self._first_pick.chances(situation.evidence)
-        return Ranking(signals, self.rank(signals, situation.experts, taken, opening))
+        return self.rank(self.outlook(situation), situation.experts, taken)
 
     def routing(self, ranking: Ranking, chosen: Sequence[ExpertScore]) -> Routing:
         reasons = {}

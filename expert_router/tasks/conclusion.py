@@ -9,6 +9,7 @@ from expert_router.knowledge.ontology.sameness import are_one, mutual_relation
 from expert_router.tasks.fusion import DEPTH
 from expert_router.tasks.replies import ConclusionReply, as_probabilities
 
+WORDED_OPENING = "Most likely diagnosis:"
 _NO_FIT, _LOW_CONFIDENCE = 0.005, 0.1
 
 
@@ -25,7 +26,7 @@ def worded_conclusion(opinions: Sequence[Opinion], fused: tuple[Candidate, ...])
         if h.name == leader.name or h.full_name in leader.includes
     ]
     opinion, held = max(wordings, key=lambda pair: pair[1].probability)
-    lines = [f"Most likely diagnosis: {leader.full_name}.", opinion.reasoning]
+    lines = [f"{WORDED_OPENING} {leader.full_name}.", opinion.reasoning]
     if held.findings_for:
         lines.append(f"Supporting findings: {', '.join(held.findings_for)}.")
     if leader.probability < _LOW_CONFIDENCE:

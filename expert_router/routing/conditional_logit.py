@@ -31,4 +31,4 @@ def fit(
 
     scaled_bounds = [(low * unit, high * unit) for (low, high), unit in zip(bounds, scale, strict=True)]
     found = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", bounds=scaled_bounds, tol=1e-8)
-    return found.x / scale
+    return np.asarray(found.x / scale)

@@ -1,0 +1,39 @@
+"""The commands that make files for steering a run: `prompts` and `fit`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from expert_router.cli.terminal import say
+
+
+def prompts(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the prompts go.")]) -> None:
+    """Write out the shipped prompts, to be edited and given to `run --prompts`."""
+    from expert_router.runs.own_prompts import write_prompts
+
+    written = write_prompts(folder)
+    say(f"Wrote {len(written)} prompts. Edit any, then run with --prompts {shlex.quote(str(folder))}")
+
+
+def fit(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders with references.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The routing file to write.", show_default=False)],
+    profiles: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder of profiles, if the runs had one.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
+) -> None:
+    """Fit the router's weights and the threshold of `adaptive` to your graded runs, with no model call."""
+    from rich.console import Console
+
+    from expert_router.report.fit_table import fit_tables
+    from expert_router.runs.fitting.fit import fit_routing
+
+    found = fit_routing(*runs, out=out, profiles=profiles)
+    if as_json:
+        typer.echo(found.model_dump_json())
+    else:
+        Console().print(fit_tables(found))
+    say(f"Wrote {out}. Use it on other cases with --strategy adaptive --routing {shlex.quote(str(out))}")
