@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from expert_router.routing.conditional_logit import fit
 from labelled_pairs import WRITTEN, labelled_pairs, written_rows
 from weights_output import fit_parser, write_fit
 
@@ -19,6 +18,7 @@ from expert_router.eval.scoring.extent import statement_span
 from expert_router.eval.scoring.phrases import PhrasedText
 from expert_router.knowledge.ontology.concepts import load_ontology
 from expert_router.knowledge.ontology.sources import Sources
+from expert_router.routing.conditional_logit import fit
 
 PENALTY, RAREST_FEATURE, MOST_OPTIONS, FOLDS = 3.0, 8, 60, 5
 IS_A_HISTORY = re.compile(r"history|significant|,.*,", re.IGNORECASE)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from expert_router.routing.conditional_logit import fit
 from weights_output import fit_parser, write_fit
 
 from expert_router import Case, InputError, load_cases
@@ -17,6 +16,7 @@ from expert_router.experts.profile import load_profiles
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
+from expert_router.routing.conditional_logit import fit
 from expert_router.routing.first_pick import FirstPick
 
 SETS = ("mac", "nejm", "medqa")

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from expert_router.routing.conditional_logit import Array, fit
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 from training_data import Example, training_examples
@@ -18,6 +17,7 @@ from expert_router.core.staging import about_patient
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import KnowledgeBase, load_knowledge
 from expert_router.knowledge.ranker.features import RARE, disease_features
+from expert_router.routing.conditional_logit import Array, fit
 
 NEAR, SAMPLED = 450, 200
 PENALTY = 7.0

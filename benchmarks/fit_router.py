@@ -2,10 +2,9 @@
 
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from expert_router.routing.conditional_logit import fit
 from training_data import training_examples
 from weights_output import fit_parser, write_fit
 
@@ -16,8 +15,10 @@ from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.protocols import Routing, Situation
 from expert_router.routing.adaptive import AdaptiveRouter
-from expert_router.routing.signals import DIFFERENTIAL_SHARE, Signals, measure
-from expert_router.routing.top_k import TopKRouter
+from expert_router.routing.conditional_logit import fit
+from expert_router.routing.signals import DIFFERENTIAL_SHARE
+from expert_router.routing.top_k import Outlook, TopKRouter
+from expert_router.routing.weights import shipped_weights
 
 K = 3
 START = {
@@ -50,7 +51,7 @@ class Seen:
     """One stage of one case, as the router saw it."""
 
     source: str
-    signals: Signals
+    outlook: Outlook
     owners: np.ndarray
     is_findable: bool
 
@@ -60,14 +61,23 @@ class Recorder:
         self.router, self.stages = router, []
 
     async def route(self, situation: Situation) -> Routing:
-        roster = self.router.roster
-        signals = measure(roster, situation)
-        self.stages.append((signals, roster.knowledge.assess(situation.evidence).leads[:5]))
+        leads = self.router.roster.knowledge.assess(situation.evidence).leads[:5]
+        self.stages.append((self.router.outlook(situation), leads))
         return await self.router.route(situation)
 
 
+def weighted(roster: Roster, signals: dict[str, float]) -> TopKRouter:
+    return TopKRouter(roster, K, shipped_weights().model_copy(update={"signals": signals}))
+
+
+def adaptive(router: TopKRouter, cut: float) -> AdaptiveRouter:
+    return AdaptiveRouter(
+        replace(router, weights=router.weights.model_copy(update={"worth_another_expert": cut}))
+    )
+
+
 def observe(roster: Roster) -> list[Seen]:
-    recorder = Recorder(TopKRouter(roster, K, START))
+    recorder = Recorder(weighted(roster, START))
     panel, seen = ExpertRouter(router=recorder), []
     for example in training_examples(roster.knowledge):
         if example.diseases and example.source != "simulated":
@@ -83,8 +93,8 @@ def observe(roster: Roster) -> list[Seen]:
 
 def picks(router: TopKRouter | AdaptiveRouter, stage: Seen) -> list[int]:
     top_k = router if isinstance(router, TopKRouter) else router.top_k
-    ranking = top_k.rank(stage.signals, tuple(top_k.roster.ids))
-    chosen = ranking[:K] if router is top_k else router.needed(stage.signals, ranking)
+    ranking = top_k.rank(stage.outlook, top_k.roster.ids)
+    chosen = ranking.scores[:K] if router is top_k else router.needed(ranking)
     return [top_k.roster.ids.index(score.expert) for score in chosen]
 
 
@@ -94,7 +104,9 @@ def refit(router: TopKRouter, seen: list[Seen]) -> dict[str, float]:
     for stage in seen:
         picked = picks(router, stage)
         for before in (picked[:count] for count in range(K) if not stage.owners[picked[:count]].any()):
-            columns = stage.signals.columns(before) | {"knowledge": stage.signals.unclaimed([])}
+            columns = stage.outlook.signals.columns(before) | {
+                "knowledge": stage.outlook.signals.unclaimed([])
+            }
             taken = np.where(np.isin(np.arange(len(stage.owners)), before), -1e4, 0)
             importance = FINDABLE if stage.is_findable else 1.0
             rows.append(
@@ -116,9 +128,9 @@ def most_useful(roster: Roster, seen: list[Seen]) -> list[str]:
 def main() -> None:
     out = fit_parser(__doc__).parse_args().out
     roster = Roster(load_profiles(), load_knowledge(Sources.packaged()))
-    seen, router = observe(roster), TopKRouter(roster, K, START)
+    seen, router = observe(roster), weighted(roster, START)
     for _ in range(3):
-        router = TopKRouter(roster, K, refit(router, seen))
+        router = weighted(roster, refit(router, seen))
     findable = [stage for stage in seen if stage.is_findable]
 
     def found(by: TopKRouter | AdaptiveRouter, stages: list[Seen]) -> float:
@@ -128,17 +140,14 @@ def main() -> None:
         f"right among {K}: {found(router, seen):.3f}; where it decides: {found(router, findable):.3f}",
         file=sys.stderr,
     )
-    kept = {
-        cut / 100: found(AdaptiveRouter(router, worth_another_expert=cut / 100), findable)
-        for cut in range(21)
-    }
+    kept = {cut / 100: found(adaptive(router, cut / 100), findable) for cut in range(21)}
     cut = max(cut for cut, share in kept.items() if share >= ADAPTIVE_KEEPS * found(router, findable))
-    woken = np.mean([len(picks(AdaptiveRouter(router, worth_another_expert=cut), stage)) for stage in seen])
+    woken = np.mean([len(picks(adaptive(router, cut), stage)) for stage in seen])
     print(
         f"adaptive at {cut}: {woken:.2f} experts a stage; where it decides: {kept[cut]:.3f}", file=sys.stderr
     )
-    weights = {
-        "signals": router.weights,
+    # `model_signals` and `threshold` need a model's runs, so they stay as they are.
+    weights = router.weights.model_dump() | {
         "worth_another_expert": cut,
         "most_useful": most_useful(roster, seen),
     }

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from random import Random
 
 import numpy as np
-from expert_router.routing.conditional_logit import fit
 from labelled_pairs import labelled_pairs, written_rows
 from weights_output import fit_parser, write_fit
 
@@ -17,6 +16,7 @@ from expert_router.knowledge.ontology.sameness import Sameness, load_sameness
 from expert_router.knowledge.ontology.sameness.evidence import PairEvidence
 from expert_router.knowledge.ontology.sameness.pairing import IN_FULL
 from expert_router.knowledge.ontology.sources import Sources
+from expert_router.routing.conditional_logit import fit
 
 PENALTY, FOLDS, CUT = 2.0, 5, 0.65
 IMPORTANCE = {"written": 0.4, "mismatched": 1.0, "medask": 2.0, "medrbench": 2.0, "dxgpt": 1.0}

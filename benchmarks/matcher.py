@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from expert_router.routing import conditional_logit
 import numpy as np
 from study import print_table
 from weights_output import fit_parser, write_fit
@@ -21,6 +20,7 @@ from weights_output import fit_parser, write_fit
 from expert_router import Case, load_cases
 from expert_router.core.inquiry import Answer
 from expert_router.eval.statistics import wilson
+from expert_router.routing import conditional_logit
 from expert_router.seeking.items import Item, items_of
 from expert_router.seeking.matching import asks_for_the_answer, embedded
 from expert_router.seeking.ranking import Match

@@ -18,7 +18,9 @@ def _cells(row: Tradeoff) -> tuple[str, ...]:
 
 
 def _parts(fit: RoutingFit) -> Iterator[RenderableType]:
-    yield plain(f"Accuracy against calls for adaptive, cross-validated on {fit.cases:,} graded results", "bold")
+    yield plain(
+        f"Accuracy against calls for adaptive, cross-validated on {fit.cases:,} graded results", "bold"
+    )
     headings = ("accuracy [95% CI]", f"{'calls' if fit.for_models else 'consultations'} a case", "estimated")
     columns = (Column(heading, justify="right") for heading in headings)
     table = Table("threshold", *columns, box=None, pad_edge=False, header_style="dim")
@@ -32,7 +34,9 @@ def _parts(fit: RoutingFit) -> Iterator[RenderableType]:
         "tested on. An estimated case needed a call that the runs never made."
     )
     if fit.confidence_auroc:
-        yield plain(f"The first expert's confidence has an AUROC of {fit.confidence_auroc:.2f} for being right.")
+        yield plain(
+            f"The first expert's confidence has an AUROC of {fit.confidence_auroc:.2f} for being right."
+        )
     if fit.shipped_picks is None or fit.fitted_picks is None:
         yield plain("No pick in these runs depended on the weights, so the shipped ones are kept.")
         return

@@ -11,7 +11,7 @@ from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness import are_at_odds, are_one
 
 _WHILE_MORE_IS_COMING = 0.5
-"""The share of the threshold that is enough before the last stage. New evidence does more than a colleague."""
+"""The share of the threshold that is enough before the last stage. Evidence helps more than a colleague."""
 
 
 def agree(opinions: Sequence[Opinion], ontology: Ontology) -> bool:

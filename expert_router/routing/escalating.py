@@ -69,7 +69,10 @@ class EscalatingRouter:
     def awaited(situation: Situation) -> set[str]:
         """Those who have been asked for, and have not yet been on the case."""
         opinions = situation.earlier_opinions + situation.discussion
-        return {e for opinion in opinions for e in opinion.referrals} - {*situation.notes, *situation.consulted}
+        return {e for opinion in opinions for e in opinion.referrals} - {
+            *situation.notes,
+            *situation.consulted,
+        }
 
     def reason(self, situation: Situation) -> tuple[Job | None, str]:
         """What another expert is wanted for, and the grounds for calling one or not."""

@@ -14,7 +14,7 @@ _FOREIGN = "The evidence is not in English"
 
 @dataclass
 class AnyLanguageRouter:
-    """A model makes that pick, at one call. Later picks follow the experts' differential, which is in English."""
+    """A model makes that pick, at one call. Later picks follow the differential, which is in English."""
 
     router: Router
     by_model: ModelRouter

@@ -51,7 +51,7 @@ class TopKRouter:
         # No signal is above 1, so this outweighs them all together.
         precedence = 1 + sum(abs(weight) for weight in weights.values())
         if opening is not None:
-            parts["specialty"] = precedence * (np.arange(len(opening)) == opening.argmax())
+            parts["specialty"] = np.where(np.arange(len(opening)) == opening.argmax(), precedence, 0.0)
         if signals.model_has_spoken:
             parts["new referral"] = precedence * signals.newly_referred
         return parts

@@ -64,7 +64,8 @@ def _by_name(opinions: Sequence[Opinion], ontology: Ontology) -> list[_Entry]:
         identity
         for opinion in opinions
         if opinion.own_field_only
-        for identity in {ontology.identity(named.name) for named in (*opinion.hypotheses, *opinion.ruled_out)}
+        for identity in {ontology.identity(held.name) for held in opinion.hypotheses}
+        | {ontology.identity(out.name) for out in opinion.ruled_out}
     )
     entries: dict[int | str, _Entry] = {}
     for opinion in opinions:

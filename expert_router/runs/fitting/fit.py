@@ -49,7 +49,9 @@ def fit_routing(
         _check_replaceable(path)
     cases = list(observed_cases(opened, Path(profiles).expanduser() if profiles else None))
     if (groups := len({case.group for case in cases})) < _FOLDS:
-        raise InputError(f"A fit needs at least {_FOLDS} graded cases or patients, and the runs hold {groups}.")
+        raise InputError(
+            f"A fit needs at least {_FOLDS} graded cases or patients, and the runs hold {groups}."
+        )
     fit = _fit(cases, opened)
     for warning in fit.warnings:
         warnings.warn(warning, stacklevel=2)
@@ -144,15 +146,15 @@ def _doubts(runs: Sequence[Run], groups: int, area: Estimate | None, chosen: Tra
         yield "The first expert was always right or always wrong, so its confidence predicts nothing here."
     elif area.ci[0] <= 0.5:
         yield (
-            f"Confidence predicts nothing in these runs: its AUROC for a right answer is {area:.2f}, and 0.5 is "
-            "chance. A threshold then only trades calls for accuracy blindly, so prefer sparse, or add cases."
+            f"Confidence predicts nothing in these runs: its AUROC for a right answer is {area:.2f}, and "
+            "0.5 is chance. No threshold can then find the wrong answers, so prefer sparse, or add cases."
         )
     if groups < _FEW:
         yield f"There are only {groups} cases or patients, so the fit is rough. {_FEW} or more are advisable."
     if chosen.estimated > _MUCH_ESTIMATED:
         yield (
-            f"At the chosen threshold, {chosen.estimated:.0%} of the cases need calls that these runs never made, "
-            "so what those calls would add is unknown. A sparse or dense run holds more of them."
+            f"At the chosen threshold, {chosen.estimated:.0%} of the cases need calls that these runs never "
+            "made, so what those calls would add is unknown. A sparse or dense run holds more of them."
         )
     if len(models := sorted({str(run.info.settings.model) for run in runs})) > 1:
         yield f"The runs used different models ({', '.join(models)}), and a threshold suits only one."

@@ -95,5 +95,7 @@ def observe(result: Result, is_correct: bool, top_k: TopKRouter, is_sequential: 
         heard = situation.model_copy(update={"discussion": (counted[0],), "consulted": (counted[0].expert,)})
         after_first = top_k.outlook(heard) if top_k.for_models else None
         outlook = top_k.outlook(situation)
-        stages.append(ObservedStage(situation, outlook, after_first, opinions, is_sequential, np.array(right)))
+        stages.append(
+            ObservedStage(situation, outlook, after_first, opinions, is_sequential, np.array(right))
+        )
     return case

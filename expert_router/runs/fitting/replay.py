@@ -34,7 +34,9 @@ def first_answer(case: ObservedCase) -> tuple[float, bool]:
     return confidence([first]), case.leads_rightly(first.hypotheses)
 
 
-def _escalated(router: EscalatingRouter, situation: Situation, stored: list[Opinion]) -> tuple[list[Opinion], int]:
+def _escalated(
+    router: EscalatingRouter, situation: Situation, stored: list[Opinion]
+) -> tuple[list[Opinion], int]:
     """The opinions that would be heard at a stage, and the calls that they would take."""
     said, waiting, called = stored[:1], stored[1:], [stored[0].expert]
     while len(called) < router.top_k.k:
@@ -77,7 +79,9 @@ def _with_knowledge(case: ObservedCase, top_k: TopKRouter, limit: float) -> Outc
         needed = router.needed(top_k.rank(stage.outlook, stage.opinions))
         calls += len(needed)
     fused = fuse([stage.opinions[score.expert] for score in needed], top_k.roster.knowledge.ontology)
-    lacks_one = len(needed) == len(stage.opinions) < top_k.k and limit < case.top_k.weights.worth_another_expert
+    lacks_one = (
+        len(needed) == len(stage.opinions) < top_k.k and limit < case.top_k.weights.worth_another_expert
+    )
     return Outcome(case.leads_rightly(fused), calls, lacks_one)
 
 

@@ -54,7 +54,10 @@ def right_picks(case: ObservedCase, weights: RouterWeights) -> list[bool]:
     """For each pick that the weights decide, whether these would make it a right expert."""
     router, ids = replace(case.top_k, weights=weights, k=1), case.top_k.roster.ids
     rankings = (
-        (stage, router.rank(replace(stage.outlook, signals=signals, opening=None), ids, [ids[n] for n in taken]))
+        (
+            stage,
+            router.rank(replace(stage.outlook, signals=signals, opening=None), ids, [ids[n] for n in taken]),
+        )
         for stage, signals, taken in _choices(case)
     )
     return [bool(stage.right[ids.index(ranking.scores[0].expert)]) for stage, ranking in rankings]

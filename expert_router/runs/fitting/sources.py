@@ -26,7 +26,9 @@ def check_runs(runs: Sequence[Run]) -> None:
                 "Fit on a sparse, dense or adaptive run."
             )
         if settings.seek:
-            raise InputError(f"{run.path} is a seeking run, whose turns cannot be replayed. Fit on a staged run.")
+            raise InputError(
+                f"{run.path} is a seeking run, whose turns cannot be replayed. Fit on a staged run."
+            )
         if bool(settings.model) != bool(runs[0].info.settings.model):
             raise InputError(
                 f"Of {runs[0].path} and {run.path}, one used a model and the other knowledge experts. "

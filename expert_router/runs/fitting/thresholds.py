@@ -34,12 +34,14 @@ def least_trusted(cases: Sequence[ObservedCase]) -> float:
 
 
 def choose(cases: Sequence[ObservedCase], correct: NDArray[np.bool_], calls: NDArray[np.int_]) -> int:
-    """The place of the cheapest threshold that is about as accurate as the best. Ties stay near the shipped one.
+    """The place of the cheapest threshold that is about as accurate as the best.
 
-    The tables have a row for each case and a column for each threshold.
+    Ties stay near the shipped one. The tables have a row for each case and a column for each threshold.
     """
     shipped, for_models = shipped_weights(), cases[0].top_k.for_models
-    tried, usual = (FOR_MODELS, shipped.threshold) if for_models else (FOR_KNOWLEDGE, shipped.worth_another_expert)
+    tried, usual = (
+        (FOR_MODELS, shipped.threshold) if for_models else (FOR_KNOWLEDGE, shipped.worth_another_expert)
+    )
     floor = least_trusted(cases) if for_models else 0.0
     allowed = [place for place, limit in enumerate(tried) if limit >= floor]
     accuracy, spent = correct.mean(axis=0), calls.sum(axis=0)

@@ -30,7 +30,7 @@ def _are_apart(one: str, other: str, ontology: Ontology) -> bool:
 
 @lru_cache(50_000)
 def mutual_relation(one: str, other: str, ontology: Ontology) -> DiagnosisRelation:
-    """What `one` is to `other`, asked both ways round. It is "unrelated" unless one is right for the other."""
+    """What `one` is to `other`, asked both ways round. "unrelated" unless one is right for the other."""
     if name_key(one) == name_key(other):
         return "same"
     if max(len(one), len(other)) > _LONGEST or _are_apart(one, other, ontology):
