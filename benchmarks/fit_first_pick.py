@@ -11,17 +11,23 @@ import numpy as np
 from weights_output import fit_parser, write_fit
 
 from expert_router import Case, InputError, load_cases
-from expert_router.core.staging import numbered
+from expert_router.core.routing import Situation
+from expert_router.core.staging import NumberedEvidence, about_patient, numbered
 from expert_router.experts.profile import load_profiles
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.routing.conditional_logit import fit
 from expert_router.routing.first_pick import FirstPick
+from expert_router.routing.signals import measure
+from expert_router.routing.top_k import Outlook, TopKRouter
+from expert_router.text.encoder import load_encoder
 
 SETS = ("mac", "nejm", "medqa")
 FOLDS = 10
 PENALTY = 0.3
+
+Opening = tuple[NumberedEvidence, ...]
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,7 @@ def labelled_cases() -> list[Labelled]:
 
 
 def fit_weights(features: np.ndarray, first: np.ndarray, defensible: np.ndarray) -> np.ndarray:
+    """Each case counts twice: once for its `first` expert, and once for any that could be defended."""
     right = np.concatenate([first, defensible])
     count = features.shape[2]
     return fit(
@@ -54,20 +61,66 @@ def fit_weights(features: np.ndarray, first: np.ndarray, defensible: np.ndarray)
     )
 
 
+def held_out_scores(
+    features: np.ndarray, first: np.ndarray, defensible: np.ndarray, folds: np.ndarray
+) -> np.ndarray:
+    scores = np.zeros(first.shape)
+    for held in (folds == fold for fold in np.unique(folds)):
+        scores[held] = features[held] @ fit_weights(features[~held], first[~held], defensible[~held])
+    return scores
+
+
+def baselines(roster: Roster, openings: list[Opening], defensible: np.ndarray) -> dict[str, np.ndarray]:
+    """The scores of simpler ways to pick."""
+    texts = [" ".join(item.text for item in about_patient(evidence)) for evidence in openings]
+    profiles = load_encoder().encode([f"{p.field}: {p.attends_to}" for p in roster.profiles])
+    router = TopKRouter(roster, 1)
+    ranked = [router.rank(Outlook(measure(roster, at_start(roster, e)), None), roster.ids) for e in openings]
+    return {
+        "always the same expert": np.broadcast_to(defensible.mean(axis=0), defensible.shape),
+        "nearest profile by cosine": load_encoder().encode(texts) @ profiles.T,
+        "the later stages' signals": np.array([np.isin(roster.ids, r.scores[0].expert) for r in ranked]),
+    }
+
+
+def at_start(roster: Roster, evidence: Opening) -> Situation:
+    return Situation(
+        experts=tuple(roster.ids),
+        evidence=evidence,
+        new_evidence=evidence,
+        stages_to_come=1,
+        differential=(),
+        earlier_opinions=(),
+        discussion=(),
+        round=0,
+        notes={},
+    )
+
+
+def report(scores: dict[str, np.ndarray], defensible: np.ndarray, sources: np.ndarray) -> None:
+    print("Cases whose first expert is `first` or `also`. The labels are a model's.", file=sys.stderr)
+    print(f"{'':32}", *(f"{name:>16}" for name in SETS), file=sys.stderr)
+    for method, values in scores.items():
+        hits = defensible[np.arange(len(values)), values.argmax(axis=1)]
+        cells = (f"{own.mean():.1%} {own.sum()}/{len(own)}" for own in (hits[sources == s] for s in SETS))
+        print(f"{method:32}", *(f"{cell:>16}" for cell in cells), file=sys.stderr)
+
+
 def main() -> None:
     out = fit_parser(__doc__).parse_args().out
+    examples = labelled_cases()
     roster = Roster(load_profiles(), load_knowledge(Sources.packaged()))
-    examples, pick = labelled_cases(), FirstPick(roster)
-    measured = [pick.features(numbered(example.case.stages[0].evidence, 0, 1)) for example in examples]
+    openings = [numbered(example.case.stages[0].evidence, 0, 1) for example in examples]
+    measured = list(map(FirstPick(roster).features, openings))
     features = np.array([np.column_stack(list(columns.values())) for columns in measured])
     first = np.array([np.isin(roster.ids, example.first) for example in examples])
     defensible = first | np.array([np.isin(roster.ids, example.also) for example in examples])
-    folds, scores = np.arange(len(examples)) % FOLDS, np.zeros(first.shape)
-    for held in (folds == fold for fold in range(FOLDS)):
-        scores[held] = features[held] @ fit_weights(features[~held], first[~held], defensible[~held])
-    hits = defensible[np.arange(len(examples)), scores.argmax(axis=1)]
-    for name in SETS:
-        print(name, f"{hits[[example.source == name for example in examples]].mean():.3f}", file=sys.stderr)
+    sources, folds = np.array([example.source for example in examples]), np.arange(len(examples)) % FOLDS
+    scores = {
+        f"first pick, {FOLDS} folds": held_out_scores(features, first, defensible, folds),
+        "first pick, fitted on other sets": held_out_scores(features, first, defensible, sources),
+    }
+    report(scores | baselines(roster, openings, defensible), defensible, sources)
     weights = fit_weights(features, first, defensible).round(2).tolist()
     write_fit(json.dumps(dict(zip(measured[0], weights, strict=True)), indent=1), out)
 

@@ -18,7 +18,7 @@ from expert_router.routing.first_pick_story import story
 from expert_router.text.encoder import DEFAULT_ENCODER
 
 _ENCODED_WORDS = 70
-_COMPLAINT_WORDS = 40
+_INFANT_UNDER_YEARS = 2
 
 
 @cache
@@ -44,27 +44,29 @@ class FirstPick:
 
     def _share(self, trait: str) -> Column:
         owners = self._roster.owners
-        return np.asarray(
-            owners @ self._roster.knowledge.index.traits[trait] / np.maximum(owners.sum(axis=1), 1)
-        )
+        having = owners & (self._roster.knowledge.index.traits[trait] > 0)
+        return np.asarray(having.sum(axis=1) / np.maximum(owners.sum(axis=1), 1))
 
     def features(self, evidence: Sequence[Evidence]) -> dict[str, Column]:
+        """Each measure for every expert, or none if the evidence has no words about the patient."""
         roster, words = self._roster, story(evidence)
+        if not words:
+            return {}
         assessment = roster.knowledge.assess(evidence)
         reading, roots = assessment.reading, stems(" ".join(words))
-        leads = assessment.leads
+        is_infant = reading.age is not None and reading.age < _INFANT_UNDER_YEARS
         return self._matcher.by_meaning(" ".join(words[:_ENCODED_WORDS])) | {
             "cue_words": self._matcher.by_words(roots),
-            "leads": np.sqrt(roster.owners[:, leads] @ assessment.probabilities[leads].astype(float)),
+            "diseases": np.sqrt((roster.owners * assessment.probabilities).sum(axis=1, dtype=float)),
             "language": np.sqrt(roster.nearness(roots).astype(float)),
-            "adult": self._share("developmental") * ((reading.age or 0) >= 18),
+            "infant": self._share("developmental") * is_infant,
             "male": self._share("female_only") * (reading.female is False),
         }
 
     def chances(self, evidence: Sequence[Evidence]) -> NDArray[np.float64]:
         """For each of the roster's experts, the chance that it is the one to call. They sum to 1."""
         scores = np.zeros(len(self._roster.ids))
-        if story(evidence):
-            for name, values in self.features(evidence).items():
-                scores += first_pick_weights()[name] * values
+        for name, values in self.features(evidence).items():
+            scores += first_pick_weights()[name] * values
+        # The encoder's last digits differ among machines.
         return np.asarray(softmax(scores.round(2)))
