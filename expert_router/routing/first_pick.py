@@ -47,6 +47,12 @@ class FirstPick:
         having = owners & (self._roster.knowledge.index.traits[trait] > 0)
         return np.asarray(having.sum(axis=1) / np.maximum(owners.sum(axis=1), 1))
 
+    def _known(self, shares: NDArray[np.floating]) -> Column:
+        """The knowledge base knows nothing of a field without `branches`, so that one counts as average."""
+        roots = np.sqrt(shares.astype(float))
+        has_branches = [bool(profile.branches) for profile in self._roster.profiles]
+        return np.where(has_branches, roots, np.maximum(roots, roots.mean()))
+
     def features(self, evidence: Sequence[Evidence]) -> dict[str, Column]:
         """Each measure for every expert, or none if the evidence has no words about the patient."""
         roster, words = self._roster, story(evidence)
@@ -57,8 +63,8 @@ class FirstPick:
         is_infant = reading.age is not None and reading.age < _INFANT_UNDER_YEARS
         return self._matcher.by_meaning(" ".join(words[:_ENCODED_WORDS])) | {
             "cue_words": self._matcher.by_words(roots),
-            "diseases": np.sqrt((roster.owners * assessment.probabilities).sum(axis=1, dtype=float)),
-            "language": np.sqrt(roster.nearness(roots).astype(float)),
+            "diseases": self._known((roster.owners * assessment.probabilities).sum(axis=1, dtype=float)),
+            "language": self._known(roster.nearness(roots)),
             "infant": self._share("developmental") * is_infant,
             "male": self._share("female_only") * (reading.female is False),
         }
