@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +19,7 @@ from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.routing.conditional_logit import fit
 from expert_router.routing.first_pick import FirstPick
-from expert_router.routing.signals import measure
-from expert_router.routing.top_k import Outlook, TopKRouter
+from expert_router.routing.top_k import TopKRouter
 from expert_router.text.encoder import load_encoder
 
 SETS = ("mac", "nejm", "medqa")
@@ -75,7 +74,9 @@ def baselines(roster: Roster, openings: list[Opening], defensible: np.ndarray) -
     texts = [" ".join(item.text for item in about_patient(evidence)) for evidence in openings]
     profiles = load_encoder().encode([f"{p.field}: {p.attends_to}" for p in roster.profiles])
     router = TopKRouter(roster, 1)
-    ranked = [router.rank(Outlook(measure(roster, at_start(roster, e)), None), roster.ids) for e in openings]
+    ranked = [
+        router.rank(replace(router.outlook(at_start(roster, e)), opening=None), roster.ids) for e in openings
+    ]
     return {
         "always the same expert": np.broadcast_to(defensible.mean(axis=0), defensible.shape),
         "nearest profile by cosine": load_encoder().encode(texts) @ profiles.T,

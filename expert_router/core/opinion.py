@@ -7,7 +7,9 @@ from expert_router.core.records import Record
 
 
 def with_detail(name: str, detail: str) -> str:
-    return f"{name} ({detail})" if detail else name
+    """A bracket or a semicolon inside the aside would end it, and the rest would read as a second guess."""
+    aside = detail.replace("(", "[").replace(")", "]").replace("; ", ", ")
+    return f"{name} ({aside})" if detail else name
 
 
 class Candidate(Record):

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 from expert_router.core.background import compute_aside
 from expert_router.core.routing import ExpertScore, Routing, Situation
-from expert_router.core.staging import about_patient
-from expert_router.knowledge.ranker.index import stems
 from expert_router.routing.contradiction import fresh_view, leader_is_contradicted
-from expert_router.routing.news import STANDS, nobody, says_nothing, unread
+from expert_router.routing.news import STANDS, nobody, restates, says_nothing, unread
 from expert_router.routing.top_k import Ranking, TopKRouter
 
 _NEW_WORDS = 0.25
@@ -62,19 +60,7 @@ class AdaptiveRouter:
 
     def _is_up_to_date(self, expert: str, situation: Situation) -> bool:
         seen = situation.notes[expert].seen if expert in situation.notes else ()
-        facts = about_patient(situation.evidence)
-        if not seen or any(
-            item.image or item not in facts for item in situation.evidence if item.id not in seen
-        ):
-            return False
-        passages = self.top_k.roster.knowledge.assess(situation.evidence).reading.passages
-        read, new = (
-            [p for p, item in zip(passages, facts, strict=True) if (item.id in seen) == was]
-            for was in (True, False)
-        )
-        known, told = ({(m.concepts, m.status) for p in side for m in p.mentions} for side in (read, new))
-        old_words, words = ({word for p in side for word in stems(p.text)} for side in (read, new))
-        return told <= known and len(words - old_words) <= _NEW_WORDS * len(words)
+        return restates(self.top_k.roster.knowledge, situation.evidence, seen, _NEW_WORDS)
 
     def _second_opinion(self, situation: Situation) -> Routing:
         if not leader_is_contradicted(self.top_k.roster.knowledge, situation):

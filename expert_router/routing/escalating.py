@@ -7,7 +7,7 @@ from expert_router.core.routing import Job, Routing, Situation
 from expert_router.knowledge.ontology.sameness import are_one
 from expert_router.routing.confidence import Escalation, confidence
 from expert_router.routing.contradiction import FRESH_VIEW, leader_is_contradicted
-from expert_router.routing.news import nobody, repeats, says_nothing, unread
+from expert_router.routing.news import is_news_to_a_model, nobody
 from expert_router.routing.top_k import TopKRouter
 
 
@@ -22,10 +22,8 @@ class EscalatingRouter:
         return await compute_aside(self._next if situation.discussion else self._first, situation)
 
     def has_news(self, situation: Situation) -> bool:
-        new = unread(situation)
-        read = situation.evidence[: len(situation.evidence) - len(new)]
-        is_empty = all(says_nothing(item, self.sees_images) or repeats(item, read) for item in new)
-        return situation.needs_answer or not is_empty
+        knowledge = self.top_k.roster.knowledge
+        return situation.needs_answer or is_news_to_a_model(knowledge, situation, self.sees_images)
 
     def _first(self, situation: Situation) -> Routing:
         if not self.has_news(situation):

@@ -1,11 +1,13 @@
 """Whether evidence tells the panel anything new."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from expert_router.core.case import QUESTION, Evidence
 from expert_router.core.routing import Routing, Situation
-from expert_router.core.staging import NumberedEvidence
+from expert_router.core.staging import NumberedEvidence, about_patient
+from expert_router.knowledge.ranker.base import KnowledgeBase
+from expert_router.knowledge.ranker.index import stems
 
 STANDS = "has nothing new to read, so its opinion stands"
 
@@ -38,6 +40,10 @@ _TEST_ENDINGS = ("graph", "graphs", "graphy", "graphic", "ogram", "ograms", "sco
 _FIGURE = re.compile(r"\b(?:fig\.?|figure|panel) ?\w{1,2}\b")
 _WORD = re.compile(r"[^\W_]+|[+<>=↑↓±]")
 _SENTENCE_END = re.compile(r"[.;!](?!\d)|[。；\n]")
+_VALUE_SIDE_OR_DENIAL = re.compile(
+    r"[\d+<>↑↓]|[^\x00-\xff]|\b(?:left|right|no|not|now|again|without|\w{0,2}normal|positive|negative)\b",
+    re.I,
+)
 _BLANKS = ("", "n/a", "not applicable")
 
 
@@ -58,12 +64,39 @@ def says_nothing(item: Evidence, sees_images: bool) -> bool:
     return all(sentence in _BLANKS or _only_names_a_test(sentence) for sentence in said)
 
 
-def repeats(item: Evidence, read: Sequence[Evidence]) -> bool:
-    """Word for word, under the same heading. A model would notice the smallest change."""
+def _repeats(item: Evidence, read: Sequence[Evidence]) -> bool:
+    """Word for word, under the same heading."""
     alike = [o for o in read if (o.modality, o.image, o.data) == (item.modality, item.image, item.data)]
     return bool(alike) and set(_sentences(item.text)) <= {
         s for other in alike for s in _sentences(other.text)
     }
+
+
+def restates(
+    knowledge: KnowledgeBase, evidence: Sequence[NumberedEvidence], seen: Collection[str], new_words: float
+) -> bool:
+    """The unseen evidence holds no new or changed finding, and at most that share of new words."""
+    facts = about_patient(evidence)
+    if not seen or any(item.image or item not in facts for item in evidence if item.id not in seen):
+        return False
+    passages = knowledge.assess(evidence).reading.passages
+    read, new = (
+        [p for p, item in zip(passages, facts, strict=True) if (item.id in seen) == was]
+        for was in (True, False)
+    )
+    known, told = ({(m.concepts, m.status) for p in side for m in p.mentions} for side in (read, new))
+    old_words, words = ({word for p in side for word in stems(p.text)} for side in (read, new))
+    return told <= known and len(words - old_words) <= new_words * len(words)
+
+
+def is_news_to_a_model(knowledge: KnowledgeBase, situation: Situation, sees_images: bool) -> bool:
+    """A model reads more than findings, so a rewording is old only if it has nothing else to change."""
+    unseen = unread(situation)
+    read = situation.evidence[: len(situation.evidence) - len(unseen)]
+    new = tuple(item for item in unseen if not says_nothing(item, sees_images) and not _repeats(item, read))
+    if any(item.data or _VALUE_SIDE_OR_DENIAL.search(item.text) for item in new):
+        return True
+    return bool(new) and not restates(knowledge, read + new, {item.id for item in read}, new_words=0)
 
 
 def unread(situation: Situation) -> tuple[NumberedEvidence, ...]:

@@ -1,6 +1,6 @@
 """How much a stage calls for each expert, measured without a model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,7 +97,10 @@ def _differential(roster: Roster, situation: Situation, by_model: bool) -> Belie
     )
 
 
-def measure(roster: Roster, situation: Situation) -> Signals:
+def measure(
+    roster: Roster, situation: Situation, specialty: Callable[[Sequence[Evidence]], Column]
+) -> Signals:
+    """`specialty` gives each expert's chance of being the one that some evidence calls for."""
     opinions = situation.earlier_opinions + situation.discussion
     by_models = [opinion for opinion in opinions if not opinion.own_field_only]
     # The knowledge base reads only English, and what it finds in another language is noise.
@@ -123,6 +126,8 @@ def measure(roster: Roster, situation: Situation) -> Signals:
         ),
         _differential(roster, situation, bool(by_models)),
         {
+            # Mondo files leukaemia under bone too, so this decides among the owners of a model's diagnosis.
+            "specialty": np.sqrt(specialty(readable)) if by_models else np.zeros(len(roster.ids)),
             "evidence": roster.nearness(new_words).astype(float),
             "systems": roster.systems(present).astype(float),
             "referrals": np.array(referred, dtype=float).sum(axis=1) / max(len(opinions), 1),

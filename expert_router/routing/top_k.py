@@ -47,7 +47,11 @@ class TopKRouter:
         if opening is not None and self.for_models:
             return {"specialty": opening}
         weights = self.weights.model_signals if signals.model_has_spoken else self.weights.signals
-        parts = {name: weights[name] * values for name, values in signals.columns(picked).items()}
+        parts = {
+            name: weights[name] * values
+            for name, values in signals.columns(picked).items()
+            if name in weights
+        }
         # No signal is above 1, so this outweighs them all together.
         precedence = 1 + sum(abs(weight) for weight in weights.values())
         if opening is not None:
@@ -59,7 +63,7 @@ class TopKRouter:
     def outlook(self, situation: Situation) -> Outlook:
         has_opinions = situation.earlier_opinions or situation.discussion
         opening = None if has_opinions else self._first_pick.chances(situation.evidence)
-        return Outlook(measure(self.roster, situation), opening)
+        return Outlook(measure(self.roster, situation, self._first_pick.chances), opening)
 
     def rank(self, outlook: Outlook, available: Collection[str], taken: Sequence[str] = ()) -> Ranking:
         """Each of the first k is scored less its overlap with those `taken` or before it."""

@@ -14,7 +14,9 @@ from expert_router.core.records import Record
 from expert_router.files.json_records import read_records
 
 FORMAT = 1
-_Signal = Literal["knowledge", "differential", "evidence", "systems", "referrals", "continuity", "overlap"]
+_Signal = Literal[
+    "knowledge", "differential", "evidence", "systems", "referrals", "continuity", "overlap", "specialty"
+]
 _Weight = Annotated[float, Field(ge=-1000, le=1000, strict=True)]
 _Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 

@@ -73,7 +73,17 @@ def test_sparse_obeys_referrals_and_the_models_differential_at_the_next_stage(pa
     script(server, holding("Schizophrenia", 0.7, referrals=["ent_oral", "dermatology"]))
     result = panel().diagnose(Case(id="a", stages=[SWOLLEN, "The serum albumin is low."]))
 
-    assert set(result.stages[1].experts) == {"ent_oral", "dermatology", "psychiatry"}
+    assert set(result.stages[1].experts[:2]) == {"ent_oral", "dermatology"}
+    assert "Schizophrenia" in result.stages[1].routing[0].reasons[result.stages[1].experts[2]]
+
+
+def test_of_the_owners_of_a_diagnosis_the_one_who_fits_the_patient_is_called(panel, server):
+    script(server, holding("Chronic myeloid leukemia", 0.9))
+    stages = ["A man has fatigue, easy bruising and night sweats.", "His spleen is large, and his hip aches."]
+
+    assert panel(strategy="adaptive").diagnose(Case(id="a", stages=stages)).stages[1].experts == (
+        "hematology_oncology",
+    )
 
 
 @pytest.mark.parametrize("cap", [2, 3])
@@ -104,6 +114,9 @@ def test_an_expert_who_fails_is_replaced(panel, server):
         ("A biopsy was done: granulomas.", True),
         ("No blood in the urine.", True),
         ("CT performed: mass", True),
+        ("A hot, red toe.", False),
+        ("A red, hot knee.", True),
+        ("The toe is not red.", True),
     ],
 )
 def test_evidence_that_says_nothing_wakes_nobody(panel, server, text, is_news):

@@ -3,7 +3,7 @@
 import pytest
 from model_server import conclusion
 
-from expert_router import Case, ExpertRouter
+from expert_router import Case, ExpertRouter, clinfescore
 
 
 @pytest.fixture
@@ -74,6 +74,14 @@ def test_a_detail_is_stated_unless_the_experts_dispute_it(fused):
 
     assert fused(left, left, "Pneumothorax")[0].full_name == "Pneumothorax (left)"
     assert fused(left, right)[0].full_name == "Pneumothorax"
+
+
+def test_a_long_detail_is_not_read_as_a_second_diagnosis(fused):
+    (entry,) = fused(
+        {"name": "Marfan syndrome", "detail": "severe; aortic dissection; FBN1 (exon 24) variant"}
+    )
+
+    assert clinfescore(entry.full_name, "Marfan syndrome").verdict == "correct"
 
 
 def test_the_kinds_of_one_disease_do_not_fill_the_knowledge_experts_top_five():

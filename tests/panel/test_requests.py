@@ -92,7 +92,7 @@ def test_the_evidence_is_a_shared_prefix_and_the_role_comes_last(panel, server, 
     panel().diagnose(case)
 
     assert "SECONDMARK" in os.path.commonprefix([request.prompt for request in server.requests[3:]])  # noqa: RUF071
-    assert all(request.prompt.splitlines()[-1].startswith("Your role") for request in server.requests)
+    assert all(request.prompt.split("\n\n")[-1].startswith("Your role") for request in server.requests)
 
 
 def test_experts_are_consulted_in_parallel_up_to_the_cap(panel, server, case):

@@ -36,7 +36,7 @@ def test_every_setting_is_an_argument_and_is_described(command):
     for name, field in SETTABLE.items():
         assert name in inspect.signature(ExpertRouter).parameters
         assert f"{name}: {field.description}" in ExpertRouter.__doc__
-        assert name == "limits" or f"-{name.replace('_', '-')} " in flags
+        assert name == "limits" or f"-{name.replace('_', '-').replace('params', 'param')} " in flags
 
 
 @pytest.mark.parametrize("name", ["topk", "own_parts"])
