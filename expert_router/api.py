@@ -42,7 +42,7 @@ from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, wi
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.run import Run
 from expert_router.runs.tuning import read_tuning
-from expert_router.runs.versions import model_versions, plugged_in, versions
+from expert_router.runs.versions import model_versions, plugged_in, tuning_versions, versions
 
 if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
@@ -87,7 +87,7 @@ class ExpertRouter:
         }
         settings |= {name: checked_params(settings.get(name), name) for name in PARAMS_SETTINGS}
         spec = Spec.checked(**settings | {"memory": memory is not False, "own_parts": own.names()})
-        listed = [*load_profiles(spec.profiles), *(expert.profile for expert in experts)]
+        listed = [*load_profiles(spec.profiles, spec.extra_experts), *(expert.profile for expert in experts)]
         paths = {name: getattr(spec, name) for name in ("knowledge", "prompts", "routing")}
         spec = spec.model_copy(update={name: path.resolve() for name, path in paths.items() if path})
         self._given = (
@@ -187,7 +187,7 @@ class ExpertRouter:
         from expert_router.runs.consultation import Consultation
 
         def own_versions() -> dict[str, str]:
-            return model_versions(self._transports) | self._runner.own_files
+            return model_versions(self._transports) | tuning_versions(self._runner.built_from.tuning)
 
         return Consultation(Path(path).expanduser(), self._runner, self._open_gate, own_versions)
 

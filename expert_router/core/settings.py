@@ -101,6 +101,11 @@ class Settings(Record):
     own_parts: tuple[str, ...] = ()
     """The classes of the user's own router, experts, memory and source."""
 
+    @field_validator("extra_experts", mode="before")
+    @classmethod
+    def _one_or_none(cls, ids: object) -> object:
+        return (ids,) if isinstance(ids, str) else ids or ()
+
     @field_validator("extra_experts")
     @classmethod
     def _in_any_order(cls, ids: tuple[str, ...]) -> tuple[str, ...]:
@@ -145,6 +150,11 @@ class Spec(Settings):
     @classmethod
     def _blank_path(cls, value: object) -> object:
         return value or None
+
+    @field_validator("profiles", "prompts", "routing", "knowledge")
+    @classmethod
+    def _from_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
 
     @field_validator("tracing", mode="before")
     @classmethod

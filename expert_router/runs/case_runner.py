@@ -21,7 +21,6 @@ from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.llm.account import Account, Caller, charged_to
 from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.faults import without_secrets
-from expert_router.runs.own_files import own_files
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.strategies import build_panel, check_strategy
 from expert_router.runs.tuning import Tuning
@@ -50,8 +49,6 @@ class CaseRunner:
         spec, own = built_from.spec, built_from.own
         sources = Sources.in_folder(spec.knowledge) if spec.knowledge else Sources.packaged()
         self.built_from, self.settings = built_from, spec.settings
-        self.own_files = own_files(spec)
-        """Their versions when the panel was built, which a later edit does not change."""
         self.roster = Roster(built_from.profiles, load_knowledge(sources))
         check_strategy(self.settings, self.roster, own)
         self._panel_of: Callable[..., Panel] = cache(

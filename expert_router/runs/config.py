@@ -36,7 +36,8 @@ def _read(path: Path) -> dict[str, Any]:
     for given, allowed in ((values, SETTABLE), (values["limits"], Limits.model_fields)):
         for name in sorted(given.keys() - set(allowed)):
             raise InputError(f"{path}: there is no setting {name!r} here. {_remedy(name, allowed)}")
-    return values | {name: path.parent / str(values[name]) for name in values if is_path(SETTABLE[name])}
+    paths = {name: Path(str(values[name])).expanduser() for name in values if is_path(SETTABLE[name])}
+    return values | {name: path.parent / given for name, given in paths.items()}
 
 
 def read_config(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:

@@ -4,14 +4,16 @@ import warnings
 from collections.abc import Mapping
 
 from expert_router.core.errors import InputError
-from expert_router.core.settings import Settings
+from expert_router.core.settings import Settings, Spec
 from expert_router.llm.transport import Transport
 from expert_router.runs.models import panel_models
 from expert_router.runs.strategies import STRATEGIES
 
 
-def check_model_settings(settings: Settings, transports: Mapping[str, Transport]) -> None:
+def check_model_settings(settings: Spec, transports: Mapping[str, Transport]) -> None:
     name, strategy = settings.strategy, STRATEGIES[settings.strategy]
+    if settings.prompts and not transports.keys() - {"judge"}:
+        warnings.warn(f"No model was named, so the prompts in {settings.prompts} are not used.", stacklevel=4)
     if strategy.generalists and settings.conclusion_params:
         raise InputError(f"{name} makes no concluding call, so it has no use for conclusion_params.")
     if strategy.generalists and (unused := [use for use in transports if use.startswith("expert ")]):

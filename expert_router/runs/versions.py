@@ -12,10 +12,12 @@ from expert_router.knowledge.ranker import ranking
 from expert_router.llm.transport import Transport
 from expert_router.routing import weights
 from expert_router.routing.conversations import PicksReply
+from expert_router.routing.first_pick import first_pick_version
 from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.fingerprint import fingerprint
 from expert_router.runs.info import EXPERT_MODEL, OWN
 from expert_router.runs.own_parts import OwnParts
+from expert_router.runs.tuning import Tuning
 from expert_router.tasks.table import TASKS
 
 _before_use: dict[str, str] = {}
@@ -34,11 +36,19 @@ def versions(runner: CaseRunner) -> dict[str, str]:
         "hpo": ontologies["hpo"],
         "mondo": ontologies["mondo"],
         "knowledge": ontologies["files"],
-        "weights": _digest((ranking.shipped_weights(), weights.shipped_weights())),
+        "weights": _digest((ranking.shipped_weights(), weights.shipped_weights(), first_pick_version())),
         "profiles": _digest([profile.model_dump() for profile in roster.profiles]),
         "prompts": prompts_version([PicksReply, *(shape for task in TASKS for shape in task.shapes)]),
-        **runner.own_files,
+        **tuning_versions(runner.built_from.tuning),
     }
+
+
+def tuning_versions(tuning: Tuning) -> dict[str, str]:
+    """By what the files change. Where they lie, and whatever in them is as shipped, does not count."""
+    found = {"prompts folder": _digest(tuning.prompts)} if tuning.prompts else {}
+    if (routing := tuning.routing.weights()) != weights.shipped_weights():
+        found["routing file"] = _digest(routing)
+    return found
 
 
 def model_versions(transports: Mapping[str, Transport]) -> dict[str, str]:
