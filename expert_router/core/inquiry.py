@@ -19,7 +19,7 @@ class Answer(Record):
     outcome: Outcome
     """A "repeat" matches only what was already released. "refused" is for a request that is not allowed."""
     item: str | None = None
-    """The name of what is released."""
+    """The name of what is released or, for a "repeat", of what was."""
     evidence: Evidence | None = None
     """What is released."""
     note: str = ""

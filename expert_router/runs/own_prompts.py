@@ -17,6 +17,7 @@ from expert_router.core.staging import NumberedEvidence
 from expert_router.experts.prompting import SUFFIX, shipped_prompts, templates
 from expert_router.files.decoding import read_text
 from expert_router.routing.conversations import PicksReply
+from expert_router.seeking.gatekeeper import GatekeeperReply
 from expert_router.tasks.decisions import DecisionReply
 from expert_router.tasks.replies import ConclusionReply, opinion_reply
 
@@ -68,6 +69,9 @@ def _trials() -> dict[str, list[_Values]]:
         "conclusion": [{"opinions": opinions, "reply": ConclusionReply} for opinions in (said, ())],
         "pick_experts": [picking | {"count": 1, "differential": held} for held in ((_HELD,), ())],
         "pick_speaker": [picking | {"discussion": opinions} for opinions in (said, ())],
+        "gatekeeper": [
+            {"items": [{"id": "I1", "heading": "a", "text": "b"}], "request": "a", "reply": GatekeeperReply}
+        ],
     }
 
 

@@ -2,10 +2,13 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from inspect import isawaitable
 from math import ceil
+from typing import NamedTuple
 
+from expert_router.core.background import compute_aside
 from expert_router.core.case import Evidence
 from expert_router.core.errors import InputError
 from expert_router.core.inquiry import GUARD, LOT, Answer, Asking, EvidenceRequest, Inquiry, releases, sent
@@ -16,13 +19,20 @@ from expert_router.core.settings import Seeking
 from expert_router.core.staging import NumberedEvidence, numbered
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.asking import load_asker, questions
+from expert_router.seeking.gatekeeper import ModelGatekeeper
 from expert_router.seeking.meaning import request_key
 from expert_router.seeking.prices import request_price
 
 _ITEMS_A_TURN = 2
 
-Proposal = tuple[str, tuple[str, ...]]
-"""A request's words, and who wants it."""
+_Fetched = tuple[list[EvidenceRequest], tuple[NumberedEvidence, ...]]
+
+
+class Proposal(NamedTuple):
+    text: str
+    by: tuple[str, ...]
+    whole: str
+    """The request that it is a part of."""
 
 
 @dataclass(frozen=True)
@@ -33,25 +43,30 @@ class Progress:
     stages_to_come: int
 
 
-def merged(opinions: Sequence[Opinion]) -> list[Proposal]:
+def merged(opinions: Sequence[Opinion], parts_of: Callable[[str], Sequence[str]]) -> list[Proposal]:
     """Wordings of one request become one. It ranks by how many experts want it, and how much."""
-    wordings: dict[object, str] = {}
+    first: dict[object, Proposal] = {}
     askers, weights = defaultdict[object, dict[str, None]](dict), defaultdict[object, float](float)
     for opinion in opinions:
-        for place, text in enumerate(filter(None, map(str.strip, opinion.tests)), 1):
-            key = request_key(text)
-            wordings.setdefault(key, text)
-            weights[key] += (opinion.expert not in askers[key]) / place
-            askers[key][opinion.expert] = None
-    return [(wordings[key], tuple(askers[key])) for key in sorted(wordings, key=lambda key: -weights[key])]
+        for place, whole in enumerate(filter(None, map(str.strip, opinion.tests)), 1):
+            for text in parts_of(whole):
+                key = request_key(text)
+                first.setdefault(key, Proposal(text, (), whole))
+                weights[key] += (opinion.expert not in askers[key]) / place
+                askers[key][opinion.expert] = None
+    return [first[key]._replace(by=tuple(askers[key])) for key in sorted(first, key=lambda k: -weights[k])]
 
 
 @dataclass(frozen=True)
 class Seeker:
     settings: Seeking
-    source: EvidenceSource
+    source: EvidenceSource | ModelGatekeeper
     knowledge: KnowledgeBase
     seed: int
+
+    @property
+    def calls_a_request(self) -> int:
+        return int(isinstance(self.source, ModelGatekeeper))
 
     def asking(self, progress: Progress) -> Asking:
         *earlier, current = progress.inquiries
@@ -69,61 +84,86 @@ class Seeker:
             prices=self.settings.prices,
         )
 
-    def deliver(self, progress: Progress) -> tuple[list[EvidenceRequest], tuple[NumberedEvidence, ...]]:
+    async def deliver(self, progress: Progress) -> _Fetched:
         """What was asked too early comes when it is ready, with no second request."""
-        waiting = [
-            (request.text, request.by)
-            for request in self.asking(progress).asked
-            if request.outcome == "not yet"
-        ]
-        requests, evidence = self._put(progress, iter(waiting), len(waiting), len(waiting))
+        asked = (await compute_aside(self.asking, progress)).asked
+        waiting = [Proposal(r.text, r.by, r.text) for r in asked if r.outcome == "not yet"]
+        requests, evidence = await self._put(progress, waiting, len(waiting), len(waiting), lambda: True)
         return [request for request in requests if request.item], evidence
 
-    def ask(
-        self, progress: Progress, turn: StageResult, opinions: Sequence[Opinion]
-    ) -> tuple[list[EvidenceRequest], tuple[NumberedEvidence, ...]]:
+    async def ask(
+        self, progress: Progress, turn: StageResult, opinions: Sequence[Opinion], can_ask: Callable[[], bool]
+    ) -> _Fetched:
         """Send the best proposals, until enough has come back to be worth another look."""
-        asking = self.asking(progress)
+        asking = await compute_aside(self.asking, progress)
+        proposals = await compute_aside(self._proposals, progress, asking, turn, opinions)
+        return await self._put(progress, proposals, asking.requests_left, _ITEMS_A_TURN, can_ask)
+
+    def repeats(self, opinions: Sequence[Opinion], asked: Sequence[EvidenceRequest]) -> int:
+        keys = {request_key(request.text) for request in asked}
+        return sum(request_key(proposal.text) in keys for proposal in merged(opinions, self._parts))
+
+    def _parts(self, request: str) -> Sequence[str]:
+        split = getattr(self.source, "parts", None)
+        return list(split(request)) if callable(split) else [request]
+
+    def _proposals(
+        self, progress: Progress, asking: Asking, turn: StageResult, opinions: Sequence[Opinion]
+    ) -> list[Proposal]:
         asked = {request_key(request.text) for request in asking.asked}
-        proposals = [proposal for proposal in merged(opinions) if request_key(proposal[0]) not in asked]
-        is_unsure = not turn.differential or turn.differential[0].probability < self.settings.confidence
         if self.settings.random_requests:
             unasked = [text for text in asking.questions or questions() if request_key(text) not in asked]
             random.Random(f"{self.seed} {len(asked)} {progress.evidence[:2]}").shuffle(unasked)
-            proposals = [(text, (LOT,)) for text in unasked]
-        elif not proposals and turn.routing and self.settings.closure_guard and is_unsure:
+            return [Proposal(text, (LOT,), text) for text in unasked]
+        proposals = [p for p in merged(opinions, self._parts) if request_key(p.text) not in asked]
+        is_unsure = not turn.differential or turn.differential[0].probability < self.settings.confidence
+        if not proposals and turn.routing and self.settings.closure_guard and is_unsure:
             ranked = load_asker(self.knowledge).ranked(progress.evidence, turn.differential, asking)
-            proposals = [(text, (GUARD,)) for text, _ in ranked]
-        return self._put(progress, iter(proposals), asking.requests_left, _ITEMS_A_TURN)
+            return [Proposal(text, (GUARD,), text) for text, _ in ranked]
+        return proposals
 
-    def _put(
-        self, progress: Progress, proposals: Iterator[Proposal], most_requests: int, most_items: int
-    ) -> tuple[list[EvidenceRequest], tuple[NumberedEvidence, ...]]:
+    async def _answer(self, request: str, stage: int, held: tuple[str, ...]) -> Answer:
+        answer = await compute_aside(self.source.answer, request, stage, held)
+        awaited: object = await answer if isawaitable(answer) else answer
+        if not isinstance(awaited, Answer):
+            raise InputError(f"The evidence source returned {type(awaited).__name__}, not Answer.")
+        return awaited
+
+    async def _put(
+        self,
+        progress: Progress,
+        proposals: Sequence[Proposal],
+        most_requests: int,
+        most_items: int,
+        can_ask: Callable[[], bool],
+    ) -> _Fetched:
         stage, known = len(progress.inquiries), len(progress.evidence)
-        held = [request.item for request in releases(progress.inquiries) if request.item]
+        held = {request.item: request.evidence for request in releases(progress.inquiries) if request.item}
         requests, found = list[EvidenceRequest](), list[Evidence]()
-        while (
-            len(requests) < most_requests and len(found) < most_items and (proposal := next(proposals, None))
-        ):
-            text, by = proposal
-            answer = self.source.answer(text, stage, tuple(held))
-            if not isinstance(answer, Answer):
-                raise InputError(f"The evidence source returned {type(answer).__name__}, not Answer.")
+        brought: dict[str, list[str]] = {}
+        for text, by, whole in proposals:
+            if len(requests) >= most_requests or not can_ask():
+                break
+            # The rest of a request that was begun still goes out, or its answer would be half of one.
+            if len(found) >= most_items and whole not in brought:
+                continue
+            answer, of_the_whole = await self._answer(text, stage, tuple(held)), brought.setdefault(whole, [])
             request = EvidenceRequest(text=text, by=by, outcome=answer.outcome, note=answer.note, price=0.0)
             if answer.outcome == "released" and answer.evidence:
                 found.append(answer.evidence)
-                held.append(answer.item or text)
+                item, number = answer.item or text, f"E{known + len(found)}"
+                held[item] = number
+                of_the_whole.append(item)
                 price = request_price(text, self.settings.prices)
-                request = request.model_copy(
-                    update={"item": held[-1], "evidence": f"E{known + len(found)}", "price": price}
-                )
+                request = request.model_copy(update={"item": item, "evidence": number, "price": price})
+            elif answer.outcome == "repeat" and answer.item in held:
+                if answer.item in of_the_whole:
+                    continue  # Two parts that one item answers were one request.
+                # Experts know evidence by its id, not by the item's name.
+                note = f"{answer.note or answer.item}, in {held[answer.item]}"
+                request = request.model_copy(update={"note": note})
             requests.append(request)
         return requests, numbered(found, known, stage)
-
-
-def repeats(opinions: Sequence[Opinion], asked: Sequence[EvidenceRequest]) -> int:
-    keys = {request_key(request.text) for request in asked}
-    return sum(request_key(text) in keys for text, _ in merged(opinions))
 
 
 def joined(earlier: StageResult, turn: StageResult) -> StageResult:

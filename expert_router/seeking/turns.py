@@ -18,7 +18,7 @@ from expert_router.graph.round import called_in, consulting_round, is_called_in
 from expert_router.graph.state import CaseState, Panel, calls_left, situation_of
 from expert_router.routing.contradiction import FRESH_VIEW, fresh_view, leader_is_contradicted
 from expert_router.seeking.asking import AskingExpert
-from expert_router.seeking.seeker import Progress, Seeker, joined, repeats
+from expert_router.seeking.seeker import Progress, Seeker, joined
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ async def collect(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnSta
     """Fetch what was asked for at an earlier stage, and is ready now."""
     seeker, stage = runtime.context.seeker, StageResult(name=state["current"].name)
     progress = _progress({**state, "so_far": stage})
-    delivered, evidence = await compute_aside(seeker.deliver, progress)
+    delivered, evidence = await seeker.deliver(progress)
     available = tuple(await compute_aside(seeker.source.available, len(progress.inquiries)))
     stage = _with_inquiry(stage, delivered=tuple(delivered), available=available, guide=seeker.source.guide)
     new = state["current"].evidence + evidence
@@ -105,19 +105,20 @@ async def review(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnStat
 async def seek(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnState:
     """End the turn with its requests. What they bring is the next turn's evidence."""
     seeker, turn, progress = runtime.context.seeker, state["current"], _progress(state)
-    can_read_more = calls_left(state, runtime.context) > progress.stages_to_come
-    requests, evidence = (
-        await compute_aside(seeker.ask, progress, turn, state.get("counted", ()))
-        if can_read_more
-        else ([], ())
-    )
-    asking = seeker.asking(progress)
+
+    def can_ask() -> bool:
+        """A call must be left to read the answer, and one for each later stage."""
+        return calls_left(state, runtime.context) > progress.stages_to_come + seeker.calls_a_request
+
+    opinions = state.get("counted", ())
+    requests, evidence = await seeker.ask(progress, turn, opinions, can_ask) if can_ask() else ([], ())
+    asking, can_read_more = seeker.asking(progress), can_ask()
     record = Turn(
         experts=turn.experts,
         leader=next(iter(turn.differential), None),
         contradicted=state["contradicted"],
         requests=tuple(requests),
-        repeats=repeats(turn.opinions, asking.asked),
+        repeats=await compute_aside(seeker.repeats, turn.opinions, asking.asked),
     )
     so_far = _with_inquiry(
         joined(state["so_far"], turn),
