@@ -12,16 +12,21 @@ from expert_router.core.errors import InputError
 from expert_router.core.inquiry import Answer
 from expert_router.ehr.admissions import TOPICS, recent
 from expert_router.ehr.database import RecordFiles
-from expert_router.ehr.lines import as_evidence, name_of, when
+from expert_router.ehr.lines import Line, as_evidence, name_of, when
 from expert_router.ehr.tools import Tools
 from expert_router.ehr.view import PatientView
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.matching import asks_for_the_answer
-from expert_router.seeking.meaning import Meaning, meaning_of, request_meaning, within
+from expert_router.seeking.meaning import LONGEST_REQUEST, Meaning, meaning_of, request_meaning, within
+from expert_router.seeking.parts import parts_of
 
 _PAGE_LINES, _LINE_LENGTH = 60, 400
 _CALL = re.compile(r"\w+\(.*\)", re.DOTALL)
 _SELECT = re.compile(r"(?:select|with|from)\s", re.IGNORECASE)
+_WORD = re.compile(r"[a-z0-9]+")
+_FEWEST_INITIALS = 3
+_LABS = "labevents"
+_SEARCHES = ("records", "latest", "count")
 _NOT_OF_THE_PATIENT = ("tables", "columns", "lookup", "knowledge")
 _GUIDE = """A request is one call to the patient's record as it stands now. The tools:
 tables(); columns(table); records(table, keyword); latest(table, keyword); count(table, keyword); \
@@ -41,14 +46,33 @@ _WHOLE_TABLES = {
 _SEARCHED = ("labevents", "microbiologyevents", "chartevents", "omr", "prescriptions")
 
 
-def _fits(asked: Meaning, held: Meaning, table: str) -> bool:
-    # A laboratory test that names no specimen is of blood.
-    specimens = held.specimens or ({("blood",)} if table == "labevents" else set())
-    if asked.specimens and not asked.specimens & specimens:
+def _names(view: PatientView, table: str) -> list[str]:
+    return sorted({name_of(table, row) for row in view.rows(table)})
+
+
+def _blood_tests(view: PatientView) -> set[str]:
+    return {name_of(_LABS, row) for row in view.rows(_LABS) if row["fluid"] in (None, "Blood")}
+
+
+def _is_short_for(words: Collection[str], name: str) -> bool:
+    initials = "".join(word[0] for word in _WORD.findall(name.lower()))
+    return len(initials) >= _FEWEST_INITIALS and set(words) == {initials}
+
+
+def _fits(asked: Meaning, name: str, *, is_of_blood: bool) -> bool:
+    held = meaning_of(name)
+    if asked.specimens and not asked.specimens & ({("blood",)} if is_of_blood else held.specimens):
         return False
     if any(within(own, kind) for own in held.enquiries for kind in asked.enquiries if len(kind) > 1):
         return True
-    return bool(asked.words) and asked.words <= held.words
+    return bool(asked.words) and (asked.words <= held.words or _is_short_for(asked.words, name))
+
+
+def _fitting(asked: Meaning, view: PatientView, table: str) -> list[str]:
+    """A laboratory test that names no specimen is of blood, if the patient has had it of blood."""
+    blood = _blood_tests(view) if table == _LABS else set()
+    names = [name for name in _names(view, table) if _fits(asked, name, is_of_blood=name in blood)]
+    return names if asked.specimens else [name for name in names if name in blood] or names
 
 
 def _table_and_keyword(request: str, view: PatientView) -> tuple[str, str] | None:
@@ -56,11 +80,29 @@ def _table_and_keyword(request: str, view: PatientView) -> tuple[str, str] | Non
     if "output" in asked.words:
         return "outputevents", ""
     for table in _SEARCHED:
-        names = sorted({name_of(table, row) for row in view.rows(table)})
-        if fitting := [name for name in names if _fits(asked, meaning_of(name), table)]:
+        if fitting := _fitting(asked, view, table):
             return table, "|".join(f"={name}" for name in fitting)
     tables = [_WHOLE_TABLES[kind] for kind in sorted(asked.enquiries) if kind in _WHOLE_TABLES]
-    return (tables[0], "") if tables and not (asked.words and tables[0] == "labevents") else None
+    return (tables[0], "") if tables and not (asked.words and tables[0] == _LABS) else None
+
+
+def _also_called(keyword: str, view: PatientView) -> list[str]:
+    """The tests that a keyword means and the record names otherwise, as "WBC" does "White Blood Cells"."""
+    blood, found = sorted(_blood_tests(view)), []
+    for word in (word.strip() for word in keyword[:LONGEST_REQUEST].split("|")):
+        if not (written := set(_WORD.findall(word.lower()))) or word.startswith("="):
+            continue
+        # The tree's names are looser than the record's: there, "hemoglobin" is the hematocrit too.
+        if any(written <= set(_WORD.findall(name.lower())) for name in blood):
+            found += [name for name in blood if _is_short_for(written, name)]
+        else:
+            asked = meaning_of(word)
+            found += [n for n in _fitting(asked, view, _LABS) if _has_every_word(asked, n)]
+    return found
+
+
+def _has_every_word(asked: Meaning, name: str) -> bool:
+    return asked.words <= meaning_of(name).words or _is_short_for(asked.words, name)
 
 
 @dataclass(frozen=True)
@@ -68,6 +110,26 @@ class _Call:
     tool: str
     arguments: tuple[Any, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
+
+
+def _lines(call: _Call, tools: Tools, view: PatientView) -> list[str]:
+    """A search of the laboratory results also finds a test by its other names, and puts blood first."""
+    given = dict(zip(("table", "keyword"), call.arguments, strict=False)) | call.options
+    keyword, tool = given.get("keyword"), tools.by_name[call.tool]
+    if call.tool not in _SEARCHES or given.get("table") != _LABS or not keyword:
+        return tool(*call.arguments, **call.options)
+    meant, blood = _also_called(keyword, view), _blood_tests(view)
+    wider = "|".join([keyword, *(f"={name}" for name in meant)])
+    if "keyword" in call.options:
+        lines = tool(*call.arguments, **call.options | {"keyword": wider})
+    else:
+        lines = tool(_LABS, wider, *call.arguments[2:], **call.options)
+
+    def order(line: str) -> tuple[bool, bool]:
+        name = line.facts[0]["name"] if isinstance(line, Line) else ""
+        return name not in meant, name not in blood
+
+    return sorted(lines, key=order)
 
 
 def _parsed(request: str) -> _Call:
@@ -118,17 +180,21 @@ class RecordSource:
             if table in tables and more is not None
         ]
 
+    def parts(self, request: str) -> list[str]:
+        bare = _bare(request)
+        return [request] if _SELECT.match(bare) or _CALL.fullmatch(bare) else parts_of(request)
+
     def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
         view = self._views[stage - 1]
         tools = Tools(view, self._knowledge)
         try:
-            call = self._call_for(request.strip().strip("`"), view)
+            call = self._call_for(_bare(request), view)
             if call is None:
                 return Answer(outcome="none")
             if call.tool not in tools.by_name:
                 raise InputError(f"There is no tool {call.tool}. There are: {', '.join(tools.by_name)}.")
             page = call.options.pop("page", 1)
-            lines = _page(tools.by_name[call.tool](*call.arguments, **call.options), page)
+            lines = _page(_lines(call, tools, view), page)
         except InputError as error:
             return Answer(outcome="refused", note=str(error))
         except (TypeError, AttributeError):
@@ -156,6 +222,10 @@ class RecordSource:
             return None
         is_history = chosen[0] in TOPICS["history"]
         return _Call("latest", chosen, {} if is_history else {"after": when(recent(self._link.admitted))})
+
+
+def _bare(request: str) -> str:
+    return request.strip().strip("`")
 
 
 def _page(lines: list[str], page: object) -> list[str]:
