@@ -31,7 +31,7 @@ from expert_router.llm.params import checked_params
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
-from expert_router.runs.batch import Batch, local_worker, refuse_unusable
+from expert_router.runs.batch import Batch, local_worker, refuse_unusable, warn_of_fitted_cases
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
@@ -88,6 +88,8 @@ class ExpertRouter:
         settings |= {name: checked_params(settings.get(name), name) for name in PARAMS_SETTINGS}
         spec = Spec.checked(**settings | {"memory": memory is not False, "own_parts": own.names()})
         listed = [*load_profiles(spec.profiles, spec.extra_experts), *(expert.profile for expert in experts)]
+        if source and (spec.gatekeeper_model or chat_models.get("gatekeeper_model") is not None):
+            raise InputError("Your own source answers the requests, so leave out gatekeeper_model.")
         paths = {name: getattr(spec, name) for name in ("knowledge", "prompts", "routing")}
         spec = spec.model_copy(update={name: path.resolve() for name, path in paths.items() if path})
         self._given = (
@@ -128,6 +130,8 @@ class ExpertRouter:
         refuse_unusable(cases)
         if self.settings.one_stage and any(case.record for case in cases):
             raise InputError("An admission is decided at three times, so it cannot be run with one_stage.")
+        if self.settings.gatekeeper_model and any(case.record for case in cases):
+            raise InputError("An admission's own tables answer its requests, so leave out gatekeeper_model.")
         unseen = [c.id for c in cases if any(not item.text for stage in c.stages for item in stage.evidence)]
         if unseen and not self.settings.images:
             warnings.warn(
@@ -196,6 +200,7 @@ class ExpertRouter:
         with plugged_in(self._runner.built_from.own, self._transports) as own:
             known = versions(self._runner) | own
             hashes = {case.id: case_hash(case) for case in cases}
+            warn_of_fitted_cases(hashes.values(), self._runner.built_from)
             info = RunInfo(settings=self.settings, versions=known, known_cases=hashes)
             yield Batch(folder, cases, info, self._runner.built_from.spec)
 

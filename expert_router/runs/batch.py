@@ -5,7 +5,7 @@ import gc
 import time
 import warnings
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from expert_router.core.background import wait_for
@@ -14,7 +14,7 @@ from expert_router.core.errors import InputError, LimitError
 from expert_router.core.results import OK, Result
 from expert_router.core.settings import Spec
 from expert_router.llm.gate import Gate
-from expert_router.runs.case_runner import CaseInProgress, CaseRunner
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.info import FORMAT_VERSION, RunInfo
 
@@ -34,6 +34,15 @@ def refuse_unusable(cases: Sequence[Case]) -> None:
         )
     if repeated := [case_id for case_id, count in Counter(case.id for case in cases).items() if count > 1]:
         raise InputError(f"More than one case has the id {repeated[0]!r}.")
+
+
+def warn_of_fitted_cases(hashes: Collection[str], panel: PanelSpec) -> None:
+    if seen := len({*hashes} & {*panel.tuning.routing.cases}):
+        warnings.warn(
+            f"{panel.spec.routing} was fitted on {seen} of these {len(hashes)} cases, so the run's figures "
+            "will be too good. Measure it on other cases.",
+            stacklevel=5,
+        )
 
 
 def local_worker(runner: CaseRunner, gate: Gate) -> Worker:

@@ -7,11 +7,12 @@ from typing import cast
 
 from expert_router.core.case import Case, Stage
 from expert_router.core.errors import ExpertRouterError, LimitError, StorageError, UnavailableError
-from expert_router.core.protocols import Profile
+from expert_router.core.protocols import EvidenceSource, Profile
 from expert_router.core.results import NAMES_ANSWER, Result, StageResult
 from expert_router.core.settings import Settings, Spec
 from expert_router.core.staging import Arrival, arrivals, as_one_stage, blinded
 from expert_router.ehr.record_task import with_record
+from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
 from expert_router.graph.machine import stage_machine
 from expert_router.graph.round import consulting_round
@@ -20,10 +21,12 @@ from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.llm.account import Account, Caller, charged_to
 from expert_router.llm.callbacks import outside_any_graph, traced_if
+from expert_router.llm.client import ModelClient
 from expert_router.llm.faults import without_secrets
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.strategies import build_panel, check_strategy
 from expert_router.runs.tuning import Tuning
+from expert_router.seeking.gatekeeper import ModelGatekeeper
 from expert_router.seeking.items import handed_over
 from expert_router.seeking.seeker import Seeker
 from expert_router.seeking.source import Chart
@@ -54,6 +57,8 @@ class CaseRunner:
         self._panel_of: Callable[..., Panel] = cache(
             partial(build_panel, self.settings, self.roster, own, built_from.tuning)
         )
+        # It is part of the case and not of the panel, so every repeat meets it with one seed.
+        self._gatekeeper = ModelClient("gatekeeper")
 
     def panel(self, stages: Sequence[Stage] = ()) -> Panel:
         return self._panel_of(task_for(stages, self.settings))
@@ -66,12 +71,19 @@ class CaseRunner:
         waiting = arrivals(case.stages)
         if not (seeking := self.settings.seek):
             return panel, waiting
-        open_source = self.built_from.own.source
-        asked = open_source(case) if open_source else source or Chart(case.stages)
+        asked = self._source(case, source)
         given = zip(waiting, handed_over(case.stages), strict=True)
         return with_seeker(panel, Seeker(seeking, asked, knowledge, self.settings.seed)), [
             arrival.model_copy(update={"evidence": evidence}) for arrival, evidence in given
         ]
+
+    def _source(self, case: Case, record: EvidenceSource | None) -> EvidenceSource | ModelGatekeeper:
+        if open_source := self.built_from.own.source:
+            return open_source(case)
+        if self.settings.gatekeeper_model:
+            render = Prompter(own=self.built_from.tuning.prompts).render
+            return ModelGatekeeper(case.stages, self._gatekeeper, render)
+        return record or Chart(case.stages)
 
     async def advance(
         self, panel: Panel, state: CaseState, arrival: Arrival | None, account: Account

@@ -22,7 +22,7 @@ from expert_router.tasks import table
 
 _CHARACTERS_A_TOKEN = 4
 _IMAGE_TOKENS = 1000
-_REPLY_TOKENS = defaultdict(lambda: 300, ConclusionReply=250, PicksReply=15)
+_REPLY_TOKENS = defaultdict(lambda: 300, ConclusionReply=250, PicksReply=15, GatekeeperReply=15)
 _JUDGE_TOKENS = (450, 300)
 
 
@@ -50,11 +50,11 @@ class _Counter:
         texts, images = prompt_texts(request)
         read = sum(map(len, texts)) // _CHARACTERS_A_TOKEN + images * _IMAGE_TOKENS
         account.usage += self.usage(request.model, read, _REPLY_TOKENS[request.schema["title"]])
-        offered = request.schema["properties"].get("experts", {}).get("items", {})
-        reply: dict[str, object] = {
-            "tests": list(islice(self._questions, 3)),
-            "experts": offered.get("enum", [offered.get("const")]),
-        }
+        reply: dict[str, object] = {"tests": list(islice(self._questions, 3))}
+        # A router's model picks every expert on offer, and a gatekeeper every item.
+        for choice in ("experts", "items"):
+            offered = request.schema["properties"].get(choice, {}).get("items", {})
+            reply[choice] = offered.get("enum", [offered.get("const")])
         for placeholder in dict.fromkeys(task.placeholder for task in table.TASKS):
             reply |= placeholder(self._numbers)
         return Reply(json.dumps(reply), "stop", 0, 0, "")
@@ -83,7 +83,8 @@ async def estimate_usage(
 ) -> Usage:
     """A user's own experts are not called. The shipped kind stands in, under their profiles."""
     real = runner.built_from
-    own = replace(real.own, experts=(), source=_AlwaysAnswers if real.spec.seek else None)
+    is_free = real.spec.seek and not real.spec.gatekeeper_model
+    own = replace(real.own, experts=(), source=_AlwaysAnswers if is_free else None)
     runner = CaseRunner(replace(real, own=own))
     counter, total = _Counter(transports, real.spec.limits), Usage()
     for case in cases if transports else ():

@@ -71,6 +71,14 @@ def test_a_routing_file_steers_the_run_and_is_known_by_its_numbers(panel, case, 
         run("trusting", threshold=0.2)
 
 
+def test_running_the_cases_that_the_routing_was_fitted_on_is_warned_of(examples, tmp_path):
+    fitted = ExpertRouter().run(examples[:1], tmp_path / "run", progress=False).info.known_cases
+    router = ExpertRouter(routing=routing(tmp_path / "routing.json", cases=list(fitted.values())))
+
+    with pytest.warns(UserWarning, match="fitted on 1 of these 2 cases"):
+        router.run(examples[:2], tmp_path / "again", progress=False)
+
+
 def test_a_consultation_refuses_other_prompts(panel, tmp_path):
     panel(prompts=prompts(tmp_path / "prompts")).consultation(tmp_path / "live.sqlite")
 

@@ -84,7 +84,8 @@ def test_one_model_expert_can_sit_among_knowledge_experts(server, case, tmp_path
 
 
 def test_the_judge_takes_its_own_parameters_and_none_of_the_runs(panel, server, elsewhere, case, tmp_path):
-    elsewhere.respond = lambda request: Answer(status=400, error={"message": "no"})
+    fact = {"reference": "Zanzibar fever", "prediction": "Frostbite", "role": "diagnosis", "verdict": "related"}
+    elsewhere.respond = lambda request: {"facts": [fact]}
     judge = {"judge_model": "openai/judge", "judge_api_base": elsewhere.url, "judge_params": {"top_p": 0.2}}
     run = panel(strategy="single", params={"temperature": 0.9}, **judge).run([case], tmp_path, progress=False)
 

@@ -10,7 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from expert_router import Case, ExpertRouter, Scorer, compare, export_trajectories, load_run, write_report
+from expert_router import (
+    Case,
+    ExpertRouter,
+    InputError,
+    Scorer,
+    compare,
+    export_trajectories,
+    load_run,
+    write_report,
+)
 from expert_router.runs.info import case_hash
 
 
@@ -62,16 +71,16 @@ def test_a_saved_consultation_goes_on(stored, examples):
     assert "dermatology" in later.experts
     assert not set(later.experts) & {live.stages[0].experts[0]}
     assert live.conclude().diagnosis
+    assert ExpertRouter().consultation(live.path).stages == live.stages
 
 
-def test_cases_and_profiles_hash_as_they_did(stored, examples, tmp_path):
+def test_cases_hash_as_they_did(stored, examples, tmp_path):
     """The hashes include defaults, so a new optional field must be kept out of them while it is unset."""
     old = load_run(stored / "run").info
     new = ExpertRouter().run(examples[1:2], out=tmp_path / "new").info
 
     assert new.known_cases["example-2"] == old.known_cases["example-2"]
     assert new.covering(old.known_cases, old).cases_hash == old.cases_hash
-    assert new.versions["profiles"] == old.versions["profiles"] == "11d11142fb39"
 
 
 def test_a_case_that_sets_every_field_hashes_as_it_did():
@@ -110,13 +119,47 @@ def test_an_old_run_keeps_its_grades_and_is_compared_by_todays_score(stored):
     assert (old.path / "grades.jsonl").read_bytes() == before
 
 
-def test_a_released_run_is_asked_word_for_word_and_resumed(tmp_path, examples, panel, server):
-    old = load_run(shutil.copytree(Path(__file__).with_name("format-2") / "run", tmp_path / "run"))
-    calls = list(old.ledger())
-    replies = {json.dumps(call.prompt): call.reply for call in calls}
-    server.respond = lambda request: replies[json.dumps(request.body["messages"])]
+@pytest.fixture
+def released(tmp_path, server):
+    """A finished run in format 2, whose server is now at this test's address."""
+    folder = Path(shutil.copytree(Path(__file__).with_name("format-2") / "run", tmp_path / "run"))
+    info = json.loads((folder / "run.json").read_bytes())
+    info["settings"]["api_base"] = server.url
+    (folder / "run.json").write_text(json.dumps(info))
+    return folder
 
+
+def records(folder):
+    return [(folder / name).read_bytes() for name in ("run.json", "results.jsonl")]
+
+
+def test_a_finished_run_of_an_earlier_method_still_returns(released, examples, panel, server):
+    before = records(released)
+    with pytest.warns(UserWarning, match="finished by an earlier release"):
+        run = panel(top_k=1).run(examples[:2], released, progress=False)
+
+    assert (len(run.results), run.info.format_version, server.requests) == (2, 2, [])
+    assert records(released) == before
+    with pytest.raises(InputError, match="params was"):
+        panel(top_k=1, params={"temperature": 1}).run(examples[:2], released)
+
+
+def test_a_run_of_an_earlier_method_takes_no_more_results(released, examples, panel, server):
+    with pytest.raises(InputError, match="cannot be resumed or given more cases"):
+        panel(top_k=1).run(examples[:3], released)
+    results = released / "results.jsonl"
+    results.write_bytes(results.read_bytes().splitlines(keepends=True)[0])
+    before = records(released)
+    with pytest.raises(InputError, match="cannot be resumed"):
+        panel(top_k=1).run(examples[:2], released)
+
+    assert (records(released), server.requests) == (before, [])
+
+
+def test_a_run_of_an_earlier_method_is_compared_with_a_new_one(released, examples, panel, tmp_path):
     new = panel(top_k=1).run(examples[:2], tmp_path / "new", progress=False)
+    comparison = compare(released, new)
 
-    assert [result.stages for result in new.results] == [result.stages for result in old.results]
-    assert new.info.versions | {"package": ""} == old.info.versions | {"package": ""}
+    assert new.info.format_version == 3
+    assert comparison.arms[0].settings == {}
+    assert {"weights", "profiles", "prompts"} <= comparison.arms[0].versions.keys()

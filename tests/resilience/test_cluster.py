@@ -34,6 +34,25 @@ def test_caps_hold_across_workers(cluster, panel, server, examples, tmp_path):
     assert (len(server.requests), server.most_in_flight) == (11, 2)
 
 
+def test_workers_use_the_users_parameters_prompts_and_experts(cluster, panel, server, case, tmp_path):
+    for name, text in {
+        "prompts/system.jinja": "Think like a PATHFINDER.",
+        "profiles/surgery.yaml": "model: openai/knife\nparams: {extra_headers: {X-Key: for-surgery}}",
+        "routing.json": '{"threshold": 0.9}',
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    files = {name: next(tmp_path.glob(f"{name}*")) for name in ("prompts", "profiles", "routing")}
+    router = panel(strategy="dense", stop_after=1, extra_experts=["surgery"], params={"top_p": 0.5}, **files)
+    for name, path in files.items():
+        path.rename(tmp_path / f"gone-{name}")
+    run = router.run([case], tmp_path / "run", scheduler=cluster.scheduler_address, progress=False)
+
+    assert (run.summary.failed, len(server.requests)) == (0, 19)
+    assert all("PATHFINDER" in r.prompt and r.body["top_p"] == 0.5 for r in server.requests)
+    assert [r.headers["x-key"] for r in server.requests if r.body["model"] == "knife"] == ["for-surgery"]
+
+
 def test_a_worker_killed_mid_run_loses_and_doubles_nothing(cluster, panel, server, examples, tmp_path):
     local = panel().run(examples, tmp_path / "local", progress=False)
     server.requests.clear()
