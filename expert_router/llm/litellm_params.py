@@ -11,7 +11,8 @@ from expert_router.core.errors import InputError
 from expert_router.llm.hiding import is_headers, is_secret
 from expert_router.llm.params import TOKEN_LIMITS, Params
 
-_PROVIDERS_OWN = {"top_k", "min_p", "repetition_penalty", "num_ctx", "safety_settings", "extra_body"}
+_OF_OPEN_SERVERS = {"min_p", "repetition_penalty", "num_ctx"}
+_PROVIDERS_OWN = {*_OF_OPEN_SERVERS, "top_k", "safety_settings", "extra_body"}
 _CLOUD_PREFIXES = ("aws_", "azure_", "vertex_", "watsonx_")
 _HAVE_VERSIONS = ("azure", "vertex", "watsonx")
 _STEER_THE_MAPPING = ("allowed_openai_params", "base_model", "api_version")
@@ -24,7 +25,7 @@ class ParamMapping:
 
     def __init__(self, litellm: Any, name: str, model: str, provider: str) -> None:
         self._litellm, self._name, self._model, self._provider = litellm, name, model, provider
-        self._local = {*litellm.types.utils.all_litellm_params, "deployment_id", "organization"}
+        self._local = {*litellm.types.utils.all_litellm_params, "organization"}
 
     def _is_local(self, name: str) -> bool:
         """It sets up the connection or LiteLLM itself, and is no part of the request's body."""
@@ -63,7 +64,7 @@ class ParamMapping:
             self._check_spelling(name)
             translated, before = self._translated(kept | {name: params[name]}), self._translated(kept)
             if translated is not None or before is None:
-                if translated == before is not None and params[name]:
+                if (translated == before is not None and params[name]) or self._is_lost_later(name, kept):
                     self._warn(f"LiteLLM sends nothing to {self._name} for the parameter {name}.")
                 kept[name] = params[name]
             elif name in own:
@@ -77,6 +78,12 @@ class ParamMapping:
                     "null in its own parameters to say that this is meant."
                 )
         return kept
+
+    def _is_lost_later(self, name: str, beside: Params) -> bool:
+        """The translation passes these on, and they are left out as the request's body is written."""
+        if self._provider.startswith(("gemini", "vertex")) and "gemini" in self._model:
+            return name in _OF_OPEN_SERVERS
+        return name == "top_k" and "claude" in self._model and not self.sends(beside, "top_p", 0.5)
 
     def _check_spelling(self, name: str) -> None:
         named = inspect.signature(self._litellm.acompletion).parameters

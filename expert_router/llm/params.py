@@ -15,10 +15,12 @@ _NUMBERS = ("temperature", "top_p", "presence_penalty", "frequency_penalty")
 _PORTABLE = {*TOKEN_LIMITS, *_NUMBERS, "top_k", "seed", "stop", "reasoning_effort", "thinking", "verbosity"}
 """These mean the same on any server, and tell it nothing about another."""
 _REFUSED = {
-    r"model|model_list|custom_llm_provider|azure|.*fallback.*": "Name the model with the model setting",
+    r"model|model_list|deployment_id|custom_llm_provider|azure|.*fallback.*": (
+        "Name the model with the model setting"
+    ),
     r"api_base|base_url|client|shared_session": "Give the address with the api_base setting",
     r"api_key": "Keys belong in the environment",
-    r"messages|prompt|response_format|tools|tool_choice|functions|function_call": (
+    r"messages|prompt|response_format|tools|tool_choice|parallel_tool_calls|functions|function_call": (
         "The panel writes the prompt and the reply's form itself"
     ),
     r"n|best_of|candidate_count|stream|stream_options": "The panel reads one whole reply to each request",

@@ -138,7 +138,11 @@ def test_callbacks_see_each_model_call_once(panel, case, kind):
 
 
 def test_callbacks_see_tokens_and_failures(panel, server, case):
-    runnable, tokens, listener = panel(strategy="single").as_runnable(), UsageMetadataCallbackHandler(), Listener()
+    runnable, tokens, listener = (
+        panel(strategy="single").as_runnable(),
+        UsageMetadataCallbackHandler(),
+        Listener(),
+    )
     result = runnable.invoke(case, {"callbacks": [tokens]})
     server.respond = lambda request: Answer(status=400, error={"message": "no"})
     with pytest.raises(ModelError):

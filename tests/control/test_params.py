@@ -5,8 +5,10 @@ import warnings
 
 import pytest
 from model_server import Answer, ModelServer, agreeable
+from typer.testing import CliRunner
 
 from expert_router import ExpertRouter, InputError, LimitError, Scorer, compare, write_report
+from expert_router.cli import app
 
 SECRET = "lab-credential-5678"
 PRICES = {"openai/scripted": (0, 1000)}
@@ -84,12 +86,19 @@ def test_one_model_expert_can_sit_among_knowledge_experts(server, case, tmp_path
 
 
 def test_the_judge_takes_its_own_parameters_and_none_of_the_runs(panel, server, elsewhere, case, tmp_path):
-    fact = {"reference": "Zanzibar fever", "prediction": "Frostbite", "role": "diagnosis", "verdict": "related"}
+    fact = {
+        "reference": "Zanzibar fever",
+        "prediction": "Frostbite",
+        "role": "diagnosis",
+        "verdict": "related",
+    }
     elsewhere.respond = lambda request: {"facts": [fact]}
     judge = {"judge_model": "openai/judge", "judge_api_base": elsewhere.url, "judge_params": {"top_p": 0.2}}
     run = panel(strategy="single", params={"temperature": 0.9}, **judge).run([case], tmp_path, progress=False)
 
-    assert {(request.body["temperature"], request.body["top_p"]) for request in elsewhere.requests} == {(0, 0.2)}
+    assert {(request.body["temperature"], request.body["top_p"]) for request in elsewhere.requests} == {
+        (0, 0.2)
+    }
     plain, tuned = (
         Scorer(model="openai/judge", api_base=elsewhere.url, params=params).signature
         for params in (None, {"top_p": 0.2})
@@ -133,6 +142,20 @@ def test_a_parameter_that_only_the_chair_cannot_take_is_warned_of(panel, server,
     assert [request.body.get("temperature") for request in server.requests] == [0.2, 0.2, None]
 
 
+@pytest.mark.parametrize(
+    ("model", "params"),
+    [
+        ("openai/scripted", {"user": "lab"}),
+        ("openai/scripted", {"api_version": "2025-01-01"}),
+        ("anthropic/claude-opus-5", {"top_k": 5}),
+        ("gemini/gemini-2.5-flash", {"min_p": 0.1}),
+    ],
+)
+def test_a_parameter_that_litellm_would_leave_out_is_warned_of(panel, model, params):
+    with pytest.warns(UserWarning, match=next(iter(params))):
+        panel(model, params=params)
+
+
 def test_parameters_need_a_model():
     with pytest.raises(InputError, match="need a model"):
         ExpertRouter(params={"temperature": 1})
@@ -141,7 +164,8 @@ def test_parameters_need_a_model():
 def test_no_file_and_no_message_holds_a_header(panel, server, case, tmp_path):
     def echoes(request):
         is_refused = request.role == "chair"
-        return Answer(status=400, error={"message": str(request.headers)}) if is_refused else agreeable(request)
+        echo = {name: request.headers[name] for name in ("authorization", "x-gateway")}
+        return Answer(status=400, error={"message": str(echo)}) if is_refused else agreeable(request)
 
     server.respond = echoes
     headers = {"extra_headers": {"Authorization": f"Bearer {SECRET}", "X-Gateway": f"{SECRET}-2"}}
@@ -235,19 +259,22 @@ def test_samples_that_would_be_the_same_are_refused(panel):
         panel(strategy="self-consistency", params={"temperature": 0})
 
 
-def test_flags_are_laid_over_the_settings_file(command, server, tmp_path):
+def test_flags_are_laid_over_the_settings_file(server, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "panel.toml").write_text(
         f'model = "openai/x"\napi_base = "{server.url}"\ntop_k = 1\n[params]\ntemperature = 0.2\ntop_p = 0.9\n'
     )
     flags = (
         "--limit 1 --stop-after 1 --config panel.toml --extra-expert surgery --param temperature=0.6 "
-        f'--param user=lab --param extra_headers={{"X-Key":"{SECRET}"}} --conclusion-param max_tokens=99'
+        f'--param stop=END --param extra_headers={{"X-Key":"{SECRET}"}} --conclusion-param max_tokens=99'
     )
-    done = command("run", "examples", "--out", "run", *flags.split())
+    done = CliRunner().invoke(
+        app, ["run", "examples", "--out", "run", *flags.split()], catch_exceptions=False
+    )
 
-    assert done.returncode == 0, done.stderr
+    assert done.exit_code == 0, done.output
     expert, chair = server.requests
-    assert [expert.body[name] for name in ("temperature", "top_p", "user")] == [0.6, 0.9, "lab"]
+    assert [expert.body[name] for name in ("temperature", "top_p", "stop")] == [0.6, 0.9, "END"]
     assert (chair.body["max_tokens"], chair.headers["x-key"]) == (99, SECRET)
     assert "surgery" in expert.prompt
-    assert SECRET not in done.stdout + done.stderr
+    assert SECRET not in done.output
