@@ -62,11 +62,12 @@ def traced_if(wanted: bool) -> Iterator[None]:
 
 
 @contextmanager
-def outside_any_graph() -> Iterator[RunnableConfig]:
+def outside_any_graph(**metadata: str) -> Iterator[RunnableConfig]:
     """Keeps the caller's callbacks and choices, but not the state or the checkpointer of its graph."""
     config = _current()
     chosen = {k: v for k, v in config.get("configurable", {}).items() if not k.startswith(_OF_A_GRAPH)}
-    with _under(config := config | {"configurable": chosen}):
+    config = config | {"configurable": chosen, "metadata": config.get("metadata", {}) | metadata}
+    with _under(config):
         yield config
 
 

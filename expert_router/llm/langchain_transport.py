@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
 from expert_router.llm.callbacks import outside_any_graph
@@ -95,9 +96,10 @@ class LangChainTransport:
 
     async def send(self, request: Request, max_tokens: int) -> Reply:
         try:
-            with outside_any_graph() as config:
-                metadata = config.get("metadata", {}) | {"role": request.role}
-                message = await self._model.ainvoke(request.messages, config | {"metadata": metadata})
+            with outside_any_graph(role=request.role) as config:
+                # A bare model finds it in the context. A wrapper would replace it there with its own.
+                passed = () if isinstance(self._model, BaseChatModel) else (config,)
+                message = await self._model.ainvoke(request.messages, *passed)
         except Exception as error:  # Each provider raises its own kinds.
             secrets = secrets_in([_arguments(model) for model in self._inside()])
             raise as_model_error(error, self.name, request.schema is not None, secrets) from None

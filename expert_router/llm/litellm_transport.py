@@ -114,7 +114,7 @@ class LiteLLMTransport:
 
     def _temperature(self, asked: float) -> float | None:
         is_excluded = "claude" in self.name and any(map(self._params.get, _EXCLUDE_A_TEMPERATURE))
-        return self._params.get("temperature", None if is_excluded else asked)  # type: ignore[no-any-return]
+        return self._params.get("temperature", None if is_excluded else asked)
 
     def _limited(self, max_tokens: int) -> Params:
         has_own = any(map(self._params.get, TOKEN_LIMITS))
@@ -143,13 +143,13 @@ class LiteLLMTransport:
         return await reported(request, self.name, lambda: self._send(request, max_tokens))
 
     def _arguments(self, request: Request, max_tokens: int) -> Params:
-        ours = {"temperature": self._temperature(request.temperature)}
-        given = ours | ({"seed": request.seed} if self._takes_seed else {}) | self._limited(max_tokens)
+        seed = request.seed if self._takes_seed else None
+        given: Params = {"temperature": self._temperature(request.temperature), "seed": seed}
+        given |= self._limited(max_tokens)
         headers = {k: v for name, part in given.items() if is_headers(name) and part for k, v in part.items()}
         # Of LiteLLM's three names for headers, this is the one that every provider's code reads.
-        given = {name: part for name, part in given.items() if not is_headers(name)} | {
-            "headers": headers or None
-        }
+        given = {name: part for name, part in given.items() if not is_headers(name)}
+        given["headers"] = headers or None
         return deepcopy({name: value for name, value in given.items() if value is not None})
 
     async def _send(self, request: Request, max_tokens: int) -> Reply:

@@ -127,14 +127,17 @@ def test_a_later_link_of_a_chain_gets_the_result_alone(panel, case):
     assert list(chain.stream(None)) == asyncio.run(streamed()) == ["Frostbite"]
 
 
-@pytest.mark.parametrize("kind", ["LiteLLM", "LangChain"])
+@pytest.mark.parametrize("kind", ["LiteLLM", "bare", "wrapped"])
 def test_callbacks_see_each_model_call_once(panel, case, kind):
-    router, listener = panel(top_k=1) if kind == "LiteLLM" else ExpertRouter(Chat(), top_k=1), Listener()
+    own, listener = Listener(), Listener()
+    chat = Chat() if kind == "bare" else Chat().with_config(callbacks=[own], metadata={"ward": "7"})
+    router = panel(top_k=1) if kind == "LiteLLM" else ExpertRouter(chat, top_k=1)
     result = router.as_runnable().invoke(case, {"callbacks": [listener]})
     router.diagnose(case)
 
     assert listener.roles == [*(stage.experts[0] for stage in result.stages), "conclusion"]
     assert listener.ends == result.usage.calls
+    assert own.ends == (2 * result.usage.calls if kind == "wrapped" else 0)
 
 
 def test_callbacks_see_tokens_and_failures(panel, server, case):

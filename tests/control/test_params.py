@@ -262,7 +262,7 @@ def test_samples_that_would_be_the_same_are_refused(panel):
 def test_flags_are_laid_over_the_settings_file(server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "panel.toml").write_text(
-        f'model = "openai/x"\napi_base = "{server.url}"\ntop_k = 1\n[params]\ntemperature = 0.2\ntop_p = 0.9\n'
+        f'model = "openai/x"\napi_base = "{server.url}"\ntop_k = 1\n[params]\ntemperature = 0.2\ntop_p = 0.9'
     )
     flags = (
         "--limit 1 --stop-after 1 --config panel.toml --extra-expert surgery --param temperature=0.6 "

@@ -35,7 +35,7 @@ def test_experts_can_be_added_and_excluded_and_that_is_saved(tmp_path):
 
 def test_evidence_that_fails_is_not_added_and_can_be_given_again(panel, server, tmp_path):
     live = panel().consultation(tmp_path / "live.sqlite")
-    live.add("Numb toes.")
+    live.add_expert(live.add("Numb toes.").experts[0])
     server.respond = lambda request: Answer("pardon?")
     with pytest.raises(ModelError):
         live.add("Blisters.")
@@ -43,7 +43,7 @@ def test_evidence_that_fails_is_not_added_and_can_be_given_again(panel, server, 
 
     assert len(live.stages) == 1
     assert [item.id for item in live.add("Blisters.").evidence] == ["E2"]
-    assert any("You held" in request.prompt for request in server.requests[-3:])
+    assert any("You held" in request.prompt for request in server.requests[-4:])
     assert live.differential[0].name == "Frostbite"
 
 

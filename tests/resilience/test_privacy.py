@@ -42,6 +42,7 @@ def test_tracing_variables_send_nothing_unless_the_user_opts_in(sink, tmp_path, 
     script = (
         "from expert_router import *\nfrom langchain_core.tracers.langchain import wait_for_all_tracers\n"
         f"router = ExpertRouter(tracing={opts_in})\nrouter.diagnose(load_cases('examples')[0])\n"
+        "router.graph.invoke({'case': 'Fever.'})\nlist(router.as_runnable().stream('Fever.'))\n"
         "router.consultation('live.sqlite').add('Fever.')\nwait_for_all_tracers()"
     )
     subprocess.run(
