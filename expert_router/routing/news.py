@@ -36,12 +36,13 @@ _NEUTRAL = _words("""
     foot feet whole body
 """)
 """No word here can state a result. A sentence with any other word counts as news, so none is missed."""
+_FILLERS = frozenset(stems("he she the a an patient has had is was and with also still"))
 _TEST_ENDINGS = ("graph", "graphs", "graphy", "graphic", "ogram", "ograms", "scopy")
 _FIGURE = re.compile(r"\b(?:fig\.?|figure|panel) ?\w{1,2}\b")
 _WORD = re.compile(r"[^\W_]+|[+<>=↑↓±]")
 _SENTENCE_END = re.compile(r"[.;!](?!\d)|[。；\n]")
 _VALUE_SIDE_OR_DENIAL = re.compile(
-    r"[\d+<>↑↓]|[^\x00-\xff]|\b(?:left|right|no|not|now|again|without|\w{0,2}normal|positive|negative)\b",
+    r"[\d+<>]|[^\x00-\xff]|\b(?:left|right|no|not|now|again|without|(?:ab)?normal|positive|negative)\b",
     re.I,
 )
 _BLANKS = ("", "n/a", "not applicable")
@@ -86,7 +87,7 @@ def restates(
     )
     known, told = ({(m.concepts, m.status) for p in side for m in p.mentions} for side in (read, new))
     old_words, words = ({word for p in side for word in stems(p.text)} for side in (read, new))
-    return told <= known and len(words - old_words) <= new_words * len(words)
+    return told <= known and len(words - old_words - _FILLERS) <= new_words * len(words)
 
 
 def is_news_to_a_model(knowledge: KnowledgeBase, situation: Situation, sees_images: bool) -> bool:

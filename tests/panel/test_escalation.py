@@ -142,7 +142,7 @@ def test_the_chair_hears_the_experts_of_every_stage_and_notes_keep_their_reasons
     "text",
     [
         "患者女性，60岁，双下肢水肿两周，尿中泡沫增多，尿蛋白明显升高。",
-        "Eine 60-jährige Patientin stellt sich mit Ödemen der Beine und schäumendem Urin vor, seit zwei Wochen.",
+        "Eine 60-jährige Patientin stellt sich mit Ödemen der Beine und schäumendem Urin vor.",
     ],
 )
 def test_a_model_makes_the_first_pick_for_evidence_in_another_language(panel, server, strategy, text):

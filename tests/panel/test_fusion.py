@@ -85,9 +85,7 @@ def test_a_long_detail_is_not_read_as_a_second_diagnosis(fused):
 
 
 def test_the_kinds_of_one_disease_do_not_fill_the_knowledge_experts_top_five():
-    story = (
-        "Descending flaccid paralysis, ptosis and diplopia after home-canned food. Botulinum toxin was found."
-    )
+    story = "Flaccid paralysis, ptosis and diplopia after canned food. Botulinum toxin was found."
     differential = ExpertRouter().diagnose(Case(id="a", stages=[story])).differential
     kinds = [entry for entry in differential[:5] if "botulism" in entry.name.lower()]
 

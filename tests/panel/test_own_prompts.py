@@ -35,7 +35,7 @@ def test_an_edit_is_another_run(panel, case, folder, tmp_path):
     panel(prompts=folder).run([case], tmp_path / "run", progress=False)
     (folder / "system.jinja").write_text("Be brief.")
 
-    with pytest.raises(InputError, match="other settings.*prompts"):
+    with pytest.raises(InputError, match=r"other settings.*prompts"):
         panel(prompts=folder).run([case], tmp_path / "run", progress=False)
 
 
