@@ -51,7 +51,7 @@ class FirstPick:
         """The knowledge base knows nothing of a field without `branches`, so that one counts as average."""
         roots = np.sqrt(shares.astype(float))
         has_branches = [bool(profile.branches) for profile in self._roster.profiles]
-        return np.where(has_branches, roots, np.maximum(roots, roots.mean()))
+        return np.asarray(np.where(has_branches, roots, np.maximum(roots, roots.mean())))
 
     def features(self, evidence: Sequence[Evidence]) -> dict[str, Column]:
         """Each measure for every expert, or none if the evidence has no words about the patient."""

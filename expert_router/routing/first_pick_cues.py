@@ -56,7 +56,7 @@ def _vectors(cues: Sequence[str]) -> Vectors:
 
 
 def _kernel(cosines: NDArray[np.floating]) -> Column:
-    return np.exp(_SHARPNESS * (cosines.astype(float) - 1))
+    return np.asarray(np.exp(_SHARPNESS * (cosines.astype(float) - 1)))
 
 
 class CueMatcher:
