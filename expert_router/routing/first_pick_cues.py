@@ -24,7 +24,7 @@ _CUES_FILE = Path(__file__).with_suffix(".yaml")
 _NEAREST = 3
 _SHARPNESS, _RIDGE = 2.0, 0.5
 _HALF_WEIGHT_AT = 10
-_FEW_CUES, _MANY_CUES, _ALLOWANCE = 10, 60, 0.1
+_FEW_CUES, _MANY_CUES, _ALLOWANCE = 10, 60, 0.05
 _BETWEEN_PHRASES = re.compile(r"[,;\n]|\band\b")
 
 
