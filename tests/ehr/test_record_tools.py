@@ -131,6 +131,39 @@ def test_the_tools_answer(cases, request_text, expected):
     assert expected in ask(cases[1], request_text).evidence.text
 
 
+@pytest.fixture(scope="module")
+def with_fluids(tmp_path_factory):
+    """Each test is more recent than the one before, so blood does not come first by its time."""
+    rows = hospital.tables()
+    tests = ["White Blood Cells", "Red Blood Cells", "Glucose", "Hematocrit", "Sodium"]
+    fluids = [*((name, "Blood") for name in tests), *((name, "Urine") for name in ("WBC", "RBC", "Glucose"))]
+    for itemid, (label, fluid) in enumerate([*fluids, ("Glucose", "Ascites")], 10):
+        rows["d_labitems"].append({"itemid": itemid, "label": label, "fluid": fluid})
+        time = hospital.admitted(101, 0) + timedelta(minutes=itemid)
+        result = {"itemid": itemid, "charttime": time, "storetime": time, "value": 1, "valuenum": 1}
+        rows["labevents"].append(rows["labevents"][0] | result)
+    return load_cases(hospital.write(tmp_path_factory.mktemp("fluids"), rows))[0]
+
+
+@pytest.mark.parametrize(
+    ("request_text", "names"),
+    [
+        ("WBC", ["White Blood Cells"]),
+        ("RBC", ["Red Blood Cells"]),
+        ("serum glucose", ["Glucose"]),
+        ("urine WBC", ["WBC in urine"]),
+        ('latest("labevents", "WBC")', ["White Blood Cells", "WBC in urine"]),
+        ('records("labevents", keyword="rbc")', ["Red Blood Cells", "RBC in urine"]),
+        ('latest("labevents", "leukocytes|Na")', ["Sodium", "White Blood Cells"]),
+        ('latest("labevents", "glucose")', ["Glucose", "Glucose in ascites", "Glucose in urine"]),
+        ('latest("labevents", "hemoglobin")', ["Hemoglobin"]),
+        ('latest("labevents", "=WBC in urine")', ["WBC in urine"]),
+    ],
+)
+def test_a_test_is_found_by_its_other_names_and_in_blood_first(with_fluids, request_text, names):
+    assert [fact["name"] for fact in ask(with_fluids, request_text).evidence.data["facts"]] == names
+
+
 @pytest.mark.parametrize("request_text", ["blood cultures", "heart rate", "urine lactate", "chest X-ray"])
 def test_plain_words_get_no_other_test_instead(cases, request_text):
     assert ask(cases[1], request_text).outcome == "none"

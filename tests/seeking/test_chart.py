@@ -5,7 +5,7 @@ from ward_chart import CASE, MARKS
 
 from expert_router import Case, load_cases
 from expert_router.core.staging import blinded
-from expert_router.seeking.source import Chart
+from expert_router.protocols import Chart
 
 CHART = Chart(CASE.stages)
 
@@ -58,7 +58,7 @@ def test_a_later_item_is_not_yet_available_and_a_held_one_is_a_repeat():
     early, held = CHART.answer("skin biopsy", 1, ()), CHART.answer("CBC", 1, ["Full blood count"])
 
     assert (early.outcome, early.item, early.evidence) == ("not yet", None, None)
-    assert (held.outcome, held.evidence) == ("repeat", None)
+    assert (held.outcome, held.item, held.evidence) == ("repeat", "Full blood count", None)
 
 
 WORDS = [
@@ -116,3 +116,75 @@ def test_a_panel_is_one_item_and_a_line_that_states_the_diagnosis_is_none():
     assert chart.answer("U&E", 1, ()).evidence.text.endswith("5.9 mmol/L")
     assert chart.answer("CRP", 1, ()).item == "Inflammatory markers"
     assert chart.answer("chloride", 1, ()).outcome == "none"
+
+
+def chart_of(*evidence):
+    return Chart(Case(id="1", stages=[["Tired.", *evidence]]).stages)
+
+
+@pytest.mark.parametrize(
+    ("request_text", "parts"),
+    [
+        ("CBC, chest X-ray and a skin biopsy", ["CBC", "chest X-ray", "a skin biopsy"]),
+        ("1. ECG\n2. Troponin", ["ECG", "Troponin"]),
+        ("CT and MRI of the brain", ["CT of the brain", "MRI of the brain"]),
+        ("CT of the chest, abdomen and pelvis", None),
+        ("serum creatinine and eGFR", None),
+        ("stool for ova and parasites", None),
+        ("skin biopsy, including culture and immunofluorescence", None),
+    ],
+)
+def test_a_request_is_split_only_into_separate_orders(request_text, parts):
+    assert CHART.parts(request_text) == (parts or [request_text])
+
+
+@pytest.mark.parametrize(
+    ("held", "outcome", "item"),
+    [
+        ((), "released", "Full blood count"),
+        (["Full blood count"], "released", "Skin examination"),
+        (["Full blood count", "Skin examination"], "repeat", "Full blood count"),
+    ],
+)
+def test_a_compound_request_gets_the_first_item_that_is_new(held, outcome, item):
+    answer = CHART.answer("EEG, CBC and a skin examination", 1, held)
+
+    assert (answer.outcome, answer.item) == (outcome, item)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        {"modality": "tests", "topic": "Admission results", "text": "Creatinine 2.4 mg/dL, CRP 9 mg/L."},
+        {"modality": "tests", "text": "On arrival: creatinine 2.4 mg/dL, CRP 9 mg/L."},
+        {"modality": "tests", "text": "Urinalysis showed blood. The serum creatinine was 2.4 mg/dL."},
+        {"modality": "history", "text": "He takes lithium. Last week his creatinine was 2.4 mg/dL."},
+    ],
+)
+def test_a_result_is_found_under_any_heading(holder):
+    chart = chart_of(holder)
+
+    assert "2.4 mg/dL" in chart.answer("serum creatinine and eGFR", 1, ()).evidence.text
+    assert chart.answer("serum calcium", 1, ()).outcome == "none"
+
+
+@pytest.mark.parametrize(
+    ("request_text", "text"),
+    [
+        ("serum creatinine", "Spot sample: urine creatinine 80 mg/dL."),
+        ("MRI of the brain", "Past history: he recalls an MRI of the brain as a child."),
+    ],
+)
+def test_another_specimen_or_a_mere_mention_is_no_result(request_text, text):
+    assert chart_of({"modality": "tests", "text": text}).answer(request_text, 1, ()).outcome == "none"
+
+
+def test_a_description_finds_its_item_and_a_ready_one_does_not_stand_in_for_a_later():
+    def described(topic):
+        return {"modality": "tests", "topic": topic, "text": "Done."}
+
+    first = ["Tired.", described("Bloods: blood count, LDH"), described("Scans: chest CT")]
+    chart = Chart(Case(id="1", stages=[first, [described("Further: marrow biopsy, serology")]]).stages)
+
+    assert chart.answer("Please send a CBC with differential and LDH", 1, ()).item == "Bloods"
+    assert chart.answer("HIV serology, given the blood count", 1, ()).outcome == "not yet"

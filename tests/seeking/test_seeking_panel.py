@@ -56,6 +56,42 @@ def test_wordings_of_one_request_are_merged_and_never_sent_again(panel, server):
     assert result.stages[0].inquiry.turns[1].repeats == 1
 
 
+def test_each_part_of_a_request_is_answered_in_one_turn_and_counted(panel, server):
+    server.respond = asking("CBC, skin examination, social history and EEG", "ECG")
+
+    result = panel(seek=UNGUARDED, top_k=1, stop_after=1).diagnose(CASE)
+
+    assert [[(r.text, r.item) for r in turn.requests] for turn in result.stages[0].inquiry.turns] == [
+        [
+            ("CBC", "Full blood count"),
+            ("skin examination", "Skin examination"),
+            ("social history", "Social history"),
+            ("EEG", None),
+        ],
+        [("ECG", None)],
+        [],
+    ]
+    assert len(requests(panel(seek={"budget": 3}, top_k=1, stop_after=1).diagnose(CASE))) == 3
+
+
+def test_parts_that_one_item_answers_are_one_request(panel, server):
+    server.respond = asking("LDH and uric acid")
+    results = {"modality": "tests", "topic": "Lysis screen", "text": "LDH 900 U/L, uric acid 11 mg/dL."}
+
+    result = panel(seek=UNGUARDED, top_k=1).diagnose(Case(id="1", stages=[["Tired.", results]]))
+
+    assert [(r.outcome, r.item) for r in requests(result)] == [("released", "Lysis screen")]
+
+
+def test_the_experts_are_told_where_a_repeat_stands(panel, server):
+    server.respond = asking("CBC", "haemoglobin")
+
+    result = panel(seek=UNGUARDED, top_k=1, stop_after=1).diagnose(CASE)
+
+    assert [(r.outcome, r.item) for r in requests(result)][1:] == [("repeat", None)]
+    assert '"haemoglobin": you have it already ("Full blood count, in E2")' in server.requests[1].prompt
+
+
 @pytest.mark.parametrize("strategy", ["sparse", "adaptive", "single", "debate"])
 @pytest.mark.parametrize("budget", [0, 3])
 def test_the_budget_is_shared_between_stages_and_never_passed(panel, server, strategy, budget):
