@@ -171,7 +171,7 @@ def test_a_result_is_found_under_any_heading(holder):
 @pytest.mark.parametrize(
     ("request_text", "text"),
     [
-        ("serum creatinine", "Spot sample: urine creatinine 80 mg/dL."),
+        ("serum creatinine", "Urine creatinine: 80 mg/dL."),
         ("MRI of the brain", "Past history: he recalls an MRI of the brain as a child."),
     ],
 )

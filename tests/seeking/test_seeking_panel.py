@@ -75,7 +75,7 @@ def test_each_part_of_a_request_is_answered_in_one_turn_and_counted(panel, serve
 
 
 def test_parts_that_one_item_answers_are_one_request(panel, server):
-    server.respond = asking("LDH and uric acid")
+    server.respond = lambda request: asking(*["LDH and uric acid"] * ("900" not in request.prompt))(request)
     results = {"modality": "tests", "topic": "Lysis screen", "text": "LDH 900 U/L, uric acid 11 mg/dL."}
 
     result = panel(seek=UNGUARDED, top_k=1).diagnose(Case(id="1", stages=[["Tired.", results]]))
