@@ -27,6 +27,8 @@ from expert_router.seeking.ranking import Match
 from expert_router.seeking.source import REFUSAL, Chart, answer_with
 
 PENALTY = 1.0
+TOO_EARLY = 4.0
+"""How much a request that came too early counts in the fit. They are few, and must get no other item."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,9 @@ def fitted(requests: list[Asked]) -> dict[str, float]:
         features[row, : len(places)] = np.column_stack(list(asked.match.features.values()))[places]
         right[row, : len(places)] = [asked.items[place].label == asked.item for place in places]
         offsets[row, : len(places)] = 0
+    importance = np.array([1.0 if asked.was_released else TOO_EARLY for asked in choices])
     weights = conditional_logit.fit(
-        features, right, offsets, np.ones(len(choices)), np.full(len(names), PENALTY), [(0, 50)] * len(names)
+        features, right, offsets, importance, np.full(len(names), PENALTY), [(0, 50)] * len(names)
     )
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
 

@@ -100,7 +100,8 @@ class Item:
     def reported(self) -> list[Meaning]:
         """The tests that its text gives a result of. One without a specimen has that of its only heading."""
         usual = self.title.specimens if len(self.title.enquiries) == 1 else frozenset()
-        tests = (test for sentence in self.sentences for test in _tests_in(sentence, self.is_bedside))
+        clauses = (clause for sentence in self.sentences for clause in sentence.split(";"))
+        tests = (test for clause in clauses for test in _tests_in(clause, self.is_bedside))
         return [replace(test, specimens=test.specimens or usual) for test in tests]
 
     @cached_property
