@@ -120,19 +120,16 @@ class Match:
         headings = embedded(tuple(item.heading or item.label for item in items))
         kinds = first.asked.enquiries
         columns: dict[str, object] = {
-            "fits the first part": np.maximum(first.fit, first.head_fit),
             "answers the first part": first.answers,
             "reports the first part": first.reported,
             "lists the first part": [any(kinds & test.enquiries for test in item.listed) for item in items],
             "lists it first": [any(kinds & test.enquiries for test in item.listed[:1]) for item in items],
-            "share of parts answered": np.mean([part.answers for part in self._parts], axis=0),
             "words in the heading": _word_shares(self._request, [telling_stems(i.heading) for i in items]),
             "words in the label": _word_shares(self._request, labels),
             "words among its tests": _word_shares(self._request, [item.names for item in items]),
             "label in the request": [len(label & asked) / max(len(label), 1) for label in labels],
             "heading near the request": headings @ whole,
             "heading near the first part": headings @ head,
-            "ready": [item.stage <= self._stage for item in items],
             "ready at the bedside": [item.is_bedside and item.stage <= self._stage for item in items],
             "of this stage": [item.stage == self._stage for item in items],
         }
