@@ -136,7 +136,7 @@ class Match:
         return {name: np.asarray(column, dtype=np.float64) for name, column in columns.items()}
 
     def meant(self, weights: Mapping[str, float]) -> Item | None:
-        """The weights were fitted on described items. Among others, it is the first part's best that is ready."""
+        """The weights were fitted on described items. Among others, the first part's best ready one wins."""
         places = self.candidates
         if len(places) > 1 and any(self._items[place].description for place in places):
             scores = np.sum([weights[name] * column for name, column in self.features.items()], axis=0)

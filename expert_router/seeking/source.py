@@ -40,7 +40,7 @@ class Chart:
         return parts_of(request)
 
     def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
-        """The item that is mainly meant, at this stage, counted from 1. `held` names those released before."""
+        """The item mainly meant, at this stage, counted from 1. `held` names those released before."""
         if asks_for_the_answer(request):
             return REFUSAL
         return answer_with(Match(request, self._items, stage, held).meant(shipped_weights()), stage, held)

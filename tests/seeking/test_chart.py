@@ -169,7 +169,11 @@ def test_a_result_is_found_under_any_heading(holder):
 
 
 def test_a_study_is_found_in_a_later_clause():
-    scans = {"modality": "tests", "topic": "Ward notes", "text": "ECG: sinus rhythm; renal ultrasound: a cyst."}
+    scans = {
+        "modality": "tests",
+        "topic": "Ward notes",
+        "text": "ECG: sinus rhythm; renal ultrasound: a cyst.",
+    }
 
     assert chart_of(scans).answer("ultrasound of the kidneys", 1, ()).item == "Ward notes"
 
