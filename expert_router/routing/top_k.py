@@ -55,9 +55,9 @@ class TopKRouter:
         # No signal is above 1, so this outweighs them all together.
         precedence = 1 + sum(abs(weight) for weight in weights.values())
         if opening is not None:
-            parts["specialty"] = np.where(np.arange(len(opening)) == opening.argmax(), precedence, 0.0)
+            parts["specialty"] = precedence * np.eye(len(opening))[opening.argmax()]
         if signals.model_has_spoken:
-            parts["new referral"] = precedence * signals.newly_referred
+            parts["new referral"] = np.where(signals.newly_referred, precedence, 0.0)
         return parts
 
     def outlook(self, situation: Situation) -> Outlook:
