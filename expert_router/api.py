@@ -42,7 +42,11 @@ from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, wi
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.run import Run
 from expert_router.runs.tuning import read_tuning
-from expert_router.runs.versions import model_versions, plugged_in, tuning_versions, versions
+from expert_router.runs.versions import (
+    consultation_versions,
+    plugged_in,
+    versions,
+)
 
 if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
@@ -190,9 +194,7 @@ class ExpertRouter:
         """Open a live case in the SQLite file `path`, or go on with the one that is there."""
         from expert_router.runs.consultation import Consultation
 
-        def own_versions() -> dict[str, str]:
-            return model_versions(self._transports) | tuning_versions(self._runner.built_from.tuning)
-
+        own_versions = partial(consultation_versions, self._runner, self._transports)
         return Consultation(Path(path).expanduser(), self._runner, self._open_gate, own_versions)
 
     @contextmanager

@@ -16,7 +16,7 @@ from expert_router.core.settings import Spec
 from expert_router.llm.gate import Gate
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.folder import RunFolder
-from expert_router.runs.info import FORMAT_VERSION, RunInfo
+from expert_router.runs.info import FORMAT_VERSION, RunInfo, as_released_with
 
 Worker = Callable[[Case], Awaitable[tuple[Result, list[str]]]]
 """Gives a case's result, and the cache keys of the replies that it could not use."""
@@ -75,7 +75,7 @@ def _check_older(folder: RunFolder, info: RunInfo, earlier: RunInfo, spec: Spec)
             "prompts, weights and profiles, so it cannot be resumed or given more cases. Name another "
             "folder. load_run, report and compare still open this one."
         )
-    info.as_released_with(earlier).check_continues(earlier, folder.path)
+    as_released_with(info, earlier).check_continues(earlier, folder.path)
     if spec.profiles and earlier.versions.get("profiles") == _FIRST_PROFILES:
         raise InputError(f"{folder.path} holds a run without your profiles. Name another folder.")
     warnings.warn(

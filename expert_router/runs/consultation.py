@@ -31,7 +31,7 @@ from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
 from expert_router.runs.case_runner import CaseRunner
-from expert_router.runs.info import differences
+from expert_router.runs.info import SHIPPED, differences
 
 FORMAT_VERSION = 2
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "consultation"}}
@@ -205,7 +205,10 @@ class Consultation:
         if stored["format_version"] > FORMAT_VERSION:
             raise InputError(f"{self.path} was saved by a newer version. Upgrade expert-router to open it.")
         saved = _Saved.model_validate(stored)
-        had, has = ({}, {}) if saved.versions is None else (saved.versions, self._versions())
+        had, has = saved.versions or {}, self._versions()
+        if had.get(SHIPPED) != has[SHIPPED]:
+            # Another release's digests cannot be compared with ours, and its files must still open.
+            had = has
         if changed := differences(saved.settings, had, self._runner.settings, has):
             raise InputError(f"{self.path} was opened with other settings: {changed}.")
         return saved

@@ -13,6 +13,8 @@ from expert_router.core.settings import Settings
 FORMAT_VERSION = 3
 EXPERT_MODEL = "model of"
 """Begins the name of each version that is of one expert's own model."""
+SHIPPED = "shipped"
+"""Names the version of the prompts and weights that a consultation was saved under."""
 OWN = "own"
 """Begins the name of each version that is of something plugged in."""
 
@@ -57,12 +59,6 @@ class RunInfo(Record):
     known_cases: dict[str, str] = {}
     """A hash of each case that any try asked for, in order."""
 
-    def as_released_with(self, earlier: "RunInfo") -> "RunInfo":
-        """With an earlier release's versions of whatever has changed since for every user."""
-        ours = {name: version for name, version in self.versions.items() if not _is_of_the_release(name)}
-        theirs = {name: version for name, version in earlier.versions.items() if _is_of_the_release(name)}
-        return self.model_copy(update={"versions": ours | theirs})
-
     def check_continues(self, earlier: "RunInfo", folder: Path) -> None:
         untold = {n: v for n, v in self.versions.items() if n.startswith(OWN) and n not in earlier.versions}
         if changed := differences(earlier.settings, earlier.versions | untold, self.settings, self.versions):
@@ -90,3 +86,10 @@ class RunInfo(Record):
         seconds = earlier.seconds if earlier else 0.0
         counts = {"case_count": len(case_ids), "seconds": seconds}
         return self.model_copy(update={"known_cases": known, "cases_hash": digest, **counts})
+
+
+def as_released_with(info: RunInfo, earlier: RunInfo) -> RunInfo:
+    """With an earlier release's versions of whatever has changed since for every user."""
+    ours = {name: version for name, version in info.versions.items() if not _is_of_the_release(name)}
+    theirs = {name: version for name, version in earlier.versions.items() if _is_of_the_release(name)}
+    return info.model_copy(update={"versions": ours | theirs})

@@ -133,7 +133,8 @@ def build_panel(
 ) -> Panel:
     strategy, client = STRATEGIES[settings.strategy], ModelClient("experts", settings.seed)
     has_chair, model = not strategy.generalists, client if settings.model else None
-    chair = ModelClient("conclusion", settings.seed) if settings.conclusion_model or settings.conclusion_params else model
+    chair_differs = settings.conclusion_model or settings.conclusion_params
+    chair = ModelClient("conclusion", settings.seed) if chair_differs else model
     prompter = Prompter(settings.images, roster.knowledge if settings.leads else None, tuning.prompts)
     profiles = strategy.generalists or roster.profiles
     colleagues = [profile.id for profile in profiles] if has_chair else []

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 
-from expert_router.experts.prompting import prompts_version
+from expert_router.experts.prompting import prompts_version, shipped_prompts
 from expert_router.knowledge.ranker import ranking
 from expert_router.llm.transport import Transport
 from expert_router.routing import weights
@@ -15,7 +15,7 @@ from expert_router.routing.conversations import PicksReply
 from expert_router.routing.first_pick import first_pick_version
 from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.fingerprint import fingerprint
-from expert_router.runs.info import EXPERT_MODEL, OWN
+from expert_router.runs.info import EXPERT_MODEL, OWN, SHIPPED
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.tuning import Tuning
 from expert_router.tasks.table import TASKS
@@ -41,6 +41,12 @@ def versions(runner: CaseRunner) -> dict[str, str]:
         "prompts": prompts_version([PicksReply, *(shape for task in TASKS for shape in task.shapes)]),
         **tuning_versions(runner.built_from.tuning),
     }
+
+
+def consultation_versions(runner: CaseRunner, transports: Mapping[str, Transport]) -> dict[str, str]:
+    """The user's own choices, which are digested against what is shipped, and the version of that."""
+    shipped = _digest((shipped_prompts(), weights.shipped_weights()))
+    return {SHIPPED: shipped} | model_versions(transports) | tuning_versions(runner.built_from.tuning)
 
 
 def tuning_versions(tuning: Tuning) -> dict[str, str]:

@@ -37,7 +37,7 @@ def holds(opened, saved):
     return opened == saved
 
 
-@pytest.mark.parametrize(("version", "succeeded"), [(1, [True, False]), (2, [True, True])])
+@pytest.mark.parametrize(("version", "succeeded"), [(1, [True, False]), (2, [True, True]), (3, [True, True])])
 def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
     run = load_run(shutil.copytree(Path(__file__).with_name(f"format-{version}") / "run", tmp_path / "run"))
 
@@ -72,6 +72,16 @@ def test_a_saved_consultation_goes_on(stored, examples):
     assert not set(later.experts) & {live.stages[0].experts[0]}
     assert live.conclude().diagnosis
     assert ExpertRouter().consultation(live.path).stages == live.stages
+
+
+def test_a_consultation_of_format_2_goes_on_with_its_routing_file(tmp_path, examples):
+    stored = Path(shutil.copytree(Path(__file__).with_name("format-3"), tmp_path / "stored"))
+    router = ExpertRouter(strategy="adaptive", routing=stored / "routing.json")
+    live = router.consultation(stored / "consultation.sqlite")
+    saved = json.loads((stored / "consultation.json").read_bytes())
+
+    assert holds([stage.model_dump(mode="json") for stage in live.stages], saved["stages"])
+    assert live.add(*examples[0].stages[1].evidence).differential
 
 
 def test_cases_hash_as_they_did(stored, examples, tmp_path):
