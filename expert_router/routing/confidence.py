@@ -8,7 +8,7 @@ from statistics import fmean
 from expert_router.core.opinion import Opinion
 from expert_router.core.routing import Job
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.knowledge.ontology.sameness import are_at_odds, are_one
+from expert_router.knowledge.ontology.sameness import are_at_odds, are_one, are_rivals
 
 _WHILE_MORE_IS_COMING = 0.5
 """The share of the threshold that is enough before the last stage. Evidence helps more than a colleague."""
@@ -19,8 +19,11 @@ def agree(opinions: Sequence[Opinion], ontology: Ontology) -> bool:
     leaders = [opinion.hypotheses[0] for opinion in opinions if opinion.hypotheses]
     if len(leaders) < len(opinions) or not leaders:
         return len(opinions) == 1
+    listed = [{held.name for held in opinion.hypotheses} for opinion in opinions]
     return all(
-        are_one(a.name, b.name, ontology) and not are_at_odds(a.full_name, b.full_name, ontology)
+        are_one(a.name, b.name, ontology)
+        and not are_rivals(a.name, b.name, listed, ontology)
+        and not are_at_odds(a.full_name, b.full_name, ontology)
         for a, b in combinations(leaders, 2)
     )
 

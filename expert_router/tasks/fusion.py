@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from expert_router.core.opinion import Candidate, Hypothesis, Opinion
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.knowledge.ontology.sameness import are_at_odds, mutual_relation
+from expert_router.knowledge.ontology.sameness import are_at_odds, are_rivals, mutual_relation
 from expert_router.tasks.families import gathered
 from expert_router.text.words import word_keys
 
@@ -30,6 +31,10 @@ class _Entry:
     votes: list[_Vote]
 
     @property
+    def wordings(self) -> set[str]:
+        return {vote.held.name for vote in self.votes}
+
+    @property
     def probability(self) -> float:
         return sum(vote.probability for vote in self.votes)
 
@@ -40,8 +45,14 @@ def fuse(opinions: Sequence[Opinion], ontology: Ontology) -> tuple[Candidate, ..
     if all(opinion.own_field_only for opinion in opinions):
         return gathered([_candidate(entry, ontology) for entry in by_name], ontology)[:DEPTH]
     entries: list[_Entry] = []
+    listed = [{held.name for held in opinion.hypotheses} for opinion in opinions]
     for named in by_name:
-        if not any(_joins(named, entry, ontology) for entry in entries):
+        open_to_it = (
+            entry
+            for entry in entries
+            if not any(are_rivals(a, b, listed, ontology) for a, b in product(named.wordings, entry.wordings))
+        )
+        if not any(_joins(named, entry, ontology) for entry in open_to_it):
             entries.append(named)
     return tuple(_candidate(entry, ontology) for entry in _likeliest_first(entries)[:DEPTH])
 

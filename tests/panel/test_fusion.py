@@ -1,7 +1,7 @@
 """Experts who agree share one entry, and those who do not keep their own."""
 
 import pytest
-from model_server import conclusion
+from model_server import conclusion, opinion
 
 from expert_router import Case, ExpertRouter, clinfescore
 
@@ -56,6 +56,8 @@ def test_wordings_of_one_diagnosis_are_one_entry(fused, names):
         ("Hepatitis B", "Hepatitis C"),
         ("Diabetes insipidus", "Diabetes mellitus"),
         ("Gout", "Pseudogout"),
+        ("Rib fracture", "Sternal fracture"),
+        ("Mesenteric adenitis", "Mesenteric cyst"),
     ],
 )
 def test_different_diagnoses_stay_apart(fused, names):
@@ -67,6 +69,17 @@ def test_a_subtype_supports_its_parent_and_is_not_lost(fused):
 
     assert (entry.name, entry.probability) == ("Viral hepatitis", pytest.approx(0.9))
     assert entry.includes["Chronic viral hepatitis"] == pytest.approx(0.3)
+
+
+def test_what_an_expert_weighs_against_each_other_stays_apart(panel, server, case):
+    """Mondo has dermatomyositis as a kind of polymyositis."""
+    server.respond = lambda _: opinion("Polymyositis", "Dermatomyositis")
+    differential = panel(strategy="single").diagnose(case).differential
+
+    assert [(entry.name, entry.probability) for entry in differential] == [
+        ("Polymyositis", 0.6),
+        ("Dermatomyositis", 0.3),
+    ]
 
 
 def test_a_detail_is_stated_unless_the_experts_dispute_it(fused):

@@ -1,13 +1,17 @@
 """The same-diagnosis relation between two answers, neither of which is a reference."""
 
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.knowledge.ontology.sameness.relation import DiagnosisRelation, load_sameness
-from expert_router.text.words import name_key
+from expert_router.knowledge.ontology.sameness.evidence import PairEvidence
+from expert_router.knowledge.ontology.sameness.relation import DiagnosisRelation, Sameness, load_sameness
+from expert_router.text.words import name_key, word_keys
 
 _LONGEST = 400
 """A longer name is an essay, and equals only itself."""
+_CLOSE = 0.78
+"""On the dev cases, names that exchange a word and were less alike than this were nearly all two diseases."""
 _EACH_TO_THE_OTHER: dict[tuple[DiagnosisRelation, DiagnosisRelation], DiagnosisRelation] = {
     ("same", "same"): "same",
     ("more specific", "more specific"): "same",
@@ -28,6 +32,20 @@ def _are_apart(one: str, other: str, ontology: Ontology) -> bool:
     )
 
 
+def _is_a_guess(one: str, other: str, sameness: Sameness) -> bool:
+    """Each has a word that the other lacks, no vocabulary links them, and they do not read alike.
+
+    A grader may forgive that. Within one differential, such neighbours are usually rivals.
+    """
+    ways = (sameness.options(sameness.read(a), sameness.read(b)) for a, b in ((one, other), (other, one)))
+    exchange_words = any(
+        all(isinstance(o, PairEvidence) and o.wanted.unshared and o.given.unshared for o in way[0, 0])
+        for way in ways
+        if (0, 0) in way
+    )
+    return exchange_words and sameness.similarity.cosines([one.lower()], [other.lower()])[0, 0] < _CLOSE
+
+
 @lru_cache(50_000)
 def mutual_relation(one: str, other: str, ontology: Ontology) -> DiagnosisRelation:
     """What `one` is to `other`, asked both ways round. "unrelated" unless one is right for the other."""
@@ -39,12 +57,25 @@ def mutual_relation(one: str, other: str, ontology: Ontology) -> DiagnosisRelati
     ours, theirs = sameness.read(one), sameness.read(other)
     if not (sameness.may_be_right(ours, theirs) or sameness.may_be_right(theirs, ours)):
         return "unrelated"
-    return _EACH_TO_THE_OTHER.get((sameness.relate(one, other), sameness.relate(other, one)), "unrelated")
+    relation = _EACH_TO_THE_OTHER.get((sameness.relate(one, other), sameness.relate(other, one)))
+    return "unrelated" if not relation or _is_a_guess(one, other, sameness) else relation
 
 
 def are_one(one: str, other: str, ontology: Ontology) -> bool:
     """The same diagnosis, or a diagnosis and its subtype."""
     return mutual_relation(one, other, ontology) != "unrelated"
+
+
+def are_rivals(one: str, other: str, differentials: Iterable[Collection[str]], ontology: Ontology) -> bool:
+    """Somebody weighed one against the other, and neither is just the other's name with more words."""
+    ours, theirs = set(word_keys(one)), set(word_keys(other))
+    if (
+        ours <= theirs
+        or theirs <= ours
+        or not any(one in names and other in names for names in differentials)
+    ):
+        return False
+    return mutual_relation(one, other, ontology) != "same"
 
 
 def are_at_odds(one: str, other: str, ontology: Ontology) -> bool:
