@@ -85,6 +85,9 @@ def _leaders(candidates: Sequence[Candidate]) -> str:
 
 
 def _included(candidate: Candidate) -> str:
+    """Nothing, if the experts differed only in their details, which their opinions show."""
+    if all(wording.partition(" (")[0] == candidate.name for wording in candidate.includes):
+        return ""
     return "; ".join(f"{wording} {percent(share)}" for wording, share in candidate.includes.items())
 
 
@@ -148,7 +151,6 @@ def _opinion(opinion: Opinion) -> Iterator[tuple[str, str]]:
 
 def _memory(notes: Notes) -> str:
     kept = {
-        "because": notes.reasoning,
         "holds": _leaders(notes.hypotheses),
         "ruled out": _ruled_out(notes.ruled_out),
         "asks": "; ".join(notes.open_questions),

@@ -1,6 +1,6 @@
 // Who was consulted at a stage, why, and every expert's score.
 
-const PART_COLOURS = 6;
+const PART_COLOURS = 9;
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const signed = (value) =>
   value

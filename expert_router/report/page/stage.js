@@ -34,7 +34,7 @@ const fullName = ({ name, detail }) => (detail ? `${name} (${detail})` : name);
 
 function included({ includes }) {
   const wordings = Object.entries(includes).map(([wording, share]) => `${wording} ${percent(share)}`);
-  return wordings.length > 0 && el("p.note", `Includes ${wordings.join("; ")}`);
+  return wordings.length > 0 && folded(`Joins ${wordings.length} wordings`, el("p.note", wordings.join("; ")));
 }
 
 function rankChange(candidate, place, before) {
