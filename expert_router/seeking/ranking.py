@@ -85,16 +85,16 @@ class _Part:
         if not by_heading.any():
             return self.reported | self.covered
         words = self.asked.words
-        has_its_words = np.array([bool(words) and words <= item.title.words for item in self.items])
+        has_its_words: Marks = np.array([bool(words) and words <= item.title.words for item in self.items])
         return by_heading | (has_its_words & self.reported) if has_its_words.any() else by_heading
 
     @cached_property
     def rivals(self) -> Marks:
         """A description lists many things and fits any one loosely, so it need not be among the best."""
-        is_described = np.array([bool(item.description) for item in self.items])
+        is_described: Marks = np.array([bool(item.description) for item in self.items])
         if not is_described.any():
             return self.answers
-        fitting = np.maximum(self.fit, self.head_fit) >= _IN_THE_RUNNING
+        fitting: Marks = np.maximum(self.fit, self.head_fit) >= _IN_THE_RUNNING
         return self.answers | (is_described & (fitting | self.reported | self.covered))
 
 
