@@ -10,6 +10,9 @@ from expert_router.text.words import word_keys
 _LARGEST_FAMILY = 40
 """A parent of more diseases than this, such as "carcinoma", is a class and not a disease."""
 
+_FIRST_PLACES, _CROWD = 5, 4
+"""A family is gathered only if it has that many of the first places, since a gathered kind may be right."""
+
 
 @lru_cache(20_000)
 def _parents(name: str, ontology: Ontology) -> frozenset[int]:
@@ -38,7 +41,7 @@ def _two_entries(parent: str, members: Sequence[Candidate]) -> Iterator[Candidat
 
 
 def gathered(candidates: Sequence[Candidate], ontology: Ontology) -> tuple[Candidate, ...]:
-    """Likeliest first, as they were given, with at most two entries for one family."""
+    """Likeliest first, as they were given, with two entries for a family that crowded the others out."""
     families: list[tuple[set[int], list[Candidate]]] = []
     for candidate in candidates:
         parents = _parents(candidate.name, ontology)
@@ -50,5 +53,6 @@ def gathered(candidates: Sequence[Candidate], ontology: Ontology) -> tuple[Candi
     entries: list[Candidate] = []
     for shared, members in families:
         nearest = min(shared, key=lambda disease: (ontology.sizes[disease], disease), default=0)
-        entries += members if len(members) <= 2 else _two_entries(ontology.labels[nearest], members)
+        is_crowd = sum(member in candidates[:_FIRST_PLACES] for member in members) >= _CROWD
+        entries += _two_entries(ontology.labels[nearest], members) if is_crowd else members
     return tuple(sorted(entries, key=lambda entry: -entry.probability))
