@@ -37,7 +37,11 @@ from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.info import RunInfo, case_hash
-from expert_router.runs.model_checks import check_model_settings, warn_of_same_requests
+from expert_router.runs.model_checks import (
+    check_model_settings,
+    warn_of_same_requests,
+    warn_of_unused_routing,
+)
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.run import Run
@@ -110,6 +114,7 @@ class ExpertRouter:
         profiles = [with_secrets_hidden(profile) for profile in given.profiles]
         self._runner = CaseRunner(replace(given, spec=spec, profiles=profiles))
         check_model_settings(spec, self._transports)
+        warn_of_unused_routing(spec, given.tuning.routing)
         self._open_gate = partial(Gate, self._transports, given.spec.concurrency, given.spec.limits)
         # A gate belongs to one event loop, and a forked child has its own.
         self._gate_of = lru_cache(lambda _process: self._open_gate())

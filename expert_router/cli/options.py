@@ -105,6 +105,9 @@ def named_stages(options: Sequence[str] | None) -> dict[str, list[str]]:
     return stages
 
 
+_AS_IN_PYTHON = {"True": "true", "False": "false", "None": "null"}
+
+
 def named_params(options: Sequence[str] | None, flag: str = "--param") -> dict[str, Any]:
     """The values given as `--param KEY=VALUE`, by key. No message repeats one, since it may be secret."""
     params: dict[str, Any] = {}
@@ -115,7 +118,7 @@ def named_params(options: Sequence[str] | None, flag: str = "--param") -> dict[s
         if (key := key.replace("-", "_")) in params:
             raise InputError(f"{flag} {key} is given twice.")
         try:
-            params[key] = json.loads(value)
+            params[key] = json.loads(_AS_IN_PYTHON.get(value, value))
         except json.JSONDecodeError as error:
             if value.startswith(("{", "[")):
                 raise InputError(f"{flag} {key} begins as JSON, but is not: {error}.") from None

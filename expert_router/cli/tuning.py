@@ -36,4 +36,4 @@ def fit(
         typer.echo(found.model_dump_json())
     else:
         Console().print(fit_tables(found))
-    say(f"Wrote {out}. Use it on other cases with --strategy adaptive --routing {shlex.quote(str(out))}")
+    say(f"Wrote {out}. To use it on other cases, add --strategy adaptive --routing {shlex.quote(str(out))}")

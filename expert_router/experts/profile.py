@@ -1,5 +1,6 @@
 """What each specialist is for."""
 
+import difflib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -93,6 +94,17 @@ def load_profiles(changes: Path | None = None, extra: Iterable[str] = ()) -> lis
                 "or write a profile of your own."
             )
     for name, (path, content) in (_read_folder(changes) if changes else {}).items():
+        if name not in files and not content.keys() & {"field", "drop"}:
+            near = difflib.get_close_matches(name, files, 1)
+            hint = f" Did you mean {near[0]}?" if near else ""
+            hint = (
+                f" To add the optional one, use --extra-expert {name}."
+                if name in optional_profiles()
+                else hint
+            )
+            raise InputError(
+                f"{path}: there is no expert {name!r} to edit, and a new one needs a field.{hint}"
+            )
         if not content.pop("drop", False):
             files[name] = (path, (files[name][1] if name in files else {}) | content)
         elif files.pop(name, None) is None:

@@ -41,17 +41,21 @@ class Escalation:
     def enough(self, is_last_stage: bool) -> float:
         return self.threshold * (1 if is_last_stage else _WHILE_MORE_IS_COMING)
 
+    def _trusts(self, opinions: Sequence[Opinion], limit: float) -> bool:
+        """A limit of 1 trusts nobody, not even a model that claims certainty."""
+        return limit < 1 and confidence(opinions) >= limit
+
     def doubt(self, opinions: Sequence[Opinion], is_last_stage: bool) -> Job | None:
         """What one more expert would be for. Two who agree are not made surer by a third."""
         if not agree(opinions, self.ontology):
             return "disagreement"
         return (
             "alternative"
-            if len(opinions) == 1 and confidence(opinions) < self.enough(is_last_stage)
+            if len(opinions) == 1 and not self._trusts(opinions, self.enough(is_last_stage))
             else None
         )
 
     def is_settled(self, opinions: Sequence[Opinion]) -> bool:
         """Sure and agreed, so that a chair would add nothing."""
         has_leaders = bool(opinions) and all(opinion.hypotheses for opinion in opinions)
-        return has_leaders and confidence(opinions) >= self.threshold and agree(opinions, self.ontology)
+        return has_leaders and self._trusts(opinions, self.threshold) and agree(opinions, self.ontology)

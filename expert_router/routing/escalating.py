@@ -82,13 +82,13 @@ class EscalatingRouter:
             return job, "the experts disagree"
         if job == "alternative":
             enough = self.escalation.enough(is_last)
-            return (
-                job,
-                f"to argue the best alternative, since {said[0].expert} is only {sure}, below {enough:.0%}",
-            )
+            why = f"{said[0].expert} is {sure}, and the threshold is {enough:.0%}"
+            return job, f"to argue the best alternative, since {why}"
         if self._needs_fresh_view(situation):
             return "fresh view", FRESH_VIEW
-        return None, f"{said[0].expert} is {sure}" if len(said) == 1 else f"the experts agree, and are {sure}"
+        return None, f"{said[0].expert} is {sure}" if len(
+            said
+        ) == 1 else f"the experts agree ({sure}), so another would add little"
 
     def _needs_fresh_view(self, situation: Situation) -> bool:
         """Giving up a guess is no cause for one. Giving up a conviction is, and so is holding on."""

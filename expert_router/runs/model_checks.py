@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from expert_router.core.errors import InputError
 from expert_router.core.settings import Settings, Spec
 from expert_router.llm.transport import Transport
+from expert_router.routing.weights import RoutingFile
 from expert_router.runs.models import panel_models
 from expert_router.runs.strategies import STRATEGIES
 
@@ -30,6 +31,19 @@ def check_model_settings(settings: Spec, transports: Mapping[str, Transport]) ->
         raise InputError(
             f"{name} needs samples that differ, and one seed among the params would make them the same. "
             "Use the seed setting (--seed), which gives each sample its own."
+        )
+
+
+def warn_of_unused_routing(spec: Spec, routing: RoutingFile) -> None:
+    limit, weights = ("threshold", "model_signals") if spec.model else ("worth_another_expert", "signals")
+    is_used = spec.strategy == "adaptive" and getattr(routing, limit) is not None
+    is_used |= spec.strategy in ("sparse", "adaptive", "debate") and bool(getattr(routing, weights))
+    if spec.routing and not is_used:
+        experts = "model" if spec.model else "knowledge"
+        warnings.warn(
+            f"Nothing in {spec.routing} applies to {spec.strategy} with {experts} experts. They read "
+            f"{weights} and, in adaptive, {limit}.",
+            stacklevel=4,
         )
 
 

@@ -23,6 +23,7 @@ from expert_router.tasks.replies import ConclusionReply, opinion_reply
 
 _Values = dict[str, object]
 _EVIDENCE = NumberedEvidence(id="E1", stage=1, modality="history", text="a trial of the evidence")
+_LATER = NumberedEvidence(id="E2", stage=2, modality="tests", text="a trial of later evidence")
 _HELD = Hypothesis(name="a", detail="b", probability=0.5, supporting=("E1",), opposing=("E1",))
 _OPINION = Opinion(
     expert="a", read_up_to="E1", hypotheses=(_HELD,), ruled_out=(RuledOut(name="c", reason="d"),)
@@ -61,7 +62,7 @@ def _trials() -> dict[str, list[_Values]]:
     picking: _Values = {"experts": ("a",), "reply": PicksReply}
     return {
         "system": [{}],
-        "evidence": [{"evidence": (_EVIDENCE,), "images": False}],
+        "evidence": [{"evidence": (_EVIDENCE, _LATER), "images": False}],
         "leads": [{"leads": ["a"]}],
         **dict.fromkeys(("opinion", "diagnose", "role"), any_expert),
         **dict.fromkeys(("decide", "asking", "job"), full),
@@ -163,7 +164,7 @@ def _check_filled(path: Path, own: tuple[tuple[str, str], ...], values: _Values)
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == "<template>"]
         where = f"{path}, line {lines[0]}" if lines else path
         raise InputError(f"{where} cannot be filled in: {type(error).__name__}: {error}") from None
-    if path.stem == "evidence" and _EVIDENCE.text not in filled:
-        raise InputError(f"{path} does not show each item's text, so the experts would never see the case.")
+    if path.stem == "evidence" and not (_EVIDENCE.text in filled and _LATER.text in filled):
+        raise InputError(f"{path} does not show each item's text, so the experts would miss evidence.")
     if path.stem in ("opinion", "conclusion") and not filled.strip():
         raise InputError(f"{path} is empty, so the model would be asked nothing.")

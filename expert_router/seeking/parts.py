@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 
 from expert_router.seeking.meaning import (
     LONGEST_REQUEST,
@@ -19,12 +19,15 @@ from expert_router.seeking.meaning import (
 MOST_PARTS = 12
 
 _STOP = r"[;\n]|(?<=[a-z)]{2})[.?](?= [A-Z])|\b(?:as well as|along with|plus|and also)\b"
-_SEPARATOR = re.compile(rf"(?P<stop>{_STOP})|,(?!\d)|\b(?i:and)\b| [&+] ")
+_BETWEEN = rf"(?P<stop>{_STOP})|,(?!\d)|\b(?i:and)\b| [&+] "
+_SEPARATOR = re.compile(rf"{_BETWEEN}|(?P<slash>/)")
+_NEXT_NUMBER = re.compile(r" (?=\d{1,2}[.)] )")
 _LEAD_IN = re.compile(r"(?:[\s*•-]|\d{1,2}[.)]\s|(?:and|also)\b)*+", re.IGNORECASE)
 _SPELLING_OUT = r"\b(?:includ(?:e|es|ing)|such as|e\.g|i\.e|specifically|particularly|especially)\b"
 _ELABORATION = re.compile(rf"{_SPELLING_OUT}|{PURPOSE.pattern}", re.IGNORECASE)
 _AFTER_HEAD = re.compile(rf"{_ELABORATION.pattern}|\bwith\b|[(:]", re.IGNORECASE)
-_PHRASE_END = re.compile(rf"{_SEPARATOR.pattern}|{_SPELLING_OUT}|\b(?:with|or)\b|[():]")
+_PHRASE_END = re.compile(rf"{_BETWEEN}|{_SPELLING_OUT}|\b(?:with|or)\b|[():]")
+_LIST_OPENS = re.compile(r"[(:]|\bincluding\b")
 _OF_A_SITE = re.compile(r"\b(?:of|from) ", re.IGNORECASE)
 _LABORATORY = "laboratory tests"
 _OF_ANY_FLUID = {"chemistry", "osmolality", "cultures"}
@@ -43,8 +46,16 @@ def _pieces(request: str) -> Iterator[tuple[int, int, bool]]:
     """Where each starts and ends, and whether a stop comes before it. Brackets and names stay whole."""
     depths = list(accumulate(request, lambda depth, c: max(depth + (c in "([") - (c in ")]"), 0), initial=0))
     in_names = {place for name in mentions(request) for place in range(name.start + 1, name.end - 1)}
+    tests = [name for name in mentions(request) if name.tree == "enquiries" and "ratio" not in request]
+    slashes = {
+        a.end + request[a.end :].find("/")
+        for a, b in pairwise(tests)
+        if request[a.end : b.start].strip() == "/"
+    }
     start, after_stop = 0, False
     for separator in _SEPARATOR.finditer(request):
+        if separator["slash"] and separator.start() not in slashes:
+            continue
         if depths[separator.start()] or (separator.start() in in_names and not separator["stop"]):
             continue
         if request[start : separator.start()].strip():
@@ -119,11 +130,27 @@ def _belongs_ahead(before: str, place: str, piece: str) -> bool:
     return _only_a_place(place) and _only_a_place(piece.partition(" ")[0]) and not is_placed
 
 
+def _as_a_list(request: str) -> str:
+    """A numbered list gets a line for each entry, and "Labs (...)" loses its heading."""
+    if request.startswith(("1. ", "1) ")):
+        return _NEXT_NUMBER.sub("\n", request)
+    opening = _LIST_OPENS.search(request)
+    heading = meaning_of(request[: opening.start()]) if opening else None
+    if opening and heading and heading.enquiries == {(_LABORATORY,)} and not _says_more(heading):
+        listed = request[opening.end() :]
+        return listed.replace(")", "", 1) if opening[0] == "(" and "(" not in listed else listed
+    return request
+
+
+def _says_more(heading: Meaning) -> bool:
+    return bool(heading.words or heading.sites or heading.specimens - {("blood",)})
+
+
 def parts_of(request: str) -> list[str]:
     """A request for one thing is its own only part."""
     if is_code(request):
         return [request]
-    read, groups = request[:LONGEST_REQUEST], list[list[tuple[int, int]]]()
+    read, groups = _as_a_list(request[:LONGEST_REQUEST]), list[list[tuple[int, int]]]()
 
     def text(spans: list[tuple[int, int]]) -> str:
         return _trimmed(read[spans[0][0] : spans[-1][1]])

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from expert_router.core.case import Stage
+from expert_router.core.case import Case, Stage
+from expert_router.core.errors import InputError
 from expert_router.core.inquiry import Answer
 from expert_router.seeking.items import Item, items_of
 from expert_router.seeking.matching import asks_for_the_answer
@@ -29,6 +30,8 @@ class Chart:
     guide = "Ask for one question of history, examination or test in each request."
 
     def __init__(self, stages: Sequence[Stage]) -> None:
+        if isinstance(stages, Case):
+            raise InputError("A chart is made from a case's stages: Chart(case.stages).")
         self._items = items_of(stages)
 
     def available(self, stage: int) -> list[str]:

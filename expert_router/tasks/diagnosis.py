@@ -26,6 +26,20 @@ from expert_router.llm.client import ModelClient
 from expert_router.tasks.conclusion import chaired_conclusion, worded_conclusion
 from expert_router.tasks.fusion import fuse
 from expert_router.tasks.replies import ConclusionReply, as_opinion, opinion_reply
+from expert_router.text.words import word_keys
+
+_FIELD_OR_PERSON = re.compile(r"(?:ic)?(?:ists?|ians?)$|(?:ics?|y|s)$")
+
+
+def _roots(name: str) -> set[str]:
+    return {_FIELD_OR_PERSON.sub("", word) for word in word_keys(name.replace("_", " "))} - {"and"}
+
+
+def _colleague_meant(name: str, colleagues: Collection[str]) -> str:
+    """Models write "haematologist" for hematology_oncology. A name that fits several stays as it is."""
+    said = _roots(name)
+    fitting = [known for known in colleagues if said and (said <= _roots(known) or _roots(known) <= said)]
+    return fitting[0] if len(fitting) == 1 and name not in colleagues else name
 
 
 def checked_opinion(
@@ -50,7 +64,9 @@ def checked_opinion(
             for side in ("supporting", "opposing")
         }
         hypotheses[identity] = held.model_copy(update=cited)
-    referrals = known(opinion.referrals, colleagues, "referral")
+    referrals = known(
+        [_colleague_meant(name, colleagues) for name in opinion.referrals], colleagues, "referral"
+    )
     return opinion.model_copy(
         update={
             "hypotheses": tuple(hypotheses.values()),

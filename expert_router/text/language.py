@@ -14,7 +14,8 @@ _ENGLISH = _words(
 # Words that are also English, or clinical abbreviations (ALS, AV, MIT, PAS, UNE), count only in lower case.
 FOREIGN_WORDS = _words(
     "der das und mit seit ist nicht eine einer einem im bei von zur zum keine kein ohne nach auf tagen jahre "
-    "jähriger jährige fieber schmerzen patientin links rechts "
+    "jähriger jährige fieber schmerzen patientin links rechts weiblich männlich akute akuter "
+    "akutes beidseits verdacht "
     "le les des du une est avec depuis dans sans sur aux pas pour au et ans jours fièvre douleur homme femme "
     "el los las del una con por desde años días que sin para hace fiebre paciente mujer presenta de la en y "
     "il della di che da anni giorni senza nel febbre dolore paziente donna uomo "

@@ -69,6 +69,23 @@ def test_a_sure_experts_referral_is_obeyed_once(panel, server):
     assert "chair" not in roles(server)
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("Haematology/Oncology", ("hematology_oncology",)),
+        ("cardiologist", ("cardiology",)),
+        ("paediatrician", ("genetics_pediatrics",)),
+        ("infectious diseases", ("infectious_disease",)),
+        ("neurosurgery", ()),
+        ("cardiology or neurology", ()),
+    ],
+)
+def test_a_referral_may_name_the_colleague_in_other_words(panel, server, written, meant):
+    script(server, holding("Amyloidosis", 0.9, referrals=[written]))
+
+    assert panel(strategy="adaptive").diagnose(Case(id="a", stages=[SWOLLEN])).stages[0].experts[1:] == meant
+
+
 def test_sparse_obeys_referrals_and_the_models_differential_at_the_next_stage(panel, server):
     script(server, holding("Schizophrenia", 0.7, referrals=["ent_oral", "dermatology"]))
     result = panel().diagnose(Case(id="a", stages=[SWOLLEN, "The serum albumin is low."]))
@@ -142,6 +159,7 @@ def test_the_chair_hears_the_experts_of_every_stage_and_notes_keep_their_reasons
     "text",
     [
         "患者女性，60岁，双下肢水肿两周，尿中泡沫增多，尿蛋白明显升高。",
+        "60 J., weiblich. Akute Beinödeme beidseits, Schaumurin.",
         "Eine 60-jährige Patientin stellt sich mit Ödemen der Beine und schäumendem Urin vor.",
     ],
 )

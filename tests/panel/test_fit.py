@@ -69,6 +69,20 @@ def test_a_run_that_never_doubted_still_raises_the_threshold_and_says_what_it_ca
     assert (chosen.threshold, chosen.accuracy.value, chosen.estimated) == (0.93, 0.5, 0.5)
 
 
+def test_a_model_that_always_claims_certainty_always_gets_a_chair(tmp_path):
+    with warnings.catch_warnings(action="ignore"):
+        chosen = fit_routing(run_of(tmp_path / "run", overconfident(1, 1), CASES[:10], top_k=1)).chosen
+
+    assert (chosen.threshold, chosen.accuracy.value) == (1, 1)
+
+
+def test_a_routing_file_that_would_change_nothing_is_warned_of(tmp_path):
+    (tmp_path / "routing.json").write_text('{"threshold": 0.8}')
+
+    with pytest.warns(UserWarning, match="Nothing in .* applies to sparse"):
+        ExpertRouter("openai/scripted", routing=tmp_path / "routing.json")
+
+
 def test_confidence_that_predicts_nothing_is_warned_of(sparse, tmp_path):
     with pytest.warns(UserWarning, match="Confidence predicts nothing"):
         fit_routing(run_of(tmp_path / "run", overconfident(0.9, 0.9), CASES[:10], top_k=1))

@@ -45,7 +45,7 @@ def test_an_edit_is_another_run(panel, case, folder, tmp_path):
         ("system.jinja", "Hello\n{% if %}", r"system.jinja, line 2"),
         ("conclusion.jinja", "{{ reference }}", "uses 'reference', which it is not given"),
         ("role.jinja", "{{ profile.title }}", "role.jinja, line 1 cannot be filled in"),
-        ("evidence.jinja", "The case.", "would never see the case"),
+        ("evidence.jinja", "{{ evidence[0].text }}", "would miss evidence"),
         ("opinion.jinja", " ", "is empty"),
         ("sytem.jinja", "Hello", "Should it be named system.jinja"),
         ("system.txt", "Hello", "would never be used"),

@@ -127,6 +127,12 @@ def chart_of(*evidence):
     [
         ("CBC, chest X-ray and a skin biopsy", ["CBC", "chest X-ray", "a skin biopsy"]),
         ("1. ECG\n2. Troponin", ["ECG", "Troponin"]),
+        ("1. ECG 2. Troponin", ["ECG", "Troponin"]),
+        ("CBC/troponin / chest X-ray", ["CBC", "troponin", "chest X-ray"]),
+        ("Labs (CBC, troponin)", ["CBC", "troponin"]),
+        ("Blood tests including CBC and troponin", ["CBC", "troponin"]),
+        ("urine protein/creatinine ratio", None),
+        ("PET/CT", None),
         ("CT and MRI of the brain", ["CT of the brain", "MRI of the brain"]),
         ("CT of the chest, abdomen and pelvis", None),
         ("serum creatinine and eGFR", None),

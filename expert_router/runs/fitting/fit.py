@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from expert_router.core.errors import InputError, StorageError, on_os_error
 from expert_router.eval.agreement.coefficients import auroc
-from expert_router.eval.statistics import Bootstrap, Estimate, Figure
+from expert_router.eval.statistics import Bootstrap, Estimate, Figure, wilson
 from expert_router.files.storage import atomic_file
 from expert_router.routing.weights import RoutingFile, read_routing, shipped_weights
 from expert_router.runs.fitting.observed import ObservedCase
@@ -110,6 +110,9 @@ def _fit(cases: list[ObservedCase], runs: Sequence[Run]) -> RoutingFit:
     bootstrap, rows = Bootstrap(case.group for case in cases), np.arange(len(cases))
 
     def accuracy(is_correct: Sequence[bool] | NDArray[np.bool_]) -> Estimate:
+        if len(set(is_correct)) == 1:
+            # Resampling would give an interval of no width.
+            return wilson(bootstrap.clusters * int(is_correct[0]), bootstrap.clusters)
         are_apart = bootstrap.clusters == len(cases)
         return Figure(np.array([is_correct], dtype=float), is_share=are_apart).estimate(bootstrap)
 
@@ -137,11 +140,13 @@ def _fit(cases: list[ObservedCase], runs: Sequence[Run]) -> RoutingFit:
         run_accuracy=accuracy([case.is_correct for case in cases]),
         run_calls=np.mean(spent),
         confidence_auroc=area,
-        warnings=tuple(_doubts(runs, bootstrap.clusters, area, chosen)),
+        warnings=tuple(_doubts(runs, cases, area, chosen)),
     )
 
 
-def _doubts(runs: Sequence[Run], groups: int, area: Estimate | None, chosen: Tradeoff) -> Iterator[str]:
+def _doubts(
+    runs: Sequence[Run], cases: Sequence[ObservedCase], area: Estimate | None, chosen: Tradeoff
+) -> Iterator[str]:
     if area is None:
         yield "The first expert was always right or always wrong, so its confidence predicts nothing here."
     elif area.ci[0] <= 0.5:
@@ -149,7 +154,9 @@ def _doubts(runs: Sequence[Run], groups: int, area: Estimate | None, chosen: Tra
             f"Confidence predicts nothing in these runs: its AUROC for a right answer is {area:.2f}, and "
             "0.5 is chance. No threshold can then find the wrong answers, so prefer sparse, or add cases."
         )
-    if groups < _FEW:
+    if left_out := sum(grade.has_reference for run in runs for grade in run.grades) - len(cases):
+        yield f"{left_out} results failed or were not scored. These figures leave them out."
+    if (groups := len({case.group for case in cases})) < _FEW:
         yield f"There are only {groups} cases or patients, so the fit is rough. {_FEW} or more are advisable."
     if chosen.estimated > _MUCH_ESTIMATED:
         yield (

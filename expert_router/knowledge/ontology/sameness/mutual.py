@@ -10,8 +10,8 @@ from expert_router.text.words import name_key, word_keys
 
 _LONGEST = 400
 """A longer name is an essay, and equals only itself."""
-_CLOSE = 0.78
-"""On the dev cases, names that exchange a word and were less alike than this were nearly all two diseases."""
+_CLOSE_NAMES, _CLOSE_WORDS = 0.78, 0.6
+"""The least cosines of two names that exchange words, and of those words. They were set on the dev cases."""
 _EACH_TO_THE_OTHER: dict[tuple[DiagnosisRelation, DiagnosisRelation], DiagnosisRelation] = {
     ("same", "same"): "same",
     ("more specific", "more specific"): "same",
@@ -38,12 +38,18 @@ def _is_a_guess(one: str, other: str, sameness: Sameness) -> bool:
     A grader may forgive that. Within one differential, such neighbours are usually rivals.
     """
     ways = (sameness.options(sameness.read(a), sameness.read(b)) for a, b in ((one, other), (other, one)))
-    exchange_words = any(
-        all(isinstance(o, PairEvidence) and o.wanted.unshared and o.given.unshared for o in way[0, 0])
-        for way in ways
-        if (0, 0) in way
-    )
-    return exchange_words and sameness.similarity.cosines([one.lower()], [other.lower()])[0, 0] < _CLOSE
+    for options in (way.get((0, 0), []) for way in ways):
+        exchanges = [
+            o for o in options if isinstance(o, PairEvidence) and o.wanted.unshared and o.given.unshared
+        ]
+        if exchanges and len(exchanges) == len(options):
+            sides = (exchanges[0].given, exchanges[0].wanted)
+            ours, theirs = (" ".join(word.written for word in side.unshared).lower() for side in sides)
+            names, words = sameness.similarity.cosines(
+                [one.lower(), ours], [other.lower(), theirs]
+            ).diagonal()
+            return bool(names < _CLOSE_NAMES or words < _CLOSE_WORDS)
+    return False
 
 
 @lru_cache(50_000)
