@@ -42,16 +42,17 @@ def panel_of(path: Lineage) -> Lineage | None:
     return None
 
 
+def _slashes_after_a_test(request: str) -> Iterator[int]:
+    for one, following in pairwise(mentions(request)):
+        if one.tree == "enquiries" and request[one.end : following.start].strip() == "/":
+            yield request.index("/", one.end)
+
+
 def _pieces(request: str) -> Iterator[tuple[int, int, bool]]:
     """Where each starts and ends, and whether a stop comes before it. Brackets and names stay whole."""
     depths = list(accumulate(request, lambda depth, c: max(depth + (c in "([") - (c in ")]"), 0), initial=0))
     in_names = {place for name in mentions(request) for place in range(name.start + 1, name.end - 1)}
-    tests = [name for name in mentions(request) if name.tree == "enquiries" and "ratio" not in request]
-    slashes = {
-        a.end + request[a.end :].find("/")
-        for a, b in pairwise(tests)
-        if request[a.end : b.start].strip() == "/"
-    }
+    slashes = set() if "ratio" in request else set(_slashes_after_a_test(request))
     start, after_stop = 0, False
     for separator in _SEPARATOR.finditer(request):
         if separator["slash"] and separator.start() not in slashes:

@@ -58,7 +58,7 @@ def test_wordings_of_one_diagnosis_are_one_entry(fused, names):
         ("Gout", "Pseudogout"),
         ("Rib fracture", "Sternal fracture"),
         ("Deep vein thrombosis", "Superficial vein thrombosis"),
-        ("Femoral neck fracture", "Femoral shaft fracture"),
+        ("Humeral neck fracture", "Humeral shaft fracture"),
         ("Proximal humerus fracture", "Distal humerus fracture"),
         ("Anterior uveitis", "Posterior uveitis"),
         ("Mesenteric adenitis", "Mesenteric cyst"),
