@@ -44,9 +44,15 @@ def fuse(opinions: Sequence[Opinion], ontology: Ontology) -> tuple[Candidate, ..
     by_name = _likeliest_first(_by_name(opinions, ontology))
     if all(opinion.own_field_only for opinion in opinions):
         return gathered([_candidate(entry, ontology) for entry in by_name], ontology)[:DEPTH]
-    entries: list[_Entry] = []
     listed = [{held.name for held in opinion.hypotheses} for opinion in opinions]
-    for named in by_name:
+    # A join can give an entry a plainer name, which a wording that was passed over then fits.
+    entries = _joined(_joined(by_name, listed, ontology), listed, ontology)
+    return tuple(_candidate(entry, ontology) for entry in entries[:DEPTH])
+
+
+def _joined(apart: list[_Entry], listed: list[set[str]], ontology: Ontology) -> list[_Entry]:
+    entries: list[_Entry] = []
+    for named in apart:
         open_to_it = (
             entry
             for entry in entries
@@ -54,7 +60,7 @@ def fuse(opinions: Sequence[Opinion], ontology: Ontology) -> tuple[Candidate, ..
         )
         if not any(_joins(named, entry, ontology) for entry in open_to_it):
             entries.append(named)
-    return tuple(_candidate(entry, ontology) for entry in _likeliest_first(entries)[:DEPTH])
+    return _likeliest_first(entries)
 
 
 def _likeliest_first(entries: list[_Entry]) -> list[_Entry]:
@@ -94,7 +100,7 @@ def _joins(named: _Entry, entry: _Entry, ontology: Ontology) -> bool:
     # Lower in a list than its subtype, a parent stands for the other kinds.
     if relation == "unrelated" or (relation == "more general" and not any(v.leads for v in named.votes)):
         return False
-    if relation == "more general" or (relation == "same" and named.name in entry.name):
+    if relation == "more general" or (relation == "same" and named.name.casefold() in entry.name.casefold()):
         entry.name = named.name
     entry.votes += named.votes
     return True

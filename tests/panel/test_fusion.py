@@ -1,5 +1,7 @@
 """Experts who agree share one entry, and those who do not keep their own."""
 
+from itertools import permutations
+
 import pytest
 from model_server import conclusion, opinion
 
@@ -42,9 +44,8 @@ def fused(panel, server):
     ],
 )
 def test_wordings_of_one_diagnosis_are_one_entry(fused, names):
-    (entry,) = fused(*names)
-
-    assert entry.probability == pytest.approx(0.9)
+    for order in permutations(names):
+        assert [entry.probability for entry in fused(*order)] == [pytest.approx(0.9)]
 
 
 @pytest.mark.parametrize(
