@@ -55,6 +55,12 @@ def _vectors(cues: Sequence[str]) -> Vectors:
     return np.array([known[cue] for cue in cues])
 
 
+@lru_cache(256)
+def _vector_of(text: str) -> Vectors:
+    """A story begins with the same words at every stage."""
+    return np.asarray(load_encoder().encode([text])[0])
+
+
 def _kernel(cosines: NDArray[np.floating]) -> Column:
     return np.asarray(np.exp(_SHARPNESS * (cosines.astype(float) - 1)))
 
@@ -80,7 +86,7 @@ class CueMatcher:
 
     def by_meaning(self, text: str) -> dict[str, Column]:
         """The mean cosine of each expert's nearest cues, and a kernel ridge vote among all the cues."""
-        vector = load_encoder().encode([text])[0]
+        vector = _vector_of(text)
         with one_blas_thread():
             cosines = self._vectors @ vector
             votes = _kernel(cosines) @ self._votes
