@@ -94,7 +94,7 @@ def test_profiles_can_be_added_edited_and_dropped(tmp_path, examples):
     ("content", "message"),
     [
         ("field: [", "not valid YAML"),
-        ("feild: x", "x.yaml, field"),
+        ("feild: x", "x.yaml: .* needs a field"),
         ("field: x\nbranches: [MONDO:1]", "MONDO:1"),
     ],
 )

@@ -36,7 +36,9 @@ def test_every_setting_is_an_argument_and_is_described(command):
     for name, field in SETTABLE.items():
         assert name in inspect.signature(ExpertRouter).parameters
         assert f"{name}: {field.description}" in ExpertRouter.__doc__
-        assert name == "limits" or f"-{name.replace('_', '-').replace('params', 'param')} " in flags
+        flag = name.replace("_", "-")
+        # A flag that is repeated names one item.
+        assert name == "limits" or f"-{flag} " in flags or f"-{flag.removesuffix('s')} " in flags
 
 
 @pytest.mark.parametrize("name", ["topk", "own_parts"])
