@@ -25,13 +25,14 @@ from expert_router.knowledge.ranker.assistant import assisted
 from expert_router.llm.account import Account, charged_to
 from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate
-from expert_router.llm.ledger import Ledger
 from expert_router.llm.models import Model
 from expert_router.llm.params import checked_params
+from expert_router.llm.server_watch import log_delay
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
 from expert_router.runs.batch import Batch, local_worker, refuse_unusable, warn_of_fitted_cases
+from expert_router.runs.call_files import sound_cache, sound_ledger
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
@@ -44,7 +45,7 @@ from expert_router.runs.model_checks import (
 )
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
 from expert_router.runs.own_parts import OwnParts
-from expert_router.runs.run import Run
+from expert_router.runs.run import Run, stored_grades
 from expert_router.runs.tuning import read_tuning
 from expert_router.runs.versions import (
     consultation_versions,
@@ -239,7 +240,7 @@ class ExpertRouter:
 
         Raises:
             LimitError: The next request could pass a cap.
-            ModelError: The model cannot be used at all.
+            ModelError: The model cannot be used at all, or the first cases all fail alike.
         """
         cases, folder = self._checked(cases), RunFolder(Path(out).expanduser())
         with folder.held(), self._batch(cases, folder) as batch, ExitStack() as opened:
@@ -255,9 +256,11 @@ class ExpertRouter:
                 at_once = max(threads, concurrency)
             elif batch.waiting and at_once >= _MANY_AT_ONCE:
                 opened.enter_context(assisted(self._runner.roster.knowledge))
-            with showing_progress(len(cases), len(cases) - len(batch.waiting), progress) as advance:
+            with showing_progress(len(cases), len(cases) - len(batch.waiting), progress) as (advance, notify):
+                gate.notify = notify
                 batch.work(worker, at_once, gate, advance)
-            run = self._scored(Run(folder.path), folder, gate)
+            gate.notify = log_delay
+            run = self._scored(Run(folder.path), gate)
         for result in folder.results() if explain else ():
             Console().print(timeline(result))
         if progress:
@@ -267,14 +270,16 @@ class ExpertRouter:
     def _gate_for(self, folder: RunFolder, cache: bool | PathLike, opened: ExitStack) -> Gate:
         if not self._transports:
             return self._gate_of(os.getpid())
-        ledger = opened.enter_context(closing(Ledger(folder.calls_file)))
-        file = folder.calls_file if isinstance(cache, bool) else Path(cache).expanduser()
-        return self._open_gate(ledger, opened.enter_context(closing(ReplyCache(file))) if cache else None)
+        ledger = opened.enter_context(closing(sound_ledger(folder)))
+        if not cache:
+            return self._open_gate(ledger)
+        replies = ReplyCache(folder.calls_file) if cache is True else sound_cache(Path(cache).expanduser())
+        return self._open_gate(ledger, opened.enter_context(closing(replies)))
 
-    def _scored(self, run: Run, folder: RunFolder, gate: Gate) -> Run:
+    def _scored(self, run: Run, gate: Gate) -> Run:
         judge, params = self._transports.get("judge"), self._given[0].spec.judge_params
         scorer = shared_scorer(None, None, judge.name, judge.address, params) if judge else shared_scorer()
-        is_current = folder.summary_file.exists() and run.summary.score_signature == scorer.signature
+        is_current = stored_grades(run) and run.summary.score_signature == scorer.signature
         if not is_current or (judge and any(grade.is_unscored for grade in run.grades)):
             account = Account(gate)
             try:

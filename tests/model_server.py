@@ -1,18 +1,22 @@
 """A real HTTP server on loopback that speaks OpenAI's chat protocol and records what it receives."""
 
 import json
+import math
 import re
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import accumulate
 
 
 @dataclass
 class Received:
     body: dict
     headers: dict
+    path: str = ""
 
     @property
     def prompt(self):
@@ -39,6 +43,9 @@ class Answer:
     prompt_tokens: int | None = None
     drop: bool = False
     drip_seconds: float = 0
+    message: dict = field(default_factory=dict)
+    usage: dict = field(default_factory=dict)
+    served_by: str | None = None
 
 
 def opinion(*names, **fields):
@@ -48,6 +55,40 @@ def opinion(*names, **fields):
 
 def conclusion(name):
     return {"conclusion": "It fits.", "diagnosis": name, "differential": [{"name": name, "probability": 0.7}]}
+
+
+class TokenLimit:
+    """An account's allowance of tokens for each window, which is refilled steadily or else slides."""
+
+    def __init__(self, tokens, seconds, *, slides=False, says_when=False):
+        self.tokens, self.seconds, self._slides, self._says_when = tokens, seconds, slides, says_when
+        self._spent, self._left, self._last = deque(), tokens, -math.inf
+        self._lock = threading.Lock()
+
+    def wait_for(self, size, now):
+        """0 if the request is let through."""
+        if self._slides:
+            while self._spent and self._spent[0][0] <= now - self.seconds:
+                self._left += self._spent.popleft()[1]
+        else:
+            self._left = min(self.tokens, self._left + (now - self._last) * self.tokens / self.seconds)
+            self._last = now
+        if size <= self._left:
+            self._left -= size
+            self._spent.append((now, size))
+            return 0
+        if not self._slides:
+            return (size - self._left) * self.seconds / self.tokens
+        freed = accumulate(size for _, size in self._spent)
+        then = next(t for (t, _), more in zip(self._spent, freed, strict=True) if self._left + more >= size)
+        return then + self.seconds - now
+
+    def refusal(self, request):
+        with self._lock:
+            wait = self.wait_for(len(request.prompt) // 4, time.monotonic())
+        headers = {"Retry-After": math.ceil(wait)} if self._says_when else {}
+        error = {"message": "Rate limit reached on tokens per min (TPM).", "code": "rate_limit_exceeded"}
+        return Answer(status=429, headers=headers, error=error) if wait else None
 
 
 def agreeable(request):
@@ -70,14 +111,16 @@ class _Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         if len(raw) < int(self.headers["Content-Length"]):
             return
-        request = Received(json.loads(raw), {name.lower(): value for name, value in self.headers.items()})
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Received(json.loads(raw), headers, self.path)
         with server.lock:
             server.requests.append(request)
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
         try:
-            time.sleep(server.delay)
-            answer = server.respond(request)
+            if not (answer := server.refusal(request)):
+                time.sleep(server.delay)
+                answer = server.respond(request)
         finally:
             with server.lock:
                 server.in_flight -= 1
@@ -89,14 +132,15 @@ class _Handler(BaseHTTPRequestHandler):
             return
         text = json.dumps(answer.content) if isinstance(answer.content, dict) else answer.content
         read, written = answer.prompt_tokens or len(request.prompt) // 4, len(text or "") // 4
-        message = {"role": "assistant", "content": text}
+        message = {"role": "assistant", "content": text} | answer.message
+        usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         completion = {
             "id": "reply",
             "object": "chat.completion",
             "created": 0,
-            "model": f"{request.body['model']}-as-served",
+            "model": answer.served_by or f"{request.body['model']}-as-served",
             "choices": [{"index": 0, "message": message, "finish_reason": answer.finish_reason}],
-            "usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written},
+            "usage": usage | answer.usage,
         }
         payload = json.dumps(completion if answer.status == 200 else {"error": answer.error}).encode()
         padding = int(answer.drip_seconds * 20)
@@ -114,12 +158,14 @@ class _Handler(BaseHTTPRequestHandler):
 class ModelServer(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.lock = threading.Lock()
         self.requests = []
         self.respond = agreeable
+        self.refusal = lambda request: None
+        """Asked before the delay, as a provider's front door is."""
         self.delay = 0
         self.in_flight = self.most_in_flight = 0
 

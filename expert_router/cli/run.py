@@ -76,7 +76,8 @@ def run(
     settings["limits"] = limits | ({"prices": _prices(price)} if price else {})
 
     from expert_router.api import ExpertRouter
-    from expert_router.runs.info import FORMAT_VERSION
+    from expert_router.core.results import is_incomplete
+    from expert_router.runs.info import FIRST_OF_THIS_METHOD
 
     router = ExpertRouter.from_toml(config, **settings) if config else ExpertRouter(**settings)
     if router.settings.model is None:
@@ -93,11 +94,18 @@ def run(
         say("Interrupted. Run the same command to go on.")
         raise typer.Exit(130) from None
     say(f"The run is in {done.path}")
-    if done.summary.failed:
+    summary = done.summary
+    if summary.failed:
         for result in [result for result in done.results if result.status != "ok"][:_FAILURES_SHOWN]:
             say(f"{result.case_id} {result.status}", "red")
-        if done.info.format_version == FORMAT_VERSION:
-            say("Run the same command to try the failed cases again.")
+    if summary.incomplete:
+        for result in list(filter(is_incomplete, done.results))[:_FAILURES_SHOWN]:
+            lost = next(failure for stage in result.stages for failure in stage.failures)
+            say(f"{result.case_id} is incomplete: {lost.expert} gave no opinion. {lost.cause}", "yellow")
+    kinds = [kind for kind in ("failed", "incomplete") if getattr(summary, kind)]
+    if kinds and done.info.format_version >= FIRST_OF_THIS_METHOD:
+        say(f"Run the same command to try the {' and '.join(kinds)} cases again.")
+    if summary.failed:
         raise typer.Exit(1)
 
 

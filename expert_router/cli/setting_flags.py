@@ -26,6 +26,7 @@ _METAVARS = {
     "routing": "FILE",
     "cost": "DOLLARS",
     "timeout": "SECONDS",
+    "wait": "SECONDS",
 }
 # Prices are tables, which the command reads in its own way.
 _FIELDS = {

@@ -7,7 +7,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from expert_router.core.errors import InputError
 
 _Value = TypeVar("_Value")
 _starting = threading.Lock()
+_BETWEEN_LOOKS = 0.2
 
 
 def _thread_name() -> str:
@@ -62,6 +63,9 @@ def wait_for(work: Coroutine[Any, Any, _Value]) -> _Value:
 
     future = start_in_background(watched())
     try:
+        # On Windows, Ctrl-C cannot interrupt a wait that has no time limit.
+        while not wait([future], _BETWEEN_LOOKS).done and not future.cancelled():
+            pass
         return future.result()
     except KeyboardInterrupt:
         future.cancel()

@@ -2,6 +2,7 @@
 
 from expert_router.core import display
 from expert_router.core.case import Decision, Reference, StageReference
+from expert_router.core.errors import ModelError
 from expert_router.core.inquiry import Inquiry
 from expert_router.core.opinion import Candidate, Notes, Opinion
 from expert_router.core.records import FlatRow, Record
@@ -36,7 +37,7 @@ class StageResult(Record):
     opinions: tuple[Opinion, ...] = ()
     """What was said at this stage, in order."""
     failures: tuple[ExpertFailure, ...] = ()
-    """Experts who gave no opinion. The stage went on without them."""
+    """Experts who gave no opinion. The stage went on without them, unless nobody gave one."""
     memories: dict[str, Notes] = {}
     """The notes of each consulted expert after the stage."""
     differential: tuple[Candidate, ...] = ()
@@ -53,6 +54,17 @@ class StageResult(Record):
 
     def _repr_html_(self) -> str:
         return display.card(self.name, *_stage_tables(self))
+
+
+class StageFailedError(ModelError):
+    """No expert answered. It carries the stage as far as it got."""
+
+    def __init__(self, message: str, stage: StageResult) -> None:
+        super().__init__(message)
+        self.stage = stage
+
+    def __reduce__(self) -> tuple[type["StageFailedError"], tuple[str, StageResult]]:
+        return type(self), (str(self), self.stage)
 
 
 def has_experts(stage: StageResult) -> bool:
@@ -90,7 +102,7 @@ class Result(Record):
     usage: Usage = Usage()
     """What the case cost, whether or not it failed."""
     stages: tuple[StageResult, ...] = ()
-    """Every stage that was finished."""
+    """Every stage that was finished, and then any at which the case failed, which has no differential."""
 
     def as_row(self) -> FlatRow:
         """The answer and its cost as flat values, for a table."""
@@ -121,6 +133,11 @@ class Result(Record):
                 for number, stage in enumerate(self.stages, 1)
             ),
         )
+
+
+def is_incomplete(result: Result) -> bool:
+    """It reached a conclusion without an expert who was woken."""
+    return result.status == OK and any(stage.failures for stage in result.stages)
 
 
 def _differential_table(title: str, differential: tuple[Candidate, ...]) -> str | None:

@@ -21,13 +21,15 @@ class Limits(Record):
     model_config = ConfigDict(extra="forbid")
 
     max_calls: int | None = Field(default=None, ge=0)
-    """The most requests that a run sends, over all its tries."""
+    """The most requests that a run sends, over all its tries. Those that are refused do not count."""
     max_cost: _Dollars | None = None
     """The most US dollars that it spends, over all its tries."""
     requests_per_minute: float | None = Field(default=None, gt=0)
     """Requests are spaced evenly to stay at or below this."""
     timeout: float = Field(default=300, gt=0)
-    """Seconds for one whole reply. A call, with its retries, gets at most a minute more than thrice this."""
+    """Seconds for one whole reply."""
+    outage_wait: float = Field(default=900, ge=0, allow_inf_nan=False)
+    """Seconds to wait for a server that has answered before and now does not."""
     max_tokens: int = Field(default=4096, ge=1)
     """The longest reply, any hidden reasoning included."""
     prices: dict[str, tuple[_Dollars, _Dollars]] = {}
@@ -87,7 +89,7 @@ class Settings(Record):
     leads: bool = False
     """Models are shown the knowledge base's leads, when it is confident."""
     max_calls_per_case: int | None = Field(default=None, ge=1)
-    """A hard cap for each case, the conclusion and retries included."""
+    """A hard cap for each case, the conclusion included and retries left out."""
     seed: int = Field(default=0, ge=0, lt=2**20)
     """Tells repeats apart. It seeds random routing and sampling."""
     seek: Seeking | None = None

@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,12 @@ from platformdirs import user_cache_path
 def cache_folder() -> Path:
     chosen = os.environ.get("EXPERT_ROUTER_CACHE")
     return Path(chosen).expanduser() if chosen else user_cache_path("expert-router")
+
+
+def unused_name(path: Path, word: str) -> Path:
+    """A name beside `path`, such as calls.damaged-1.sqlite."""
+    names = (path.with_name(f"{path.stem}.{word}-{number}{path.suffix}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 @contextmanager

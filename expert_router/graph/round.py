@@ -12,7 +12,7 @@ from expert_router.core.background import compute_aside
 from expert_router.core.errors import InputError, ModelError, UnavailableError
 from expert_router.core.opinion import Notes, Opinion
 from expert_router.core.protocols import Brief
-from expert_router.core.results import ExpertFailure
+from expert_router.core.results import ExpertFailure, StageFailedError
 from expert_router.core.routing import Routing
 from expert_router.graph.state import CaseState, Panel, calls_left, situation_of
 
@@ -119,7 +119,9 @@ async def remember(state: CaseState, runtime: Runtime[Panel]) -> dict[str, Any]:
 async def fuse(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     current, last = state["current"], state.get("last_opinions", {})
     if current.failures and not current.opinions:
-        raise ModelError(f"No expert answered at stage {current.name!r}. {current.failures[0].cause}")
+        raise StageFailedError(
+            f"No expert answered at stage {current.name!r}. {current.failures[0].cause}", current
+        )
     standing = [expert for routing in current.routing for expert in routing.standing if expert in last]
     speakers = dict.fromkeys([*(opinion.expert for opinion in current.opinions), *standing])
     counted = tuple(last[expert] for expert in speakers)

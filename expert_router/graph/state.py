@@ -76,7 +76,7 @@ def calls_left(state: CaseState, panel: Panel) -> int:
     """A consultation counts as a call even where no model answers it."""
     if panel.consulting_calls is None:
         return sys.maxsize
-    return max(panel.consulting_calls - max(state["consultations"], current_account().usage.calls), 0)
+    return max(panel.consulting_calls - max(state["consultations"], current_account().usage.needed_calls), 0)
 
 
 def situation_of(state: CaseState, panel: Panel) -> Situation:

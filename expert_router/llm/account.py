@@ -27,9 +27,11 @@ class Account:
     usage: Usage = field(default_factory=Usage)
     unusable: list[str] = field(default_factory=list)
     """Cache keys of replies that could not be used. If the case fails, its next try must not meet them."""
+    latest: list[str] = field(default_factory=list)
+    """Cache keys of the replies at this stage."""
 
     def check_cap(self) -> None:
-        if self.most_calls is not None and self.usage.calls >= self.most_calls:
+        if self.most_calls is not None and self.usage.needed_calls >= self.most_calls:
             raise ModelError("The case has reached its cap on calls.")
 
 

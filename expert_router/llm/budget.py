@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from typing import NamedTuple
 
 from expert_router.core.errors import LimitError
 from expert_router.core.settings import Limits
@@ -28,31 +29,49 @@ def most_it_can_cost(request: Request, price: Price, max_tokens: int) -> float:
     return dollars(price, size + images * _MOST_IMAGE_TOKENS, max_tokens)
 
 
+class Spending(NamedTuple):
+    """What counts against the caps."""
+
+    calls: int = 0
+    paid: float = 0.0
+    held: float = 0.0
+    """The most that was spent on requests whose cost was never learnt."""
+
+
 class Budget:
-    def __init__(self, limits: Limits, calls: int = 0, spent: float = 0.0) -> None:
+    def __init__(self, limits: Limits, earlier: Spending) -> None:
         self._limits = limits
-        self._calls, self._spent = calls, spent
+        self._calls, self._paid, self._held = earlier
         self._reserved: list[float] = []
         self._settled = asyncio.Event()
 
     async def reserve(self, at_most: float) -> None:
         """Wait until the request fits whatever those in flight turn out to cost."""
-        limits = self._limits
-        while limits.max_cost is not None and self._spent + sum(self._reserved) + at_most > limits.max_cost:
+        while stop := self._cap_passed(at_most):
             if not self._reserved:
-                raise LimitError(
-                    f"Stopped at max_cost: up to ${self._spent:.4f} of ${limits.max_cost:g} is spent, "
-                    f"and the next request could cost ${at_most:.4f}."
-                )
+                raise LimitError(stop)
             self._settled.clear()
             await self._settled.wait()
-        if limits.max_calls is not None and self._calls >= limits.max_calls:
-            raise LimitError(f"Stopped at max_calls: {self._calls} of {limits.max_calls} requests are spent.")
         self._calls += 1
         self._reserved.append(at_most)
 
-    def settle(self, reserved: float, spent: float, *, was_sent: bool = True) -> None:
+    def settle(self, reserved: float, cost: float | None, *, counts: bool) -> None:
+        """A request that was refused, or never left, does not count. One of unknown cost counts in full."""
         self._reserved.remove(reserved)
-        self._spent += spent
-        self._calls -= not was_sent
+        self._calls -= not counts
+        if counts and cost is None:
+            self._held += reserved
+        self._paid += cost or 0.0
         self._settled.set()
+
+    def _cap_passed(self, at_most: float) -> str | None:
+        most_calls, most_cost = self._limits.max_calls, self._limits.max_cost
+        if most_calls is not None and self._calls >= most_calls:
+            return f"Stopped at max_calls: {self._calls} of {most_calls} requests are spent."
+        if most_cost is None or self._paid + self._held + sum(self._reserved) + at_most <= most_cost:
+            return None
+        why = " for requests whose cost was never learnt, as after a time-out or a kill" * bool(self._held)
+        return (
+            f"Stopped at max_cost: of ${most_cost:g}, ${self._paid:.4f} was paid and ${self._held:.4f} is "
+            f"held{why}. The next request could cost ${at_most:.4f}."
+        )

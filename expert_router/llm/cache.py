@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -22,7 +23,11 @@ class ReplyCache(SqliteTable):
 
     def get(self, key: str) -> Reply | None:
         row = self.execute("SELECT reply FROM replies_1 WHERE key = ?", [key]).fetchone()
-        return Reply(**json.loads(row[0])) if row else None
+        try:
+            return Reply(**json.loads(row[0])) if row else None
+        except (ValueError, TypeError, AttributeError):
+            warnings.warn(f"A reply in {self.path} is damaged, so it is asked for again.", stacklevel=1)
+            return None
 
     def put(self, reply: Reply) -> None:
         self.execute("INSERT OR REPLACE INTO replies_1 VALUES (?, ?)", [reply.key, json.dumps(asdict(reply))])

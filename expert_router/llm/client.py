@@ -5,27 +5,22 @@ from typing import TypeVar, cast
 
 from pydantic import BaseModel
 
-from expert_router.core.errors import ModelError
 from expert_router.llm.account import Caller, current_account
 from expert_router.llm.faults import SchemaRefusedError
-from expert_router.llm.replies import UnusableReplyError, parse_reply, strict_schema
+from expert_router.llm.replies import CUT_OFF, UnusableReplyError, parse_reply, strict_schema, whole_text
 from expert_router.llm.transport import Message, Reply, Request
 
 _Shape = TypeVar("_Shape", bound=BaseModel | str)
 
 _ASKS = 2
 _SAMPLES_A_SEED = 1000
-_CONTEXT_STEP = 512
+_MORE_ROOM = (
+    " Raise max_tokens (--max-tokens), which hidden reasoning counts towards, or lower reasoning_effort."
+)
 
 
 def _with_note(request: Request, text: str) -> Request:
     return replace(request, messages=[*request.messages, {"role": "user", "content": text}])
-
-
-def _whole_text(reply: Reply) -> str:
-    if reply.finish_reason in ("length", "content_filter") or not reply.text.strip():
-        raise UnusableReplyError("it is empty, withheld or cut off at max_tokens")
-    return reply.text
 
 
 @dataclass
@@ -50,27 +45,20 @@ class ModelClient:
         schema, seed = strict_schema(model) if model else None, self.seed * _SAMPLES_A_SEED + sample
         first = request = Request(self.model, role, messages, schema, temperature, seed)
         briefly = "Reply briefly, with the JSON object alone." if model else "Reply briefly."
+        keys = []
         for _ in range(_ASKS):
             reply = await self._answer(request)
-            await self._check_read_whole(request, reply)
             try:
-                return cast(_Shape, parse_reply(reply, model) if model else _whole_text(reply))
+                return cast(_Shape, parse_reply(reply, model) if model else whole_text(reply))
             except UnusableReplyError as error:
-                current_account().unusable.append(reply.key)
+                keys.append(reply.key)
                 problem = str(error)
                 request = _with_note(first, f"Your reply could not be used: {problem}. {briefly}")
-        raise UnusableReplyError(f"{reply.served_by} gave no usable reply in {_ASKS} tries: {problem}")
-
-    async def _check_read_whole(self, request: Request, reply: Reply) -> None:
-        """Some servers cut a prompt to their context size unasked. A longer one then counts the same."""
-        if reply.prompt_tokens and reply.prompt_tokens % _CONTEXT_STEP == 0:
-            longer = await self._answer(_with_note(request, "Reply with the JSON object alone."))
-            if longer.prompt_tokens == reply.prompt_tokens:
-                current_account().unusable += [reply.key, longer.key]
-                raise ModelError(
-                    f"The server cut the prompt to {reply.prompt_tokens} tokens, so evidence was lost. "
-                    "Raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama)."
-                )
+        current_account().unusable += keys
+        remedy = _MORE_ROOM * (problem == CUT_OFF)
+        raise UnusableReplyError(
+            f"{reply.served_by} gave no usable reply in {_ASKS} tries: {problem}.{remedy}"
+        )
 
     async def _answer(self, request: Request) -> Reply:
         account = current_account()

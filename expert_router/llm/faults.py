@@ -1,13 +1,16 @@
 """Sorting the errors of every provider into what to do about them."""
 
+import math
 import os
 import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from email.utils import parsedate_to_datetime
+from typing import Literal
 
 from expert_router.core.errors import ModelError, UnavailableError
+from expert_router.llm.transport import writable
 
 _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@|(?<=[?&]key=)[^&\s]+")
@@ -15,7 +18,14 @@ _WRAPPING = re.compile(r"litellm\.\w+: |\w+(?:Error|Exception)(?::| -) |Error co
 _NO_CONNECTION = re.compile(
     r"ConnectError|ConnectTimeout|ClientConnector\w*Error|ConnectionRefusedError|gaierror"
 )
-_LOST_CONNECTION = re.compile(r"Timeout|Connection|Disconnected|Protocol|ReadError|Payload|JSONDecode")
+_DROPPED = re.compile(r"Connection|Disconnected|Protocol|ReadError")
+_BEGUN = re.compile(r"Timeout|Payload|JSONDecode")
+_DROPPED_UNREAD_WITHIN = 2.0
+"""Seconds. A server that hangs up so soon, without a word, has refused the request."""
+_FLAGGED = re.compile(
+    r"moderation|flagged|content[ _-]?(?:filter|policy|management)|ResponsibleAI|guardrail|usage policy", re.I
+)
+_OVER_THE_ALLOWANCE = re.compile(r"request too large|exceeds the maximum.{0,40}per minute", re.I)
 _QUOTA = re.compile(
     r"insufficient_quota|quota.{0,40}billing details\.? *$|credit balance|out of credits"
     r"|reached your specified.{0,20}usage limits|enforced_spend_limit|quotaId\W+\w+PerDay",
@@ -44,10 +54,13 @@ class PassingError(ModelError):
 
     message: str
     _: KW_ONLY
+    kind: Literal["failed", "unreachable", "throttled", "adjusted"] = "failed"
+    """It is "adjusted" if the server refused a setting of ours, which the next try will do without."""
     wait: float = 0
-    connected: bool = True
-    may_be_billed: bool = False
-    is_throttling: bool = False
+    """As long as the server asks for."""
+    free_within: float = math.inf
+    """If the request took longer than this, the model may have worked on it, and it may be billed."""
+    seconds: float = 0
 
 
 def without_secrets(text: str, known: Iterable[str] = ()) -> str:
@@ -76,11 +89,14 @@ def _retry_after(error: Exception) -> float:
     headers = getattr(error, "litellm_response_headers", None) or getattr(
         getattr(error, "response", None), "headers", {}
     )
-    stated = str({name.lower(): value for name, value in dict(headers).items()}.get("retry-after", 0))
+    named = {name.lower(): str(value) for name, value in dict(headers).items()}
+    stated = named.get("retry-after", "0")
     try:
-        return (
-            float(stated) if stated[:1].isdigit() else parsedate_to_datetime(stated).timestamp() - time.time()
-        )
+        if named.get("retry-after-ms", "")[:1].isdigit():
+            return float(named["retry-after-ms"]) / 1000
+        if stated[:1].isdigit():
+            return float(stated)
+        return max(parsedate_to_datetime(stated).timestamp() - time.time(), 0)
     except ValueError:
         return 0
 
@@ -91,11 +107,21 @@ def as_model_error(
     everything = " ".join(f"{cause} {getattr(cause, 'code', '')}" for cause in _causes(error))
     kinds = " ".join(type(cause).__name__ for cause in _causes(error))
     said = " ".join(_WRAPPING.sub("", without_secrets(str(error), secrets)).split())[:400]
-    said = said or type(error).__name__
+    said = writable(said) or type(error).__name__
     status = getattr(error, "status_code", None) or 0
     if _NO_CONNECTION.search(kinds):
         return PassingError(
-            f"The server of {model} cannot be reached. Is it running, at that address?", connected=False
+            f"The server of {model} cannot be reached. Is it running, at that address?", kind="unreachable"
+        )
+    if missing := next((c for c in _causes(error) if isinstance(c, ModuleNotFoundError)), None):
+        return UnavailableError(f"{model} needs the Python module {missing.name}, which is missing: {said}")
+    # This comes first, since the provider may quote the case, whatever words that holds.
+    if status in (400, 403, 422, 451) and _FLAGGED.search(everything):
+        return ModelError(f"The content filter of {model} refused the prompt: {said}")
+    if status in (413, 429) and _OVER_THE_ALLOWANCE.search(said):
+        return ModelError(
+            f"One request is more than the account may send {model} in a minute. Lower max_tokens, which "
+            f"counts towards that, or have the limit raised: {said}"
         )
     if status == 402 or _QUOTA.search(everything) or _QUOTA.search(said):
         return UnavailableError(f"The quota for {model} is spent: {said}")
@@ -107,9 +133,12 @@ def as_model_error(
         return ModelError(f"The prompt is too long for {model}, and evidence is never dropped to fit: {said}")
     if status in (400, 422) and sent_schema and _ABOUT_SCHEMA.search(said):
         return SchemaRefusedError(f"{model}: {said}")
-    is_lost = bool(_LOST_CONNECTION.search(kinds))
-    if is_lost or status in (408, 409, 425, 429) or status >= 500:
+    if status == 429:
+        return PassingError(f"{model}: {said}", kind="throttled", wait=_retry_after(error))
+    if _BEGUN.search(kinds) or _DROPPED.search(kinds):
         return PassingError(
-            f"{model}: {said}", wait=_retry_after(error), may_be_billed=is_lost, is_throttling=status == 429
+            f"{model}: {said}", free_within=0 if _BEGUN.search(kinds) else _DROPPED_UNREAD_WITHIN
         )
+    if status in (408, 409, 425) or status >= 500:
+        return PassingError(f"{model}: {said}", wait=_retry_after(error))
     return ModelError(f"{model}: {said}")

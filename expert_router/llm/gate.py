@@ -3,27 +3,25 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 
-import tenacity
 from aiolimiter import AsyncLimiter
 
 from expert_router.core.errors import InputError, ModelError, UnavailableError
 from expert_router.core.settings import Limits
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
-from expert_router.llm.budget import Budget, dollars, most_it_can_cost
+from expert_router.llm.budget import Budget, Spending, dollars, most_it_can_cost
 from expert_router.llm.cache import ReplyCache, cache_key
+from expert_router.llm.cut_prompts import cut_error, lengthened
 from expert_router.llm.faults import PassingError, SchemaRefusedError, as_model_error
-from expert_router.llm.ledger import CallOutcome, Ledger
+from expert_router.llm.ledger import Ledger
+from expert_router.llm.retries import until_answered
+from expert_router.llm.server_watch import Notify, ServerWatch, log_delay
 from expert_router.llm.transport import Price, Reply, Request, Transport
 
-_TRIES, _TRIES_TO_CONNECT = 9, 4
-_PAUSE = tenacity.wait_exponential(0.125, max=10) + tenacity.wait_random_exponential(0.125, max=10)
-"""Half to the whole of a pause that doubles from a quarter of a second to 20."""
-_FAULTS_OF_A_DEAD_SERVER, _FAULTS_WITHOUT_AN_ANSWER = 5, 30
-"""It is taken for dead when one call has failed so often, and so many faults have passed with no answer."""
+_ARE_YOU_THERE = [{"role": "user", "content": "Reply with the word OK."}]
 
 
 def model_price(transport: Transport, limits: Limits) -> Price | None:
@@ -51,30 +49,37 @@ class Gate:
         cache: ReplyCache | None = None,
     ) -> None:
         self._transports, self._limits, self._ledger, self._cache = transports, limits, ledger, cache
-        self._budget = (
-            Budget(limits, ledger.paid().calls, ledger.dollars_at_most()) if ledger else Budget(limits)
-        )
+        self._budget = Budget(limits, ledger.spending() if ledger else Spending())
         self._slots, self._turn = asyncio.Semaphore(concurrency), asyncio.Lock()
         # A bucket of one request spaces them evenly, where a minute's worth would leave in a burst.
-        self._pace = AsyncLimiter(1, 60 / limits.requests_per_minute) if limits.requests_per_minute else None
+        per_minute = limits.requests_per_minute
+        self._spacing = AsyncLimiter(1, 60 / per_minute) if per_minute else None
         self._in_flight: set[asyncio.Task[Reply]] = set()
-        self._faults_in_a_row = 0
+        self.notify: Notify = log_delay
+        watches = {
+            (t.name, t.address): ServerWatch(t.name, limits.outage_wait, lambda *told: self.notify(*told))
+            for t in transports.values()
+        }
+        self._servers = {use: watches[t.name, t.address] for use, t in transports.items()}
 
     async def call(self, request: Request, account: Account) -> Reply:
-        transport = self._transports[request.model]
+        transport, server = self._transports[request.model], self._servers[request.model]
         key = cache_key(request, transport, self._limits.max_tokens)
-        if self._cache and (reply := self._cache.get(key)):
+        reply = self._cache.get(key) if self._cache else None
+        if reply and (reply.was_read_whole or not server.cut_prompts.suspects(request, reply)):
             account.check_cap()
             account.usage += Usage(calls=1, cached=1)
             if self._ledger:
                 self._ledger.close_entry(
                     self._ledger.open_entry(request, transport.name, account, 0, 0), "cached", reply, 0, 0
                 )
-        else:
-            reply = await self._with_retries(request, transport, account, key)
-        account.usage += Usage(
-            prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens, cost=reply.cost
-        )
+            _charge(account, reply)
+            return reply
+        with server.in_use():
+            reply = await self._answer(request, account, key)
+            _charge(account, reply)
+            if server.cut_prompts.suspects(request, reply):
+                await self._check_read_whole(request, reply, account)
         return reply
 
     def forget(self, keys: list[str]) -> None:
@@ -87,47 +92,27 @@ class Gate:
             task.cancel()
         await asyncio.gather(*self._in_flight, return_exceptions=True)
 
-    async def _with_retries(
-        self, request: Request, transport: Transport, account: Account, key: str
-    ) -> Reply:
-        faults: list[PassingError] = []
-        # The clock of tenacity's own deadline would count the wait for a slot, the budget and the pace.
-        time_left = 3 * self._limits.timeout + 60
-        tries = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type(PassingError),
-            wait=lambda state: max(faults[-1].wait, _PAUSE(state)),
-            stop=lambda state: len(faults) == _TRIES or state.idle_for + state.upcoming_sleep >= time_left,
+    async def _answer(self, request: Request, account: Account, key: str) -> Reply:
+        check = Request(request.model, "check", _ARE_YOU_THERE, None)
+        return await until_answered(
+            lambda retry: self._try(request, account, key, retry),
+            lambda: self._try(check, _beside(account), "", 0),
+            self._servers[request.model],
+            self._limits.timeout,
         )
-        with suppress(tenacity.RetryError):
-            async for attempt in tries:
-                timeout = min(self._limits.timeout, time_left - attempt.retry_state.idle_for)
-                sending = await self._dispatch(request, transport, account, key, len(faults), timeout)
-                started = time.monotonic()
-                with attempt:
-                    try:
-                        # A sibling's error cancels this task. The reply must reach the cache all the same.
-                        return await asyncio.shield(sending)
-                    except SchemaRefusedError:
-                        account.usage += Usage(retries=1)
-                        raise
-                    except PassingError as fault:
-                        faults.append(fault)
-                        time_left -= time.monotonic() - started
-                        self._check_alive(faults)
-                        raise
-        raise ModelError(f"{faults[-1]} (given up after {len(faults)} tries)")
 
-    def _check_alive(self, faults: list[PassingError]) -> None:
-        refused = sum(not fault.connected for fault in faults[-_TRIES_TO_CONNECT:])
-        if refused == _TRIES_TO_CONNECT or (
-            self._faults_in_a_row >= _FAULTS_WITHOUT_AN_ANSWER and len(faults) >= _FAULTS_OF_A_DEAD_SERVER
+    async def _check_read_whole(self, request: Request, reply: Reply, account: Account) -> None:
+        cuts = self._servers[request.model].cut_prompts
+        if cuts.needs_no_proof(request, reply) or cuts.is_cut(
+            request, reply, await self._answer(lengthened(request), _beside(account), "")
         ):
-            raise UnavailableError(f"{faults[-1]} (no answer in {len(faults)} tries)")
+            raise cut_error(reply.prompt_tokens)
+        if self._cache:
+            self._cache.put(replace(reply, was_read_whole=True))
 
-    async def _dispatch(
-        self, request: Request, transport: Transport, account: Account, key: str, retry: int, timeout: float
-    ) -> asyncio.Task[Reply]:
-        """Wait for a slot, the budget and the pace, then start the request."""
+    async def _try(self, request: Request, account: Account, key: str, retry: int) -> Reply:
+        """Wait for a slot, the budget and the pace, then send the request once."""
+        transport = self._transports[request.model]
         price = model_price(transport, self._limits)
         longest = transport.longest_reply(self._limits.max_tokens)
         at_most = most_it_can_cost(request, price, longest) if price else 0.0
@@ -136,18 +121,25 @@ class Gate:
             unless_sent.callback(self._slots.release)
             async with self._turn:
                 await self._budget.reserve(at_most)
-                unless_sent.callback(self._budget.settle, at_most, 0, was_sent=False)
-                if self._pace:
-                    await self._pace.acquire()
-            account.check_cap()
+                unless_sent.callback(self._budget.settle, at_most, None, counts=False)
+                if self._spacing:
+                    await self._spacing.acquire()
+                await self._servers[request.model].wait_for_turn()
+            if not retry:
+                account.check_cap()
             ledger = self._ledger
             entry = ledger.open_entry(request, transport.name, account, retry, at_most) if ledger else 0
             unless_sent.pop_all()
         account.usage += Usage(calls=1, retries=retry > 0)
-        task = asyncio.create_task(self._send(request, transport, key, entry, at_most, timeout))
+        task = asyncio.create_task(self._send(request, key, entry, at_most))
         self._in_flight.add(task)
         task.add_done_callback(self._landed)
-        return task
+        try:
+            # A sibling's error cancels this task. The reply must reach the cache all the same.
+            return await asyncio.shield(task)
+        except SchemaRefusedError:
+            account.usage += Usage(retries=1)
+            raise
 
     def _landed(self, task: asyncio.Task[Reply]) -> None:
         self._in_flight.discard(task)
@@ -155,39 +147,46 @@ class Gate:
         if not task.cancelled():
             task.exception()  # Whoever awaited it may be gone, and asyncio would print it.
 
-    async def _send(
-        self, request: Request, transport: Transport, key: str, entry: int, at_most: float, timeout: float
-    ) -> Reply:
-        started, spent = time.monotonic(), at_most
+    async def _send(self, request: Request, key: str, entry: int, at_most: float) -> Reply:
+        server, started = self._servers[request.model], time.monotonic()
+        cost, counts = None, True
         try:
-            answer = await self._attempt(request, transport, timeout)
+            answer = await self._attempt(request)
+            seconds = time.monotonic() - started
+            if isinstance(answer, PassingError):
+                answer.seconds, counts = seconds, seconds > answer.free_within
+                server.failed(answer, started)
+            elif not isinstance(answer, UnavailableError):
+                server.answered(started)
             if isinstance(answer, Reply):
-                answer = replace(answer, key=key, cost=self._cost(answer, transport))
-                spent, self._faults_in_a_row = at_most if answer.cost is None else answer.cost, 0
-                if self._cache:
+                cost = self._cost(answer, self._transports[request.model])
+                is_whole = not server.cut_prompts.suspects(request, answer)
+                answer = replace(answer, key=key, cost=cost, was_read_whole=is_whole)
+                if self._cache and key and is_whole:
                     self._cache.put(answer)
-            elif isinstance(answer, PassingError):
-                spent = at_most if answer.may_be_billed else 0.0
-                self._faults_in_a_row += not answer.is_throttling
-            else:
-                spent = 0.0
+            elif not isinstance(answer, PassingError):
+                counts = False
             if self._ledger:
-                outcome: CallOutcome = "answered" if isinstance(answer, Reply) else "failed"
-                self._ledger.close_entry(entry, outcome, answer, spent, time.monotonic() - started)
+                charged = (at_most if cost is None else cost) if counts else None
+                self._ledger.close_entry(
+                    entry, "answered" if isinstance(answer, Reply) else "failed", answer, charged, seconds
+                )
         finally:
-            self._budget.settle(at_most, spent)
+            self._budget.settle(at_most, cost, counts=counts)
         if isinstance(answer, Reply):
             return answer
         raise answer
 
-    async def _attempt(self, request: Request, transport: Transport, timeout: float) -> Reply | ModelError:
+    async def _attempt(self, request: Request) -> Reply | ModelError:
+        transport, timeout = self._transports[request.model], self._limits.timeout
         try:
             # The libraries' own time-outs are for each read, which a dripping reply never trips.
             async with asyncio.timeout(timeout):
                 return await transport.send(request, self._limits.max_tokens)
         except TimeoutError:
             return PassingError(
-                f"{transport.name} gave no whole reply in {timeout:g} seconds.", may_be_billed=True
+                f"{transport.name} gave no whole reply in {timeout:g} seconds. If it is slow, raise timeout.",
+                free_within=0,
             )
         except ModelError as error:
             return error
@@ -196,6 +195,18 @@ class Gate:
 
     def _cost(self, reply: Reply, transport: Transport) -> float | None:
         if not reply.prompt_tokens:
-            return None
+            return reply.cost or None
         price = self._limits.prices.get(transport.name)
         return dollars(price, reply.prompt_tokens, reply.completion_tokens) if price else reply.cost
+
+
+def _charge(account: Account, reply: Reply) -> None:
+    account.latest.append(reply.key)
+    account.usage += Usage(
+        prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens, cost=reply.cost
+    )
+
+
+def _beside(account: Account) -> Account:
+    """A check of the server is in the ledger under its case, but is none of the calls that the case needs."""
+    return Account(case_id=account.case_id, stage=account.stage)

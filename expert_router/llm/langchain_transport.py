@@ -104,11 +104,16 @@ class LangChainTransport:
             secrets = secrets_in([_arguments(model) for model in self._inside()])
             raise as_model_error(error, self.name, request.schema is not None, secrets) from None
         usage, facts = message.usage_metadata, message.response_metadata
-        ending = str(facts.get("finish_reason") or facts.get("stop_reason") or "stop").lower()
+        ending = str(
+            facts.get("finish_reason") or facts.get("stop_reason") or facts.get("done_reason") or "stop"
+        ).lower()
         return Reply(
             text=str(message.text),
             finish_reason=_FINISH_REASONS.get(ending, ending),
             prompt_tokens=usage["input_tokens"] if usage else 0,
             completion_tokens=usage["output_tokens"] if usage else 0,
             served_by=str(facts.get("model_name") or self.name),
+            reasoning="".join(
+                b.get("reasoning", "") for b in message.content_blocks if b["type"] == "reasoning"
+            ),
         )

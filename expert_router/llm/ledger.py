@@ -10,6 +10,7 @@ from typing import Literal
 from expert_router.core.records import Record
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
+from expert_router.llm.budget import Spending
 from expert_router.llm.sqlite_table import SqliteTable
 from expert_router.llm.transport import Message, Reply, Request
 
@@ -26,7 +27,7 @@ class Call(Record):
     stage: int | None
     """Counted from 1. None for the conclusion."""
     role: str
-    """An expert's id, "router", "conclusion" or "judge"."""
+    """An expert's id, "router", "conclusion", "gatekeeper", "judge", or "check" for a test of the server."""
     model: str
     """The model that was asked."""
     retry: int
@@ -53,6 +54,10 @@ class Call(Record):
     """In US dollars. None if unknown."""
     seconds: float | None = None
     """How long it took."""
+    reasoning: str | None = None
+    """What the model thought before its reply, if the server gave that apart from the text."""
+    refused: bool = False
+    """The server turned it away or was not reached, so it counts against no cap."""
 
 
 _COLUMNS = list(Call.model_fields)
@@ -61,9 +66,19 @@ _COLUMNS = list(Call.model_fields)
 class Ledger(SqliteTable):
     def __init__(self, path: Path) -> None:
         super().__init__(path, f"calls ({', '.join(_COLUMNS)})")
+        self._columns = [row[1] for row in self.execute("PRAGMA table_info(calls)")]
+
+    def _add_columns(self) -> None:
+        """A ledger of an earlier format is left as it is until there is something to write."""
+        if len(self._columns) < len(_COLUMNS):
+            present = [row[1] for row in self.execute("PRAGMA table_info(calls)")]
+            for name in _COLUMNS[len(present) :]:
+                self.execute(f"ALTER TABLE calls ADD COLUMN {name}")
+            self._columns = _COLUMNS
 
     def open_entry(self, request: Request, model: str, account: Account, retry: int, at_most: float) -> int:
         """Written before the request leaves, so that one cut short by a kill is still counted."""
+        self._add_columns()
         prompt, now = _INLINE_IMAGE.sub(r"\1", json.dumps(request.messages)), datetime.now(UTC).isoformat()
         inserted = self.execute(
             "INSERT INTO calls (case_id, stage, role, model, retry, started, prompt, at_most, outcome)"
@@ -73,13 +88,21 @@ class Ledger(SqliteTable):
         return inserted.lastrowid or 0
 
     def close_entry(
-        self, entry: int, outcome: CallOutcome, answer: Reply | Exception, at_most: float, seconds: float
+        self,
+        entry: int,
+        outcome: CallOutcome,
+        answer: Reply | Exception,
+        at_most: float | None,
+        seconds: float,
     ) -> None:
-        values: dict[str, object] = {"outcome": outcome, "at_most": at_most, "seconds": round(seconds, 3)}
+        """`at_most` is None for a request that was refused."""
+        values: dict[str, object] = {"outcome": outcome, "seconds": round(seconds, 3)}
+        values |= {"at_most": at_most or 0.0, "refused": at_most is None}
         if isinstance(answer, Reply):
             values |= {
                 "served_by": answer.served_by,
                 "reply": answer.text,
+                "reasoning": answer.reasoning or None,
                 "prompt_tokens": answer.prompt_tokens,
                 "completion_tokens": answer.completion_tokens,
                 "cost": 0.0 if outcome == "cached" else answer.cost,
@@ -93,7 +116,7 @@ class Ledger(SqliteTable):
 
     def calls(self) -> Iterator[Call]:
         for row in self.execute("SELECT * FROM calls ORDER BY rowid"):
-            values = {name: value for name, value in zip(_COLUMNS, row, strict=True) if value is not None}
+            values = {name: value for name, value in zip(_COLUMNS, row, strict=False) if value is not None}
             yield Call.model_validate(
                 {"case_id": None, "stage": None} | values | {"prompt": json.loads(values["prompt"])}
             )
@@ -112,5 +135,19 @@ class Ledger(SqliteTable):
             cost=None if unknown else round(cost, 10),
         )
 
-    def dollars_at_most(self) -> float:
-        return float(self.execute("SELECT total(at_most) FROM calls").fetchone()[0])
+    def spending(self) -> Spending:
+        counts = "refused IS NOT 1" if "refused" in self._columns else "1"
+        return Spending(
+            *self.execute(
+                "SELECT count(*), total(cost), total(CASE WHEN cost IS NULL THEN at_most END) FROM calls"
+                f" WHERE outcome != 'cached' AND {counts}"
+            ).fetchone()
+        )
+
+    def note_loss(self, at_most: float) -> None:
+        """One entry stands for those of a damaged ledger, so that their cost is unknown and not 0."""
+        self.execute(
+            "INSERT INTO calls (role, model, retry, started, prompt, at_most, outcome, error)"
+            " VALUES ('lost', '', 0, ?, '[]', ?, 'answered', 'The earlier ledger was damaged.')",
+            [datetime.now(UTC).isoformat(), at_most],
+        )

@@ -1,13 +1,16 @@
 """Models named as LiteLLM names them."""
 
+import math
 import os
+import re
 import warnings
 from copy import deepcopy
 from functools import cache, cached_property
+from importlib.util import find_spec
 from typing import Any
-from urllib.parse import urlsplit, urlunsplit
 
 from expert_router.core.errors import InputError, ModelError
+from expert_router.llm.addresses import address_arguments, check_address, recorded_address
 from expert_router.llm.budget import dollars
 from expert_router.llm.callbacks import reported
 from expert_router.llm.faults import PassingError, as_model_error
@@ -23,6 +26,7 @@ _LONGEST_READ = 86_400
 _LENGTH_BOUNDS = ("minLength", "maxLength", "minItems", "maxItems")
 _EXCLUDE_A_TEMPERATURE = ("thinking", "reasoning_effort", "top_p")
 """Claude refuses a temperature of ours beside one of these."""
+_OF_REASONING_MODELS = ("reasoning_effort", "verbosity")
 
 
 @cache
@@ -39,13 +43,20 @@ def _litellm() -> Any:
     return litellm
 
 
-def _without_credentials(address: str) -> str:
-    parts = urlsplit(address)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise InputError("api_base should be an address that starts with http:// or https://.")
-    if "@" in parts.netloc:
-        raise InputError("api_base must not hold a password. Put the key in EXPERT_ROUTER_API_KEY.")
-    return urlunsplit((parts.scheme, parts.netloc, parts.path, "", ""))
+def _facts_of(name: str, provider: str) -> dict[str, Any]:
+    """What LiteLLM's list says of a model, of the one that it was tuned from, or of it by another route."""
+    model = name.partition("/")[2] or name
+    tuned_from = ":".join(model.split(":")[:2]) if model.startswith("ft:") else model
+    keys = (name, model, tuned_from, re.sub(r"^(?:converse|invoke)/", "", model), f"{provider}/{model}")
+    listed = (_litellm().model_cost.get(key, {}) for key in keys)
+    return next((facts for facts in listed if provider in facts.get("litellm_provider", "")), {})
+
+
+def _check_packages(name: str, provider: str) -> None:
+    if provider.startswith("vertex") and not (find_spec("google") and find_spec("google.auth")):
+        raise InputError(
+            f"{name} needs Google's packages. Run: pip install google-auth google-cloud-aiplatform"
+        )
 
 
 def _refused_keywords(name: str) -> tuple[str, ...]:
@@ -87,8 +98,8 @@ class LiteLLMTransport:
         self, name: str, api_base: str | None, key_variable: str, own: Params, inherited: Params
     ) -> None:
         self.name = name
-        self.address = _without_credentials(api_base) if api_base else None
-        self._api_base = api_base
+        if api_base:
+            check_address(api_base)
         # With no key of its own, LiteLLM would send the provider's key to this other address.
         self._api_key = (os.environ.get(key_variable) or "none") if api_base else None
         try:
@@ -98,14 +109,21 @@ class LiteLLMTransport:
                 f"The model {name!r} names no provider that LiteLLM knows. Write provider/model; "
                 f"for a server that speaks OpenAI's protocol, openai/{name} with its address as api_base."
             ) from error
-        known = _litellm().model_cost
-        listed = (known.get(key, {}) for key in (name, name.partition("/")[2]))
-        self._facts: dict[str, Any] = next(
-            (facts for facts in listed if provider in facts.get("litellm_provider", "")), {}
-        )
+        _check_packages(name, provider)
+        self.address = recorded_address(api_base, provider) if api_base else None
+        self._place = address_arguments(api_base, provider) if api_base else {}
+        given = overlaid(inherited, own)
+        self._facts = _facts_of(str(given.get("base_model") or name), provider)
+        # A deployment's name says nothing of its model, so only the server can refuse these.
+        is_deployment = provider == "azure" and not self._facts
+        trusted = [key for key in _OF_REASONING_MODELS if is_deployment and given.get(key)]
         self._mapping = ParamMapping(_litellm(), name, model, provider)
-        self._params = self._mapping.usable(overlaid(inherited, own), own)
-        self.params: Params = hidden(self._params)
+        self._params = self._mapping.usable(
+            ({"allowed_openai_params": trusted} if trusted else {}) | given, own
+        )
+        self.params: Params = hidden({key: part for key, part in self._params.items() if key in given})
+        self._refused: set[str] = set()
+        """Settings of ours that the server has said it does not take."""
         self._longest: dict[int, int] = {}
 
     @cached_property
@@ -130,7 +148,8 @@ class LiteLLMTransport:
             return False
         sent = self._temperature(temperature)
         # A model that is sent no temperature samples at its own.
-        return self._takes_seed or sent != 0 or not self._mapping.sends(self._params, "temperature", sent)
+        is_seeded = self._takes_seed and "seed" not in self._refused
+        return is_seeded or sent != 0 or not self._mapping.sends(self._params, "temperature", sent)
 
     def sees_images(self) -> bool | None:
         return bool(self._facts.get("supports_vision")) if self._facts else None
@@ -145,7 +164,10 @@ class LiteLLMTransport:
     def _arguments(self, request: Request, max_tokens: int) -> Params:
         seed = request.seed if self._takes_seed else None
         given: Params = {"temperature": self._temperature(request.temperature), "seed": seed}
+        given = {name: value for name, value in given.items() if name not in self._refused}
         given |= self._limited(max_tokens)
+        if "max_tokens" in self._refused and given.get("max_tokens"):
+            given["max_completion_tokens"] = given.pop("max_tokens")
         headers = {k: v for name, part in given.items() if is_headers(name) and part for k, v in part.items()}
         # Of LiteLLM's three names for headers, this is the one that every provider's code reads.
         given = {name: part for name, part in given.items() if not is_headers(name)}
@@ -159,12 +181,19 @@ class LiteLLMTransport:
         except Exception as error:  # Each provider raises its own kinds.
             fault = as_model_error(error, self.name, request.schema is not None, secrets_in(self._params))
             is_refusal = getattr(error, "status_code", None) in (400, 422) and type(fault) is ModelError
-        if is_refusal and "seed" in arguments.keys() - self._params.keys() and "seed" in str(fault):
-            if self._takes_seed:
+        if is_refusal and (setting := self._setting_refused(str(fault), arguments)):
+            if setting == "seed" and setting not in self._refused:
                 warnings.warn(f"The server of {self.name} refuses seeds, so none is sent.", stacklevel=1)
-            self._takes_seed = False
-            raise PassingError(str(fault))
+            self._refused.add(setting)
+            raise PassingError(str(fault), kind="adjusted")
         raise fault
+
+    def _setting_refused(self, said: str, arguments: Params) -> str | None:
+        """One that can be left out or renamed without going against what the user asked for."""
+        if "max_tokens" in arguments and "max_completion_tokens" in said and "unsupported" in said.lower():
+            return "max_tokens"
+        ours = arguments.keys() - self._params.keys()
+        return next((name for name in ("seed", "temperature") if name in ours and name in said), None)
 
     async def _complete(self, request: Request, arguments: Params) -> Reply:
         import httpx
@@ -177,27 +206,35 @@ class LiteLLMTransport:
         response = await _litellm().acompletion(
             model=self.name,
             messages=request.messages,
-            api_base=self._api_base,
             api_key=self._api_key,
             response_format=schema and {"type": "json_schema", "json_schema": schema},
             drop_params=True,
             num_retries=0,
             timeout=httpx.Timeout(_LONGEST_READ, connect=_TIME_TO_CONNECT),
-            **arguments,
+            **self._place | arguments,
         )
         choice = response.choices[0] if response.choices else None
+        reason = _finish_reason(choice) if choice else "stop"
+        # Some servers say "stop" whatever ended the reply.
+        is_full = response.usage.completion_tokens in map(arguments.get, TOKEN_LIMITS)
         return Reply(
             text=(choice and choice.message.content) or "",
-            finish_reason=_finish_reason(choice) if choice else "stop",
+            finish_reason="length" if reason == "stop" and is_full else reason,
             prompt_tokens=response.usage.prompt_tokens,
             completion_tokens=response.usage.completion_tokens,
             served_by=response.model or self.name,
             cost=self._cost(response),
+            reasoning=(choice and getattr(choice.message, "reasoning_content", None)) or "",
         )
 
     def _cost(self, response: Any) -> float | None:
-        """LiteLLM's own figure knows of discounts for cached prefixes. Failing that, the list price."""
-        if (price := self.price()) is None:
-            return None
-        listed = dollars(price, response.usage.prompt_tokens, response.usage.completion_tokens)
-        return float(response._hidden_params.get("response_cost") or listed)
+        """The provider's own figure, or LiteLLM's, which knows of discounts. Failing that, the list price."""
+        stated = getattr(response.usage, "cost", None)
+        if isinstance(stated, int | float) and 0 <= stated < math.inf:
+            return float(stated)
+        if reckoned := response._hidden_params.get("response_cost"):
+            return float(reckoned)
+        price = self.price()
+        return (
+            dollars(price, response.usage.prompt_tokens, response.usage.completion_tokens) if price else None
+        )

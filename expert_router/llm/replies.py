@@ -10,11 +10,15 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from expert_router.core.errors import ModelError
 from expert_router.core.records import first_fault
-from expert_router.llm.transport import Reply, Schema
+from expert_router.llm.thoughts import after_thoughts
+from expert_router.llm.transport import Reply, Schema, writable
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
-_THINKING = re.compile(r"^.*</think(?:ing)?>", re.DOTALL)
+CUT_OFF = "it was cut off at max_tokens"
+_ENDINGS = {"length": CUT_OFF, "content_filter": "the provider withheld it"}
+_UNFINISHED = "its thinking never ended, so it holds no JSON answer"
+_AROUND_AN_OBJECT = " \t\r\n`"
 _OUTERMOST_START = re.compile(r"\{\s*\"")
 _HOLD_SCHEMAS = ("items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties", "propertyNames")
 _NAME_SCHEMAS = ("properties", "patternProperties", "$defs")
@@ -59,20 +63,51 @@ def strict_schema(shape: type[BaseModel]) -> Schema:
     return {"title": shape.__name__, **_strict(shape.model_json_schema())}
 
 
-def parse_reply(reply: Reply, shape: type[Shape]) -> Shape:
-    """The last JSON object of the right shape, wherever it stands among fences, thoughts and chatter."""
-    text = _THINKING.sub("", reply.text)
+def whole_text(reply: Reply) -> str:
+    text = after_thoughts(reply.text)
+    if reply.finish_reason in _ENDINGS or not (text or "").strip():
+        only_thought = "it holds only reasoning" if text is None or reply.reasoning else "it is empty"
+        raise UnusableReplyError(_ENDINGS.get(reply.finish_reason, only_thought))
+    assert text is not None
+    return text
+
+
+def _last_object(text: str, shape: type[Shape]) -> tuple[Shape, str, str]:
+    """With the text before it and after it."""
     problem = "it holds no JSON object" if text.strip() else "it is empty"
     found, position = None, 0
-    while "<think>" not in text and (start := _OUTERMOST_START.search(text, position)):
+    while start := _OUTERMOST_START.search(text, position):
         try:
             data, position = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-            found = shape.model_validate(data)
+            # An escape such as \ud83d becomes half of a surrogate pair only now.
+            data = json.loads(writable(json.dumps(data, ensure_ascii=False)))
+            found = shape.model_validate(data), start.start(), position
         except ValidationError as error:
             problem = first_fault(error)
         except json.JSONDecodeError as error:
             problem, position = f"its JSON is broken: {error.msg}", max(error.pos, start.end())
-    if found is not None:
-        return found
-    causes = {"length": "it was cut off at max_tokens", "content_filter": "the provider withheld it"}
-    raise UnusableReplyError(causes.get(reply.finish_reason, problem))
+        except (RecursionError, ValueError) as error:
+            raise UnusableReplyError("its JSON is nested too deeply, or has too long a number") from error
+    if found is None:
+        raise UnusableReplyError(problem)
+    return found[0], text[: found[1]], text[found[2] :]
+
+
+def parse_reply(reply: Reply, shape: type[Shape]) -> Shape:
+    """The last JSON object of the right shape, among any fences, finished thoughts and chatter."""
+    text, is_cut = after_thoughts(reply.text), reply.finish_reason == "length"
+    # Some servers take a whole reply for reasoning, when the model wrote no tag to end that.
+    is_in_reasoning = not reply.text.strip() and bool(reply.reasoning) and reply.finish_reason not in _ENDINGS
+    try:
+        if text is None:
+            raise UnusableReplyError(_UNFINISHED)
+        found, before, after = _last_object(reply.reasoning if is_in_reasoning else text, shape)
+    except UnusableReplyError as error:
+        problem = f"it holds only reasoning, and {error}" if is_in_reasoning else str(error)
+        raise UnusableReplyError(_ENDINGS.get(reply.finish_reason, problem)) from None
+    # A thought need have no tag, so an object with words around it may be a draft.
+    if is_cut and (before + after).strip(_AROUND_AN_OBJECT).removeprefix("json").strip(_AROUND_AN_OBJECT):
+        raise UnusableReplyError(CUT_OFF)
+    if is_in_reasoning and after.strip(_AROUND_AN_OBJECT + "."):
+        raise UnusableReplyError("it holds only reasoning, which does not end in an answer")
+    return found

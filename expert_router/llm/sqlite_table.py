@@ -2,17 +2,43 @@
 
 import sqlite3
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from expert_router.core.errors import InputError, StorageError, on_os_error
+from expert_router.files.storage import unused_name
+
+_HEADER, _SUFFIXES = b"SQLite format 3", (".sqlite", ".sqlite3", ".db")
+
+
+def set_aside_if_damaged(path: Path) -> Path | None:
+    """Its new name, if it was. A file that was never a database may be the user's own, and is left alone."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        if path.suffix not in _SUFFIXES and file.read(len(_HEADER)) != _HEADER:
+            return None
+    try:
+        with closing(sqlite3.connect(path, timeout=30)) as connection:
+            if connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                return None
+    except sqlite3.OperationalError:
+        return None  # It is locked or out of reach, which its first use will say.
+    except sqlite3.DatabaseError:
+        pass
+    aside = unused_name(path, "damaged")
+    for ending in ("-wal", "-shm", ""):
+        if (part := Path(f"{path}{ending}")).exists():
+            part.rename(f"{aside}{ending}")
+    return aside
 
 
 class SqliteTable:
     """One table in a file that only its owner can read. Each statement is saved at once."""
 
     def __init__(self, path: Path, table: str) -> None:
-        self._path = path
+        self.path = path
         with on_os_error(StorageError, f"Cannot write {path}"):
             if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
@@ -26,9 +52,9 @@ class SqliteTable:
         try:
             return self._connection.execute(statement, values)
         except sqlite3.OperationalError as error:
-            raise StorageError(f"Cannot write {self._path}: {error}. Mend that and try again.") from error
+            raise StorageError(f"Cannot write {self.path}: {error}. Mend that and try again.") from error
         except sqlite3.DatabaseError as error:
-            raise InputError(f"{self._path} cannot be used: {error}.") from error
+            raise InputError(f"{self.path} cannot be used: {error}.") from error
 
     def close(self) -> None:
         self._connection.close()

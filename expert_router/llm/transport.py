@@ -10,6 +10,11 @@ Price = tuple[float, float]
 """US dollars for a million tokens read, and for a million written."""
 
 
+def writable(text: str) -> str:
+    """Half of a surrogate pair cannot be written to any file, and becomes the replacement character."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 @dataclass(frozen=True)
 class Request:
     model: str
@@ -35,6 +40,14 @@ class Reply:
     cost: float | None = None
     key: str = ""
     """Where the reply cache keeps it."""
+    reasoning: str = ""
+    """What the model thought first, if the server gives that apart from the text."""
+    was_read_whole: bool = False
+    """Its prompt has been checked for a silent cut."""
+
+    def __post_init__(self) -> None:
+        for name in ("text", "reasoning", "served_by"):
+            object.__setattr__(self, name, writable(getattr(self, name)))
 
 
 class Transport(Protocol):

@@ -23,7 +23,7 @@ from expert_router.report.text import plain
 from expert_router.report.timeline import request_lines
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
-from expert_router.runs.run import Run, opened_run
+from expert_router.runs.run import Run, opened_run, stored_grades
 
 _LEADERS = 3
 _STYLES = {"matched": "green", "partial": "yellow", "contradicted": "red", "missed": "magenta"}
@@ -36,17 +36,18 @@ def show_case(run: Run | str | os.PathLike[str], case_id: str) -> None:
         InputError: It is not a run folder, or has no result with that id.
     """
     opened = opened_run(run)
-    Console().print(Group(*_case(*_find(RunFolder(opened.path), str(case_id)))))
+    Console().print(Group(*_case(*_find(opened, str(case_id)))))
 
 
-def _find(folder: RunFolder, case_id: str) -> tuple[Result, Grade]:
+def _find(run: Run, case_id: str) -> tuple[Result, Grade]:
+    folder = RunFolder(run.path)
     result = next((result for result in folder.results() if result.case_id == case_id), None)
     if result is None:
         ids = list(folder.recorded())
         near = ", ".join(map(repr, difflib.get_close_matches(case_id, ids) or ids[:3]))
         hint = f"It has {len(ids):,}, such as {near}." if ids else "It has none yet."
         raise InputError(f"{folder.path} has no case {case_id!r}. {hint}")
-    stored = folder.read_lines(folder.grades_file, Grade) if folder.summary_file.exists() else ()
+    stored = stored_grades(run) or ()
     grade = next((grade for grade in stored if grade.case_id == case_id), None)
     return result, grade or next(grade_all([result], shared_scorer(), folder.info().settings))
 

@@ -46,6 +46,8 @@ def summary_tables(summary: Summary) -> Group:
     totals = Table(box=box.SIMPLE, show_header=False, pad_edge=False)
     totals.add_row("cases", str(summary.cases))
     totals.add_row("failed", str(summary.failed))
+    if summary.incomplete:
+        totals.add_row("incomplete (an expert is missing)", str(summary.incomplete))
     if summary.expert_failures:
         totals.add_row("experts that gave no opinion", str(summary.expert_failures))
     totals.add_row("experts per stage", f"{summary.experts_per_stage:.1f}")

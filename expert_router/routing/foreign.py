@@ -29,7 +29,10 @@ class AnyLanguageRouter:
         ):
             return usual
         account, guess = current_account(), "so this pick is little better than a guess"
-        if account.most_calls and account.most_calls - account.usage.calls < 2 + situation.stages_to_come:
+        if (
+            account.most_calls
+            and account.most_calls - account.usage.needed_calls < 2 + situation.stages_to_come
+        ):
             return usual.model_copy(
                 update={"note": f"{_FOREIGN}, and the cap leaves no call to read it, {guess}."}
             )

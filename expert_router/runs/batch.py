@@ -4,22 +4,24 @@ import asyncio
 import gc
 import time
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from expert_router.core.background import wait_for
 from expert_router.core.case import Case
-from expert_router.core.errors import InputError, LimitError
-from expert_router.core.results import OK, Result
+from expert_router.core.errors import InputError, LimitError, StorageError
+from expert_router.core.results import Result
 from expert_router.core.settings import Spec
 from expert_router.llm.gate import Gate
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
-from expert_router.runs.folder import RunFolder
-from expert_router.runs.info import FORMAT_VERSION, RunInfo, as_released_with
+from expert_router.runs.early_stop import EarlyStop
+from expert_router.runs.folder import Outcome, RunFolder, outcome_of
+from expert_router.runs.info import FIRST_OF_THIS_METHOD, RunInfo, as_released_with
 
 Worker = Callable[[Case], Awaitable[tuple[Result, list[str]]]]
 """Gives a case's result, and the cache keys of the replies that it could not use."""
+_FORMAT = {"format_version"}
 _FIRST_PROFILES = "11d11142fb39"
 """The version of the profiles that were shipped with formats 1 and 2."""
 
@@ -48,7 +50,12 @@ def warn_of_fitted_cases(hashes: Collection[str], panel: PanelSpec) -> None:
 def local_worker(runner: CaseRunner, gate: Gate) -> Worker:
     async def work(case: Case) -> tuple[Result, list[str]]:
         working = CaseInProgress(case, runner, gate)
-        return await working.finish_or_fail(), working.account.unusable
+        try:
+            return await working.finish_or_fail(), working.account.unusable
+        except BaseException:
+            with suppress(StorageError):
+                gate.forget(working.account.unusable)
+            raise
 
     return work
 
@@ -90,27 +97,35 @@ class Batch:
     """One try. Making it changes nothing on disk, and refuses a folder that holds another run."""
 
     def __init__(self, folder: RunFolder, cases: Sequence[Case], info: RunInfo, spec: Spec) -> None:
-        self._folder = folder
+        self._folder, self._asks_models = folder, bool(spec.model or spec.conclusion_model)
         earlier = folder.info() if folder.info_file.exists() else None
         is_older = False
-        if earlier and earlier.format_version < FORMAT_VERSION:
+        if earlier and earlier.format_version < FIRST_OF_THIS_METHOD:
             _check_older(folder, info, earlier, spec)
             info, is_older = earlier, True
         elif earlier:
             info.check_continues(earlier, folder.path)
-        recorded = folder.recorded()
-        self._case_ids = recorded.keys() | {case.id for case in cases}
+        self._before, self._damaged = folder.survey(earlier.known_cases if earlier else ())
+        self._case_ids = self._before.keys() | {case.id for case in cases}
         self._info = info.covering(self._case_ids, earlier)
-        self._is_changed = self._info != earlier and not is_older
-        to_do = [case for case in cases if case.id not in recorded or not recorded[case.id].is_ok]
-        self.waiting = [] if is_older else to_do
-        """The cases that are new, unfinished or failed."""
+        self._is_changed = not earlier or earlier.model_dump(exclude=_FORMAT) != self._info.model_dump(
+            exclude=_FORMAT
+        )
+        to_do = [case for case in cases if self._before.get(case.id) != "whole" and not is_older]
+        # Cases that failed come last, so that they cannot stop every try before it has reached the others.
+        self.waiting = sorted(to_do, key=lambda case: self._before.get(case.id) == "failed")
+        """The cases that are new, unfinished, incomplete or failed."""
+        self._is_older = is_older
 
     def begin(self) -> None:
+        if self._is_older:
+            return
+        if self._damaged:
+            self._folder.set_aside(set(self._damaged))
         if self.waiting or self._is_changed:
             self._folder.begin(self._info)
 
-    def work(self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Result], None]) -> None:
+    def work(self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Outcome], None]) -> None:
         folder = self._folder
         if self.waiting:
             started = time.monotonic()
@@ -123,17 +138,34 @@ class Batch:
             folder.put_in_order(case_id for case_id in self._info.known_cases if case_id in self._case_ids)
 
     async def _work(
-        self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Result], None]
+        self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Outcome], None]
     ) -> None:
-        waiting = iter(self.waiting)
+        waiting = deque(self.waiting)
+        has_worked = bool({*self._before.values()} - {"failed"})
+        early_stop = EarlyStop(is_needed=self._asks_models and not has_worked)
 
         async def work() -> None:
-            for case in waiting:
-                result, unusable = await worker(case)
-                if result.status != OK:
+            while waiting:
+                await early_stop.wait_for_verdict()
+                if not waiting:
+                    return
+                case = waiting.popleft()
+                early_stop.started()
+                try:
+                    result, unusable = await worker(case)
+                except BaseException:
+                    early_stop.call_off()
+                    raise
+                outcome = outcome_of(result)
+                if outcome != "whole":
                     gate.forget(unusable)
-                self._folder.add(result)
-                advance(result)
+                # An answer without one expert is better than none.
+                if outcome == "failed" and self._before.get(case.id) == "incomplete":
+                    outcome = "incomplete"
+                else:
+                    self._folder.add(result)
+                early_stop.ended(result)
+                advance(outcome)
 
         tasks = [asyncio.create_task(work()) for _ in range(at_once)]
         reached_a_cap = False

@@ -6,11 +6,17 @@ from functools import cache, partial
 from typing import cast
 
 from expert_router.core.case import Case, Stage
-from expert_router.core.errors import ExpertRouterError, LimitError, StorageError, UnavailableError
+from expert_router.core.errors import (
+    ExpertRouterError,
+    LimitError,
+    ModelError,
+    StorageError,
+    UnavailableError,
+)
 from expert_router.core.protocols import EvidenceSource, Profile
-from expert_router.core.results import NAMES_ANSWER, Result, StageResult
+from expert_router.core.results import NAMES_ANSWER, Result, StageFailedError, StageResult
 from expert_router.core.settings import Settings, Spec
-from expert_router.core.staging import Arrival, arrivals, as_one_stage, blinded
+from expert_router.core.staging import Arrival, arrivals, as_one_stage, blinded, numbered
 from expert_router.ehr.record_task import with_record
 from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
@@ -23,6 +29,7 @@ from expert_router.llm.account import Account, Caller, charged_to
 from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.client import ModelClient
 from expert_router.llm.faults import without_secrets
+from expert_router.llm.transport import writable
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.strategies import build_panel, check_strategy
 from expert_router.runs.tuning import Tuning
@@ -105,9 +112,11 @@ class CaseInProgress:
         self._case, self._runner = as_run(case, runner.settings), runner
         self._panel, self.waiting = runner.prepare(blinded(self._case))
         self._state: CaseState = {}
+        self._under_way: Arrival | None = None
         self.account = Account(caller, case.id)
 
     async def _advance(self, arrival: Arrival | None) -> None:
+        self._under_way, self.account.latest = arrival, []
         self._state = await self._runner.advance(self._panel, self._state, arrival, self.account)
 
     async def next_stage(self) -> StageResult:
@@ -118,7 +127,7 @@ class CaseInProgress:
         while self.waiting:
             await self.next_stage()
         await self._advance(None)
-        return self._result(**dict(self._state["conclusion"]))
+        return self._result((), **dict(self._state["conclusion"]))
 
     async def finish_or_fail(self) -> Result:
         """A fault of this case gives a result too. One that would meet every case is raised."""
@@ -128,10 +137,23 @@ class CaseInProgress:
             raise
         except Exception as error:  # One case's fault, whatever it is, must not cost the others.
             cause = str(error) if isinstance(error, ExpertRouterError) else f"{type(error).__name__}: {error}"
-            return self._result(status=f"failed: {without_secrets(cause)}")
+            if not isinstance(error, ModelError):
+                # A reply may be what tripped it, and must not be played back at every try.
+                self.account.unusable += self.account.latest
+            return self._result(
+                self._failing_stage(error), status=f"failed: {writable(without_secrets(cause))}"
+            )
 
-    def _result(self, **outcome: object) -> Result:
-        stages = self._state.get("stages", ())
+    def _failing_stage(self, error: Exception) -> tuple[StageResult, ...]:
+        if isinstance(error, StageFailedError):
+            return (error.stage.model_copy(update={"differential": (), "decisions": ()}),)
+        if not (arrival := self._under_way):
+            return ()
+        known, number = len(self._state.get("evidence", ())), len(self._state.get("stages", ())) + 1
+        return (StageResult(name=arrival.name, evidence=numbered(arrival.evidence, known, number)),)
+
+    def _result(self, failing: tuple[StageResult, ...], **outcome: object) -> Result:
+        stages = self._state.get("stages", ()) + failing
         return result_of(self._case, usage=self.account.usage, stages=stages, **outcome)
 
 

@@ -3,40 +3,55 @@
 import errno
 import json
 import os
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from expert_router.core.errors import InputError, StorageError
 from expert_router.core.records import first_fault
-from expert_router.core.results import OK, Result
-from expert_router.files.storage import atomic_file
+from expert_router.core.results import OK, Result, is_incomplete
+from expert_router.files.storage import atomic_file, unused_name
 from expert_router.runs.info import FORMAT_VERSION, RunInfo
 
 _Stored = TypeVar("_Stored", bound=BaseModel)
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS, errno.ENOTDIR)
+_RUN_AGAIN = " Run the same again, which sets that line aside and works its case out afresh."
+
+
+Outcome = Literal["whole", "incomplete", "failed"]
+
+
+def outcome_of(result: Result) -> Outcome:
+    return "failed" if result.status != OK else "incomplete" if is_incomplete(result) else "whole"
 
 
 class Recorded(NamedTuple):
     offset: int
     line: int
-    is_ok: bool
+
+
+class Survey(NamedTuple):
+    """How the earlier tries left a folder."""
+
+    outcomes: dict[str, Outcome]
+    damaged: list[int]
+    """The numbers of the lines of results that cannot be read."""
 
 
 class _Heading(BaseModel):
     case_id: str
-    status: str
 
 
-def _parse(kind: type[_Stored], text: str | bytes, where: str) -> _Stored:
+def _parse(kind: type[_Stored], text: str | bytes, where: str, remedy: str = "") -> _Stored:
     try:
         return kind.model_validate_json(text)
     except ValidationError as error:
-        raise InputError(f"{where} is damaged: {first_fault(error)}.") from error
+        raise InputError(f"{where} is damaged: {first_fault(error)}.{remedy}") from error
 
 
 class RunFolder:
@@ -131,10 +146,35 @@ class RunFolder:
         found, offset = {}, 0
         for number, line in enumerate(self._whole_lines(), 1):
             if line.strip():
-                heading = _parse(_Heading, line, f"{self.results_file}, line {number},")
-                found[heading.case_id] = Recorded(offset, number, heading.status == OK)
+                heading = _parse(_Heading, line, f"{self.results_file}, line {number},", _RUN_AGAIN)
+                found[heading.case_id] = Recorded(offset, number)
             offset += len(line)
         return found
+
+    def survey(self, known: Collection[str]) -> Survey:
+        found = Survey({}, [])
+        for number, line in enumerate(self._whole_lines(), 1):
+            with suppress(ValidationError):
+                if (result := Result.model_validate_json(line)).case_id in known:
+                    found.outcomes[result.case_id] = outcome_of(result)
+                    continue
+            if line.strip():
+                found.damaged.append(number)
+        return found
+
+    def set_aside(self, damaged: Collection[int]) -> None:
+        """Move these lines of the results to a file of their own."""
+        aside = unused_name(self.results_file, "damaged")
+        self.summary_file.unlink(missing_ok=True)
+        with atomic_file(self.results_file) as kept, atomic_file(aside) as moved:
+            for number, line in enumerate(self._whole_lines(), 1):
+                (moved if number in damaged else kept).write(line)
+        lines = f"Line {min(damaged)}" + f" and {len(damaged) - 1:,} more" * (len(damaged) > 1)
+        warnings.warn(
+            f"{lines} of {self.results_file} could not be read. What was damaged is now in {aside.name}, and "
+            "is worked out again.",
+            stacklevel=4,
+        )
 
     def _lines_at(self, places: Iterable[Recorded]) -> Iterator[tuple[int, bytes]]:
         for place in places:
@@ -144,7 +184,7 @@ class RunFolder:
 
     def results(self) -> Iterator[Result]:
         for number, line in self._lines_at(self.recorded().values()):
-            yield _parse(Result, line, f"{self.results_file}, line {number},")
+            yield _parse(Result, line, f"{self.results_file}, line {number},", _RUN_AGAIN)
 
     def put_in_order(self, case_ids: Iterable[str]) -> None:
         """Cases finish in any order. Rewrite the results in theirs, holding one line at a time."""

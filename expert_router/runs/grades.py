@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from expert_router.core.case import Reference
+from expert_router.core.display import either
+from expert_router.core.errors import LimitError, ModelError, StorageError
 from expert_router.core.opinion import Candidate
 from expert_router.core.records import Record
 from expert_router.core.results import OK, Result, has_experts
@@ -11,6 +13,7 @@ from expert_router.core.settings import Settings
 from expert_router.core.usage import Usage
 from expert_router.eval.accuracy import correct_rank, reference_rank
 from expert_router.eval.scoring import Score, Scorer
+from expert_router.eval.scoring.arithmetic import not_scored
 from expert_router.eval.scoring.score import Verdict
 from expert_router.eval.scoring.signature import is_by_a_judge
 from expert_router.knowledge.ontology.concepts import Ontology, load_ontology
@@ -52,9 +55,9 @@ class Grade(Record):
     consultations: int
     """How many times an expert was consulted."""
     expert_failures: int
-    """Consultations that gave no opinion."""
+    """Consultations that gave no opinion, in stages that went on without them."""
     stages: tuple[StageGrade, ...]
-    """Each finished stage."""
+    """Each stage of its result."""
     rank: int | None
     """The reference's place in the final differential by exact concept, if it is there."""
     confidence: float | None
@@ -118,7 +121,7 @@ def _grade(
         flags=result.flags,
         usage=result.usage,
         consultations=sum(stage.consultations for stage in result.stages),
-        expert_failures=sum(len(stage.failures) for stage in result.stages),
+        expert_failures=sum(len(stage.failures) for stage in result.stages if stage.opinions),
         stages=tuple(
             StageGrade(
                 name=stage.name,
@@ -149,11 +152,23 @@ def _pairs(result: Result, scorer: Scorer) -> list[tuple[str, Reference]]:
     return [(text, result.reference or "") for text in texts]
 
 
+def _scores(pairs: list[tuple[str, Reference]], scorer: Scorer) -> list[Score]:
+    """One text that the score cannot take leaves its own pair unscored, and not the run."""
+    try:
+        return scorer.score_all(pairs)
+    except (LimitError, ModelError, StorageError):
+        raise
+    except Exception as error:
+        if len(pairs) > 1:
+            return [score for pair in pairs for score in _scores([pair], scorer)]
+        return [not_scored(either(pairs[0][1]), scorer.signature, str(error) or type(error).__name__)]
+
+
 def grade_all(results: Iterable[Result], scorer: Scorer, settings: Settings) -> Iterator[Grade]:
     waiting, ontology = iter(results), load_ontology(Sources.packaged())
     while batch := list(islice(waiting, _BATCH)):
         gradable = {r.case_id: _pairs(r, scorer) for r in batch if r.reference and r.status == OK}
-        scored = iter(scorer.score_all(pair for pairs in gradable.values() for pair in pairs))
+        scored = iter(_scores([pair for pairs in gradable.values() for pair in pairs], scorer))
         scores = {case_id: [next(scored) for _ in pairs] for case_id, pairs in gradable.items()}
         for result in batch:
             own: Sequence[Score | None] = scores.get(result.case_id, [None])

@@ -10,7 +10,9 @@ from expert_router.core.errors import InputError
 from expert_router.core.records import Record
 from expert_router.core.settings import Settings
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+FIRST_OF_THIS_METHOD = 3
+"""A folder in an earlier format was made with other prompts, weights and profiles."""
 EXPERT_MODEL = "model of"
 """Begins the name of each version that is of one expert's own model."""
 SHIPPED = "shipped"

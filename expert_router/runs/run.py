@@ -1,6 +1,7 @@
 """A run, as it is read back."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from expert_router.core import display
+from expert_router.core.errors import InputError
 from expert_router.core.records import FlatRow
 from expert_router.core.results import Result
 from expert_router.core.usage import Usage
@@ -18,7 +20,7 @@ from expert_router.llm.ledger import Call, Ledger
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
 from expert_router.runs.info import RunInfo
-from expert_router.runs.summary import Summary, summarize, summary_html
+from expert_router.runs.summary import Summary, incomplete_cases, summarize, summary_html
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -40,7 +42,7 @@ class Run:
     def _repr_html_(self) -> str:
         settings = self.info.settings
         title = f"Run {self.path}: {settings.strategy}, {settings.model or 'knowledge experts'}"
-        if self._folder.summary_file.exists():
+        if self._stored:
             return display.card(title, *summary_html(self.summary))
         # Showing a run must not set off the scoring of all its cases.
         done = f"{len(self._folder.recorded()):,} of {self.info.case_count:,} cases have a result."
@@ -52,18 +54,37 @@ class Run:
         return list(self._folder.results())
 
     @cached_property
+    def _stored(self) -> tuple[list[Grade], Summary] | None:
+        """None if the run is unfinished, or if either file is missing or damaged."""
+        folder = self._folder
+        if not folder.summary_file.exists():
+            return None
+        try:
+            summary = folder.read(folder.summary_file, Summary)
+            grades = list(folder.read_lines(folder.grades_file, Grade))
+            if len(grades) == summary.cases:
+                return grades, summary
+            fault = f"{folder.grades_file} has {len(grades):,} of {summary.cases:,} cases."
+        except FileNotFoundError:
+            fault = f"{folder.grades_file} is missing."
+        except InputError as error:
+            fault = str(error)
+        warnings.warn(f"{fault} The grades and the summary are made again from the results.", stacklevel=5)
+        return None
+
+    @cached_property
     def grades(self) -> list[Grade]:
-        """Each case's rank and ClinFEScore. Those of an interrupted run are worked out now."""
-        if self._folder.summary_file.exists():
-            return list(self._folder.read_lines(self._folder.grades_file, Grade))
-        return self._graded(shared_scorer())
+        """Each case's rank and ClinFEScore. Those that are not stored whole are worked out now."""
+        return self._stored[0] if self._stored else self._graded(shared_scorer())
 
     @cached_property
     def summary(self) -> Summary:
         """The figures that the command prints."""
-        if self._folder.summary_file.exists():
-            return self._folder.read(self._folder.summary_file, Summary)
-        return summarize(self.grades, shared_scorer().signature, self._paid())
+        if not self._stored:
+            return summarize(self.grades, shared_scorer().signature, self._paid())
+        grades, summary = self._stored
+        # Summaries before format 4 do not have this count.
+        return summary.model_copy(update={"incomplete": incomplete_cases(grades)})
 
     def to_frame(self) -> "DataFrame":
         """A row for each case: its answer, its cost, the reference's rank and the ClinFEScore."""
@@ -94,6 +115,7 @@ class Run:
         self._grade_afresh(scorer or shared_scorer())
         self._folder.write_lines(self._folder.grades_file, self.grades)
         self._folder.write(self._folder.summary_file, self.summary)
+        self._stored = self.grades, self.summary
         return self.summary
 
     def _grade_afresh(self, scorer: Scorer) -> None:
@@ -116,6 +138,11 @@ def load_run(path: str | os.PathLike[str]) -> Run:
         InputError: It is not a run folder, is damaged, or was written by a newer version.
     """
     return Run(Path(path).expanduser())
+
+
+def stored_grades(run: Run) -> list[Grade] | None:
+    """None if reading `run.grades` would set off the scoring of all its cases."""
+    return run._stored[0] if run._stored else None
 
 
 def scored_afresh(run: Run) -> Run:

@@ -63,6 +63,8 @@ class Summary(Record):
     """All cases."""
     failed: int
     """Those that reached no conclusion."""
+    incomplete: int = 0
+    """Those that reached one without an expert who was woken. The next try of the run finishes them."""
     expert_failures: int
     """Consultations that gave no opinion, in stages that went on without them."""
     figures: Figures | None
@@ -106,8 +108,10 @@ def percentages(accuracy: Accuracy | None) -> list[str]:
 
 def summary_html(summary: Summary) -> list[str | None]:
     totals = display.paragraph(
-        f"Cases: {summary.cases:,}. Failed: {summary.failed:,}. Experts per stage: "
-        f"{summary.experts_per_stage:.1f}. Model calls per case: {summary.calls_per_case:.1f}."
+        f"Cases: {summary.cases:,}. Failed: {summary.failed:,}. "
+        + f"Incomplete: {summary.incomplete:,}. " * bool(summary.incomplete)
+        + f"Experts per stage: {summary.experts_per_stage:.1f}. "
+        + f"Model calls per case: {summary.calls_per_case:.1f}."
     )
     if not (figures := summary.figures):
         return [totals, display.paragraph("No case has a reference, so there is no accuracy to report.")]
@@ -203,6 +207,10 @@ def _figures(grades: Sequence[Grade]) -> Figures:
     )
 
 
+def incomplete_cases(grades: Sequence[Grade]) -> int:
+    return sum(bool(grade.expert_failures) and not grade.failed for grade in grades)
+
+
 def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Summary:
     graded = [grade for grade in grades if grade.has_reference]
     consulted = [[s.experts for s in grade.stages if s.experts is not None] for grade in grades]
@@ -210,6 +218,7 @@ def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Sum
     return Summary(
         cases=len(grades),
         failed=sum(grade.failed for grade in grades),
+        incomplete=incomplete_cases(grades),
         expert_failures=sum(grade.expert_failures for grade in grades),
         figures=_figures(graded) if graded else None,
         subsets={name: _figures(subset) for name, subset in by_flag(graded).items()},

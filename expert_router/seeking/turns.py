@@ -11,7 +11,7 @@ from langgraph.runtime import Runtime
 from expert_router.core.background import compute_aside
 from expert_router.core.inquiry import Inquiry, Turn, sent
 from expert_router.core.opinion import Candidate
-from expert_router.core.results import StageResult
+from expert_router.core.results import StageFailedError, StageResult
 from expert_router.core.staging import NumberedEvidence
 from expert_router.experts.knowledge_expert import KnowledgeExpert
 from expert_router.graph.round import called_in, consulting_round, is_called_in
@@ -81,6 +81,15 @@ async def collect(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnSta
     return {**turn, "evidence": state["evidence"] + evidence, "has_news": bool(new)}
 
 
+async def hold_round(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnState:
+    try:
+        reached = await consulting_round().ainvoke(state, context=runtime.context)
+    except StageFailedError as error:
+        error.stage = joined(state["so_far"], error.stage)
+        raise
+    return cast(_TurnState, reached)
+
+
 async def review(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnState:
     """Note whether the turn went against the leader and, as a guard, call in someone who never held it."""
     panel, routings = runtime.context, state["current"].routing
@@ -146,7 +155,7 @@ async def _another_turn(state: _TurnState) -> str:
 @cache
 def seeking_turns() -> CompiledStateGraph[_TurnState, SeekingPanel]:
     graph = StateGraph(_TurnState, context_schema=SeekingPanel)
-    graph.add_node(collect).add_node("round", consulting_round()).add_node(review).add_node(seek)
+    graph.add_node(collect).add_node("round", hold_round).add_node(review).add_node(seek)
     graph.add_edge("collect", "round").add_edge("round", "review")
     graph.add_conditional_edges("review", _second_opinion, ["round", "seek"])
     graph.add_conditional_edges("seek", _another_turn, ["round", END])

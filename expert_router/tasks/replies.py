@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StringConstraints
 
 from expert_router.core.opinion import Hypothesis, Opinion, RuledOut
 
@@ -16,6 +16,17 @@ def at_most(items: int) -> Any:
 
 def text(characters: int, example: str) -> Any:
     return Field(json_schema_extra={"maxLength": characters}, examples=[example])
+
+
+def _within(characters: int) -> AfterValidator:
+    """Far past what the schema asks for. A model that writes so much is caught in a loop."""
+
+    def checked(said: str) -> str:
+        if len(said) > characters:
+            raise ValueError(f"it is far too long, at {len(said):,} characters")
+        return said
+
+    return AfterValidator(checked)
 
 
 def _without_percent_sign(value: object) -> object:
@@ -30,9 +41,12 @@ def _said_or_empty(value: object) -> object:
     )
 
 
-Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _within(1_000)]
+_Prose = Annotated[str, _within(20_000)]
 _Name = Annotated[Filled, text(100, "bare standard name")]
-_Detail = Annotated[str, BeforeValidator(_said_or_empty), text(100, "subtype, gene, side or stage; or empty")]
+_Detail = Annotated[
+    str, BeforeValidator(_said_or_empty), _within(1_000), text(100, "subtype, gene, side or stage; or empty")
+]
 _Cited = Annotated[str, BeforeValidator(lambda cited: f"E{cited}" if type(cited) is int else cited)]
 _EvidenceIds = Annotated[list[Annotated[_Cited, text(5, "evidence id")]], at_most(4)]
 
@@ -50,17 +64,17 @@ class HypothesisReply(CandidateReply):
 
 class RuledOutReply(BaseModel):
     name: _Name
-    reason: Annotated[str, text(160, "why")] = ""
+    reason: Annotated[_Prose, text(160, "why")] = ""
 
 
 @cache
 def opinion_reply(*, seeks: bool, concludes: bool) -> type[BaseModel]:
     """With room for a query among the tests, or for as many hypotheses as a chair has."""
-    wanted = Annotated[str, text(300 if seeks else 80, "what you would ask or order next")]
+    wanted = Annotated[_Prose, text(300 if seeks else 80, "what you would ask or order next")]
 
     class OpinionReply(BaseModel):
         # Some providers refuse a reply that has a field called "reasoning".
-        explanation: Annotated[str, text(500, "two or three sentences")] = ""
+        explanation: Annotated[_Prose, text(500, "two or three sentences")] = ""
         hypotheses: Annotated[list[HypothesisReply], at_most(10 if concludes else 5), Field(min_length=1)]
         ruled_out: Annotated[list[RuledOutReply], at_most(3)] = []
         referrals: Annotated[list[Annotated[str, text(40, "colleague")]], at_most(2)] = []
@@ -71,7 +85,7 @@ def opinion_reply(*, seeks: bool, concludes: bool) -> type[BaseModel]:
 
 class ConclusionReply(BaseModel):
     conclusion: Annotated[
-        str, text(600, "two or three sentences that name the diagnosis and the findings that decide it")
+        _Prose, text(600, "two or three sentences that name the diagnosis and the findings that decide it")
     ]
     diagnosis: Annotated[Filled, text(100, "the bare standard name of the one most likely diagnosis")]
     detail: _Detail = ""

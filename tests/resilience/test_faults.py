@@ -54,7 +54,7 @@ def test_retry_after_is_waited_out(panel, server, case):
 
 def test_a_wait_past_the_deadline_is_not_begun(panel, server, case):
     server.respond = lambda request: Answer(status=429, headers={"Retry-After": "86400"})
-    with pytest.raises(ModelError, match="given up after 1 tries"):
+    with pytest.raises(ModelError, match="a wait of 86,400 seconds"):
         panel(strategy="single").diagnose(case)
 
 

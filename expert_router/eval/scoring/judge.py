@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from importlib.resources import files
 from typing import Annotated, Literal, Self
 
 from jinja2 import Template
 from pydantic import BaseModel, Field, model_validator
 
+from expert_router.core.errors import ModelError, UnavailableError
 from expert_router.eval.scoring.arithmetic import Tally, not_scored, total
 from expert_router.eval.scoring.markup import without_thinking
 from expert_router.eval.scoring.score import Fact, Role, Score
@@ -16,7 +16,7 @@ from expert_router.eval.scoring.weighting import AS_ALTERNATIVE
 from expert_router.knowledge.ontology.sameness.likeness import OTHER_DETAIL, PARENT, SIBLING, SUBTYPE
 from expert_router.knowledge.ontology.sameness.pairing import Likeness, Pairs, Relation
 from expert_router.llm.client import ModelClient
-from expert_router.llm.replies import ANY_CASE, UnusableReplyError
+from expert_router.llm.replies import ANY_CASE
 from expert_router.llm.transport import Message
 
 _CREDITS: dict[str, tuple[Relation, float]] = {
@@ -132,15 +132,21 @@ class Judge:
     async def _alone(self, pair: _Pair) -> Score:
         try:
             return self._score(await self._client.ask(self._messages([pair]), Verdicts, "judge"), *pair)
-        except UnusableReplyError as error:
+        except UnavailableError:
+            raise
+        except ModelError as error:
             return not_scored(pair[1], self._signature, str(error))
 
     async def _together(self, pairs: list[_Pair]) -> list[Score]:
         """A pair that the shared reply does not settle is asked again alone."""
         replies: list[NumberedVerdicts] = []
         if len(pairs) > 1:
-            with suppress(UnusableReplyError):
+            try:
                 replies = (await self._client.ask(self._messages(pairs), BatchVerdicts, "judge")).pairs
+            except UnavailableError:
+                raise
+            except ModelError:
+                pass
         is_in_order = [reply.pair for reply in replies] == list(range(1, len(replies) + 1))
         settled = [
             self._score(reply, *pair) for reply, pair in zip(replies * is_in_order, pairs, strict=False)

@@ -56,6 +56,7 @@ function totals(summary) {
   return labelled("totals", [
     ["cases", count(summary.cases)],
     ["failed", count(summary.failed)],
+    ["incomplete", summary.incomplete && count(summary.incomplete)],
     ["opinions not given", summary.expert_failures && count(summary.expert_failures)],
     ["experts per stage", summary.experts_per_stage.toFixed(1)],
     ["distinct experts per case", summary.distinct_experts.toFixed(1)],

@@ -6,8 +6,7 @@ from itertools import combinations
 from expert_router.core.errors import InputError
 from expert_router.core.results import Result
 from expert_router.files.tables import listed
-from expert_router.runs.folder import RunFolder
-from expert_router.runs.run import Run
+from expert_router.runs.run import Run, stored_grades
 
 _IDS_SHOWN = 5
 
@@ -35,7 +34,7 @@ def _check_leads(first: Run, second: Run) -> None:
 
 def _check_finished(run: Run) -> None:
     # Counting results spares an interrupted run from being graded only to be refused.
-    done = len(run.grades if RunFolder(run.path).summary_file.exists() else run.results)
+    done = len(stored_grades(run) or run.results)
     if done < run.info.case_count:
         raise InputError(
             f"{run.path} is unfinished: only {done:,} of its {run.info.case_count:,} cases are done. "
