@@ -39,7 +39,7 @@ class ServerWatch:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """An outage that nobody is waiting out is not held against the next call, which may be hours later."""
+        """An outage that nobody is waiting out is not held against a call that comes hours later."""
         self._callers += 1
         try:
             yield
