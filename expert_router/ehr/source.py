@@ -13,6 +13,7 @@ from expert_router.core.inquiry import Answer
 from expert_router.ehr.admissions import TOPICS, recent
 from expert_router.ehr.database import RecordFiles
 from expert_router.ehr.lines import Line, as_evidence, name_of, when
+from expert_router.ehr.sql_worker import ROW_LENGTH
 from expert_router.ehr.tools import Tools
 from expert_router.ehr.view import PatientView
 from expert_router.knowledge.ranker.base import KnowledgeBase
@@ -194,7 +195,7 @@ class RecordSource:
             if call.tool not in tools.by_name:
                 raise InputError(f"There is no tool {call.tool}. There are: {', '.join(tools.by_name)}.")
             page = call.options.pop("page", 1)
-            lines = _page(_lines(call, tools, view), page)
+            lines = _page(_lines(call, tools, view), page, ROW_LENGTH if call.tool == "sql" else _LINE_LENGTH)
         except InputError as error:
             return Answer(outcome="refused", note=str(error))
         except (TypeError, AttributeError):
@@ -228,13 +229,16 @@ def _bare(request: str) -> str:
     return request.strip().strip("`")
 
 
-def _page(lines: list[str], page: object) -> list[str]:
-    pages = max(ceil(len(lines) / _PAGE_LINES), 1)
+def _page(lines: list[str], page: object, line_length: int) -> list[str]:
+    """Wide rows come fewer to a page, so that no page is longer for them."""
+    widest = min(max(map(len, lines), default=0), line_length)
+    size = _PAGE_LINES * _LINE_LENGTH // max(widest, _LINE_LENGTH)
+    pages = max(ceil(len(lines) / size), 1)
     if not isinstance(page, int) or not 1 <= page <= pages:
         raise InputError(f"page should be from 1 to {pages}.")
     shown = [
-        line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]}… (cut)"
-        for line in lines[(page - 1) * _PAGE_LINES :][:_PAGE_LINES]
+        line if len(line) <= line_length else f"{line[:line_length]}… (cut)"
+        for line in lines[(page - 1) * size :][:size]
     ]
     more = f" Ask again with page={page + 1} for more." * (page < pages)
     return shown + [f"(Page {page} of {pages}, of {len(lines):,} lines.{more})"] * (pages > 1)

@@ -12,7 +12,8 @@ from expert_router.core.errors import InputError
 from expert_router.ehr.coding import DICTIONARIES, code_book
 from expert_router.ehr.database import RecordRow
 from expert_router.ehr.lines import abnormality, latest, line, name_of
-from expert_router.ehr.sql import MOST_ROWS, run_sql
+from expert_router.ehr.sql import run_sql
+from expert_router.ehr.sql_worker import MOST_ROWS
 from expert_router.ehr.view import KNOWN_AT, PatientView
 from expert_router.knowledge.ranker.base import KnowledgeBase
 
@@ -89,9 +90,8 @@ class Tools:
         ]
 
     def sql(self, query: str) -> list[str]:
-        rows = run_sql(self._view, query)
-        lines = ["; ".join(f"{name} {cell}" for name, cell in row.items()) for row in rows[:MOST_ROWS]]
-        return [f"(Cut to the first {MOST_ROWS:,} rows.)"] * (len(rows) > MOST_ROWS) + lines
+        lines = run_sql(self._view, query)
+        return [f"(Cut to the first {MOST_ROWS:,} rows.)"] * (len(lines) > MOST_ROWS) + lines[:MOST_ROWS]
 
     def _known(self, table: str) -> str:
         if table not in self._view.database.tables:

@@ -1,5 +1,8 @@
+import json
 import os
 import re
+import subprocess
+import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -205,3 +208,86 @@ def test_what_is_not_allowed_is_refused_with_a_reason(cases, request_text, monke
     assert (answer.outcome, answer.evidence) == ("refused", None)
     assert answer.note
     assert [path.name for path in folder.iterdir()] == ["hosp"]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("SELECT 1 AS n, 2 AS n, 3 AS N, 4 AS n_1", "n 1; n 2; N 3; n_1 4"),
+        ("SELECT a.range, b.range FROM range(1) a, range(5, 6) b", "range 0; range 5"),
+    ],
+)
+def test_columns_with_one_name_are_all_shown(cases, query, expected):
+    assert ask(cases[1], query).evidence.text == expected
+
+
+def test_a_self_join_shows_every_row_whole_on_pages_that_are_no_longer(cases):
+    alone = ask(cases[1], "SELECT * FROM labevents ORDER BY ALL LIMIT 1").evidence.text
+    query = "WITH t AS (FROM labevents ORDER BY ALL LIMIT 1) SELECT a.*, b.* FROM t a, t b, range(70)"
+    pages = [ask(cases[1], f'sql("{query}", page={page})').evidence.text.splitlines() for page in (1, 2)]
+
+    assert pages[0][:-1] + pages[1][:-1] == [f"{alone}; {alone}"] * 70
+    assert 60 * len(pages[0][0]) > 24_000 >= len("".join(pages[0][:-1]))
+
+
+def test_a_query_meets_no_table_of_the_one_before(cases):
+    assert ask(cases[1], "SELECT * FROM admissions").evidence
+    assert ask(cases[2], "SELECT count(*) AS n FROM information_schema.tables").evidence.text == "n 0"
+
+
+def test_one_long_call_is_stopped_and_the_next_query_is_answered(cases, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(sql, "SECONDS", 0.5)
+        slow = ask(cases[1], "SELECT levenshtein(range(90000)::VARCHAR, range(1, 90000)::VARCHAR)")
+
+    assert "over 0.5 seconds" in slow.note
+    assert ask(cases[1], "SELECT 1 AS n").evidence.text == "n 1"
+
+
+HUGE = [
+    "SELECT len(range(60000000))",
+    "SELECT len(generate_series(1, 60000000))",
+    f"SELECT len({'replace(' * 3}'a'" + f", 'a', '{'a' * 1000}')" * 3 + ")",
+    "SELECT len([[x + y FOR y IN range(9000)] FOR x IN range(9000)])",
+    "SELECT len(list_reduce(range(30)::VARCHAR[], lambda s, n: s || s))",
+    "SELECT len(array_to_string(range(30000), range(5000)::VARCHAR))",
+    "WITH RECURSIVE t(s, n) AS (SELECT 'x', 0 UNION ALL SELECT s || s, n + 1 FROM t WHERE n < 30) FROM t",
+]
+WIDE = f"SELECT {', '.join(['s'] * 50)} FROM (SELECT range(range, range + 99)::VARCHAR AS s FROM range(999))"
+MEASURED = """
+import json, re, resource, sys
+from datetime import datetime
+from pathlib import Path
+from expert_router import InputError
+from expert_router.ehr.database import open_database
+from expert_router.ehr.sql import run_sql
+from expert_router.ehr.view import PatientView
+
+def own_peak():
+    return int(re.search(r"VmHWM:\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+
+def outcome(query):
+    try:
+        return len(run_sql(view, query))
+    except InputError as error:
+        return str(error)
+
+view = PatientView(open_database(Path(sys.argv[1])), 101, datetime.max)
+outcome("FROM admissions")
+before = own_peak()
+outcomes = [outcome(query) for query in sys.argv[2:]]
+workers_peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
+print(json.dumps([outcomes, own_peak() - before, workers_peak]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the memory of a process")
+def test_a_huge_value_is_refused_within_the_promised_memory(cases):
+    """The caller is a new process, since a peak that is already high would hide any growth."""
+    command = [sys.executable, "-c", MEASURED, cases[1].record.folder, "FROM range(3)", WIDE, *HUGE]
+    outcomes, callers_growth, workers_peak = json.loads(subprocess.check_output(command, timeout=200))
+
+    assert outcomes[:2] == [3, 999]
+    assert [note for note in outcomes[2:] if not re.search("200 MB|3 seconds", str(note))] == []
+    assert 50e6 < workers_peak < 200e6
+    assert callers_growth < 10e6
