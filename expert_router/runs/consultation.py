@@ -1,69 +1,37 @@
 """A live case, saved after every step."""
 
-import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypedDict
-
-from filelock import FileLock
-from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
-from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.graph import START, StateGraph
 
 from expert_router.core.background import wait_for
 from expert_router.core.case import Evidence, Stage
-from expert_router.core.errors import InputError, LimitError, ModelError, StorageError
-from expert_router.core.opinion import Candidate, Notes, Opinion
+from expert_router.core.errors import InputError, LimitError, ModelError
+from expert_router.core.opinion import Candidate, Notes
 from expert_router.core.protocols import Router
-from expert_router.core.records import Record
 from expert_router.core.results import Result, StageResult, has_experts
 from expert_router.core.routing import Routing, Situation
-from expert_router.core.settings import Settings
 from expert_router.core.staging import Arrival
 from expert_router.core.usage import Usage
 from expert_router.graph.state import CaseState
 from expert_router.llm.account import Account
 from expert_router.llm.cache import ReplyCache
-from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
 from expert_router.runs.case_runner import CaseRunner
+from expert_router.runs.consultation_file import ConsultationFile, SavedConsultation
 from expert_router.runs.info import SHIPPED, differences
 
-FORMAT_VERSION = 2
-_THREAD: RunnableConfig = {"configurable": {"thread_id": "consultation"}}
 
-
-class _Saved(Record):
-    format_version: int = FORMAT_VERSION
-    settings: Settings
-    versions: dict[str, str] | None = None
-    """Of the user's models, prompts and routing, where the settings do not tell. Format 1 kept none."""
-    stages: tuple[StageResult, ...] = ()
-    notes: dict[str, Notes] = {}
-    last_opinions: dict[str, Opinion] = {}
-    counted: tuple[Opinion, ...] = ()
-    usage: Usage = Usage()
-    added: tuple[str, ...] = ()
-    excluded: tuple[str, ...] = ()
-
-    def state(self) -> CaseState:
-        evidence = tuple(item for stage in self.stages for item in stage.evidence)
-        return CaseState(
-            evidence=evidence,
-            stages=self.stages,
-            notes=self.notes,
-            last_opinions=self.last_opinions,
-            counted=self.counted,
-        )
-
-
-class _Checkpoint(TypedDict):
-    # Plain data, so that the file names no class: it cannot run code, and outlives any renaming.
-    saved: dict[str, Any]
+def _case_state(saved: SavedConsultation) -> CaseState:
+    return CaseState(
+        evidence=tuple(item for stage in saved.stages for item in stage.evidence),
+        stages=saved.stages,
+        notes=saved.notes,
+        last_opinions=saved.last_opinions,
+        counted=saved.counted,
+    )
 
 
 @dataclass
@@ -71,7 +39,7 @@ class _Steered:
     """A router, with the user's choices laid over it."""
 
     router: Router
-    saved: _Saved
+    saved: SavedConsultation
 
     async def route(self, situation: Situation) -> Routing:
         def allowed(experts: tuple[str, ...]) -> tuple[str, ...]:
@@ -109,7 +77,7 @@ class Consultation:
         self.path = path
         """The SQLite file."""
         self._runner, self._open_gate, self._versions = runner, open_gate, versions
-        self._saved = _Saved(settings=runner.settings)
+        self._file = ConsultationFile(path)
         self._update(lambda saved: saved)
 
     @property
@@ -130,14 +98,14 @@ class Consultation:
     def add(self, *evidence: str | Evidence, name: str | None = None) -> StageResult:
         """Consult the panel on new evidence, as one stage. If that fails, nothing is added."""
 
-        def consult(saved: _Saved) -> _Saved:
+        def consult(saved: SavedConsultation) -> SavedConsultation:
             stage = _stage(name or f"stage {len(saved.stages) + 1}", evidence)
             if not stage.evidence:
                 raise InputError("There is no evidence to add.")
             state, usage = self._advance(saved, Arrival(name=stage.name, evidence=stage.evidence))
             if self._runner.settings.max_calls_per_case and not has_experts(state["stages"][-1]):
                 raise LimitError("max_calls_per_case is spent, so no expert can read this evidence.")
-            kept = {key: value for key, value in state.items() if key in _Saved.model_fields}
+            kept = {key: value for key, value in state.items() if key in SavedConsultation.model_fields}
             return saved.model_copy(update=kept | {"usage": usage})
 
         return self._update(consult).stages[-1]
@@ -161,7 +129,7 @@ class Consultation:
         if expert not in experts:
             raise InputError(f"There is no expert {expert!r}. The panel has {', '.join(experts)}.")
 
-        def steer(saved: _Saved) -> _Saved:
+        def steer(saved: SavedConsultation) -> SavedConsultation:
             lists = {to: tuple(dict.fromkeys([*getattr(saved, to), expert]))}
             lists[away_from] = tuple(other for other in getattr(saved, away_from) if other != expert)
             if len(lists["excluded"]) == len(experts):
@@ -170,7 +138,7 @@ class Consultation:
 
         self._update(steer)
 
-    def _advance(self, saved: _Saved, arrival: Arrival | None) -> tuple[CaseState, Usage]:
+    def _advance(self, saved: SavedConsultation, arrival: Arrival | None) -> tuple[CaseState, Usage]:
         panel = self._runner.panel()
         panel = replace(panel, router=_Steered(panel.router, saved))
         with closing(Ledger(self.path)) as ledger, closing(ReplyCache(self.path)) as cache:
@@ -178,7 +146,8 @@ class Consultation:
             account = Account(gate, self.path.stem, usage=saved.usage)
             reached_a_cap = False
             try:
-                return wait_for(self._runner.advance(panel, saved.state(), arrival, account)), account.usage
+                state = wait_for(self._runner.advance(panel, _case_state(saved), arrival, account))
+                return state, account.usage
             except LimitError:
                 reached_a_cap = True
                 raise
@@ -188,23 +157,18 @@ class Consultation:
             finally:
                 wait_for(gate.close(wait=reached_a_cap))
 
-    def _update(self, change: Callable[[_Saved], _Saved]) -> _Saved:
-        """Apply `change` to the latest checkpoint, and save what it returns as the next."""
-        with self._checkpoints() as graph:
-            stored = graph.get_state(_THREAD).values.get("saved")
-            before = self._checked(stored) if stored else _Saved(settings=self._runner.settings)
-            after = change(before)
-            if after != before or not stored:
-                current = {"format_version": FORMAT_VERSION, "versions": self._versions()}
-                after = after.model_copy(update=current)
-                graph.invoke({"saved": after.model_dump(mode="json")}, _THREAD)
-        self._saved = after
-        return after
+    def _update(self, change: Callable[[SavedConsultation], SavedConsultation]) -> SavedConsultation:
+        """Apply `change` to the latest state, which another process may have saved."""
 
-    def _checked(self, stored: dict[str, Any]) -> _Saved:
-        if stored["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{self.path} was saved by a newer version. Upgrade expert-router to open it.")
-        saved = _Saved.model_validate(stored)
+        def checked_change(stored: SavedConsultation | None) -> SavedConsultation:
+            before = self._checked(stored) if stored else SavedConsultation(settings=self._runner.settings)
+            after = change(before)
+            return after if after == stored else after.model_copy(update={"versions": self._versions()})
+
+        self._saved = self._file.update(checked_change)
+        return self._saved
+
+    def _checked(self, saved: SavedConsultation) -> SavedConsultation:
         had, has = saved.versions or {}, self._versions()
         if had.get(SHIPPED) != has[SHIPPED]:
             # Another release's digests cannot be compared with ours, and its files must still open.
@@ -212,21 +176,3 @@ class Consultation:
         if changed := differences(saved.settings, had, self._runner.settings, has):
             raise InputError(f"{self.path} was opened with other settings: {changed}.")
         return saved
-
-    @contextmanager
-    def _checkpoints(self) -> Iterator[Any]:
-        Ledger(self.path).close()  # This makes the file, privately, or says why it cannot be used.
-        graph = StateGraph(_Checkpoint).add_node("save", lambda state: {}).add_edge(START, "save")
-        connection = sqlite3.connect(self.path, check_same_thread=False)
-        try:
-            with (
-                FileLock(f"{self.path}.lock"),
-                closing(connection),
-                traced_if(self._runner.built_from.spec.tracing),
-                outside_any_graph(),
-            ):
-                yield graph.compile(
-                    SqliteSaver(connection, serde=JsonPlusSerializer(allowed_msgpack_modules=None))
-                )
-        except sqlite3.OperationalError as error:
-            raise StorageError(f"Cannot write {self.path}: {error}. Mend that and try again.") from error

@@ -1,5 +1,8 @@
+import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from model_server import Answer, agreeable
@@ -19,6 +22,40 @@ def test_a_consultation_goes_on_in_a_new_process_as_if_unbroken(examples, tmp_pa
     live.add(*last.evidence, name=last.name)
 
     assert live.conclude() == ExpertRouter().diagnose(examples[2]).model_copy(update={"reference": None})
+
+
+def test_the_file_grows_in_step_with_the_additions(tmp_path):
+    """Each addition is many pieces of evidence, whose ids every later stage lists as read."""
+    live, stored = ExpertRouter().consultation(tmp_path / "live.sqlite"), []
+    for hour in range(20):
+        live.add(f"Fever and cough at hour {hour}.", *["Seen again."] * 20)
+        with closing(sqlite3.connect(live.path)) as connection:
+            stored += connection.execute("SELECT total(length(stage)) FROM stages").fetchone()
+
+    assert stored[19] - stored[14] < 1.1 * (stored[9] - stored[4])
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 250_000
+    assert ExpertRouter().consultation(live.path).stages == live.stages
+
+
+def test_two_writers_lose_none_of_each_others_stages(tmp_path):
+    writers = [ExpertRouter().consultation(tmp_path / "live.sqlite") for _ in range(2)]
+    texts = [f"Fever on day {day}." for day in range(6)]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda live, own: [live.add(text) for text in own], writers, (texts[:3], texts[3:])))
+    evidence = [stage.evidence[0] for stage in writers[0].conclude().stages]
+
+    assert sorted(item.text for item in evidence) == texts
+    assert [item.id for item in evidence] == [f"E{number}" for number in range(1, 7)]
+
+
+def test_a_file_that_is_put_back_from_a_copy_is_read_afresh(tmp_path):
+    live, other = (ExpertRouter().consultation(tmp_path / name) for name in ("live.sqlite", "other.sqlite"))
+    live.add("Fever.")
+    other.add("Chest pain.")
+    other.path.replace(live.path)
+    live.add("A murmur.")
+
+    assert [stage.evidence[0].text for stage in live.stages] == ["Chest pain.", "A murmur."]
 
 
 def test_experts_can_be_added_and_excluded_and_that_is_saved(tmp_path):
