@@ -34,4 +34,4 @@ def address_arguments(address: str, provider: str) -> dict[str, Any]:
     arguments: dict[str, Any] = {"api_base": urlunsplit((parts.scheme, parts.netloc, path, "", ""))}
     if provider == "azure" and _VERSION in query:
         arguments["api_version"] = query.pop(_VERSION)
-    return arguments | ({"extra_query": query} if query else {})
+    return arguments | ({"default_query": query} if query and provider == "openai" else {})

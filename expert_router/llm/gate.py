@@ -49,6 +49,8 @@ class Gate:
         cache: ReplyCache | None = None,
     ) -> None:
         self._transports, self._limits, self._ledger, self._cache = transports, limits, ledger, cache
+        for transport in transports.values():
+            transport.prepare()
         self._budget = Budget(limits, ledger.spending() if ledger else Spending())
         self._slots, self._turn = asyncio.Semaphore(concurrency), asyncio.Lock()
         # A bucket of one request spaces them evenly, where a minute's worth would leave in a burst.

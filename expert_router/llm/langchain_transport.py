@@ -77,6 +77,9 @@ class LangChainTransport:
         described = [part for model in self._inside() for part in _described(model)]
         return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()[:16]
 
+    def prepare(self) -> None:
+        """Its owner has set it up."""
+
     def sees_images(self) -> bool | None:
         return (self._inside()[0].model.profile or {}).get("image_inputs")
 

@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Collection
 from copy import deepcopy
 from difflib import get_close_matches
-from typing import Any
 
 from expert_router.core.errors import InputError
 from expert_router.llm.hiding import is_headers, is_secret
-from expert_router.llm.params import TOKEN_LIMITS, Params
+from expert_router.llm.litellm_library import litellm, remembered
+from expert_router.llm.params import PORTABLE, TOKEN_LIMITS, Params
 
 _OF_OPEN_SERVERS = {"min_p", "repetition_penalty", "num_ctx"}
 _PROVIDERS_OWN = {*_OF_OPEN_SERVERS, "top_k", "safety_settings", "extra_body"}
@@ -20,12 +20,32 @@ _DECIDE_ON_OTHERS = ("reasoning_effort", "thinking")
 """Whether a model takes a temperature can depend on these."""
 
 
+def _translation(model: str, provider: str, given: Params) -> Params | None:
+    try:
+        return dict(
+            litellm().get_optional_params(model, custom_llm_provider=provider, drop_params=False, **given)
+        )
+    except Exception:  # Each provider's mapping raises its own kinds.
+        return None
+
+
+@remembered
+def _local_names() -> list[str]:
+    return [*litellm().types.utils.all_litellm_params, "organization"]
+
+
+@remembered
+def _known_names() -> list[str]:
+    named = inspect.signature(litellm().acompletion).parameters
+    return [*named, *litellm().OPENAI_CHAT_COMPLETION_PARAMS, *_PROVIDERS_OWN]
+
+
 class ParamMapping:
     """LiteLLM's translation of parameters for one model."""
 
-    def __init__(self, litellm: Any, name: str, model: str, provider: str) -> None:
-        self._litellm, self._name, self._model, self._provider = litellm, name, model, provider
-        self._local = {*litellm.types.utils.all_litellm_params, "organization"}
+    def __init__(self, name: str, model: str, provider: str) -> None:
+        self._name, self._model, self._provider = name, model, provider
+        self._local = set(_local_names())
 
     def _is_local(self, name: str) -> bool:
         """It sets up the connection or LiteLLM itself, and is no part of the request's body."""
@@ -38,14 +58,9 @@ class ParamMapping:
             for name, value in params.items()
             if value is not None and (name in _STEER_THE_MAPPING or not self._is_local(name))
         }
-        try:
-            return dict(
-                self._litellm.get_optional_params(
-                    self._model, custom_llm_provider=self._provider, drop_params=False, **given
-                )
-            )
-        except Exception:  # Each provider's mapping raises its own kinds.
-            return None
+        # Any others, such as extra_body, may hold a secret.
+        translate = remembered(_translation) if given.keys() <= PORTABLE else _translation
+        return translate(self._model, self._provider, given)
 
     def sends(self, params: Params, name: str, value: object) -> bool:
         return self._translated(params | {name: value}) not in (None, self._translated(params | {name: None}))
@@ -86,8 +101,7 @@ class ParamMapping:
         return name == "top_k" and "claude" in self._model and not self.sends(beside, "top_p", 0.5)
 
     def _check_spelling(self, name: str) -> None:
-        named = inspect.signature(self._litellm.acompletion).parameters
-        known = {*named, *self._litellm.OPENAI_CHAT_COMPLETION_PARAMS, *_PROVIDERS_OWN}
+        known = _known_names()
         if name in known:
             return
         remedy = "If it is the server's own parameter, give it inside extra_body."

@@ -2,19 +2,19 @@
 
 import math
 import os
-import re
 import warnings
 from copy import deepcopy
-from functools import cache, cached_property
-from importlib.util import find_spec
+from functools import cached_property
 from typing import Any
 
-from expert_router.core.errors import InputError, ModelError
+from expert_router.core.errors import ModelError
 from expert_router.llm.addresses import address_arguments, check_address, recorded_address
 from expert_router.llm.budget import dollars
 from expert_router.llm.callbacks import reported
 from expert_router.llm.faults import PassingError, as_model_error
 from expert_router.llm.hiding import hidden, is_headers, secrets_in
+from expert_router.llm.litellm_library import litellm
+from expert_router.llm.litellm_models import check_packages, listed_facts, model_and_provider
 from expert_router.llm.litellm_params import ParamMapping
 from expert_router.llm.params import TOKEN_LIMITS, Params, overlaid
 from expert_router.llm.replies import map_subschemas
@@ -27,36 +27,6 @@ _LENGTH_BOUNDS = ("minLength", "maxLength", "minItems", "maxItems")
 _EXCLUDE_A_TEMPERATURE = ("thinking", "reasoning_effort", "top_p")
 """Claude refuses a temperature of ours beside one of these."""
 _OF_REASONING_MODELS = ("reasoning_effort", "verbosity")
-
-
-@cache
-def _litellm() -> Any:
-    # Otherwise the import fetches price lists and tokenizers, and loads any .env file it finds.
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-    os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-    import litellm
-
-    # Its own types draw these from pydantic at the first call.
-    warnings.filterwarnings("ignore", r".* using the `ReadOnly` qualifier", UserWarning)
-    litellm.suppress_debug_info = True
-    return litellm
-
-
-def _facts_of(name: str, provider: str) -> dict[str, Any]:
-    """What LiteLLM's list says of a model, of the one that it was tuned from, or of it by another route."""
-    model = name.partition("/")[2] or name
-    tuned_from = ":".join(model.split(":")[:2]) if model.startswith("ft:") else model
-    keys = (name, model, tuned_from, re.sub(r"^(?:converse|invoke)/", "", model), f"{provider}/{model}")
-    listed = (_litellm().model_cost.get(key, {}) for key in keys)
-    return next((facts for facts in listed if provider in facts.get("litellm_provider", "")), {})
-
-
-def _check_packages(name: str, provider: str) -> None:
-    if provider.startswith("vertex") and not (find_spec("google") and find_spec("google.auth")):
-        raise InputError(
-            f"{name} needs Google's packages. Run: pip install google-auth google-cloud-aiplatform"
-        )
 
 
 def _refused_keywords(name: str) -> tuple[str, ...]:
@@ -102,22 +72,19 @@ class LiteLLMTransport:
             check_address(api_base)
         # With no key of its own, LiteLLM would send the provider's key to this other address.
         self._api_key = (os.environ.get(key_variable) or "none") if api_base else None
-        try:
-            model, provider, *_ = _litellm().get_llm_provider(name, api_base=api_base)
-        except _litellm().BadRequestError as error:
-            raise InputError(
-                f"The model {name!r} names no provider that LiteLLM knows. Write provider/model; "
-                f"for a server that speaks OpenAI's protocol, openai/{name} with its address as api_base."
-            ) from error
-        _check_packages(name, provider)
+        model, provider = model_and_provider(name, api_base and recorded_address(api_base, ""))
+        check_packages(name, provider)
         self.address = recorded_address(api_base, provider) if api_base else None
         self._place = address_arguments(api_base, provider) if api_base else {}
+        self._query = self._place.pop("default_query", None)
+        self._clients: dict[int, Any] = {}
         given = overlaid(inherited, own)
-        self._facts = _facts_of(str(given.get("base_model") or name), provider)
+        self._listed_as = str(given.get("base_model") or name), provider
+        self._facts = listed_facts(*self._listed_as)
         # A deployment's name says nothing of its model, so only the server can refuse these.
         is_deployment = provider == "azure" and not self._facts
         trusted = [key for key in _OF_REASONING_MODELS if is_deployment and given.get(key)]
-        self._mapping = ParamMapping(_litellm(), name, model, provider)
+        self._mapping = ParamMapping(name, model, provider)
         self._params = self._mapping.usable(
             ({"allowed_openai_params": trusted} if trusted else {}) | given, own
         )
@@ -125,6 +92,10 @@ class LiteLLMTransport:
         self._refused: set[str] = set()
         """Settings of ours that the server has said it does not take."""
         self._longest: dict[int, int] = {}
+
+    def prepare(self) -> None:
+        litellm()
+        self._facts = listed_facts(*self._listed_as)
 
     @cached_property
     def _takes_seed(self) -> bool:
@@ -203,7 +174,9 @@ class LiteLLMTransport:
             "schema": _spelled_out(request.schema, _refused_keywords(self.name)),
             "strict": True,
         }
-        response = await _litellm().acompletion(
+        if self._query:
+            arguments = arguments | {"client": self._client_with_query()}
+        response = await litellm().acompletion(
             model=self.name,
             messages=request.messages,
             api_key=self._api_key,
@@ -226,6 +199,19 @@ class LiteLLMTransport:
             cost=self._cost(response),
             reasoning=(choice and getattr(choice.message, "reasoning_content", None)) or "",
         )
+
+    def _client_with_query(self) -> Any:
+        """LiteLLM has no other way to send one. A client belongs to one process."""
+        from openai import AsyncOpenAI
+
+        if os.getpid() not in self._clients:
+            self._clients[os.getpid()] = AsyncOpenAI(
+                base_url=self._place["api_base"],
+                api_key=self._api_key,
+                default_query=self._query,
+                max_retries=0,
+            )
+        return self._clients[os.getpid()]
 
     def _cost(self, response: Any) -> float | None:
         """The provider's own figure, or LiteLLM's, which knows of discounts. Failing that, the list price."""

@@ -12,7 +12,7 @@ Params = dict[str, Any]
 
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 _NUMBERS = ("temperature", "top_p", "presence_penalty", "frequency_penalty")
-_PORTABLE = {*TOKEN_LIMITS, *_NUMBERS, "top_k", "seed", "stop", "reasoning_effort", "thinking", "verbosity"}
+PORTABLE = {*TOKEN_LIMITS, *_NUMBERS, "top_k", "seed", "stop", "reasoning_effort", "thinking", "verbosity"}
 """These mean the same on any server, and tell it nothing about another."""
 _REFUSED = {
     r"model|model_list|deployment_id|custom_llm_provider|azure|.*fallback.*": (
@@ -85,7 +85,7 @@ def checked_params(given: object, setting: str) -> Params:
 
 
 def inherited(params: Params, *, same_server: bool) -> Params:
-    return {name: value for name, value in params.items() if same_server or name in _PORTABLE}
+    return {name: value for name, value in params.items() if same_server or name in PORTABLE}
 
 
 def overlaid(below: Params, above: Params) -> Params:

@@ -61,6 +61,9 @@ class Transport(Protocol):
     def identity(self) -> str:
         """A digest of a LangChain model's own settings. Empty for any other."""
 
+    def prepare(self) -> None:
+        """Do whatever is slow before the first request, whose time is counted."""
+
     async def send(self, request: Request, max_tokens: int) -> Reply:
         """Send exactly one request. A fault is raised as `faults.as_model_error` sorts it."""
 

@@ -15,8 +15,8 @@ from expert_router.files.yaml_files import read_yaml
 from expert_router.knowledge.cache import compiled
 from expert_router.knowledge.ranker.index import pairs, stems
 from expert_router.knowledge.ranker.ranking import shipped_weights
-from expert_router.knowledge.ranker.threads import one_blas_thread
 from expert_router.text.encoder import DEFAULT_ENCODER, Vectors, load_encoder
+from expert_router.text.threads import one_blas_thread
 
 Column = NDArray[np.float64]
 

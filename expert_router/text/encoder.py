@@ -4,8 +4,9 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, TypeVar
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 import numpy as np
 from filelock import FileLock
@@ -13,9 +14,6 @@ from numpy.typing import NDArray
 
 from expert_router.core.errors import ModelError
 from expert_router.files.storage import cache_folder
-
-if TYPE_CHECKING:
-    from sentence_transformers import SentenceTransformer
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -47,19 +45,62 @@ def _one_process_at_a_time() -> Iterator[None]:
         yield
 
 
-def load_pretrained(kind: Callable[..., _Model], name: str) -> _Model:
-    """A model by name or folder. The hub is asked only if no copy is on this machine."""
-    with _no_progress_bars(), _one_process_at_a_time():
+def _loaded(load: Callable[..., _Model], name: str) -> _Model:
+    """The hub is asked only if no copy is on this machine."""
+    with _one_process_at_a_time():
         # A download that was cut short leaves a copy that fails in any of these ways.
         with suppress(OSError, ValueError, TypeError, KeyError):
-            return kind(name, device="cpu", local_files_only=True)
+            return load(local_files_only=True)
         try:
-            return kind(name, device="cpu")
+            return load()
         except (OSError, ValueError) as error:
             raise ModelError(
                 f"Cannot load the model {name!r}. It must be a folder, or a name on huggingface.co, "
                 f"which is downloaded once. {str(error).splitlines()[0]}"
             ) from error
+
+
+def load_pretrained(kind: Callable[..., _Model], name: str) -> _Model:
+    """A model of sentence-transformers, by name or folder."""
+    with _no_progress_bars():
+        return _loaded(partial(kind, name, device="cpu"), name)
+
+
+class _Embedder(Protocol):
+    vocabulary_size: int
+
+    def encode(self, texts: Sequence[str]) -> Vectors: ...
+
+    def pieces(self, words: Sequence[str]) -> list[list[int]]: ...
+
+
+class _AnyModel:
+    def __init__(self, name: str) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        self._model = load_pretrained(SentenceTransformer, name)
+        self.vocabulary_size: int = self._model.tokenizer.vocab_size
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.zeros((0, self._model.get_embedding_dimension() or 0), dtype=np.float32)
+        vectors = self._model.encode(
+            list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
+        )
+        return np.asarray(vectors, dtype=np.float32)
+
+    def pieces(self, words: Sequence[str]) -> list[list[int]]:
+        return list(self._model.tokenizer(list(words), add_special_tokens=False)["input_ids"])
+
+
+def _default_model(local_files_only: bool = False) -> _Embedder:
+    from huggingface_hub import hf_hub_download
+
+    from expert_router.text.minilm import FILES, MiniLM
+
+    return MiniLM(
+        *(hf_hub_download(DEFAULT_ENCODER, file, local_files_only=local_files_only) for file in FILES)
+    )
 
 
 class Encoder:
@@ -70,27 +111,20 @@ class Encoder:
         self._lock = threading.Lock()
 
     @cached_property
-    def _model(self) -> "SentenceTransformer":
-        from sentence_transformers import SentenceTransformer
-
-        return load_pretrained(SentenceTransformer, self.name)
+    def _model(self) -> _Embedder:
+        # As for sentence-transformers, a folder of that name comes before the hub.
+        is_default = self.name == DEFAULT_ENCODER and not Path(self.name).is_dir()
+        return _loaded(_default_model, self.name) if is_default else _AnyModel(self.name)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
         with self._lock:
-            if not texts:
-                return np.zeros((0, self._model.get_embedding_dimension() or 0), dtype=np.float32)
-            vectors = self._model.encode(
-                list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
-            )
-        return np.asarray(vectors, dtype=np.float32)
+            return self._model.encode(texts)
 
     def rarities(self, words: Sequence[str]) -> list[float]:
         """From near 0 for everyday words to 1 for rare ones. A tokenizer numbers its pieces by frequency."""
         with self._lock:
-            tokenizer = self._model.tokenizer
-            pieces = tokenizer(list(words), add_special_tokens=False)["input_ids"]
-            everyday = tokenizer.vocab_size / _EVERYDAY_SHARE
+            pieces, everyday = self._model.pieces(words), self._model.vocabulary_size / _EVERYDAY_SHARE
         return [
             math.log1p(ids[0] / everyday) / math.log1p(_EVERYDAY_SHARE) if len(ids) == 1 else 1.0
             for ids in pieces

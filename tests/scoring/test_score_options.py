@@ -2,7 +2,7 @@ import pytest
 from model_server import Answer
 
 from expert_router import InputError, ModelError, Scorer, clinfescore
-from expert_router.text.encoder import load_encoder
+from expert_router.text.encoder import DEFAULT_ENCODER, load_encoder, load_pretrained
 
 
 def test_a_score_explains_every_fact():
@@ -56,11 +56,23 @@ def test_a_batch_gives_what_single_pairs_do():
 def test_an_encoder_can_come_from_a_folder(tmp_path):
     pair = ("The knee is puffy.", "There is a swollen knee.")
     default = clinfescore(*pair)
-    load_encoder()._model.save(str(tmp_path), create_model_card=False)
+    from sentence_transformers import SentenceTransformer
+
+    load_pretrained(SentenceTransformer, DEFAULT_ENCODER).save(str(tmp_path), create_model_card=False)
     from_folder = clinfescore(*pair, encoder=tmp_path)
 
     assert from_folder.f1 == default.f1
     assert from_folder.signature != default.signature
+
+
+def test_the_default_encoder_gives_the_vectors_of_sentence_transformers(examples):
+    from sentence_transformers import SentenceTransformer
+
+    texts = [item.text for case in examples for stage in case.stages for item in stage.evidence]
+    texts += [" ".join(texts), "", " MI\n", "Sjögren's 症候群 \0 🙂", "[SEP] [MASK]", *texts[0].split()]
+    theirs = load_pretrained(SentenceTransformer, DEFAULT_ENCODER).encode(texts, normalize_embeddings=True)
+
+    assert abs(load_encoder().encode(texts) - theirs).max() < 2e-6
 
 
 def test_an_encoder_that_cannot_be_loaded_says_so(tmp_path):

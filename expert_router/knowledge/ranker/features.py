@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats, pairs, stems
 from expert_router.knowledge.ranker.passages import ReadEvidence
-from expert_router.knowledge.ranker.threads import one_blas_thread
 from expert_router.text.negation import Status
+from expert_router.text.threads import one_blas_thread
 
 Features = dict[str, Floats]
 Commonness = Mapping[str, float]

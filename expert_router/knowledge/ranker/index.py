@@ -14,7 +14,7 @@ from expert_router.knowledge.ontology.concepts import Ontology, ontology_fingerp
 from expert_router.knowledge.ontology.names import is_abbreviation
 from expert_router.knowledge.ontology.recognition import named_spans
 from expert_router.knowledge.ranker import annotations as annotating
-from expert_router.knowledge.ranker.threads import one_blas_thread
+from expert_router.text.threads import one_blas_thread
 from expert_router.text.vocabulary import Vocabulary, scale_rows, topic_basis, unit_rows
 from expert_router.text.words import split_words, stem, word_keys
 
