@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from rich.console import Console
 
+from expert_router.core.assistant import assisted
 from expert_router.core.background import await_in_background, wait_for
 from expert_router.core.case import Case
 from expert_router.core.errors import InputError
@@ -21,7 +22,6 @@ from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Spec
 from expert_router.core.usage import Usage
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.experts.profile import load_profiles
-from expert_router.knowledge.ranker.assistant import assisted
 from expert_router.llm.account import Account, charged_to
 from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate
@@ -52,6 +52,7 @@ from expert_router.runs.versions import (
     plugged_in,
     versions,
 )
+from expert_router.text.encoder import load_encoder
 
 if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
@@ -61,7 +62,7 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 _MANY_AT_ONCE = 24
-"""With so many requests in flight, one core cannot read the evidence as well."""
+"""With so many requests in flight, one process cannot read and encode the evidence as well."""
 
 
 class ExpertRouter:
@@ -245,17 +246,20 @@ class ExpertRouter:
         cases, folder = self._checked(cases), RunFolder(Path(out).expanduser())
         with folder.held(), self._batch(cases, folder) as batch, ExitStack() as opened:
             batch.begin()
-            gate = self._gate_for(folder, cache, opened)
             waits = self._transports.keys() - {"judge"} or self.settings.own_parts
             concurrency = self._runner.built_from.spec.concurrency
-            worker, at_once = local_worker(self._runner, gate), concurrency if waits else 1
+            at_once = concurrency if waits else 1
+            if batch.waiting and not scheduler and at_once >= _MANY_AT_ONCE:
+                opened.enter_context(assisted(self._runner.roster.knowledge))
+                opened.enter_context(assisted(load_encoder()))
+                at_once *= 2  # Or requests would wait for cases that are being read.
+            gate = self._gate_for(folder, cache, opened)
+            worker = local_worker(self._runner, gate)
             if scheduler and batch.waiting:
                 from expert_router.runs.cluster import cluster_worker
 
                 worker, threads = opened.enter_context(cluster_worker(scheduler, self._runner, gate))
                 at_once = max(threads, concurrency)
-            elif batch.waiting and at_once >= _MANY_AT_ONCE:
-                opened.enter_context(assisted(self._runner.roster.knowledge))
             with showing_progress(len(cases), len(cases) - len(batch.waiting), progress) as (advance, notify):
                 gate.notify = notify
                 batch.work(worker, at_once, gate, advance)

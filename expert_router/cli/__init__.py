@@ -1,5 +1,6 @@
 """The `expert-router` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import sys
 
 import typer
@@ -14,6 +15,8 @@ from expert_router.cli.terminal import prepare_streams, say
 from expert_router.cli.tuning import fit, prompts
 from expert_router.core.errors import ExpertRouterError, InputError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+
 app = typer.Typer(
     help="Sparse expert routing and fact-based scoring for research on diagnosis. Not a medical device.",
     no_args_is_help=True,
@@ -27,8 +30,12 @@ for command in (run, report, show, score, correlate, compare, sheet, export, cas
 
 def main() -> None:
     prepare_streams()
+    # Starting makes millions of objects that last, and the collector would walk them again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app()
     except ExpertRouterError as error:
         say(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()  # And once more, on the way out.

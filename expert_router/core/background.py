@@ -36,13 +36,15 @@ def _loop() -> asyncio.AbstractEventLoop:
 
 
 @cache
-def _computer_of(_process: int) -> ThreadPoolExecutor:
-    # More threads would only fight over the interpreter lock.
-    return ThreadPoolExecutor(1, thread_name_prefix="expert-router-compute")
+def _computer_of(_process: int, is_long: bool) -> ThreadPoolExecutor:
+    # More threads would only fight over the interpreter lock, which long work mostly lets go of.
+    return ThreadPoolExecutor(3 if is_long else 1, thread_name_prefix="expert-router-compute")
 
 
-async def compute_aside(function: Callable[..., _Value], *arguments: object) -> _Value:
-    return await asyncio.get_running_loop().run_in_executor(_computer_of(os.getpid()), function, *arguments)
+async def compute_aside(function: Callable[..., _Value], *arguments: object, is_long: bool = False) -> _Value:
+    """Long work has its own queue. Otherwise cases under way would wait behind each wave of new ones."""
+    computer = _computer_of(os.getpid(), is_long)
+    return await asyncio.get_running_loop().run_in_executor(computer, function, *arguments)
 
 
 def wait_for(work: Coroutine[Any, Any, _Value]) -> _Value:

@@ -59,7 +59,9 @@ def _read(path: Path) -> Compiled | None:
     return parts
 
 
-def compiled(name: str, made_from: list[str], build: Callable[[], Compiled]) -> Compiled:
+def compiled(
+    name: str, made_from: list[str], build: Callable[[], Compiled], *, quietly: bool = False
+) -> Compiled:
     """What `build` returns, from the cache if it is there and whole."""
     key = hashlib.sha256("\n".join(made_from).encode()).hexdigest()[:16]
     path = cache_folder() / "knowledge" / f"{name}-{key}.npz"
@@ -69,7 +71,8 @@ def compiled(name: str, made_from: list[str], build: Callable[[], Compiled]) -> 
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if (parts := _read(path)) is None:
-                _log.warning("Compiling the %s. This happens once.", name.replace("-", " "))
+                if not quietly:
+                    _log.warning("Compiling the %s. This happens once.", name.replace("-", " "))
                 parts = build()
                 with atomic_file(path) as file:
                     np.savez(file, allow_pickle=False, **_pack(parts))

@@ -8,7 +8,7 @@ from expert_router.knowledge.ontology.sameness import are_one
 from expert_router.routing.confidence import Escalation, confidence
 from expert_router.routing.contradiction import FRESH_VIEW, leader_is_contradicted
 from expert_router.routing.news import is_news_to_a_model, nobody
-from expert_router.routing.top_k import TopKRouter
+from expert_router.routing.top_k import TopKRouter, is_opening
 
 
 @dataclass
@@ -19,7 +19,8 @@ class EscalatingRouter:
     sees_images: bool = False
 
     async def route(self, situation: Situation) -> Routing:
-        return await compute_aside(self._next if situation.discussion else self._first, situation)
+        pick = self._next if situation.discussion else self._first
+        return await compute_aside(pick, situation, is_long=is_opening(situation))
 
     def has_news(self, situation: Situation) -> bool:
         knowledge = self.top_k.roster.knowledge

@@ -51,7 +51,7 @@ def _shipped_vectors() -> dict[str, Vectors]:
 
 def _vectors(cues: Sequence[str]) -> Vectors:
     new = sorted(set(cues) - _shipped_vectors().keys())
-    known = _shipped_vectors() | dict(zip(new, load_encoder().encode(new), strict=True))
+    known = _shipped_vectors() | dict(zip(new, load_encoder().encode(new) if new else (), strict=True))
     return np.array([known[cue] for cue in cues])
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 
 from expert_router.core.case import PRESENTATION, Evidence
@@ -28,8 +29,14 @@ def _affirmed(text: str, leads: bool) -> Iterator[str]:
                 yield word[0]
 
 
+@lru_cache(1024)
+def _words_of(text: str, leads: bool) -> tuple[str, ...]:
+    """The earlier evidence is read again at each stage."""
+    return tuple(islice(_affirmed(text, leads), _MOST_WORDS))
+
+
 def story(evidence: Sequence[Evidence]) -> list[str]:
     """Its first words, less headings, denials and the family's illnesses."""
     items = sorted(about_patient(evidence), key=lambda item: _PLACES.get(item.modality, 1))
-    parts = (_affirmed(item.text[:_MOST_CHARACTERS], not place) for place, item in enumerate(items))
+    parts = (_words_of(item.text[:_MOST_CHARACTERS], not place) for place, item in enumerate(items))
     return list(islice(chain.from_iterable(parts), _MOST_WORDS))

@@ -30,6 +30,11 @@ class Ranking:
     """Best first."""
 
 
+def is_opening(situation: Situation) -> bool:
+    """Nobody has spoken, so the case is read and encoded now."""
+    return not (situation.earlier_opinions or situation.discussion)
+
+
 @dataclass
 class TopKRouter:
     roster: Roster
@@ -61,8 +66,7 @@ class TopKRouter:
         return parts
 
     def outlook(self, situation: Situation) -> Outlook:
-        has_opinions = situation.earlier_opinions or situation.discussion
-        opening = None if has_opinions else self._first_pick.chances(situation.evidence)
+        opening = self._first_pick.chances(situation.evidence) if is_opening(situation) else None
         return Outlook(measure(self.roster, situation, self._first_pick.chances), opening)
 
     def rank(self, outlook: Outlook, available: Collection[str], taken: Sequence[str] = ()) -> Ranking:
@@ -99,5 +103,5 @@ class TopKRouter:
         return Routing(experts=tuple(reasons), reasons=reasons, scores=tuple(ranking.scores))
 
     async def route(self, situation: Situation) -> Routing:
-        ranking = await compute_aside(self.ranking, situation)
+        ranking = await compute_aside(self.ranking, situation, is_long=is_opening(situation))
         return self.routing(ranking, ranking.scores[: self.k])

@@ -65,7 +65,7 @@ def _rare_collections() -> Iterator[None]:
     """Otherwise the collector walks the ontology and every request in flight again and again."""
     thresholds = gc.get_threshold()
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(max(thresholds[0], 50_000))
     try:
         yield
     finally:

@@ -5,16 +5,23 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, cycle, islice
+from typing import Any
 
-from expert_router.core.case import Case, accepted_names
+from expert_router.core.case import Case, Stage, accepted_names
 from expert_router.core.inquiry import Answer
+from expert_router.core.opinion import Opinion
+from expert_router.core.results import StageResult
 from expert_router.core.settings import Limits
 from expert_router.core.usage import Usage
+from expert_router.graph.state import Panel, Task
 from expert_router.llm.account import Account
 from expert_router.llm.budget import dollars, prompt_texts
 from expert_router.llm.gate import model_price
 from expert_router.llm.transport import Reply, Request, Transport
-from expert_router.runs.case_runner import CaseInProgress, CaseRunner
+from expert_router.routing.baselines import FixedRouter
+from expert_router.routing.signals import is_foreign
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec, as_run
+from expert_router.runs.models import model_use
 from expert_router.seeking.asking import questions
 from expert_router.seeking.items import items_of
 from expert_router.seeking.source import Chart
@@ -78,6 +85,35 @@ class _AlwaysAnswers:
         return Answer(outcome="none")
 
 
+class _Unfused:
+    """A task whose differential is left empty."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._task, name)
+
+    def fuse(self, stage: StageResult, opinions: Sequence[Opinion]) -> StageResult:
+        return stage
+
+
+class _PlainRunner(CaseRunner):
+    """Skips reading the evidence, which is most of the work, where that decides no call and no price."""
+
+    def panel(self, stages: Sequence[Stage] = ()) -> Panel:
+        panel = super().panel(stages)
+        return replace(panel, router=FixedRouter(self.settings.top_k), task=_Unfused(panel.task))
+
+
+def _is_plain(case: Case, real: PanelSpec) -> bool:
+    spec = real.spec
+    has_one_model = spec.model and all(model_use(profile) == "experts" for profile in real.profiles)
+    is_routed_otherwise = spec.strategy != "sparse" or spec.seek or real.own.router or case.record
+    first = next((stage.evidence for stage in as_run(case, spec).stages if stage.evidence), ())
+    return bool(has_one_model) and not (is_routed_otherwise or is_foreign(first))
+
+
 async def estimate_usage(
     cases: Sequence[Case], runner: CaseRunner, transports: Mapping[str, Transport]
 ) -> Usage:
@@ -85,9 +121,10 @@ async def estimate_usage(
     real = runner.built_from
     is_free = real.spec.seek and not real.spec.gatekeeper_model
     own = replace(real.own, experts=(), source=_AlwaysAnswers if is_free else None)
-    runner = CaseRunner(replace(real, own=own))
+    full, plain = (kind(replace(real, own=own)) for kind in (CaseRunner, _PlainRunner))
     counter, total = _Counter(transports, real.spec.limits), Usage()
     for case in cases if transports else ():
+        runner = plain if _is_plain(case, real) else full
         total += (await CaseInProgress(case, runner, counter).finish_or_fail()).usage
         for _ in accepted_names(case.reference) if "judge" in transports else ():
             total += counter.usage("judge", *_JUDGE_TOKENS)

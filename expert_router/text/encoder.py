@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -12,6 +12,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from expert_router.core.assistant import Job
 from expert_router.core.errors import ModelError
 from expert_router.files.storage import cache_folder
 
@@ -80,17 +81,21 @@ class _AnyModel:
 
         self._model = load_pretrained(SentenceTransformer, name)
         self.vocabulary_size: int = self._model.tokenizer.vocab_size
+        # Its tokenizer's settings are changed by each use.
+        self._lock = threading.Lock()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.zeros((0, self._model.get_embedding_dimension() or 0), dtype=np.float32)
-        vectors = self._model.encode(
-            list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
-        )
+        with self._lock:
+            vectors = self._model.encode(
+                list(texts), batch_size=32, normalize_embeddings=True, show_progress_bar=False
+            )
         return np.asarray(vectors, dtype=np.float32)
 
     def pieces(self, words: Sequence[str]) -> list[list[int]]:
-        return list(self._model.tokenizer(list(words), add_special_tokens=False)["input_ids"])
+        with self._lock:
+            return list(self._model.tokenizer(list(words), add_special_tokens=False)["input_ids"])
 
 
 def _default_model(local_files_only: bool = False) -> _Embedder:
@@ -108,23 +113,30 @@ class Encoder:
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.assistant: Job | None = None
+        self._embedder: _Embedder | None = None
         self._lock = threading.Lock()
 
-    @cached_property
+    @property
     def _model(self) -> _Embedder:
-        # As for sentence-transformers, a folder of that name comes before the hub.
-        is_default = self.name == DEFAULT_ENCODER and not Path(self.name).is_dir()
-        return _loaded(_default_model, self.name) if is_default else _AnyModel(self.name)
+        with self._lock:
+            if self._embedder is None:
+                # As for sentence-transformers, a folder of that name comes before the hub.
+                is_default = self.name == DEFAULT_ENCODER and not Path(self.name).is_dir()
+                self._embedder = _loaded(_default_model, self.name) if is_default else _AnyModel(self.name)
+            return self._embedder
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
-        with self._lock:
-            return self._model.encode(texts)
+        vectors = self.assistant(tuple(texts)) if self.assistant else None
+        return self._model.encode(texts) if vectors is None else vectors
+
+    def job_elsewhere(self) -> Callable[[], Job]:
+        return partial(_encoding_job, self.name)
 
     def rarities(self, words: Sequence[str]) -> list[float]:
         """From near 0 for everyday words to 1 for rare ones. A tokenizer numbers its pieces by frequency."""
-        with self._lock:
-            pieces, everyday = self._model.pieces(words), self._model.vocabulary_size / _EVERYDAY_SHARE
+        pieces, everyday = self._model.pieces(words), self._model.vocabulary_size / _EVERYDAY_SHARE
         return [
             math.log1p(ids[0] / everyday) / math.log1p(_EVERYDAY_SHARE) if len(ids) == 1 else 1.0
             for ids in pieces
@@ -134,3 +146,7 @@ class Encoder:
 @cache
 def load_encoder(name: str = DEFAULT_ENCODER) -> Encoder:
     return Encoder(name)
+
+
+def _encoding_job(name: str) -> Job:
+    return load_encoder(name).encode

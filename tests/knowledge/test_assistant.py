@@ -1,9 +1,10 @@
 import time
 
 from expert_router import Evidence
+from expert_router.core.assistant import assisted
 from expert_router.knowledge.ontology.sources import Sources
-from expert_router.knowledge.ranker.assistant import assisted
 from expert_router.knowledge.ranker.base import load_knowledge
+from expert_router.text.encoder import load_encoder
 
 TEXT = "A girl has hypokalemia and cramps, but no hypertension. Gout was ruled out. Read elsewhere."
 
@@ -22,3 +23,20 @@ def test_a_second_process_reads_the_same_and_is_gone_afterwards():
 
     assert knowledge.assistant is None
     assert ask((TEXT,)) is None
+
+
+def test_a_second_process_encodes_the_same():
+    encoder = load_encoder()
+    vectors = encoder.encode([TEXT])
+
+    with assisted(encoder):
+        for _ in range(1200):
+            if ask := encoder.assistant:
+                break
+            time.sleep(0.1)
+        assert (ask((TEXT,)) == vectors).all()
+    encoder.assistant = ask
+    try:
+        assert (encoder.encode([TEXT]) == vectors).all()
+    finally:
+        encoder.assistant = None

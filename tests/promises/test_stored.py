@@ -37,7 +37,9 @@ def holds(opened, saved):
     return opened == saved
 
 
-@pytest.mark.parametrize(("version", "succeeded"), [(1, [True, False]), (2, [True, True]), (3, [True, True])])
+@pytest.mark.parametrize(
+    ("version", "succeeded"), [(1, [True, False]), (2, [True, True]), (3, [True, True]), (4, [True, False])]
+)
 def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
     run = load_run(shutil.copytree(Path(__file__).with_name(f"format-{version}") / "run", tmp_path / "run"))
 
@@ -50,7 +52,7 @@ def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
     assert [result.status == "ok" for result in run.results] == succeeded
     calls = list(run.ledger())
     assert len(calls) == run.summary.paid.calls > 0
-    assert all(call.prompt and call.reply is not None for call in calls)
+    assert all(call.prompt and (call.reply is not None or call.error) for call in calls)
 
 
 def test_a_run_folder_can_still_be_reported_exported_and_scored(stored):
@@ -137,6 +139,21 @@ def released(tmp_path, server):
     info["settings"]["api_base"] = server.url
     (folder / "run.json").write_text(json.dumps(info))
     return folder
+
+
+def test_a_run_of_format_3_goes_on(tmp_path, examples, panel, server):
+    folder = Path(shutil.copytree(Path(__file__).with_name("format-3") / "run", tmp_path / "run"))
+    info = json.loads((folder / "run.json").read_bytes())
+    info["settings"]["api_base"] = server.url
+    (folder / "run.json").write_text(json.dumps(info))
+    old = load_run(folder)
+    results, calls = old.results, list(old.ledger())
+    settings = {name: info["settings"][name] for name in ("strategy", "top_k", "params")}
+    run = panel(**settings, limits={"max_calls": len(calls) + 20}).run(examples[:3], folder, progress=False)
+
+    assert (run.info.format_version, run.results[:2], run.summary.cases) == (4, results, 3)
+    assert list(run.ledger())[: len(calls)] == calls
+    assert run.summary.paid.calls == len(calls) + len(server.requests)
 
 
 def records(folder):

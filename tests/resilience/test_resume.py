@@ -1,3 +1,5 @@
+import _thread
+import asyncio
 import json
 import os
 import resource
@@ -10,6 +12,7 @@ import pytest
 from model_server import Answer, agreeable
 
 from expert_router import Case, ExpertRouter, InputError, LimitError, load_run
+from expert_router.core.background import wait_for
 
 CASES = [
     Case(id=f"c{n}", reference="Frostbite", stages=[f"Numb toes, day {n}.", "Blisters."]) for n in range(4)
@@ -158,3 +161,23 @@ def test_faults_change_no_answer(panel, server, unbroken, tmp_path):
     assert [result.stages for result in run.results] == [result.stages for result in unbroken.results]
     assert run.summary.calls_per_case == 7
     assert run.summary.usage.calls == len(server.requests) > 28
+
+
+def test_ctrl_c_is_heard_even_where_no_wait_can_be_interrupted():
+    """This sets the interpreter's flag and wakes nothing, as Ctrl-C does on Windows."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    finished = []
+
+    async def work():
+        await asyncio.sleep(0.2)
+        _thread.interrupt_main()
+        await asyncio.sleep(20)
+        finished.append(True)
+
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            wait_for(work())
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+    assert finished == []

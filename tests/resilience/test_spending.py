@@ -164,3 +164,12 @@ def test_a_request_given_up_while_it_waits_for_the_pace_is_not_counted(server):
     wait_for(calls())
 
     assert len(server.requests) == 1
+
+
+def test_a_second_estimate_needs_no_heavy_import_and_is_the_same(command, tmp_path):
+    arguments = "run examples --limit 2 --out run --model openai/gpt-4o --param temperature=0.5 --dry-run"
+    first, second = (command(*arguments.split(), PYTHONPROFILEIMPORTTIME="1") for _ in range(2))
+    imported = {line.rpartition("|")[2].strip() for line in second.stderr.splitlines()}
+
+    assert (first.stdout, "$" in first.stdout) == (second.stdout, True)
+    assert imported & {"langgraph", "litellm", "torch"} == {"langgraph"}

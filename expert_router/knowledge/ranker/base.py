@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from expert_router.core.assistant import Job
 from expert_router.core.case import Evidence
 from expert_router.core.staging import about_patient
 from expert_router.knowledge.ontology.concepts import load_ontology
@@ -103,8 +104,11 @@ class KnowledgeBase:
         # The router and every expert at a stage ask about the same evidence.
         self._passage = lru_cache(8 * _CASES_IN_FLIGHT)(self._read_passage)
         self._assessment = lru_cache(_CASES_IN_FLIGHT)(self._assess)
-        self.assistant: Callable[[tuple[str, ...]], Scored | None] | None = None
+        self.assistant: Job | None = None
         """While it is set, it is asked to `score` first."""
+
+    def job_elsewhere(self) -> Callable[[], Job]:
+        return partial(_scoring_job, self.ontology.sources)
 
     def _read_passage(self, text: str, age: float | None) -> Passage:
         return read_passage(self._recognizer, text, age)
@@ -130,3 +134,7 @@ class KnowledgeBase:
 def load_knowledge(sources: Sources) -> KnowledgeBase:
     """The one knowledge base of these sources in this process."""
     return KnowledgeBase(sources)
+
+
+def _scoring_job(sources: Sources) -> Job:
+    return load_knowledge(sources).score

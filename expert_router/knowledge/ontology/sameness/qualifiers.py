@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import pairwise
 
-from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.cache import code_fingerprint, compiled
+from expert_router.knowledge.ontology.concepts import Ontology, ontology_fingerprint
 from expert_router.text.words import Word, key_set, loosen, word_key, word_keys
 
 Qualifiers = dict[str, frozenset[str]]
@@ -84,6 +85,17 @@ def only_qualifies(words: Sequence[Word]) -> bool:
 
 @cache
 def _organisms(ontology: Ontology) -> frozenset[str]:
+    made_from = [
+        code_fingerprint("knowledge/ontology/sameness/qualifiers"),
+        *ontology_fingerprint(ontology.sources),
+    ]
+    parts = compiled(
+        "organisms", made_from, lambda: {"keys": sorted(_named_as_causes(ontology))}, quietly=True
+    )
+    return frozenset(parts["keys"])
+
+
+def _named_as_causes(ontology: Ontology) -> frozenset[str]:
     """Mondo gives each infection a synonym of the form "<organism> caused <disease>"."""
     named = {
         key

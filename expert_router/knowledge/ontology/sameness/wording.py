@@ -9,7 +9,8 @@ from itertools import permutations
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.cache import code_fingerprint, compiled
+from expert_router.knowledge.ontology.concepts import Ontology, ontology_fingerprint
 from expert_router.knowledge.ontology.names import is_abbreviation
 from expert_router.knowledge.ontology.sameness.contrasts import word_slots
 from expert_router.knowledge.ontology.sameness.qualifiers import INCIDENTAL, opposition
@@ -53,6 +54,19 @@ def is_known(key: str, ontology: Ontology) -> bool:
 @cache
 def interchangeable_words(ontology: Ontology) -> dict[str, list[str]]:
     """Words that often tell apart two names of one disease, and hardly ever two diseases."""
+    code = code_fingerprint(
+        *(
+            f"knowledge/ontology/sameness/{n}"
+            for n in ("wording", "contrasts", "qualifiers", "roots", "wordlists")
+        )
+    )
+    made_from = [code, *ontology_fingerprint(ontology.sources)]
+    return dict(
+        compiled("word-swaps", made_from, lambda: {"words": _swapped_words(ontology)}, quietly=True)["words"]
+    )
+
+
+def _swapped_words(ontology: Ontology) -> dict[str, list[str]]:
     slots = defaultdict(list)
     for bag, concepts in ontology.diseases.loose.items():
         for rest, key in word_slots(bag, shortest=4):

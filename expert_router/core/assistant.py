@@ -1,13 +1,23 @@
-"""A second process that reads evidence, so that the first has its core free for requests."""
+"""A second process that takes over one kind of work, so that the first is free for requests."""
 
+import gc
 import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, Protocol
 
-from expert_router.knowledge.ranker.base import KnowledgeBase, Scored, load_knowledge
+Job = Callable[[tuple[str, ...]], Any]
+
+
+class Assistable(Protocol):
+    assistant: Job | None
+    """While it is set, it is asked first. If it gives None, it has gone, and its owner must do the work."""
+
+    def job_elsewhere(self) -> Callable[[], Job]:
+        """What another process calls to get the same job. It must be small, and fit to pickle."""
 
 
 class _Assistant:
@@ -22,24 +32,22 @@ class _Assistant:
         )
         self._lock = threading.Lock()
 
-    def exchange(self, message: object) -> Scored | None:
-        """None if it has gone, and the caller must do the work itself."""
+    def exchange(self, message: object) -> Any:
         assert self.process.stdin is not None and self.process.stdout is not None
         with self._lock, suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
-            pickle.dump(message, self.process.stdin)
+            self.process.stdin.write(pickle.dumps(message))
             self.process.stdin.flush()
-            answer: Scored = pickle.load(self.process.stdout)
-            return answer
+            return pickle.loads(pickle.load(self.process.stdout))
         return None
 
 
 @contextmanager
-def assisted(knowledge: KnowledgeBase) -> Iterator[None]:
+def assisted(owner: Assistable) -> Iterator[None]:
     assistant = _Assistant()
 
     def join_when_ready() -> None:
-        if assistant.exchange(knowledge.ontology.sources):
-            knowledge.assistant = assistant.exchange
+        if assistant.exchange(owner.job_elsewhere()) is not None:
+            owner.assistant = assistant.exchange
 
     starting = threading.Thread(target=join_when_ready, daemon=True)
     starting.start()
@@ -48,16 +56,18 @@ def assisted(knowledge: KnowledgeBase) -> Iterator[None]:
     finally:
         assistant.process.kill()
         starting.join()
-        knowledge.assistant = None
+        owner.assistant = None
         with suppress(OSError), assistant.process:
             pass
 
 
 def _serve() -> None:
     """It ends with an error when the other end of its pipe closes."""
-    knowledge, texts = load_knowledge(pickle.load(sys.stdin.buffer)), ("A first text, to warm up with.",)
+    gc.set_threshold(100_000)
+    job, texts = pickle.load(sys.stdin.buffer)(), ("A first text, to warm up with.",)
     while True:
-        pickle.dump(knowledge.score(texts), sys.stdout.buffer)
+        # As one string of bytes it is read in one go, without a wait for the interpreter lock at each piece.
+        pickle.dump(pickle.dumps(job(texts)), sys.stdout.buffer)
         sys.stdout.buffer.flush()
         texts = pickle.load(sys.stdin.buffer)
 
