@@ -1,4 +1,4 @@
-"""The batch runner under faults, kills and load, on MAC."""
+"""The batch runner under rate limits, outages, faults, kills and load, on MAC."""
 
 import argparse
 import os
@@ -7,13 +7,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
-from scripted_server import scripted_server
+from scripted_server import Answer, scripted_server
 
 from expert_router import Run, load_cases, load_run
 
 KILLS, DELAY, IN_FLIGHT = 10, 0.5, 32
+CASES, TOKENS_A_MINUTE, OUTAGE_SECONDS = 100, 200_000, 60
 AS_SHIPPED = "from expert_router.cli import main; main()"
 IN_ONE_PROCESS = f"from expert_router import api; api._MANY_AT_ONCE *= 1000; {AS_SHIPPED}"
 
@@ -60,6 +62,39 @@ def faults(folder: Path) -> None:
     print(f"Killed {KILLS} times, the same results and calls: {answers(killed) == answers(unbroken)}")
 
 
+def limits(folder: Path) -> None:
+    """The account's first minute of tokens is there at the start, so only the rest must be waited for."""
+    for slides, says_when in product((False, True), repeat=2):
+        limit = {"tokens": TOKENS_A_MINUTE, "seconds": 60, "slides": slides, "says_when": says_when}
+        out = folder / f"limit-{slides}-{says_when}"
+        with scripted_server(delay=DELAY, limit=limit) as address:
+            start("mac", out, *with_model(address), "--limit", CASES).wait()
+        run = load_run(out)
+        summary, refused = run.summary, [call.refused for call in run.ledger()]
+        allowed = 60 * (summary.paid.prompt_tokens / TOKENS_A_MINUTE - 1)
+        print(
+            f"{'Sliding window' if slides else 'Bucket'}, {'with' if says_when else 'without'} Retry-After: "
+            f"{summary.cases} cases, {summary.failed} failed, {summary.expert_failures} opinions lost, "
+            f"{sum(refused) / len(refused):.1%} of {len(refused)} requests refused, "
+            f"{run.info.seconds / allowed:.2f} times the {allowed:.0f} s that the limit allows."
+        )
+
+
+def outage(folder: Path) -> None:
+    runs, priced = {}, ["--limit", CASES, "--price", "openai/scripted=2.5,10"]
+    for name, answer in {"unbroken": None, "503": Answer(status=503), "dropped": Answer(drop=True)}.items():
+        with scripted_server(delay=DELAY, outage=answer and (300, OUTAGE_SECONDS, answer)) as address:
+            code = start("mac", folder / f"outage-{name}", *with_model(address), *priced).wait()
+        run = runs[name] = load_run(folder / f"outage-{name}")
+        calls, unbroken = list(run.ledger()), runs["unbroken"]
+        print(
+            f"{name}: exit code {code}; the unbroken run's results: {answers(run) == answers(unbroken)}; "
+            f"{sum(call.refused for call in calls)} requests refused; "
+            f"${sum(call.at_most for call in calls if call.cost is None):.2f} held; "
+            f"longer by {(run.info.seconds - unbroken.info.seconds) / OUTAGE_SECONDS:.2f} of the outage."
+        )
+
+
 def throughput(folder: Path) -> None:
     for name, program in {"as shipped": AS_SHIPPED, "in one process": IN_ONE_PROCESS}.items():
         with scripted_server(delay=DELAY) as address:
@@ -81,7 +116,7 @@ def scaling(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"faults": faults, "throughput": throughput, "scaling": scaling}
+    parts = {part.__name__: part for part in (limits, outage, faults, throughput, scaling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")
     names = parser.parse_args().parts or parts
