@@ -37,6 +37,8 @@ def litellm() -> Any:
 
     # Its own types draw these from pydantic at the first call.
     warnings.filterwarnings("ignore", r".* using the `ReadOnly` qualifier", UserWarning)
+    # And this when a request is cancelled, as at the end of a run with a bad key.
+    warnings.filterwarnings("ignore", r"coroutine '\w+\.a\w*completion' was never awaited", RuntimeWarning)
     litellm.suppress_debug_info = True
     return litellm
 

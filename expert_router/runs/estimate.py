@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count, cycle, islice
 from typing import Any
 
@@ -11,6 +11,7 @@ from expert_router.core.case import Case, Stage, accepted_names
 from expert_router.core.inquiry import Answer
 from expert_router.core.opinion import Opinion
 from expert_router.core.results import StageResult
+from expert_router.core.routing import Routing, Situation
 from expert_router.core.settings import Limits
 from expert_router.core.usage import Usage
 from expert_router.graph.state import Panel, Task
@@ -18,7 +19,6 @@ from expert_router.llm.account import Account
 from expert_router.llm.budget import dollars, prompt_texts
 from expert_router.llm.gate import model_price
 from expert_router.llm.transport import Reply, Request, Transport
-from expert_router.routing.baselines import FixedRouter
 from expert_router.routing.signals import is_foreign
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec, as_run
 from expert_router.runs.models import model_use
@@ -98,12 +98,23 @@ class _Unfused:
         return stage
 
 
+@dataclass
+class _OneNewcomer:
+    """At each stage one expert leaves and one joins, so that the others have notes in their prompts."""
+
+    k: int
+
+    async def route(self, situation: Situation) -> Routing:
+        first = max(len(situation.notes) - self.k + 1, 0)
+        return Routing(experts=tuple(islice(cycle(situation.experts), first, first + self.k)))
+
+
 class _PlainRunner(CaseRunner):
     """Skips reading the evidence, which is most of the work, where that decides no call and no price."""
 
     def panel(self, stages: Sequence[Stage] = ()) -> Panel:
         panel = super().panel(stages)
-        return replace(panel, router=FixedRouter(self.settings.top_k), task=_Unfused(panel.task))
+        return replace(panel, router=_OneNewcomer(self.settings.top_k), task=_Unfused(panel.task))
 
 
 def _is_plain(case: Case, real: PanelSpec) -> bool:

@@ -62,7 +62,7 @@ class Run:
         try:
             summary = folder.read(folder.summary_file, Summary)
             grades = list(folder.read_lines(folder.grades_file, Grade))
-            if len(grades) == summary.cases:
+            if len(grades) >= summary.cases:
                 return grades, summary
             fault = f"{folder.grades_file} has {len(grades):,} of {summary.cases:,} cases."
         except FileNotFoundError:

@@ -31,7 +31,7 @@ def test_the_folder_has_the_promised_keys_and_opens_again(examples, tmp_path):
     assert {"name", "experts", "differential"} <= line["stages"][0].keys()
     assert {"calls", "prompt_tokens", "completion_tokens", "cost"} <= line["usage"].keys()
     info = json.loads((tmp_path / "run.json").read_text())
-    assert info["format_version"] == 3
+    assert info["format_version"] == 4
     assert {"package", "hpo", "mondo", "prompts"} <= info["versions"].keys()
     again = load_run(tmp_path)
     assert (again.results, again.summary) == (run.results, run.summary)
@@ -59,7 +59,7 @@ def test_a_failed_case_keeps_its_cause_and_its_place_in_the_totals(panel, server
 
     assert [result.case_id for result in run.results] == ["fails", "right", "unlabelled"]
     assert "the gremlins" in run.results[0].status
-    assert len(run.results[0].stages) == 1
+    assert [bool(stage.differential) for stage in run.results[0].stages] == [True, False]
     figures = run.summary.figures
     # Two cases begin alike, so the slower one may find its replies in the cache.
     sent = run.summary.usage.calls - run.summary.usage.cached

@@ -141,10 +141,11 @@ def test_a_narrow_screen_does_not_scroll_sideways(open_report, ward_run, case):
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
-def test_a_failed_case_shows_why_and_the_stages_it_finished(open_report, ward_run):
+def test_a_failed_case_shows_why_and_the_stage_that_failed(open_report, ward_run):
     page = open_report(ward_run, "ward-3")
 
-    assert texts(page, ".timeline h2") == ["history", "Conclusion"]
+    assert texts(page, ".timeline h2") == ["history", "tests", "Conclusion"]
+    assert "No opinion: " in texts(page, ".timeline .opinion .warning")[-1]
     assert texts(page, ".timeline .warning") == [ward_run.results[3].status]
 
 
