@@ -19,10 +19,6 @@ _MORE_ROOM = (
 )
 
 
-def _with_note(request: Request, text: str) -> Request:
-    return replace(request, messages=[*request.messages, {"role": "user", "content": text}])
-
-
 @dataclass
 class ModelClient:
     model: str
@@ -48,12 +44,13 @@ class ModelClient:
         keys = []
         for _ in range(_ASKS):
             reply = await self._answer(request)
+            current_account().latest.append(reply.key)
             try:
                 return cast(_Shape, parse_reply(reply, model) if model else whole_text(reply))
             except UnusableReplyError as error:
                 keys.append(reply.key)
                 problem = str(error)
-                request = _with_note(first, f"Your reply could not be used: {problem}. {briefly}")
+                request = first.with_note(f"Your reply could not be used: {problem}. {briefly}")
         current_account().unusable += keys
         remedy = _MORE_ROOM * (problem == CUT_OFF)
         raise UnusableReplyError(

@@ -17,7 +17,7 @@ _FEWEST = 256
 """No window is smaller. A server that reports less is not counting."""
 _WINDOW_STEP, _PAST_A_STEP = 512, (0, 2)
 """A slight cut leaves a count that fits the size, but it is a usual window, or half of one and two more."""
-_ADDED = "\n\nThis sentence only makes the prompt a little longer."
+_ADDED = "This sentence only makes the prompt a little longer."
 
 
 def _share(request: Request, reply: Reply) -> float:
@@ -26,11 +26,7 @@ def _share(request: Request, reply: Reply) -> float:
 
 
 def lengthened(request: Request) -> Request:
-    """Within its last message: given one more, Ollama would drop the others whole."""
-    *earlier, last = request.messages
-    content = last["content"]
-    longer = content + _ADDED if isinstance(content, str) else [*content, {"type": "text", "text": _ADDED}]
-    return replace(request, role="check", messages=[*earlier, last | {"content": longer}])
+    return replace(request.with_note(_ADDED), role="check")
 
 
 def cut_error(tokens: int) -> ModelError:

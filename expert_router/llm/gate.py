@@ -80,7 +80,7 @@ class Gate:
         with server.in_use():
             reply = await self._answer(request, account, key)
             _charge(account, reply)
-            if server.cut_prompts.suspects(request, reply):
+            if not reply.was_read_whole:
                 await self._check_read_whole(request, reply, account)
         return reply
 
@@ -203,7 +203,6 @@ class Gate:
 
 
 def _charge(account: Account, reply: Reply) -> None:
-    account.latest.append(reply.key)
     account.usage += Usage(
         prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens, cost=reply.cost
     )

@@ -1,6 +1,6 @@
 """A single request to a model and its raw reply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 Message = dict[str, Any]
@@ -27,6 +27,17 @@ class Request:
     temperature: float = 0.0
     seed: int = 0
     """It differs between repeats of a run, and between samples of a prompt."""
+
+    def with_note(self, note: str) -> "Request":
+        """Within the last message: to make room for one more, Ollama would drop the evidence whole."""
+        *earlier, last = self.messages
+        content = last["content"]
+        if last["role"] != "user":
+            return replace(self, messages=[*self.messages, {"role": "user", "content": note}])
+        longer = (
+            f"{content}\n\n{note}" if isinstance(content, str) else [*content, {"type": "text", "text": note}]
+        )
+        return replace(self, messages=[*earlier, last | {"content": longer}])
 
 
 @dataclass(frozen=True)

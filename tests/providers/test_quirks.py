@@ -193,3 +193,12 @@ def test_vertex_without_googles_packages_says_what_to_install(monkeypatch):
         monkeypatch.setitem(sys.modules, "google.auth", None)
     with pytest.raises(InputError, match="pip install google-auth"):
         ExpertRouter("vertex_ai/gemini-2.5-flash")
+
+
+def test_asking_again_adds_no_message_that_could_push_the_evidence_out(diagnose, server):
+    server.respond = lambda request: "Pardon?" if len(server.requests) == 1 else GOOD
+    diagnose()
+    first, second = (request.body["messages"] for request in server.requests)
+
+    assert len(second) == len(first)
+    assert second[-1]["content"].startswith(first[-1]["content"] + "\n\nYour reply could not be used")

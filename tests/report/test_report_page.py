@@ -145,8 +145,9 @@ def test_a_failed_case_shows_why_and_the_stage_that_failed(open_report, ward_run
     page = open_report(ward_run, "ward-3")
 
     assert texts(page, ".timeline h2") == ["history", "tests", "Conclusion"]
-    assert "No opinion: " in texts(page, ".timeline .opinion .warning")[-1]
-    assert texts(page, ".timeline .warning") == [ward_run.results[3].status]
+    *lost, status = texts(page, ".timeline .warning")
+    assert [notice.startswith("No opinion: ") for notice in lost] == [True] * 3
+    assert [status] == [ward_run.results[3].status]
 
 
 def test_many_cases_come_a_page_at_a_time(open_report, ward_run, tmp_path):

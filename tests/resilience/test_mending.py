@@ -8,6 +8,7 @@ import pytest
 from model_server import Answer, ModelServer, agreeable, conclusion, opinion
 
 from expert_router import Case, InputError, Scorer, load_run, show_case, write_report
+from expert_router.protocols import Opinion, Profile
 
 CASES = [
     Case(id=f"c{n}", reference="Frostbite", stages=[f"Numb toes, day {n}.", "Blisters on the toes."])
@@ -237,3 +238,18 @@ def test_a_damaged_shared_cache_or_reply_is_replaced_but_another_file_is_left_al
         cache.execute("UPDATE replies_1 SET reply = '{' WHERE rowid = 1")
     with pytest.warns(UserWarning, match="asked for again"):
         assert go("b", "replies.sqlite").summary.usage.cached == 6
+
+
+def test_a_reply_that_trips_an_expert_of_ones_own_is_not_replayed(panel, server, tmp_path):
+    class Counter:
+        profile = Profile(id="counter", field="counting")
+
+        async def consult(self, brief, context):
+            probability = float(await context.ask("How likely?"))
+            return Opinion(hypotheses=[{"name": "Frostbite", "probability": probability}])
+
+    router = panel(experts=[Counter()], strategy="dense", stop_after=1)
+    for said, failed in (("quite", 1), ("0.5", 0)):
+        server.respond = lambda request, said=said: agreeable(request) if request.role else said
+
+        assert router.run(CASES[:1], tmp_path, progress=False).summary.failed == failed
