@@ -1,6 +1,7 @@
 """The batch runner under rate limits, outages, faults, kills and load, on MAC."""
 
 import argparse
+import math
 import os
 import random
 import subprocess
@@ -71,7 +72,9 @@ def limits(folder: Path) -> None:
             start("mac", out, *with_model(address), "--limit", CASES).wait()
         run = load_run(out)
         summary, refused = run.summary, [call.refused for call in run.ledger()]
-        allowed = 60 * (summary.paid.prompt_tokens / TOKENS_A_MINUTE - 1)
+        minutes = summary.paid.prompt_tokens / TOKENS_A_MINUTE - 1
+        # A sliding window gives each token back a whole minute later, and not before.
+        allowed = 60 * (math.ceil(minutes) if slides else minutes)
         print(
             f"{'Sliding window' if slides else 'Bucket'}, {'with' if says_when else 'without'} Retry-After: "
             f"{summary.cases} cases, {summary.failed} failed, {summary.expert_failures} opinions lost, "

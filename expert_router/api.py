@@ -292,6 +292,15 @@ class ExpertRouter:
             finally:
                 wait_for(gate.close(wait=True))
                 gate.forget(account.unusable)
+            if judge and (
+                unscored := [grade.score for grade in run.grades if grade.score and grade.is_unscored]
+            ):
+                warnings.warn(
+                    f"The judge left {len(unscored):,} of {len(run.grades):,} cases unscored, and they count "
+                    "as not correct. Run the same again to ask it again. "
+                    f"The first cause: {unscored[0].note}",
+                    stacklevel=3,
+                )
         return run
 
 

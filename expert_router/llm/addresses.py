@@ -31,6 +31,7 @@ def address_arguments(address: str, provider: str) -> dict[str, Any]:
         return {"api_base": address}
     parts = urlsplit(address)
     path, query = parts.path.rstrip("/").removesuffix("/chat/completions"), dict(parse_qsl(parts.query))
+    path = path.removesuffix("/openai/responses").removesuffix("/responses")
     arguments: dict[str, Any] = {"api_base": urlunsplit((parts.scheme, parts.netloc, path, "", ""))}
     if provider == "azure" and _VERSION in query:
         arguments["api_version"] = query.pop(_VERSION)

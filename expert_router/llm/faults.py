@@ -31,6 +31,8 @@ _QUOTA = re.compile(
     r"|reached your specified.{0,20}usage limits|enforced_spend_limit|quotaId\W+\w+PerDay",
     re.I,
 )
+_OF_A_MINUTE = re.compile(r"allocated quota|token-limit", re.I)
+"""Alibaba gives its rate limit the code of a spent quota."""
 _BAD_KEY = re.compile(r"api[ _-]?key|credentials", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(?:invalid|unknown|not a valid) model|model.{0,80}(?:not found|does not exist)", re.I
@@ -46,6 +48,18 @@ _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 class SchemaRefusedError(ModelError):
     """The server does not take a JSON schema."""
+
+
+class ForbiddenError(UnavailableError):
+    """A 403 that may be about the account, or about this one prompt."""
+
+
+class NotFoundError(UnavailableError):
+    """A 404. From a server that has answered before, it is a proxy's or a tunnel's word for an outage."""
+
+
+class UnreadableError(ModelError):
+    """The model answered, and may bill for it, in a form that the provider's library cannot read."""
 
 
 @dataclass(eq=False)
@@ -106,7 +120,10 @@ def as_model_error(
 ) -> ModelError:
     everything = " ".join(f"{cause} {getattr(cause, 'code', '')}" for cause in _causes(error))
     kinds = " ".join(type(cause).__name__ for cause in _causes(error))
-    said = " ".join(_WRAPPING.sub("", without_secrets(str(error), secrets)).split())[:400]
+    # The library leaves out an error that is a bare text, and no object.
+    body = next((b for cause in _causes(error) if isinstance(b := getattr(cause, "body", None), str)), "")
+    whole = str(error) if body.strip() in str(error) else f"{error}: {body}"
+    said = " ".join(_WRAPPING.sub("", without_secrets(whole, secrets)).split())[:400]
     said = writable(said) or type(error).__name__
     status = getattr(error, "status_code", None) or 0
     if _NO_CONNECTION.search(kinds):
@@ -123,12 +140,20 @@ def as_model_error(
             f"One request is more than the account may send {model} in a minute. Lower max_tokens, which "
             f"counts towards that, or have the limit raised: {said}"
         )
-    if status == 402 or _QUOTA.search(everything) or _QUOTA.search(said):
+    if "Invalid response object" in said:
+        return UnreadableError(
+            f"The reply of {model} is not in the form of its provider's protocol. If the server is another "
+            "provider's, name the model after that one, as in mistral/NAME."
+        )
+    is_of_a_minute = status == 429 and _OF_A_MINUTE.search(said)
+    if status == 402 or (_QUOTA.search(f"{everything} {said}") and not is_of_a_minute):
         return UnavailableError(f"The quota for {model} is spent: {said}")
+    if status == 403 and not _BAD_KEY.search(said):
+        return ForbiddenError(f"The server forbids this request to {model}: {said}")
     if status in (401, 403) or (status != 429 and _BAD_KEY.search(said)):
         return UnavailableError(f"The key for {model} is missing or was refused: {said}")
     if status == 404 or _UNKNOWN_MODEL.search(said):
-        return UnavailableError(f"The server does not know {model}, or the address is wrong: {said}")
+        return NotFoundError(f"The server does not know {model}, or the address is wrong: {said}")
     if status in (400, 413, 422) and _TOO_LONG.search(said):
         return ModelError(f"The prompt is too long for {model}, and evidence is never dropped to fit: {said}")
     if status in (400, 422) and sent_schema and _ABOUT_SCHEMA.search(said):

@@ -15,7 +15,13 @@ from expert_router.llm.account import Account
 from expert_router.llm.budget import Budget, Spending, dollars, most_it_can_cost
 from expert_router.llm.cache import ReplyCache, cache_key
 from expert_router.llm.cut_prompts import cut_error, lengthened
-from expert_router.llm.faults import PassingError, SchemaRefusedError, as_model_error
+from expert_router.llm.faults import (
+    NotFoundError,
+    PassingError,
+    SchemaRefusedError,
+    UnreadableError,
+    as_model_error,
+)
 from expert_router.llm.ledger import Ledger
 from expert_router.llm.retries import until_answered
 from expert_router.llm.server_watch import Notify, ServerWatch, log_delay
@@ -57,6 +63,8 @@ class Gate:
         per_minute = limits.requests_per_minute
         self._spacing = AsyncLimiter(1, 60 / per_minute) if per_minute else None
         self._in_flight: set[asyncio.Task[Reply]] = set()
+        self._dearest = dict.fromkeys(transports, 0.0)
+        """A provider may report more than its list price allows for."""
         self.notify: Notify = log_delay
         watches = {
             (t.name, t.address): ServerWatch(t.name, limits.outage_wait, lambda *told: self.notify(*told))
@@ -118,6 +126,7 @@ class Gate:
         price = model_price(transport, self._limits)
         longest = transport.longest_reply(self._limits.max_tokens)
         at_most = most_it_can_cost(request, price, longest) if price else 0.0
+        at_most = max(at_most, self._dearest[request.model])
         with ExitStack() as unless_sent:
             await self._slots.acquire()
             unless_sent.callback(self._slots.release)
@@ -155,6 +164,8 @@ class Gate:
         try:
             answer = await self._attempt(request)
             seconds = time.monotonic() - started
+            if isinstance(answer, NotFoundError) and server.outage.was_ever_up:
+                answer = PassingError(str(answer))
             if isinstance(answer, PassingError):
                 answer.seconds, counts = seconds, seconds > answer.free_within
                 server.failed(answer, started)
@@ -162,12 +173,14 @@ class Gate:
                 server.answered(started)
             if isinstance(answer, Reply):
                 cost = self._cost(answer, self._transports[request.model])
+                if cost and cost > at_most > 0:
+                    self._dearest[request.model] = max(cost, self._dearest[request.model])
                 is_whole = not server.cut_prompts.suspects(request, answer)
                 answer = replace(answer, key=key, cost=cost, was_read_whole=is_whole)
                 if self._cache and key and is_whole:
                     self._cache.put(answer)
             elif not isinstance(answer, PassingError):
-                counts = False
+                counts = isinstance(answer, UnreadableError)
             if self._ledger:
                 charged = (at_most if cost is None else cost) if counts else None
                 self._ledger.close_entry(

@@ -144,10 +144,13 @@ class Ledger(SqliteTable):
             ).fetchone()
         )
 
+    def is_empty(self) -> bool:
+        return self.execute("SELECT 1 FROM calls LIMIT 1").fetchone() is None
+
     def note_loss(self, at_most: float) -> None:
-        """One entry stands for those of a damaged ledger, so that their cost is unknown and not 0."""
+        """One entry stands for those of a lost ledger, so that their cost is unknown and not 0."""
         self.execute(
             "INSERT INTO calls (role, model, retry, started, prompt, at_most, outcome, error)"
-            " VALUES ('lost', '', 0, ?, '[]', ?, 'answered', 'The earlier ledger was damaged.')",
+            " VALUES ('lost', '', 0, ?, '[]', ?, 'answered', 'The earlier ledger was lost.')",
             [datetime.now(UTC).isoformat(), at_most],
         )

@@ -19,6 +19,8 @@ class Outage:
         self.answered_up_to = -math.inf
         """When the latest request that got an answer was sent."""
         self.was_ever_up = False
+        self.is_confirmed = False
+        """A request that cannot be at fault has failed too."""
         self._since: float | None = None
         self._faults = 0
 
@@ -36,7 +38,7 @@ class Outage:
 
     def sent(self, now: float) -> None:
         if self.is_on:
-            pause = _SHARE_OF_THE_OUTAGE * self.seconds(now)
+            pause = _SHARE_OF_THE_OUTAGE * min(self.seconds(now), self._longest / 2)
             self.next_at = now + min(max(pause, _SHORTEST_PAUSE), _LONGEST_PAUSE)
 
     def answered(self, sent_at: float) -> None:
@@ -45,6 +47,7 @@ class Outage:
 
     def forget(self) -> None:
         self._since, self._faults, self.next_at = None, 0, -math.inf
+        self.is_confirmed = False
 
     def failed(self, fault: PassingError, now: float) -> None:
         self._since = now if self._since is None else self._since

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from expert_router.core.errors import ModelError, UnavailableError
-from expert_router.llm.faults import PassingError
+from expert_router.llm.faults import ForbiddenError, PassingError
 from expert_router.llm.server_watch import ServerWatch
 from expert_router.llm.transport import Reply
 
@@ -33,7 +33,11 @@ async def until_answered(
             return await send(retry)
         except PassingError as error:
             fault, retry = error, retry + 1
-        if fault.kind in ("throttled", "unreachable"):
+        except ForbiddenError as error:
+            # If it is the account that is forbidden, the check raises the same.
+            await _is_up(send_check, server)
+            raise ModelError(str(error)) from error
+        if fault.kind in ("throttled", "unreachable") or server.outage.is_confirmed:
             server.give_up_if_hopeless(fault)
         if fault.kind in ("throttled", "adjusted"):
             continue
@@ -60,6 +64,7 @@ async def _is_up(send_check: Callable[[], Awaitable[Reply]], server: ServerWatch
     try:
         await send_check()
     except PassingError as fault:
+        server.outage.is_confirmed = True
         server.give_up_if_hopeless(fault)
         return False
     except UnavailableError:

@@ -15,8 +15,8 @@ from expert_router.llm.pace import Pace
 
 Notify = Callable[[str, bool], None]
 """Is told why requests are held back, or "" once they are not, and whether that is worth a line in a log."""
-_WORTH_TELLING_AFTER = 1.0
-_BETWEEN_LINES = {"down": 60.0, "slowed": 600.0}
+_WORTH_TELLING_AFTER, _LONG_PAUSE = 1.0, 20.0
+_BETWEEN_LINES = {"down": 60.0, "paused": 120.0, "slowed": 600.0}
 
 
 def log_delay(text: str, is_news: bool) -> None:
@@ -102,6 +102,8 @@ class ServerWatch:
             kind, text = "down", f"waiting out an outage of {self._model}, {waited}"
         elif self._pace.has_slowed:
             kind, text = "slowed", f"slowed by the rate limit of {self._model}"
+            if (pause := self._pace.next_at - now) > _LONG_PAUSE:
+                kind, text = "paused", f"{text}, which asks for a pause of {_clock(pause)}"
         is_news = bool(kind) and now - self._told[kind] >= _BETWEEN_LINES[kind]
         if is_news:
             self._told[kind] = now

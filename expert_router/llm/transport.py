@@ -8,6 +8,7 @@ Message = dict[str, Any]
 Schema = dict[str, Any]
 Price = tuple[float, float]
 """US dollars for a million tokens read, and for a million written."""
+_MOST_TOKENS = 10**8
 
 
 def writable(text: str) -> str:
@@ -59,6 +60,9 @@ class Reply:
     def __post_init__(self) -> None:
         for name in ("text", "reasoning", "served_by"):
             object.__setattr__(self, name, writable(getattr(self, name)))
+        if not all(0 <= tokens < _MOST_TOKENS for tokens in (self.prompt_tokens, self.completion_tokens)):
+            for name, unknown in {"prompt_tokens": 0, "completion_tokens": 0, "cost": None}.items():
+                object.__setattr__(self, name, unknown)
 
 
 class Transport(Protocol):

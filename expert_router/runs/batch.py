@@ -142,7 +142,9 @@ class Batch:
     ) -> None:
         waiting = deque(self.waiting)
         has_worked = bool({*self._before.values()} - {"failed"})
-        early_stop = EarlyStop(is_needed=self._asks_models and not has_worked)
+        early_stop = EarlyStop(has_worked=has_worked)
+        if not self._asks_models:
+            early_stop.call_off()
 
         async def work() -> None:
             while waiting:
@@ -164,7 +166,7 @@ class Batch:
                     outcome = "incomplete"
                 else:
                     self._folder.add(result)
-                early_stop.ended(result)
+                early_stop.ended(result, had_failed=case.id in self._before)
                 advance(outcome)
 
         tasks = [asyncio.create_task(work()) for _ in range(at_once)]

@@ -5,11 +5,14 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from expert_router.core.background import wait_for
 from expert_router.core.case import Evidence, Stage
 from expert_router.core.errors import InputError, LimitError, ModelError
 from expert_router.core.opinion import Candidate, Notes
 from expert_router.core.protocols import Router
+from expert_router.core.records import first_fault
 from expert_router.core.results import Result, StageResult, has_experts
 from expert_router.core.routing import Routing, Situation
 from expert_router.core.staging import Arrival
@@ -59,7 +62,10 @@ def _stage(name: str, evidence: tuple[str | Evidence, ...]) -> Stage:
         raise InputError(
             f"Give each piece of evidence as text or Evidence, not a {type(strangers[0]).__name__}."
         )
-    return Stage.model_validate({"name": name, "evidence": evidence})
+    try:
+        return Stage.model_validate({"name": name, "evidence": evidence})
+    except ValidationError as error:
+        raise InputError(f"The evidence cannot be used: {first_fault(error)}.") from error
 
 
 class Consultation:

@@ -105,10 +105,11 @@ class Run:
                 yield from ledger.calls()
 
     def _paid(self) -> Usage:
-        if not self._folder.calls_file.exists():
-            return Usage()
-        with closing(Ledger(self._folder.calls_file)) as ledger:
-            return ledger.paid()
+        if self._folder.calls_file.exists():
+            with closing(Ledger(self._folder.calls_file)) as ledger:
+                if not ledger.is_empty():
+                    return ledger.paid()
+        return Usage(cost=None if any(grade.usage.calls for grade in self.grades) else 0.0)
 
     def rescore(self, scorer: Scorer | None = None) -> Summary:
         """Grade the stored results again, without asking the panel anything, and store the figures."""

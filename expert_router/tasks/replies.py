@@ -8,6 +8,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StringCo
 
 from expert_router.core.opinion import Hypothesis, Opinion, RuledOut
 
+_LEAST_PERCENTAGE = 2
+"""A likeliest entry of 1.2 is a slip, and not 1.2%."""
+
 
 def at_most(items: int) -> Any:
     """Small models ramble to the token limit unless the schema stops them. A longer list is still taken."""
@@ -95,7 +98,7 @@ class ConclusionReply(BaseModel):
 def as_probabilities(candidates: Sequence[CandidateReply]) -> list[float]:
     """Servers do not enforce number bounds: percentages are read as such, and an excess is scaled down."""
     stated = [max(candidate.probability, 0.0) for candidate in candidates]
-    divisor = max(sum(stated), 100.0 if max(stated, default=0) > 1 else 1.0)
+    divisor = max(sum(stated), 100.0 if max(stated, default=0) >= _LEAST_PERCENTAGE else 1.0)
     return [round(probability / divisor, 6) for probability in stated]
 
 

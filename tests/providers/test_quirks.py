@@ -143,6 +143,7 @@ def test_these_have_a_price_for_a_cap_and_an_estimate(panel, case, model, params
     ("model", "path"),
     [
         ("azure/mine", ""),
+        ("azure/mine", "/openai/responses"),
         ("azure/mine", "/openai/deployments/mine/chat/completions"),
         ("openai/mine", "/openai/deployments/mine"),
     ],
@@ -202,3 +203,28 @@ def test_asking_again_adds_no_message_that_could_push_the_evidence_out(diagnose,
 
     assert len(second) == len(first)
     assert second[-1]["content"].startswith(first[-1]["content"] + "\n\nYour reply could not be used")
+
+
+@pytest.mark.filterwarnings("ignore:Pydantic serializer")
+def test_a_reply_that_the_library_cannot_read_is_no_outage_and_is_not_free(panel, server, case, tmp_path):
+    server.respond = lambda request: Answer(message={"content": [{"type": "thinking"}, {"type": "text"}]})
+    run = panel("openai/gpt-4o", strategy="single").run([case], tmp_path, progress=False)
+    (call,) = run.ledger()
+
+    assert "not in the form of its provider's protocol" in run.results[0].status
+    assert (call.refused, call.at_most > 0) == (False, True)
+
+
+@pytest.mark.parametrize("usage", [{"completion_tokens": -500}, {"prompt_tokens": 10**30}])
+def test_an_impossible_count_of_tokens_is_an_unknown_cost(panel, server, case, tmp_path, usage):
+    server.respond = lambda request: Answer(GOOD, usage=usage)
+    run = panel("openai/gpt-4o", strategy="single").run([case], tmp_path, progress=False)
+
+    assert (run.summary.failed, run.summary.paid.cost) == (0, None)
+
+
+def test_a_probability_a_little_over_1_is_not_a_percentage(diagnose, server):
+    held = [{"name": "Frostbite", "probability": 1.2}, {"name": "Gout", "probability": 0.3}]
+    server.respond = lambda request: {"hypotheses": held}
+
+    assert [candidate.probability for candidate in diagnose().differential] == [0.8, 0.2]

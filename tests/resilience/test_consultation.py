@@ -105,6 +105,7 @@ def test_mistakes_are_named(tmp_path):
     (tmp_path / "notes.txt").write_text("Not a database, and not to be touched. " * 9)
     mistakes = {
         "no evidence to add": lambda: live.add("  "),
+        "cannot be used": lambda: live.add("Half \ud83d a character."),
         "not a list": lambda: live.add(["Fever."]),
         "no evidence yet": live.conclude,
         "no expert 'astrology'": lambda: live.add_expert("astrology"),

@@ -197,3 +197,40 @@ def test_cases_that_always_fail_cannot_keep_the_next_try_from_the_others(panel, 
     run = panel(concurrency=1).run(CASES[:6], tmp_path, progress=False)
 
     assert [result.status == "ok" for result in run.results] == [False] * 4 + [True] * 2
+
+
+def test_a_run_that_began_well_stops_when_many_cases_in_a_row_fail_alike(panel, server, tmp_path):
+    cases = [Case(id=f"c{n}", stages=[f"Numb toes, day {n}."]) for n in range(24)]
+    server.respond = lambda request: agreeable(request) if "day 0." in request.prompt else "no"
+    router = panel(strategy="single", concurrency=1)
+    with pytest.raises(ModelError, match="last 20 cases all failed alike"):
+        router.run(cases, tmp_path, progress=False)
+
+    assert router.run(cases, tmp_path, progress=False).summary.failed == 23
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Answer(status=404, error="The endpoint is offline."),
+        Answer(status=429, error={"code": "insufficient_quota", "message": "Allocated quota exceeded."}),
+    ],
+)
+def test_a_passing_fault_that_is_worded_as_a_lasting_one_ends_nothing(panel, server, case, fault):
+    server.refusal = lambda request: fault if len(server.requests) == 4 else None
+
+    assert panel().diagnose(case).usage.retries == 1
+
+
+def test_a_403_for_every_prompt_ends_the_run_and_says_what_the_server_said(panel, server, tmp_path):
+    server.refusal = lambda request: Answer(status=403, error="Your region is not supported.")
+    with pytest.raises(ModelError, match="Your region is not supported"):
+        panel().run(CASES, tmp_path, progress=False)
+
+    assert load_run(tmp_path).results == []
+
+
+def test_a_cost_above_the_list_price_is_reserved_from_then_on(panel, server, tmp_path):
+    server.respond = lambda request: Answer(agreeable(request), usage={"cost": 0.3})
+    with pytest.raises(LimitError, match=r"\$0.9000 was paid"):
+        panel("openai/gpt-4o", concurrency=1, limits={"max_cost": 1}).run(CASES, tmp_path, progress=False)

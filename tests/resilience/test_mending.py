@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from model_server import Answer, ModelServer, agreeable, conclusion, opinion
 
-from expert_router import Case, InputError, Scorer, load_run, show_case, write_report
+from expert_router import Case, InputError, LimitError, Scorer, load_run, show_case, write_report
 from expert_router.protocols import Opinion, Profile
 
 CASES = [
@@ -153,6 +153,13 @@ def test_a_flagged_prompt_fails_its_case_alone(go, server, refusal):
     assert "key for" not in second.status
 
 
+def test_a_403_in_any_words_fails_its_case_alone_while_other_prompts_are_answered(go, server):
+    refusal = Answer(status=403, error="Failed check: BIO")
+    server.respond = lambda request: refusal if "day 0" in request.prompt else agreeable(request)
+
+    assert ["Failed check" in result.status for result in go().results] == [True, False, False]
+
+
 @pytest.mark.parametrize("refusal", [FILTERED, FLAGGED])
 def test_a_flagged_pair_is_left_unscored_until_the_judge_takes_it(panel, server, tmp_path, refusal):
     server.respond = lambda r: (
@@ -162,7 +169,8 @@ def test_a_flagged_pair_is_left_unscored_until_the_judge_takes_it(panel, server,
     with ModelServer() as judge:
         judge.respond = lambda request: refusal if "Chilblains" in request.prompt else {"facts": [fact]}
         router = panel(judge_model="openai/judge", judge_api_base=judge.url)
-        router.run(CASES, tmp_path, progress=False)
+        with pytest.warns(UserWarning, match="left 1 of 3 cases unscored.*content filter"):
+            router.run(CASES, tmp_path, progress=False)
         assert [grade.verdict for grade in load_run(tmp_path).grades] == ["correct", "not scored", "correct"]
         assert (
             "content filter"
@@ -253,3 +261,16 @@ def test_a_reply_that_trips_an_expert_of_ones_own_is_not_replayed(panel, server,
         server.respond = lambda request, said=said: agreeable(request) if request.role else said
 
         assert router.run(CASES[:1], tmp_path, progress=False).summary.failed == failed
+
+
+@pytest.mark.parametrize("damage", ["missing", "empty"])
+def test_a_lost_ledger_does_not_give_back_the_cap(panel, server, tmp_path, damage):
+    limits = {"prices": {"openai/scripted": (10, 10)}, "max_tokens": 100}
+    paid = panel(limits=limits).run(CASES[:2], tmp_path, progress=False).summary.paid.cost
+    DAMAGE[damage](tmp_path / "calls.sqlite")
+    server.requests.clear()
+    assert load_run(tmp_path).rescore().paid.cost is None
+    with pytest.warns(UserWarning, match="missing or empty"), pytest.raises(LimitError):
+        panel(limits=limits | {"max_cost": paid}).run(CASES, tmp_path, progress=False)
+
+    assert server.requests == []
