@@ -12,7 +12,7 @@ from statistics import median
 
 ROOT = Path(__file__).parent.parent
 COMMANDS = {"run examples": [], "--dry-run": ["--model", "openai/gpt-4o", "--dry-run"]}
-REPEATS = 5
+REPEATS = 3
 
 
 def seconds(source: Path, options: list[str], cache: Path) -> float:
