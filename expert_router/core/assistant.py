@@ -1,6 +1,7 @@
 """A second process that takes over one kind of work, so that the first is free for requests."""
 
 import gc
+import os
 import pickle
 import subprocess
 import sys
@@ -63,6 +64,8 @@ def assisted(owner: Assistable) -> Iterator[None]:
 
 def _serve() -> None:
     """It ends with an error when the other end of its pipe closes."""
+    if sys.platform != "win32":
+        os.nice(5)  # On few cores, a reply that has come must be read first: it holds a slot.
     gc.set_threshold(100_000)
     job, texts = pickle.load(sys.stdin.buffer)(), ("A first text, to warm up with.",)
     while True:
