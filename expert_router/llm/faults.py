@@ -146,7 +146,7 @@ def as_model_error(
             "provider's, name the model after that one, as in mistral/NAME."
         )
     is_of_a_minute = status == 429 and _OF_A_MINUTE.search(said)
-    if status == 402 or (_QUOTA.search(f"{everything} {said}") and not is_of_a_minute):
+    if status == 402 or ((_QUOTA.search(everything) or _QUOTA.search(said)) and not is_of_a_minute):
         return UnavailableError(f"The quota for {model} is spent: {said}")
     if status == 403 and not _BAD_KEY.search(said):
         return ForbiddenError(f"The server forbids this request to {model}: {said}")

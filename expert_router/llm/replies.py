@@ -64,12 +64,12 @@ def strict_schema(shape: type[BaseModel]) -> Schema:
 
 
 def whole_text(reply: Reply) -> str:
-    text = after_thoughts(reply.text)
-    if reply.finish_reason in _ENDINGS or not (text or "").strip():
-        only_thought = "it holds only reasoning" if text is None or reply.reasoning else "it is empty"
-        raise UnusableReplyError(_ENDINGS.get(reply.finish_reason, only_thought))
-    assert text is not None
-    return text
+    """With any finished thought left in, since the prompt may have asked for just such tags."""
+    is_unfinished = after_thoughts(reply.text) is None
+    if reply.finish_reason in _ENDINGS or is_unfinished or not reply.text.strip():
+        problem = "it holds only reasoning" if is_unfinished or reply.reasoning else "it is empty"
+        raise UnusableReplyError(_ENDINGS.get(reply.finish_reason, problem))
+    return reply.text
 
 
 def _last_object(text: str, shape: type[Shape]) -> tuple[Shape, str, str]:

@@ -10,6 +10,7 @@ from langchain_core.messages import AIMessage
 from model_server import Answer, agreeable, opinion
 
 from expert_router import Case, ExpertRouter, InputError, ModelError
+from expert_router.protocols import Opinion, Profile
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* using the `ReadOnly` qualifier")
 
@@ -228,3 +229,19 @@ def test_a_probability_a_little_over_1_is_not_a_percentage(diagnose, server):
     server.respond = lambda request: {"hypotheses": held}
 
     assert [candidate.probability for candidate in diagnose().differential] == [0.8, 0.2]
+
+
+def test_an_expert_of_ones_own_gets_the_tags_that_it_asked_for(panel, server, case):
+    said = "<reasoning>It is cold.</reasoning><answer>Frostbite</answer>"
+
+    class Tagged:
+        profile = Profile(id="tagged", field="tags")
+
+        async def consult(self, brief, context):
+            text = await context.ask("Reason, then answer.")
+            return Opinion(hypotheses=[{"name": "Frostbite", "probability": 0.5}], reasoning=text)
+
+    server.respond = lambda request: agreeable(request) if request.role else said
+    (stage,) = panel(experts=[Tagged()], strategy="dense", stop_after=1).diagnose(case).stages
+
+    assert [o.reasoning for o in stage.opinions if o.expert == "tagged"] == [said]
