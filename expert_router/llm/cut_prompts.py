@@ -12,7 +12,7 @@ from expert_router.llm.transport import Reply, Request
 
 _BYTES_A_TOKEN = 4
 _SUSPECT_BELOW = 0.7
-"""Of the tokens expected. Whole prompts in English count 0.8 or more."""
+"""Of the tokens expected."""
 _FEWEST = 256
 """No window is smaller. A server that reports less is not counting."""
 _WINDOW_STEP, _PAST_A_STEP = 512, (0, 2)

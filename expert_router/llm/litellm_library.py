@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 from expert_router.files.storage import atomic_file, cache_folder
+from expert_router.knowledge.cache import code_fingerprint
 
 _Question = ParamSpec("_Question")
 _Answer = TypeVar("_Answer")
@@ -45,8 +46,7 @@ def litellm() -> Any:
 
 @cache
 def _versions() -> tuple[str, str]:
-    ours = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("litellm_*.py")))
-    return version("litellm"), hashlib.sha256(ours).hexdigest()
+    return version("litellm"), code_fingerprint("llm/litellm_models", "llm/litellm_params")
 
 
 def remembered(ask: Callable[_Question, _Answer]) -> Callable[_Question, _Answer]:

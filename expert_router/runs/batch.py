@@ -99,10 +99,10 @@ class Batch:
     def __init__(self, folder: RunFolder, cases: Sequence[Case], info: RunInfo, spec: Spec) -> None:
         self._folder, self._asks_models = folder, bool(spec.model or spec.conclusion_model)
         earlier = folder.info() if folder.info_file.exists() else None
-        is_older = False
+        self._is_older = False
         if earlier and earlier.format_version < FIRST_OF_THIS_METHOD:
             _check_older(folder, info, earlier, spec)
-            info, is_older = earlier, True
+            info, self._is_older = earlier, True
         elif earlier:
             info.check_continues(earlier, folder.path)
         self._before, self._damaged = folder.survey(earlier.known_cases if earlier else ())
@@ -111,11 +111,10 @@ class Batch:
         self._is_changed = not earlier or earlier.model_dump(exclude=_FORMAT) != self._info.model_dump(
             exclude=_FORMAT
         )
-        to_do = [case for case in cases if self._before.get(case.id) != "whole" and not is_older]
+        to_do = [case for case in cases if self._before.get(case.id) != "whole" and not self._is_older]
         # Cases that failed come last, so that they cannot stop every try before it has reached the others.
         self.waiting = sorted(to_do, key=lambda case: self._before.get(case.id) == "failed")
         """The cases that are new, unfinished, incomplete or failed."""
-        self._is_older = is_older
 
     def begin(self) -> None:
         if self._is_older:
@@ -166,7 +165,7 @@ class Batch:
                     outcome = "incomplete"
                 else:
                     self._folder.add(result)
-                early_stop.ended(result, had_failed=case.id in self._before)
+                early_stop.ended(result, was_tried=case.id in self._before)
                 advance(outcome)
 
         tasks = [asyncio.create_task(work()) for _ in range(at_once)]

@@ -3,7 +3,6 @@
 import warnings
 from pathlib import Path
 
-from expert_router.core.usage import Usage
 from expert_router.llm.cache import ReplyCache
 from expert_router.llm.ledger import Ledger
 from expert_router.llm.sqlite_table import set_aside_if_damaged
@@ -13,16 +12,14 @@ from expert_router.runs.folder import RunFolder
 def sound_ledger(folder: RunFolder) -> Ledger:
     aside = set_aside_if_damaged(folder.calls_file)
     ledger = Ledger(folder.calls_file)
-    results = folder.results() if ledger.is_empty() else ()
-    recorded = sum(
-        (result.usage.model_copy(update={"cost": result.usage.cost or 0.0}) for result in results), Usage()
-    )
-    if aside or recorded.calls:
-        ledger.note_loss(recorded.cost or 0.0)
+    recorded = [result.usage for result in folder.results()] if ledger.is_empty() else []
+    if aside or any(usage.calls for usage in recorded):
+        spent = sum(usage.cost or 0.0 for usage in recorded)
+        ledger.note_loss(spent)
         loss = f"was damaged, and is set aside as {aside.name}" if aside else "was missing or empty"
         warnings.warn(
             f"{folder.calls_file} {loss}. Finished cases are kept, and the others are asked afresh. Of the "
-            f"earlier tries, only the ${recorded.cost:.4f} that the recorded cases cost now counts "
+            f"earlier tries, only the ${spent:.4f} that the recorded cases cost now counts "
             "against a cap.",
             stacklevel=4,
         )

@@ -30,12 +30,12 @@ class EarlyStop:
     def started(self) -> None:
         self._running += 1
 
-    def ended(self, result: Result, *, had_failed: bool) -> None:
+    def ended(self, result: Result, *, was_tried: bool) -> None:
         self._running -= 1
         if result.status == OK or (self._causes and _kind(result.status) != _kind(self._causes[0])):
             self._causes, self._enough = [], _ENOUGH_LATER
         # Where other cases have succeeded, one that fails again says nothing of the rest.
-        if result.status != OK and not (had_failed and self._enough == _ENOUGH_LATER):
+        if result.status != OK and not (was_tried and self._enough == _ENOUGH_LATER):
             self._causes.append(result.status)
         self._changed.set()
 

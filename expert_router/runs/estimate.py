@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import count, cycle, islice
 from typing import Any
 
@@ -132,10 +133,10 @@ async def estimate_usage(
     real = runner.built_from
     is_free = real.spec.seek and not real.spec.gatekeeper_model
     own = replace(real.own, experts=(), source=_AlwaysAnswers if is_free else None)
-    full, plain = (kind(replace(real, own=own)) for kind in (CaseRunner, _PlainRunner))
+    runner_of = cache(lambda kind: kind(replace(real, own=own)))
     counter, total = _Counter(transports, real.spec.limits), Usage()
     for case in cases if transports else ():
-        runner = plain if _is_plain(case, real) else full
+        runner = runner_of(_PlainRunner if _is_plain(case, real) else CaseRunner)
         total += (await CaseInProgress(case, runner, counter).finish_or_fail()).usage
         for _ in accepted_names(case.reference) if "judge" in transports else ():
             total += counter.usage("judge", *_JUDGE_TOKENS)
