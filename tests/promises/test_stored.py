@@ -52,7 +52,7 @@ def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
     assert [result.status == "ok" for result in run.results] == succeeded
     calls = list(run.ledger())
     assert len(calls) == run.summary.paid.calls > 0
-    assert all(call.prompt and (call.reply is not None or call.error) for call in calls)
+    assert all(call.prompt and (call.reply is not None or call.refused) for call in calls)
 
 
 def test_a_run_folder_can_still_be_reported_exported_and_scored(stored):
