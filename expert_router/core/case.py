@@ -87,6 +87,15 @@ class _Frozen(BaseModel):
         return {key: value for key, value in data.items() if not (key in optional and _is_blank(value))}
 
 
+class Term(_Frozen):
+    """A finding that its source has already coded."""
+
+    id: str = Field(pattern=r"^HP:\d{7}$")
+    """Its id in the Human Phenotype Ontology."""
+    excluded: bool = False
+    """Whether it was looked for and not found."""
+
+
 class Evidence(_Frozen):
     """One piece of what is known about the patient."""
 
@@ -100,6 +109,8 @@ class Evidence(_Frozen):
     """What it covers, for matching requests. Up to a colon, this is its name. No prompt holds it."""
     data: dict[str, JsonValue] | None = Field(default=None, repr=False, exclude_if=lambda data: data is None)
     """What the text says, as values that your own expert or router can compute with. No prompt holds it."""
+    terms: tuple[Term, ...] = Field(default=(), repr=False, exclude_if=lambda terms: not terms)
+    """The findings that the text states. The knowledge base takes these, and seeks no others in the text."""
 
     def __hash__(self) -> int:
         return hash((self.modality, self.text, self.image, self.topic))
@@ -209,6 +220,11 @@ class Case(_Frozen):
     """The same for all the cases of one patient."""
     record: RecordLink | None = None
     """Set for an admission from a database."""
+    metadata: dict[str, _Label] = Field(default={}, exclude_if=lambda metadata: not metadata)
+    """Short values to group results by, such as the ward. Experts never see them."""
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.stages, self.reference))
 
     @model_validator(mode="before")
     @classmethod

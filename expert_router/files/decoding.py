@@ -18,12 +18,12 @@ _NOT_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{4}|[\0\x81\x8d\x8f\x90\x9d]")
 _REMEDY = "Save it as UTF-8 text."
 
 
-def read_text(path: Path) -> str:
-    """The text of a UTF-8, UTF-16, UTF-32 or Windows-1252 file, with every line ending as `\\n`."""
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """The text, with every line ending as `\\n`. Unless named, the encoding is a UTF or Windows-1252."""
     data = _read_bytes(path)
     if data.startswith(_BINARY_STARTS):
         raise InputError(f"{path} is a binary or compressed file, not text. {_REMEDY}")
-    text = _decode(data, path)
+    text = _decode(data, encoding or _encoding_of(data, path), path)
     if "\0" in text:
         raise InputError(f"{path} holds NUL bytes, so it is binary or damaged. {_REMEDY}")
     # DOS tools end a file with Ctrl-Z.
@@ -48,7 +48,7 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
-def _decode(data: bytes, path: Path) -> str:
+def _encoding_of(data: bytes, path: Path) -> str:
     # Neither a page break nor an accent at the very end is a sign of damage.
     sample = (data + data[:4]).translate(_CONTROLS_AS_SPACES)
     # Not charset-normalizer: it takes some valid UTF-8 reports for Windows-1252.
@@ -61,7 +61,10 @@ def _decode(data: bytes, path: Path) -> str:
         warnings.warn(
             f"{path} is not UTF-8 and was read as Windows-1252. Check its accents and symbols.", stacklevel=3
         )
-    encoding = (found or "utf-8").upper()
+    return (found or "utf-8").upper()
+
+
+def _decode(data: bytes, encoding: str, path: Path) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:

@@ -17,9 +17,15 @@ REFERENCE_NAMES = (
 )
 _RANKS = {heading_key(name): rank for rank, names in enumerate(REFERENCE_NAMES) for name in names.split("|")}
 
+# Where a source has none of those, one of these most likely names the diagnosis, among other things.
+_CONCLUSION = re.compile(
+    r"(?:(?:mdt|mdm|board|tumou?r board|final|clinical|overall) )*"
+    r"(?:(impression|assessment|conclusion)|(decision|outcome)|(recommendation))s?"
+)
+
 _TELLING_WORD = re.compile(
     r"\b(?:diagnos[ei]s?|diag|d?dx|differentials?|impressions?|assessments?|conclusions?|answers?"
-    r"|labels?|truth|gold|icd\w*|snomed|omim|orpha\w*|mondo|drg|plans?|discussion|outcomes?"
+    r"|decisions?|recommendations?|labels?|truth|gold|icd\w*|snomed|omim|orpha\w*|mondo|drg|plans?|discussion|outcomes?"
     r"|explanation|rationale|verdict|predictions?|predicted|teaching|learning points?|hospital course"
     r"|problem list|cause of death|autopsy|diagnostico)\b"
     r"|diagnos[ei]s|^discharge \w|\b(?:at|on) discharge"
@@ -42,6 +48,12 @@ def words_of(heading: str) -> str:
 def reference_heading_rank(heading: str) -> int | None:
     """How surely the heading is that of the right diagnosis, 0 being surest; None if it is not."""
     return _RANKS.get(heading_key(heading))
+
+
+def conclusion_heading_rank(heading: str) -> int | None:
+    """The same for a heading such as 'MDT decision', which gives the reference where nothing surer does."""
+    found = _CONCLUSION.fullmatch(words_of(heading))
+    return found.lastindex if found else None
 
 
 def looks_like_answer(heading: str) -> bool:

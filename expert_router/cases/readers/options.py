@@ -24,6 +24,7 @@ class ReadOptions:
     worksheet: str | None = None
     added: Mapping[str, str] = field(default_factory=dict)
     """The stage of each heading that is evidence beside the usual ones."""
+    encoding: str | None = None
 
     @classmethod
     def checked(
