@@ -92,13 +92,14 @@ def check_cases(
     columns: Mapping[str, str] | None = None,
     stages: StageHeadings | None = None,
     worksheet: str | None = None,
+    encoding: str | None = None,
 ) -> CaseCheck:
     """Read cases as `load_cases` does, and say what was read and what is doubtful.
 
     Raises:
         InputError: Whenever `load_cases` would, as for duplicate ids.
     """
-    loaded = read_selection(source, ReadOptions.checked(columns, stages, worksheet), split, limit)
+    loaded = read_selection(source, ReadOptions.checked(columns, stages, worksheet, encoding), split, limit)
     for kind, (finding, applies) in _checks(loaded.cases).items():
         for case in filter(applies, loaded.cases):
             loaded.doubt(kind, finding, case.id)

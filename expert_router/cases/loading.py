@@ -41,6 +41,7 @@ def load_cases(
     columns: Mapping[str, str] | None = None,
     stages: StageHeadings | None = None,
     worksheet: str | None = None,
+    encoding: str | None = None,
 ) -> list[Case]:
     """Read cases, in their order. A warning names every column or heading that was left out.
 
@@ -55,11 +56,12 @@ def load_cases(
             `{"history": ["CC", "HPI"], "tests": "Labs"}`. Nothing else is then evidence.
             `{"tests+": ["CRP", "Hb"]}` instead adds to the usual headings.
         worksheet: Which sheet of a workbook, where several hold cases.
+        encoding: That of a text file which is not Unicode or Windows-1252, such as "gbk".
 
     Raises:
         InputError: The source cannot be read, or the selection is empty.
     """
-    loaded = read_selection(source, ReadOptions.checked(columns, stages, worksheet), split, limit)
+    loaded = read_selection(source, ReadOptions.checked(columns, stages, worksheet, encoding), split, limit)
     for _, sentence, _ in loaded.doubts():
         warnings.warn(f"{_source_name(source)}: {sentence}", stacklevel=2)
     return loaded.cases

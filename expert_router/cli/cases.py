@@ -17,6 +17,7 @@ def cases(
     column: options.Column = None,
     stage: options.Stage = None,
     worksheet: options.Worksheet = None,
+    encoding: options.Encoding = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print each case as a line of JSON, and doubts on stderr.")
     ] = False,
@@ -31,6 +32,7 @@ def cases(
         columns=options.named_columns(column),
         stages=options.named_stages(stage),
         worksheet=worksheet,
+        encoding=encoding,
     )
     if not as_json:
         print(plain(check))

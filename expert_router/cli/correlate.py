@@ -62,6 +62,7 @@ def correlate(
     split: options.Split = None,
     column: options.Column = None,
     worksheet: options.Worksheet = None,
+    encoding: options.Encoding = None,
     encoder: options.Encoder = None,
     entailment: options.Entailment = None,
     model: options.Model = None,
@@ -83,6 +84,7 @@ def correlate(
         "baselines": baselines,
         "columns": options.named_columns(column),
         "worksheet": worksheet,
+        "encoding": encoding,
         "seed": seed,
         "resamples": resamples,
     }

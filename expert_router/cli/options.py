@@ -16,7 +16,7 @@ Cases = Annotated[
     typer.Argument(
         metavar="CASES",
         help="examples, mac, nejm, medqa or oncorounds; a JSON, YAML, CSV, TSV or xlsx file; "
-        "a note or a Phenopacket, or a folder of them; a folder of MIMIC-IV tables.",
+        "a note (text, Word or PDF) or a Phenopacket, or a folder of them; a folder of MIMIC-IV tables.",
     ),
 ]
 Half = Annotated[Literal["dev", "test"] | None, typer.Option(help="Take only this half.")]
@@ -42,6 +42,14 @@ Worksheet = Annotated[
     str | None,
     typer.Option(
         metavar="NAME", help="Which sheet of a workbook, where several fit.", rich_help_panel=_FILES
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="That of a text file which is not Unicode or Windows-1252, such as gbk or cp1251.",
+        rich_help_panel=_FILES,
     ),
 ]
 Pairs = Annotated[

@@ -34,6 +34,7 @@ def run(
     column: options.Column = None,
     stage: options.Stage = None,
     worksheet: options.Worksheet = None,
+    encoding: options.Encoding = None,
     explain: Annotated[bool, switch("--explain", "Show who was consulted, and why.")] = False,
     scheduler: Annotated[str | None, option("Run the cases on this Dask cluster.", "ADDRESS")] = None,
     test_prices: Annotated[
@@ -62,6 +63,7 @@ def run(
         columns=options.named_columns(column),
         stages=options.named_stages(stage),
         worksheet=worksheet,
+        encoding=encoding,
     )
     settings, seeking, limits = (typed_settings(flags, kind.model_fields) for kind in (Spec, Seeking, Limits))
     seeking |= {"prices": read_prices(test_prices)} if test_prices else {}

@@ -1,5 +1,7 @@
 """What the panel did with a case."""
 
+from pydantic import Field
+
 from expert_router.core import display
 from expert_router.core.case import Decision, Reference, StageReference
 from expert_router.core.errors import ModelError
@@ -85,6 +87,8 @@ class Result(Record):
     """The case's id."""
     patient: str | None = None
     """The case's patient, if it names one."""
+    metadata: dict[str, str] = Field(default={}, exclude_if=lambda metadata: not metadata)
+    """The case's metadata, which no expert saw."""
     status: str = OK
     """Either "ok" or why the case failed."""
     reference: Reference | None = None
@@ -117,6 +121,7 @@ class Result(Record):
             "experts": "; ".join(dict.fromkeys(expert for stage in self.stages for expert in stage.experts)),
             "flags": "; ".join(self.flags),
             **self.usage.model_dump(include={"calls", "prompt_tokens", "completion_tokens", "cost"}),
+            **{f"metadata.{name}": value for name, value in self.metadata.items()},
         }
 
     def _repr_html_(self) -> str:

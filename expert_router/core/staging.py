@@ -39,9 +39,9 @@ def numbered(evidence: Iterable[Evidence], known: int, stage: int) -> tuple[Numb
 
 
 def blinded(case: Case) -> Case:
-    """Without any right answer."""
+    """Without any right answer, or what may hint at it."""
     stages = tuple(stage.model_copy(update={"reference": None}) for stage in case.stages)
-    return case.model_copy(update={"stages": stages, "reference": None, "source": None})
+    return case.model_copy(update={"stages": stages, "reference": None, "source": None, "metadata": {}})
 
 
 def as_one_stage(stages: Sequence[Stage]) -> Stage:

@@ -12,6 +12,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.records import Record
 from expert_router.eval.scoring.inputs import MAX_CHARACTERS
 from expert_router.files.tables import Column, Row, Table, listed, read_table, renamed
+from expert_router.files.tables.totals import is_total
 
 ID = Column("id", ("id", "pair_id", "item_id", "sample_id", "example_id", "uid"))
 CASE_ID = Column("case_id", ("case_id", "case_number", "case_no", "patient_id"))
@@ -54,8 +55,9 @@ def read_pairs(
     split: str | None = None,
     columns: Mapping[str, str] | None = None,
     worksheet: str | None = None,
+    encoding: str | None = None,
 ) -> list[Pair]:
-    table = read_table(path, renamed(PAIR_COLUMNS, columns or {}), worksheet=worksheet)
+    table = read_table(path, renamed(PAIR_COLUMNS, columns or {}), worksheet=worksheet, encoding=encoding)
     return in_split(pairs_of(table), split, table.source)
 
 
@@ -94,6 +96,8 @@ def unique_ids(table: Table, key: str) -> list[str]:
             raise InputError(
                 f"{row.where}: the id is blank. Fill it in, or remove the row if it is a note or a total."
             )
+        if is_total(name) and not table.text(row, "prediction"):
+            raise InputError(f"{row.where}: the row {name!r} seems to sum up the others. Remove it.")
         if first_rows.setdefault(name, row) is not row:
             repeats.append((name, row))
     if repeats:

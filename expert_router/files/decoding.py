@@ -16,6 +16,7 @@ _BINARY_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF-", b"\xd0\xcf\x11\xe0", b"\
 # Western text has an accent here and there; other scripts' code pages give whole words of high bytes.
 _NOT_WESTERN = re.compile(rb"[\x80-\x9f\xa1-\xff]{4}|[\0\x81\x8d\x8f\x90\x9d]")
 _REMEDY = "Save it as UTF-8 text."
+_NAME_IT = "For cases, pairs or labels you can name the encoding, as in --encoding gbk."
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -59,7 +60,8 @@ def _encoding_of(data: bytes, path: Path) -> str:
         found = None
     elif is_western:
         warnings.warn(
-            f"{path} is not UTF-8 and was read as Windows-1252. Check its accents and symbols.", stacklevel=3
+            f"{path} is not UTF-8 and was read as Windows-1252. Check its accents and symbols. {_NAME_IT}",
+            stacklevel=3,
         )
     return (found or "utf-8").upper()
 
@@ -71,5 +73,9 @@ def _decode(data: bytes, encoding: str, path: Path) -> str:
         line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
         raise InputError(
             f"{path}, line {line}: not valid {encoding.removesuffix('-SIG')}. The file is binary, cut short, "
-            f"or in another or a mixed encoding. {_REMEDY}"
+            f"or in another or a mixed encoding. {_REMEDY} {_NAME_IT}"
+        ) from None
+    except (LookupError, TypeError, ValueError):
+        raise InputError(
+            f"{encoding!r} is not a known encoding. Write one such as gbk, shift_jis, cp1251 or latin-1."
         ) from None

@@ -21,9 +21,9 @@ _MISTAKES = {
 }
 
 
-def read_records(path: Path) -> Iterator[tuple[int, Any]]:
+def read_records(path: Path, encoding: str | None = None) -> Iterator[tuple[int, Any]]:
     """Yield `(line, value)` for values that follow one another, or for the items of an array."""
-    text = read_text(path)
+    text = read_text(path, encoding)
     line, start, end = 1, 0, 0
     array_line: int | None = None
     after_value = False

@@ -168,6 +168,7 @@ def result_of(case: Case, **outcome: object) -> Result:
     known = {
         "case_id": case.id,
         "patient": case.patient,
+        "metadata": case.metadata,
         "reference": case.reference,
         "stage_references": references if any(references) else (),
         "flags": case.flags + ((NAMES_ANSWER,) if case.answer_stage else ()),

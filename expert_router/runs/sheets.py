@@ -109,6 +109,7 @@ def correlate_run(
     baselines: bool = True,
     columns: Mapping[str, str] | None = None,
     worksheet: str | None = None,
+    encoding: str | None = None,
     seed: int = 0,
     resamples: int = RESAMPLES,
 ) -> Grading:
@@ -124,6 +125,7 @@ def correlate_run(
         baselines: Whether to test ClinFEScore against token F1, ROUGE-L and cosine.
         columns: Headings that are not the usual ones, as in `{"label": "Dr Okafor"}`.
         worksheet: Which sheet of a workbook, where several have the columns.
+        encoding: That of a text file which is not Unicode or Windows-1252, such as "gbk".
         seed: The seed of the bootstrap.
         resamples: How many resamples it draws.
 
@@ -137,7 +139,7 @@ def correlate_run(
             f"Cannot name a column for {listed(unknown)}. For a run the choices are 'id', "
             "'label' and 'rater_...'."
         )
-    tables = label_files.read_label_tables(labels, headings, worksheet=worksheet, id_names=(_CODE,))
+    tables = label_files.read_label_tables(labels, headings, worksheet=worksheet, encoding=encoding, id_names=(_CODE,))
     failed = _failed(opened)
     written = {name: cells for name, cells in _by_case(tables, opened).items() if name not in failed}
     numbers = read_labels(written, order)

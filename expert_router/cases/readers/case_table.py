@@ -71,7 +71,7 @@ def _by_date(stages: Sequence[str], form: str) -> tuple[str, ...]:
 def read_table_file(path: Path, options: ReadOptions) -> LoadedCases:
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         options.refuse_unless("--column", "--stage", source=f"{path}, which is not a workbook")
-    table = read_table(path, case_header(options), worksheet=options.worksheet)
+    table = read_table(path, case_header(options), worksheet=options.worksheet, encoding=options.encoding)
     return cases_of_table(table, options, path.parent)
 
 

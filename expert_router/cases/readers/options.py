@@ -28,7 +28,7 @@ class ReadOptions:
 
     @classmethod
     def checked(
-        cls, columns: Mapping[str, str] | None, stages: StageHeadings | None, worksheet: str | None
+        cls, columns: Mapping[str, str] | None, stages: StageHeadings | None, worksheet: str | None, encoding: str | None
     ) -> "ReadOptions":
         """From the arguments of `load_cases`."""
         if not isinstance(columns, Mapping | None) or not isinstance(stages, list | tuple | Mapping | None):
@@ -44,7 +44,7 @@ class ReadOptions:
         staged: dict[str, Any] = {
             name: list(part) if isinstance(part, list | tuple) else [part] for name, part in by_name
         }
-        options = cls(dict(columns or {}), staged, worksheet)
+        options = cls(dict(columns or {}), staged, worksheet, encoding=encoding)
         if not all(isinstance(name, str) and name.strip("+ \t\n") for name in (*options.headings, *staged)):
             raise InputError("The headings in columns and stages should be text, and not blank.")
         adding = [stage for stage in staged if stage.endswith("+") and staged[stage] != [stage]]
@@ -53,7 +53,7 @@ class ReadOptions:
                 raise InputError(
                     'Either add to the usual stages, as in --stage "tests+=Hb", or name them all.'
                 )
-            options = cls(options.columns, {}, worksheet, added)
+            options = cls(options.columns, {}, worksheet, added, encoding)
         evidence = [
             *options.stage_headings,
             *(name for key, name in options.columns.items() if key == "text"),

@@ -24,14 +24,14 @@ RECORD_READERS = ((phenopackets_in, read_phenopackets), (is_staged, read_staged)
 
 
 def read_record_file(path: Path, options: ReadOptions) -> LoadedCases:
-    return _cases_of_records(str(path), records_in(path), options, path.parent)
+    return _cases_of_records(str(path), records_in(path, options.encoding), options, path.parent)
 
 
 def read_record_files(paths: Sequence[Path], options: ReadOptions) -> LoadedCases:
     """Read such files of one folder as if they were one."""
     records = []
     for path in paths:
-        if not (found := records_in(path)):
+        if not (found := records_in(path, options.encoding)):
             raise InputError(f"{path} holds no cases. Remove it from the folder.")
         records += found
     return _cases_of_records(str(paths[0].parent), records, options, paths[0].parent)

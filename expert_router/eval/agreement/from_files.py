@@ -28,6 +28,7 @@ def correlate_pairs(
     baselines: bool = True,
     columns: Mapping[str, str] | None = None,
     worksheet: str | None = None,
+    encoding: str | None = None,
     seed: int = 0,
     resamples: int = RESAMPLES,
 ) -> Agreement:
@@ -44,6 +45,7 @@ def correlate_pairs(
         baselines: Whether to test it against token F1, ROUGE-L and cosine.
         columns: Headings that are not the usual ones, as in `{"label": "Dr Okafor"}`.
         worksheet: Which sheet of `pairs`, where several have the columns.
+        encoding: That of a text file which is not Unicode or Windows-1252, such as "gbk".
         seed: The seed of the bootstrap.
         resamples: How many resamples it draws.
 
@@ -63,7 +65,7 @@ def correlate_pairs(
         *(Column(f"compared score {name}", (name,), required=True) for name in compare),
         *(label_files.label_columns(headings) if labels is None else ()),
     ]
-    table = read_table(pairs, wanted, worksheet=worksheet)
+    table = read_table(pairs, wanted, worksheet=worksheet, encoding=encoding)
     every = pairs_of(table)
     chosen = in_split(every, split, table.source)
     ids = [pair.id for pair in every]
@@ -76,7 +78,7 @@ def correlate_pairs(
             'or name it with --column "id=HEADING".'
         )
     else:
-        written = label_files.labels_in(label_files.read_label_tables(labels, headings))
+        written = label_files.labels_in(label_files.read_label_tables(labels, headings, encoding=encoding))
     elsewhere = set(ids) - {pair.id for pair in chosen}
     numbers = read_labels({name: cells for name, cells in written.items() if name not in elsewhere}, order)
     compared = {

@@ -61,6 +61,7 @@ def read_label_tables(
     headings: Mapping[str, str],
     *,
     worksheet: str | None = None,
+    encoding: str | None = None,
     id_names: Sequence[str] = (),
 ) -> list[Table]:
     """Read each file of labels. `id_names` are further headings of its ids; the first is preferred."""
@@ -76,7 +77,7 @@ def read_label_tables(
         required=True,
         family=re.compile("|".join(map(heading_key, CASE_ID.names))),
     )
-    return [read_table(path, [ids, CASE_ID, *label_columns(headings)], worksheet=worksheet) for path in paths]
+    return [read_table(path, [ids, CASE_ID, *label_columns(headings)], worksheet=worksheet, encoding=encoding) for path in paths]
 
 
 def key_of_ids(table: Table) -> str:

@@ -17,9 +17,9 @@ _DELIMITERS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 
 
-def read_delimited(path: Path, columns: Sequence[Column], worksheet: str | None) -> Table:
+def read_delimited(path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None) -> Table:
     """The table under the first row that some delimiter splits into the wanted columns."""
-    text, delimiters = read_text(path), _DELIMITERS
+    text, delimiters = read_text(path, encoding), _DELIMITERS
     if declared := _DECLARED.match(text):
         text, delimiters = text[declared.end() - 1 :], declared[1]
     headers, seen = [], []

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from expert_router.core.errors import InputError
 from expert_router.files.tables.model import Cell, Column, Row, Table, heading_key, listed
+from expert_router.files.tables.totals import without_totals
 
 
 def headings_of(cells: Sequence[Cell]) -> list[str]:
@@ -53,7 +54,7 @@ def assemble(
             rows.append(Row(number, where, named))
     if not rows:
         raise InputError(f"{source} has a header but no rows.")
-    return Table(source, headings, tuple(rows), _locate(source, headings, columns), tuple(sorted(unnamed)))
+    return Table(source, headings, without_totals(rows), _locate(source, headings, columns), tuple(sorted(unnamed)))
 
 
 def _refuse_twins(source: str, headings: Sequence[str]) -> None:

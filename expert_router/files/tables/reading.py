@@ -26,7 +26,7 @@ _READERS = (
 )
 
 
-def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: str | None = None) -> Table:
+def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: str | None = None, encoding: str | None = None) -> Table:
     """A file as rows of text. The header is the first row that has the required `columns`."""
     file = Path(path).expanduser()
     start, suffix = _start_of(file), file.suffix.lower()
@@ -35,7 +35,7 @@ def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: s
         for suffixes, opening, read in _READERS
         if suffix in suffixes or (opening is not None and re.match(opening, start))
     )
-    return read(file, columns, worksheet)
+    return read(file, columns, worksheet, encoding)
 
 
 def renamed(columns: Sequence[Column], headings: Mapping[str, str]) -> list[Column]:

@@ -21,15 +21,16 @@ class PlacedRecord(NamedTuple):
     value: Any
 
 
-def read_record_table(path: Path, columns: Sequence[Column], worksheet: str | None) -> Table:
-    return table_of(str(path), unwrapped(str(path), records_in(path), columns), columns)
+def read_record_table(path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None) -> Table:
+    return table_of(str(path), unwrapped(str(path), records_in(path, encoding), columns), columns)
 
 
-def records_in(path: Path) -> list[PlacedRecord]:
+def records_in(path: Path, encoding: str | None = None) -> list[PlacedRecord]:
     """The records of a JSON, JSON Lines or YAML file: by line, or by count where they share lines."""
     is_yaml = path.suffix.lower() in YAML_SUFFIXES
     records = []
-    for line, value in yaml_records(read_text(path), path) if is_yaml else read_records(path):
+    found = yaml_records(read_text(path, encoding), path) if is_yaml else read_records(path, encoding)
+    for line, value in found:
         records.append(PlacedRecord(line, f"{path}, line {line}", value))
         check_size(records[-1].where, len(records), ())
     if len({record.number for record in records}) < len(records):

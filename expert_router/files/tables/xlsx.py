@@ -26,9 +26,11 @@ from expert_router.files.tables.model import (
 
 MAX_CELLS = 20_000_000
 _ESCAPE = re.compile(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
+_LITERAL = re.compile(r'"[^"]*+"?|[\\_*].')
+"""In a number's format: what is only printed beside it."""
 
 
-def read_workbook(path: Path, columns: Sequence[Column], worksheet: str | None) -> Table:
+def read_workbook(path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None) -> Table:
     """The table on the named worksheet, or on the only visible one that has the wanted columns."""
     from openpyxl import load_workbook
 
@@ -138,6 +140,8 @@ def _cell(cell: Any, written: Any) -> Cell:
 
 
 def _number(value: float, shown_as: str) -> Cell:
+    if "%" in _LITERAL.sub("", shown_as):
+        return f"{value * 100:.12g}%"
     if not float(value).is_integer():
         return repr(value)
     if abs(value) >= 10**15:
