@@ -37,6 +37,7 @@ from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
+from expert_router.runs.identifiers import warn_of_identifiers
 from expert_router.runs.info import RunInfo, case_hash
 from expert_router.runs.model_checks import (
     check_model_settings,
@@ -150,6 +151,8 @@ class ExpertRouter:
                 stacklevel=3,
             )
         warn_of_same_requests(self.settings, self._transports)
+        evidence = {case.id: (item for stage in case.stages for item in stage.evidence) for case in cases}
+        warn_of_identifiers(evidence, self._transports)
         return cases
 
     def _start(self, case: Case) -> CaseInProgress:
@@ -202,7 +205,8 @@ class ExpertRouter:
         from expert_router.runs.consultation import Consultation
 
         own_versions = partial(consultation_versions, self._runner, self._transports)
-        return Consultation(Path(path).expanduser(), self._runner, self._open_gate, own_versions)
+        warn_of = partial(warn_of_identifiers, transports=self._transports)
+        return Consultation(Path(path).expanduser(), self._runner, self._open_gate, own_versions, warn_of)
 
     @contextmanager
     def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:

@@ -8,6 +8,7 @@ from statistics import median
 
 from pydantic import Field
 
+from expert_router.cases.identifiers import identifiers_in, in_words
 from expert_router.cases.loading import CaseSource, read_selection
 from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
 from expert_router.cases.readers.note_headings import unmarked_line
@@ -103,6 +104,10 @@ def check_cases(
     for kind, (finding, applies) in _checks(loaded.cases).items():
         for case in filter(applies, loaded.cases):
             loaded.doubt(kind, finding, case.id)
+    loaded.remarks += loaded.cautions
+    for case in loaded.cases:
+        if kinds := identifiers_in(_evidence(case)):
+            loaded.doubt("identifiers", f"The evidence seems to hold {in_words(kinds)}", case.id)
     return CaseCheck(
         cases=loaded.cases,
         form=loaded.form,

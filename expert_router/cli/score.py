@@ -39,10 +39,15 @@ def score(
     if source.expanduser().is_dir():
         from expert_router.runs.sheets import score_run
 
-        options.refuse("a run folder", {"--split": split, "--column": column, "--worksheet": worksheet, "--encoding": encoding})
+        options.refuse(
+            "a run folder",
+            {"--split": split, "--column": column, "--worksheet": worksheet, "--encoding": encoding},
+        )
         scores = score_run(source, scorer=scorer)
     else:
-        pairs = read_pairs(source, split=split, columns=options.named_columns(column), worksheet=worksheet, encoding=encoding)
+        pairs = read_pairs(
+            source, split=split, columns=options.named_columns(column), worksheet=worksheet, encoding=encoding
+        )
         scored = scorer.score_all([(pair.prediction, pair.reference) for pair in pairs])
         scores = {pair.id: result for pair, result in zip(pairs, scored, strict=True)}
 

@@ -1,5 +1,7 @@
 """A server's address, as it is recorded and as LiteLLM needs it."""
 
+import os
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit, urlunsplit
 
@@ -16,6 +18,17 @@ def check_address(address: str) -> None:
         raise InputError("api_base should be an address that starts with http:// or https://.")
     if "@" in parts.netloc:
         raise InputError("api_base must not hold a password. Put the key in EXPERT_ROUTER_API_KEY.")
+
+
+def is_on_this_machine(model: str, address: str | None) -> bool:
+    """Without an address, LiteLLM looks for Ollama here unless a variable says otherwise."""
+    if address is None and model.startswith(("ollama/", "ollama_chat/")):
+        address = os.environ.get("OLLAMA_API_BASE", "http://localhost")
+    host = urlsplit(address or "").hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def recorded_address(address: str, provider: str) -> str:

@@ -1,6 +1,6 @@
 """A live case, saved after every step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -77,12 +77,14 @@ class Consultation:
         runner: CaseRunner,
         open_gate: Callable[[Ledger, ReplyCache], Gate],
         versions: Callable[[], dict[str, str]],
+        warn_of: Callable[[dict[str, Sequence[Evidence]]], None] = lambda evidence: None,
     ) -> None:
         if runner.settings.seek:
             raise InputError("In a consultation you add the evidence yourself, so leave out seek.")
         self.path = path
         """The SQLite file."""
         self._runner, self._open_gate, self._versions = runner, open_gate, versions
+        self._warn_of = warn_of
         self._file = ConsultationFile(path)
         self._update(lambda saved: saved)
 
@@ -108,6 +110,7 @@ class Consultation:
             stage = _stage(name or f"stage {len(saved.stages) + 1}", evidence)
             if not stage.evidence:
                 raise InputError("There is no evidence to add.")
+            self._warn_of({stage.name: stage.evidence})
             state, usage = self._advance(saved, Arrival(name=stage.name, evidence=stage.evidence))
             if self._runner.settings.max_calls_per_case and not has_experts(state["stages"][-1]):
                 raise LimitError("max_calls_per_case is spent, so no expert can read this evidence.")

@@ -139,7 +139,9 @@ def correlate_run(
             f"Cannot name a column for {listed(unknown)}. For a run the choices are 'id', "
             "'label' and 'rater_...'."
         )
-    tables = label_files.read_label_tables(labels, headings, worksheet=worksheet, encoding=encoding, id_names=(_CODE,))
+    tables = label_files.read_label_tables(
+        labels, headings, worksheet=worksheet, encoding=encoding, id_names=(_CODE,)
+    )
     failed = _failed(opened)
     written = {name: cells for name, cells in _by_case(tables, opened).items() if name not in failed}
     numbers = read_labels(written, order)

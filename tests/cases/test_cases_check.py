@@ -61,7 +61,7 @@ def arguments(tmp_path):
 
 def test_the_command_says_what_was_read(arguments):
     shown = " ".join(CliRunner().invoke(app, arguments).stdout.split())
-    for part in ("Pt id", "Early evidence (text) in the stage 'first'", "2 cases", "Withheld 'Impression'"):
+    for part in ("Pt id", "Early evidence (text) in the stage 'first'", "2 cases", "Impression reference"):
         assert part in shown
 
 

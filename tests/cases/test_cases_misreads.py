@@ -78,7 +78,7 @@ def test_dates_are_sorted_or_doubted(checked, late, early, is_sure):
         ),
         *(
             (f"history,diagnosis\nCough,{name}", "meaningless_reference")
-            for name in ("B", "(c)", "0", "Unknown", "OMIM:154700", "M10.0")
+            for name in ("B", "(c)", "0", "Unknown", "OMIM:999999", "M10.0")
         ),
         ("history,Final pathology\nCough,Adenocarcinoma", "answer_heading"),
         ("id,test,value\n1,Rash,\n1,Fever,no", "no_value"),
@@ -95,8 +95,8 @@ def test_real_references_raise_no_doubt(checked, name):
 
 
 def test_terms_without_labels_are_doubted():
-    packet = {"id": "a", "phenotypicFeatures": [{"type": {"id": "HP:0001083"}}]}
-    check = check_cases(packet | {"diseases": [{"term": {"id": "OMIM:154700"}}]})
+    packet = {"id": "a", "phenotypicFeatures": [{"type": {"id": "HP:9999999"}}]}
+    check = check_cases(packet | {"diseases": [{"term": {"id": "OMIM:999999"}}]})
     assert kinds(check) == {"unlabelled_term", "meaningless_reference"}
 
 
@@ -156,8 +156,8 @@ def test_a_table_of_results_stays_whole(checked):
 
 
 def test_a_heading_can_be_added_to_the_usual_ones(checked, tmp_path):
-    assert '--stage "tests+=HEADING"' in str(checked("Hb,history,MRI\n9,a,b"))
-    shown = CliRunner().invoke(app, ["cases", str(tmp_path / "a.csv"), "--stage", "tests+=Hb", "--json"])
+    assert '--stage "tests+=HEADING"' in str(checked("Zinc,history,MRI\n9,a,b"))
+    shown = CliRunner().invoke(app, ["cases", str(tmp_path / "a.csv"), "--stage", "tests+=Zinc", "--json"])
     assert [stage["name"] for stage in json.loads(shown.stdout)["stages"]] == ["history", "tests", "imaging"]
     assert texts(checked("## Hb\n9\n## HPI\na", "a.md", stages={"labs+": "Hb"})) == ["a", "Hb: 9"]
     with pytest.raises(InputError, match="or name them all"):

@@ -104,3 +104,60 @@ def test_published_packets_keep_their_gene_and_disease_out_of_the_evidence():
         assert all(
             feature["type"]["label"] in "".join(texts(case)[0]) for feature in packet["phenotypicFeatures"]
         )
+
+
+INPUTS = Path(__file__).with_name("inputs")
+
+
+def sample(name):
+    return check_cases(INPUTS / f"packet_{name}.json").cases[0]
+
+
+def test_a_feature_keeps_its_id_whatever_its_label():
+    merged = {"type": {"id": "HP:0001275", "label": "Epilepsy"}, "excluded": True}
+    features = [merged, {"type": {"id": "HP:0000057"}}, {"type": term("Ataxia")}]
+    [case] = load_cases({"id": "a", "phenotypicFeatures": features})
+    terms = [[(term.id, term.excluded) for term in item.terms] for item in case.stages[0].evidence]
+
+    assert texts(case) == [["Clitoral hypertrophy.", "Ataxia.", "No Epilepsy."]]
+    assert terms == [[("HP:0008665", False)], [], [("HP:0001250", True)]]
+    assert sample("old_label").stages[0].evidence[1].terms[0].id == "HP:0000183"
+
+
+def test_resolution_and_a_measurement_with_its_range_are_put_into_words():
+    assert texts(sample("resolved"))[0][1] == "Seizure (resolved at 2 years)."
+    assert texts(sample("age_and_loinc"))[1] == [
+        "Potassium in serum or plasma: 2.4 mmol/L (low; reference range 3.5 to 5.1)."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "usual", "words"),
+    [
+        (9, {"low": 1, "high": 5}, "high; reference range 1 to 5"),
+        (5, {"high": 5}, "normal; reference range 0 to 5"),
+        ("0.5", {"low": 1}, "low; reference range above 1"),
+        ("trace", {"high": 5}, "reference range 0 to 5"),
+    ],
+)
+def test_a_measurement_is_judged_by_its_own_range(value, usual, words):
+    quantity = {"value": value, "unit": term("Microgram per Deciliter"), "referenceRange": usual}
+    check = check_cases(PACKET | {"measurements": [{"assay": term("Lead"), "value": {"quantity": quantity}}]})
+    assert texts(check.cases[0])[1] == [f"Lead: {value} µg/dL ({words})."]
+
+
+@pytest.mark.parametrize(("seen", "age"), [("2021-03-04", "20 years"), ("2001-05-06", "1 year 2 months")])
+def test_an_age_is_worked_out_from_dates_which_stay_out_of_the_evidence(seen, age):
+    subject = {
+        "dateOfBirth": "2000-03-05T00:00:00Z",
+        "timeAtLastEncounter": {"timestamp": f"{seen}T09:00:00Z"},
+    }
+    assert texts(check_cases(PACKET | {"subject": subject}).cases[0])[0][0] == f"Age: {age}."
+
+
+def test_an_unsolved_interpretation_is_no_reference():
+    packet = json.loads((INPUTS / "packet_unsolved.json").read_bytes())
+    assert sample("unsolved").reference == "Marfan syndrome"
+    assert check_cases(packet | {"diseases": []}).cases[0].reference is None
+    packet["interpretations"][0]["progressStatus"] = "SOLVED"
+    assert check_cases(packet).cases[0].reference == "Homocystinuria"

@@ -128,7 +128,7 @@ def test_a_txt_file_with_a_header_is_a_table(written):
 def test_a_tumours_stage_does_not_make_rows_into_evidence(written):
     check = check_cases(written("id,stage,history,notes\n1,IIIA,Cough.,ask Sam"))
     assert outline(check.cases[0]) == [("history", ["Cough."])]
-    assert "'notes', 'stage'" in check.doubts[0].message
+    assert "'notes'" in check.doubts[0].message and check.cases[0].metadata == {"stage": "IIIA"}
 
 
 @pytest.mark.parametrize(
@@ -161,8 +161,10 @@ def test_rows_of_answers_are_not_evidence(written):
 
 
 def test_whatever_is_left_out_is_named(written):
-    with pytest.warns(UserWarning, match=r"ignored 'Ward', 'column 1 \(no heading\)', 'exam date'.*--stage"):
-        load_cases(written(",id,history,Ward,exam date\n0,1,Cough.,B,May"))
+    with pytest.warns(
+        UserWarning, match=r"ignored 'Surname', 'column 1 \(no heading\)', 'exam date'.*--stage"
+    ):
+        load_cases(written(",id,history,Surname,exam date\n0,1,Cough.,B,May"))
 
 
 def test_columns_can_be_named(written):
@@ -195,7 +197,7 @@ def test_a_worksheet_can_be_chosen(tmp_path):
         ("id,history\n1,a\n2,b\n1,c\n2,d", {}, "line 4: id: '1' is already used on line 2.*'1', '2'"),
         ("id,history\n1,a\n,b", {}, "line 3: the id, in column 'id', is blank"),
         ("id,history\n1,a\n2,", {}, "line 3: .*no evidence"),
-        ("id,age,history\n1,5,a\nTotal,5,", {}, "line 3: the row 'Total'"),
+        ("id,age,history\n1,5,a\nTotal,5,\n2,5,b", {}, "line 3: the row 'Total'"),
         ("id,history\n1,#NAME?", {}, "line 2, column 'history': the cell shows the error"),
         ("id,stage,text\n1,1,a\n1,about 2,b", {}, "line 3: the stage 'about 2' is not a number"),
         ("id,foo\n1,a", {}, "no column that is known to hold evidence.*--stage"),

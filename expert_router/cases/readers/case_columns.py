@@ -3,8 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from expert_router.cases.readers.answers import REFERENCE_NAMES
+from expert_router.cases.readers.answers import (
+    REFERENCE_NAMES,
+    conclusion_heading_rank,
+    looks_like_answer,
+    words_of,
+)
+from expert_router.cases.readers.cells import filled_cells
+from expert_router.cases.readers.export_headings import export_section
+from expert_router.cases.readers.layouts import Layout
 from expert_router.cases.readers.options import ReadOptions
+from expert_router.cases.readers.other_columns import flags_to_read
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, added_section, as_label, section_of
 from expert_router.core.case import QUESTION
 from expert_router.core.errors import InputError
@@ -44,6 +53,10 @@ _NAMES = (
 )
 _VALUES = "value|result|resultvalue|testresult|present|presence|observed|status"
 _UNITS = "unit|units|uom|valueuom"
+_TIMES = (
+    "datetime|dateandtime|timestamp|charttime|collected|collectiondate|sampledate|resultdate|visitdate"
+    "|date|time"
+)
 _LONE_HEADINGS = {"text", "vignette", "history", "presentation", "note", "evidence", "question"}
 _PLAIN_TEXT = Section("", "text")
 
@@ -107,19 +120,68 @@ class CaseColumns:
     """The part that each column plays."""
 
     fields: Mapping[str, str]
-    """The heading for each of the `COLUMN_KEYS` that the table has, and for a text's `value` and `unit`."""
+    """The heading for each of the `COLUMN_KEYS` that the table has, for a text's `value` and `unit`,
+    and for a date's `time`."""
     evidence: Mapping[str, Section]
     """The columns of evidence, in order of arrival."""
     row_is_evidence: bool
     """Whether a row is a piece of evidence rather than a case."""
+    images: str | None = None
+    """The column of evidence that is there to name images."""
+    conclusion: str | None = None
+    """Where no column is the reference, one such as 'MDT decision' that most likely names it."""
+    withheld: tuple[str, ...] = ()
+    """Columns that give the answer away in this layout, though their headings do not show it."""
 
 
-def case_columns(table: Table, options: ReadOptions) -> CaseColumns:
+def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> CaseColumns:
+    spellings = {heading_key(name): name for name in table.headings}
+    for name in options.headings:
+        spellings.pop(heading_key(name), None)
+
+    def own(names: Iterable[str]) -> dict[str, str]:
+        return {name: spellings[heading_key(name)] for name in names if heading_key(name) in spellings}
+
+    layout = layout or Layout("", ())
+    withheld = tuple(own(layout.withheld).values())
+    evidence = {
+        heading: section
+        for name, heading in own(layout.evidence).items()
+        if (section := section_of(layout.evidence[name]))
+    }
+    usual = {key: own([name])[name] for key, name in layout.fields.items() if own([name])}
+    columns = _columns(table, options, usual, evidence, withheld)
+    if "reference" in columns.fields:
+        return replace(columns, withheld=withheld)
+    # An 'Outcome' by itself is most often whether the patient lived.
+    ranks = {
+        name: rank
+        for name in spellings.values()
+        if (rank := conclusion_heading_rank(name)) is not None and not words_of(name).startswith("outcome")
+    }
+    return replace(columns, withheld=withheld, conclusion=min(ranks, key=ranks.__getitem__, default=None))
+
+
+def _columns(
+    table: Table,
+    options: ReadOptions,
+    known_fields: Mapping[str, str],
+    known_evidence: Mapping[str, Section],
+    withheld: Sequence[str],
+) -> CaseColumns:
     spelt = _named_headings(options.headings, table.headings, table.source)
     fields = {key: spelt[name] for key, name in options.columns.items()}
+    if "reference" in known_fields:
+        fields.setdefault("reference", known_fields["reference"])
+    taken = {*spelt.values(), *known_fields.values(), *known_evidence, *withheld}
 
     def free() -> list[str]:
-        return [name for name in table.headings if name not in (*spelt.values(), *fields.values())]
+        return [name for name in table.headings if name not in taken and name not in fields.values()]
+
+    def with_tests(sections: Mapping[str, Section]) -> dict[str, Section]:
+        unknown = (name for name in free() if name not in sections)
+        tests = {n: test for n in unknown if (test := export_section(n, filled_cells(table.rows, n)))}
+        return _sorted({**sections, **tests})
 
     def find(*keys: str) -> None:
         for key in keys:
@@ -127,6 +189,8 @@ def case_columns(table: Table, options: ReadOptions) -> CaseColumns:
                 fields[key] = heading
 
     find("id", "reference", "split", "flags", "source")
+    if "id" in known_fields and not _repeats(table, known_fields["id"]):
+        fields.setdefault("id", known_fields["id"])
     if options.stages:
         if clash := fields.keys() & {"stage", "modality", "text"}:
             raise InputError(f"--stage is for a row a case, so --column cannot name {listed(sorted(clash))}.")
@@ -136,33 +200,52 @@ def case_columns(table: Table, options: ReadOptions) -> CaseColumns:
             for stage, names in options.stages.items()
             for name in names
         }
-        if "image" in fields:
-            staged[fields.pop("image")] = Section(list(options.stages)[-1], "imaging")
-        return CaseColumns(fields, staged, row_is_evidence=False)
+        if images := fields.pop("image", None):
+            staged[images] = Section(list(options.stages)[-1], "imaging")
+        return CaseColumns(fields, staged, row_is_evidence=False, images=images)
 
     find("image")
-    usual = {name: section for name in free() if (section := section_of(name))}
+    usual = {name: section for name in free() if (section := section_of(name))} | dict(known_evidence)
     usual |= {spelt[name]: added_section(stage, spelt[name]) for name, stage in options.added.items()}
-    sections = dict(sorted(usual.items(), key=lambda item: (item[1].order, heading_key(item[0]))))
+    sections = _sorted(usual)
     if parts := _parts_of_a_finding(table, fields, free(), sections):
         fields |= parts
     if parts or _has_row_for_each_piece(table, fields, free(), sections):
         find("text", "stage", "modality")
+        if not fields.keys() & {"stage", "modality"} and (when := _time_column(table, free())):
+            fields["stage"] = when
+        times = [name for name in free() if heading_key(name) == "time"]
+        if times and "date" in heading_key(fields.get("stage", "")):
+            fields["time"] = times[0]
         others = {name: section for name, section in sections.items() if name not in fields.values()}
-        return CaseColumns(fields, others, row_is_evidence=True)
+        return CaseColumns(fields, with_tests(others), row_is_evidence=True)
 
     if not _findings(sections) or any(_RANKS["text"].get(heading_key(name), 9) < 2 for name in free()):
         find("text")
+    if images := fields.pop("image", None):
+        sections[images] = added_section("imaging", "")
+    sections = with_tests(sections)
     if "text" in fields:
         sections = {fields.pop("text"): _PLAIN_TEXT} | sections
-    if "image" in fields:
-        sections[fields.pop("image")] = Section("imaging", "imaging")
     if not sections:
+        offer = flags_to_read({n: filled_cells(table.rows, n) for n in free() if not looks_like_answer(n)})
         raise InputError(
             f"{table.source} has no column that is known to hold evidence, such as 'history', 'tests' or "
             f"'text'. It has {listed(table.headings, 30)}. Name each stage's column with --stage HEADING."
+            + (f" To read those that look clinical, add: {offer}" if offer else "")
         )
-    return CaseColumns(fields, _in_stages(sections), row_is_evidence=False)
+    return CaseColumns(fields, _in_stages(sections), row_is_evidence=False, images=images)
+
+
+def _sorted(sections: Mapping[str, Section]) -> dict[str, Section]:
+    return dict(sorted(sections.items(), key=lambda item: (item[1].order, heading_key(item[0]))))
+
+
+def _time_column(table: Table, free: Sequence[str]) -> str | None:
+    """One that dates every row, and so can stand for its stage."""
+    spellings = {heading_key(name): name for name in free}
+    named = (spellings[key] for key in _TIMES.split("|") if key in spellings)
+    return next((name for name in named if len(filled_cells(table.rows, name)) == len(table.rows)), None)
 
 
 def _named_section(stage: str, heading: str, *, is_alone: bool) -> Section:
@@ -214,11 +297,13 @@ def _has_row_for_each_piece(
                 'Name them with --column "id=HEADING" --column "text=HEADING".'
             )
         return True
-    if not (fitting("text") and fitting("stage", "modality") and "id" in fields):
+    if not (fitting("text") and "id" in fields):
         return False
-    # Beside columns of history and tests, a 'stage' is more likely a tumour's.
     ids_repeat = _repeats(table, fields["id"])
     only_text = set(_findings(sections)) <= fitting("text")
+    if not fitting("stage", "modality"):
+        return ids_repeat and only_text and bool(_time_column(table, free))
+    # Beside columns of history and tests, a 'stage' is more likely a tumour's.
     return ids_repeat or (only_text and any(heading_key(name) in ("stage", "modality") for name in free))
 
 

@@ -1,5 +1,6 @@
 """The reader of this package's own case format."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -34,9 +35,13 @@ def read_staged(records: Sequence[PlacedRecord], options: ReadOptions, folder: P
             )
         written = {str(key): value for key, value in record.items()}
         keys = _keys_of_fields(list(written), options, where)
+        metadata = written[keys["metadata"]] if "metadata" in keys else None
+        if not isinstance(metadata, dict | None):
+            del keys["metadata"]
         loaded.used |= {key: field for field, key in keys.items()}
         loaded.leave_out(written.keys() - keys.values())
-        loaded.add({field: _tidied(written[key], where) for field, key in keys.items()}, where, folder)
+        fields = {field: _tidied(written[key], where) for field, key in keys.items() if field != "metadata"}
+        loaded.add(fields | {"metadata": _as_texts(metadata)}, where, folder)
     for field, name in options.columns.items():
         if field not in loaded.used.values():
             raise InputError(f"{records[0].where}: no case has the key {name!r}.")
@@ -53,6 +58,15 @@ def _keys_of_fields(keys: Sequence[str], options: ReadOptions, where: str) -> di
         if key is not None:
             found[field] = key
     return found
+
+
+def _as_texts(metadata: object) -> dict[str, str]:
+    values = metadata.items() if isinstance(metadata, dict) else ()
+    return {
+        str(key): value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+        for key, value in values
+        if value is not None
+    }
 
 
 def _tidied(value: Any, where: str) -> Any:

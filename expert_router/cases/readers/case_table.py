@@ -1,71 +1,30 @@
 """Cases in a table: a row a case, or a row a piece of evidence."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.readers.alternatives import ALTERNATIVES, read_reference
-from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
+from expert_router.cases.identifiers import is_record_number_heading
+from expert_router.cases.readers.answers import looks_like_answer
 from expert_router.cases.readers.case_columns import CaseColumns, case_columns, case_header
-from expert_router.cases.readers.cells import case_field, evidence_in, text_of
+from expert_router.cases.readers.case_rows import RowReader
+from expert_router.cases.readers.cells import filled_cells
+from expert_router.cases.readers.evidence_rows import case_of_rows
+from expert_router.cases.readers.layouts import layout_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
-from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, as_label, is_numbered, section_of
-from expert_router.core.case import QUESTION
+from expert_router.cases.readers.other_columns import flags_to_read, is_category, stage_flag
+from expert_router.cases.readers.result_marks import with_marks_in_words
+from expert_router.cases.readers.sections import section_of
 from expert_router.core.errors import InputError
-from expert_router.files.tables import Row, Table, heading_key, read_table
+from expert_router.files.tables import Row, Table, listed, read_table
+from expert_router.files.tables.totals import is_total
 
-_CASE_FIELDS = ("reference", "split", "flags", "source")
-_YES_OR_NO = {"0": "no", "0.0": "no", "false": "no", "1": "yes", "1.0": "yes", "true": "yes"}
 _ADVICE = (
     'Add one to the evidence with --stage "tests+=HEADING", '
     "or name an id or a reference with --column KEY=HEADING."
 )
 _ALL_OTHERS = " Without the +, --stage drops every column that it does not name."
-
-
-NUMBER = re.compile(r"-?\d{1,9}(?:[.,]\d{1,9})?(?:[eE]\+?0\d)?")
-
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_LIKE_A_DATE = re.compile(rf"\d[./-]\d+[./-]\d|^\d\d?/\d|\d\W*{_MONTH}\b|\b{_MONTH}\W+\d", re.IGNORECASE)
-# Not dateutil: it reads 01/02/2024 month first and 28/01/2024 day first, in one column.
-_DAYS = (
-    *("%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y"),
-    *("%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"),
-)
-_FORMATS = (*_DAYS, *(day.replace("%Y", "%y") for day in _DAYS), "%Y/%m/%d", "%Y.%m.%d", "%b %Y", "%B %Y")
-
-
-def in_order(stages: Sequence[str]) -> list[str] | None:
-    """Numbers and dates sorted, and other names as they come. None for dates whose order cannot be told."""
-    if all(map(NUMBER.fullmatch, stages)):
-        return sorted(stages, key=float)
-    if len(stages) == 1 or all(map(_ISO_DATE.fullmatch, stages)):
-        return sorted(stages)
-    counts = {name: found.order for name in stages if (found := section_of(name)) and is_numbered(found)}
-    if len(counts) == len(stages):
-        return sorted(stages, key=counts.__getitem__)
-    if not any(map(_LIKE_A_DATE.search, stages)):
-        return list(stages)
-    orders = {order for form in _FORMATS if (order := _by_date(stages, form))}
-    return list(orders.pop()) if len(orders) == 1 else None
-
-
-def _by_date(stages: Sequence[str], form: str) -> tuple[str, ...]:
-    """The stages in order of time, or none if one is not written in this form."""
-
-    def date(stage: str) -> datetime:
-        time = ("", " %H:%M", " %H:%M:%S")[min(stage.count(":"), 2)]
-        return datetime.strptime(stage.replace(",", ""), form + time)
-
-    try:
-        return tuple(sorted(stages, key=date))
-    except ValueError:
-        return ()
 
 
 def read_table_file(path: Path, options: ReadOptions) -> LoadedCases:
@@ -77,64 +36,101 @@ def read_table_file(path: Path, options: ReadOptions) -> LoadedCases:
 
 def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> LoadedCases:
     """The cases of a table that was read with `case_header`."""
-    columns = case_columns(table, options)
-    loaded = _account_of(table, columns)
-    if options.stages:
-        loaded.remedy = "With --stage, only the columns that it names are evidence."
-    table, columns = _with_yes_and_no(table, columns, loaded)
-    if columns.row_is_evidence:
-        by_case: dict[str, list[Row]] = {}
-        for row in table.rows:
-            by_case.setdefault(_id(row, table, columns), []).append(row)
-        for name, rows in by_case.items():
-            loaded.add({"id": name, **_case_of_rows(name, rows, columns, loaded)}, rows[0].where, folder)
-        return loaded
-    for position, row in enumerate(table.rows, 1):
-        name = _id(row, table, columns) if "id" in columns.fields else str(position)
-        stages: dict[str, list[dict[str, str]]] = {}
-        for heading, section in columns.evidence.items():
-            stages.setdefault(section.stage, []).append(_evidence(row, heading, section, loaded))
-        listed_stages = [{"name": stage, "evidence": evidence} for stage, evidence in stages.items()]
-        loaded.add({"id": name, "stages": listed_stages, **_fields([row], columns)}, row.where, folder)
+    layout = layout_of(table.headings)
+    columns = case_columns(table, options, layout)
+    each = "piece of evidence" if columns.row_is_evidence else "case"
+    loaded = LoadedCases(f"a table with a row for each {each}" + (f", as in {layout.name}" if layout else ""))
+    loaded.used = _uses(columns)
+    if is_record_number_heading(ids := columns.fields.get("id", "")):
+        sentence = f"the ids, in {ids!r}, are record numbers. No model sees them, but results keep them."
+        loaded.cautions.append(("identifiers", sentence))
+    if layout:
+        table = layout.prepared(table, folder, loaded)
+    table, columns = with_marks_in_words(table, columns, loaded)
+    cases = _rows_of_each_case(table, columns)
+    metadata = _sort_other_columns(table, [rows for _, rows in cases], columns, options, loaded)
+    reader = RowReader(columns, options, loaded, folder)
+    for name, rows in cases:
+        case = (
+            case_of_rows(name, rows, reader)
+            if columns.row_is_evidence
+            else _case_of_row(name, rows[0], reader)
+        )
+        groups = {heading: cells[0] for heading in metadata if (cells := filled_cells(rows, heading))}
+        loaded.add({"id": name, "metadata": groups, **case}, rows[0].where, folder)
     return loaded
 
 
-def _account_of(table: Table, columns: CaseColumns) -> LoadedCases:
-    loaded = LoadedCases(
-        f"a table with a row for each {'piece of evidence' if columns.row_is_evidence else 'case'}"
-    )
-    loaded.used = {heading: key for key, heading in columns.fields.items()} | {
-        heading: f"evidence ({section.modality})" if columns.row_is_evidence else section.description
-        for heading, section in columns.evidence.items()
-    }
-    loaded.leave_out(heading for heading in table.headings if heading not in loaded.used)
+def _case_of_row(case_id: str, row: Row, reader: RowReader) -> dict[str, Any]:
+    stages: dict[str, list[dict[str, Any]]] = {}
+    for heading, section in reader.columns.evidence.items():
+        stages.setdefault(section.stage, []).extend(reader.evidence(row, heading, section))
+    staged = [{"name": stage, "evidence": evidence} for stage, evidence in stages.items()]
+    return {"stages": staged, **reader.fields(case_id, [row])}
+
+
+def _rows_of_each_case(table: Table, columns: CaseColumns) -> list[tuple[str, list[Row]]]:
+    if "id" not in columns.fields:
+        return [(str(position), [row]) for position, row in enumerate(table.rows, 1)]
+    named = [(_id(row, table, columns), [row]) for row in table.rows]
+    if not columns.row_is_evidence:
+        return named
+    by_case: dict[str, list[Row]] = {}
+    for name, rows in named:
+        by_case.setdefault(name, []).extend(rows)
+    return list(by_case.items())
+
+
+def _uses(columns: CaseColumns) -> dict[str, str]:
+    uses = {heading: key for key, heading in columns.fields.items()}
+    for heading, section in columns.evidence.items():
+        uses[heading] = f"evidence ({section.modality})" if columns.row_is_evidence else section.description
+    return uses | ({columns.conclusion: "reference"} if columns.conclusion else {})
+
+
+def _sort_other_columns(
+    table: Table,
+    cases: Sequence[Sequence[Row]],
+    columns: CaseColumns,
+    options: ReadOptions,
+    loaded: LoadedCases,
+) -> list[str]:
+    """Account for every column that is not read, and give the headings of those that become metadata."""
+    others = {name: filled_cells(table.rows, name) for name in table.headings if name not in loaded.used}
+    for name in [name for name in others if name in columns.withheld or looks_like_answer(name)]:
+        loaded.withhold(name)
+        del others[name]
+    metadata = [name for name in others if not section_of(name) and _is_metadata(name, cases)]
+    loaded.used |= dict.fromkeys(metadata, "metadata")
+    loaded.ignored.update(others.keys() - metadata)
     loaded.ignored.update(f"column {position} (no heading)" for position in table.unnamed)
-    loaded.remedy = _ADVICE + ("" if columns.row_is_evidence else _ALL_OTHERS)
-    return loaded
+
+    def offer(names: Sequence[str]) -> str:
+        flags = "" if options.stages else flags_to_read({name: others[name] for name in names})
+        return f"To read those that look clinical, add: {flags}" if flags else ""
+
+    advice = _ADVICE + ("" if columns.row_is_evidence else _ALL_OTHERS)
+    if options.stages:
+        advice = "With --stage, only the columns that it names are evidence."
+    loaded.remedy = f"{advice} {offer([name for name in others if name not in metadata])}".strip()
+    if metadata:
+        example = "" if options.stages else f"To make one evidence, add: {stage_flag('history', metadata[0])}"
+        sentence = (
+            f"kept {listed(metadata, 30)} as metadata, which no expert sees. {offer(metadata) or example}"
+        )
+        loaded.remarks.append(("metadata", sentence.strip()))
+    return metadata
 
 
-def _with_yes_and_no(table: Table, columns: CaseColumns, loaded: LoadedCases) -> tuple[Table, CaseColumns]:
-    """Put columns of 0 and 1 into words, since a finding beside a 0 would pass for present."""
-    findings = [name for name, section in columns.evidence.items() if section.modality != DEMOGRAPHICS]
-    if "value" in columns.fields and "unit" not in columns.fields:
-        findings.append(columns.fields["value"])
-    rows, evidence = list(table.rows), dict(columns.evidence)
-    for name in findings:
-        texts = {text_of(row, name).casefold() for row in rows} - {""}
-        if not texts or texts - _YES_OR_NO.keys():
-            continue
-        loaded.used[name] += ", with 0 as no and 1 as yes"
-        if name in evidence:
-            evidence[name] = replace(evidence[name], label=evidence[name].label or as_label(name))
-        for at, row in enumerate(rows):
-            if word := _YES_OR_NO.get(row.text(name).casefold()):
-                rows[at] = replace(row, cells={**row.cells, name: word})
-    return replace(table, rows=tuple(rows)), replace(columns, evidence=evidence)
+def _is_metadata(heading: str, cases: Sequence[Sequence[Row]]) -> bool:
+    values = [set(filled_cells(rows, heading)) for rows in cases]
+    is_constant = all(len(of_case) <= 1 for of_case in values)
+    return is_constant and is_category(heading, [value for of_case in values for value in of_case])
 
 
 def _id(row: Row, table: Table, columns: CaseColumns) -> str:
     name = row.text(columns.fields["id"])
-    if words_of(name) in ("total", "totals", "grand total", "sum", "mean", "average"):
+    if is_total(name):
         raise InputError(f"{row.where}: the row {name!r} seems to sum up the others. Remove it.")
     if name:
         return name
@@ -147,113 +143,3 @@ def _id(row: Row, table: Table, columns: CaseColumns) -> str:
         f"{row.where}: the id, in column {columns.fields['id']!r}, is blank. {cause} "
         "Otherwise fill it in, or remove the row if it is a note or a total."
     )
-
-
-def _evidence(row: Row, heading: str, section: Section, loaded: LoadedCases) -> dict[str, str]:
-    return evidence_in(text_of(row, heading), section, f"{row.where}, column {heading!r}", loaded)
-
-
-def _fields(rows: Sequence[Row], columns: CaseColumns) -> dict[str, object]:
-    """The fields of a case, each written once or the same in all of its rows."""
-    fields: dict[str, object] = {}
-    for key in _CASE_FIELDS:
-        heading = columns.fields.get(key)
-        written = {text: row for row in rows if (text := text_of(row, heading))}
-        if len(written) > 1:
-            (first, _), (other, row), *_ = written.items()
-            if key == "source":
-                fields[key] = "; ".join(written)
-                continue
-            raise InputError(
-                f"{row.where}: the {key} is {other[:60]!r}, but {first[:60]!r} in another row of the same "
-                "case. Write one, or give each case an id of its own."
-            )
-        for text, row in written.items():
-            fields[key] = case_field(key, text, f"{row.where}, column {heading!r}")
-    return fields
-
-
-def _case_of_rows(
-    case_id: str, rows: Sequence[Row], columns: CaseColumns, loaded: LoadedCases
-) -> dict[str, Any]:
-    by_stage: dict[str, list[Row]] = {}
-    answers: dict[int, list[str]] = {}
-    stage_heading = columns.fields.get("stage") or columns.fields.get("modality")
-    value_heading = columns.fields.get("value")
-    for row in rows:
-        stage, modality = text_of(row, stage_heading), text_of(row, columns.fields.get("modality"))
-        value = text_of(row, value_heading)
-        finding = text_of(row, columns.fields["text"])
-        if value_heading and finding and not row.text(value_heading):
-            loaded.doubt("no_value", "a finding has no value beside it, so it reads as present", case_id)
-        if telling := next(filter(looks_like_answer, (modality, stage, finding if value else "")), None):
-            if (rank := reference_heading_rank(telling)) is None or "reference" in columns.fields:
-                loaded.withhold(f"rows of {telling}")
-            else:
-                loaded.used[f"rows of {telling}"] = "reference"
-                answers.setdefault(rank, []).append(value or row.text(columns.fields["text"]))
-        elif stage_heading is None:
-            by_stage.setdefault("1", []).append(row)
-        elif stage:
-            key = _counted(stage) if NUMBER.fullmatch(stage) else words_of(stage)
-            by_stage.setdefault(key, []).append(row)
-        else:
-            raise InputError(
-                f"{row.where}: the stage, in column {stage_heading!r}, is blank. "
-                "Fill it in, and unmerge its cell if it is merged."
-            )
-
-    said: set[tuple[str, str]] = set()
-    named = {_counted(group[0].text(stage_heading) or "1"): group for group in by_stage.values()}
-    if (words := [name for name in named if not NUMBER.fullmatch(name)]) and len(words) < len(named):
-        raise InputError(
-            f"{named[words[0]][0].where}: the stage {words[0][:60]!r} is not a number, as the case's others "
-            "are, so its place is unknown. Number all of the stages, or none."
-        )
-    if (order := in_order(list(named))) is None:
-        finding = "the stages keep the order of their rows, as their dates are unclear (write 2024-01-28)"
-        loaded.doubt("unsure_order", finding, case_id)
-    stages = [
-        {
-            "name": f"{_unit(stage_heading or '')} {name}" if NUMBER.fullmatch(name) else name,
-            "evidence": [item for row in named[name] for item in _pieces(row, columns, loaded, said)],
-        }
-        for name in order or named
-    ]
-    case: dict[str, Any] = {"stages": stages}
-    if answers:
-        case["reference"] = read_reference(ALTERNATIVES.join(answers[min(answers)]), rows[0].where)
-    return case | _fields(rows, columns)
-
-
-def _pieces(
-    row: Row, columns: CaseColumns, loaded: LoadedCases, said: set[tuple[str, str]]
-) -> list[dict[str, str]]:
-    pieces = []
-    for heading, section in columns.evidence.items():
-        # What holds for the whole case is usually copied down all of its rows.
-        if section.modality not in (DEMOGRAPHICS, QUESTION) or (heading, row.text(heading)) not in said:
-            said.add((heading, row.text(heading)))
-            pieces.append(_evidence(row, heading, section, loaded))
-    modality, image = (text_of(row, columns.fields.get(key)) for key in ("modality", "image"))
-    own = _evidence(row, columns.fields["text"], Section("", modality), loaded)
-    if "text" in own:
-        own["text"] = _with_value(own["text"], row, columns)
-    return [*pieces, {"image": image} | own]
-
-
-def _with_value(finding: str, row: Row, columns: CaseColumns) -> str:
-    heading = columns.fields.get("value")
-    # Beside a finding, a dash or 'NA' is kept: without it the finding would read as present.
-    value = text_of(row, heading) or (row.text(heading) if finding else "")
-    text = f"{finding.rstrip(':')}: {value}" if finding and value else finding or value
-    return f"{text} {text_of(row, columns.fields.get('unit'))}".strip() if text else ""
-
-
-def _counted(stage: str) -> str:
-    """`01`, `1` and `1.0` are one stage."""
-    return f"{float(stage.replace(',', '.')):.12g}" if NUMBER.fullmatch(stage) else stage
-
-
-def _unit(heading: str) -> str:
-    return heading_key(heading) if heading_key(heading) in ("day", "visit", "round") else "stage"

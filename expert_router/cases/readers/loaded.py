@@ -32,6 +32,8 @@ class LoadedCases:
     """What was left out and no option brings in, by the reason."""
     remarks: list[tuple[str, str]] = field(default_factory=list)
     """Other doubts, each a kind and a sentence."""
+    cautions: list[tuple[str, str]] = field(default_factory=list)
+    """The same for what was read rightly, which only a check shows."""
     doubted: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     """The ids of the cases that look wrong or may have been misread, by the kind of doubt and its words."""
     _places: list[str] = field(default_factory=list)

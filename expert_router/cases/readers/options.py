@@ -28,7 +28,11 @@ class ReadOptions:
 
     @classmethod
     def checked(
-        cls, columns: Mapping[str, str] | None, stages: StageHeadings | None, worksheet: str | None, encoding: str | None
+        cls,
+        columns: Mapping[str, str] | None,
+        stages: StageHeadings | None,
+        worksheet: str | None,
+        encoding: str | None,
     ) -> "ReadOptions":
         """From the arguments of `load_cases`."""
         if not isinstance(columns, Mapping | None) or not isinstance(stages, list | tuple | Mapping | None):

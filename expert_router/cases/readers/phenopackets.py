@@ -1,35 +1,50 @@
 """GA4GH Phenopackets, versions 1 and 2. Only the fields named here ever become evidence."""
 
-import re
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import Any
 
+from expert_router.cases.readers.coded import CodedFinding, coded_evidence, label_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
+from expert_router.cases.readers.packet_measurements import measurement_line
+from expert_router.cases.readers.packet_values import (
+    duration_of,
+    is_excluded,
+    items_at,
+    term_of,
+    time_of,
+    value_at,
+)
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.core.errors import InputError
 from expert_router.files.tables import heading_key
 from expert_router.files.tables.records import PlacedRecord
+from expert_router.knowledge.ontology.identifiers import disease_by_id
 
 _USES = {
     "id": "id",
     "subject": "evidence (sex and age) in the stage 'phenotype'",
-    "phenotypicfeatures": "evidence (terms, onset and severity) in the stage 'phenotype'",
+    "phenotypicfeatures": "evidence (terms, onset, resolution and severity) in the stage 'phenotype'",
     "measurements": "evidence in the stage 'measurements'",
     "diseases": "reference",
     "interpretations": "reference (the diagnosis; never its genes or variants)",
 }
 _TELLING = {"biosamples", "medicalactions", "genes", "variants"}
-_DURATION = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T.*)?")
+# Protocol buffers may write a status as its number.
+_OPEN = {"UNSOLVED", "IN_PROGRESS", "1", "4"}
 
 
 def phenopackets_in(record: object) -> list[Any]:
     """The record if it is a Phenopacket, the members of a cohort, or the proband of a family."""
-    has_features = isinstance(_at(record, "phenotypicFeatures"), list)
-    if has_features or (_at(record, "metaData", "phenopacketSchemaVersion") and _at(record, "subject")):
+    has_features = isinstance(value_at(record, "phenotypicFeatures"), list)
+    if has_features or (
+        value_at(record, "metaData", "phenopacketSchemaVersion") and value_at(record, "subject")
+    ):
         return [record]
-    inside = [_at(record, "proband"), *_items(record, "members")]
+    inside = [value_at(record, "proband"), *items_at(record, "members")]
     return inside[not inside[0] :] if any(part and phenopackets_in(part) for part in inside) else []
 
 
@@ -42,7 +57,7 @@ def read_phenopackets(
         packets = phenopackets_in(record)
         if not packets:
             raise InputError(f"{place}: not a Phenopacket like the others: it has no 'phenotypicFeatures'.")
-        if _at(record, "relatives"):
+        if value_at(record, "relatives"):
             loaded.ignored.add("relatives")
         for number, packet in enumerate(packets, 1):
             where = f"{place}, member {number}" if len(packets) > 1 else place
@@ -52,111 +67,83 @@ def read_phenopackets(
                     loaded.used[key] = _USES[heading_key(key)]
                 elif heading_key(key) != "metadata":
                     (loaded.withhold if heading_key(key) in _TELLING else loaded.ignored.add)(key)
-            if any(_at(feature, "description") for feature in _items(packet, "phenotypicFeatures")):
+            if any(value_at(feature, "description") for feature in items_at(packet, "phenotypicFeatures")):
                 loaded.ignored.add("the features' descriptions")
+            if any(map(_is_open, items_at(packet, "interpretations"))):
+                loaded.withhold("interpretations that are not solved")
     return loaded
 
 
 def _case(packet: object, where: str) -> dict[str, Any]:
-    features = _items(packet, "phenotypicFeatures")
-    findings = [(_is_excluded(feature), _feature(feature, where)) for feature in features]
+    features = items_at(packet, "phenotypicFeatures")
+    findings = [_feature(feature, where) for feature in features]
     evidence = [
-        {"modality": DEMOGRAPHICS, "text": _subject(_at(packet, "subject"))},
-        {"modality": "phenotype", "text": "\n".join(f"{text}." for absent, text in findings if not absent)},
-        {"modality": "phenotype", "text": "\n".join(f"No {text}." for absent, text in findings if absent)},
+        {"modality": DEMOGRAPHICS, "text": _subject(value_at(packet, "subject"))},
+        *coded_evidence("phenotype", (finding for finding in findings if not finding.excluded)),
+        *coded_evidence("phenotype", (finding for finding in findings if finding.excluded)),
     ]
     stages = [{"name": "phenotype", "evidence": evidence}]
-    if measured := "\n".join(_measurement(item, where) for item in _items(packet, "measurements")):
+    if measured := "\n".join(measurement_line(item, where) for item in items_at(packet, "measurements")):
         stages.append({"name": "measurements", "evidence": [{"modality": "laboratory", "text": measured}]})
-    return {"id": _at(packet, "id"), "stages": stages, "reference": _reference(packet)}
+    return {"id": value_at(packet, "id"), "stages": stages, "reference": _reference(packet)}
+
+
+def _is_open(interpretation: object) -> bool:
+    status = value_at(interpretation, "progressStatus") or value_at(interpretation, "resolutionStatus")
+    return str(status).strip().upper() in _OPEN
 
 
 def _reference(packet: object) -> str | list[str]:
-    """The interpreted diagnosis if there is one, since `diseases` may also list what else the patient has."""
-    diagnosed = [_term(_at(item, "diagnosis", "disease")) for item in _items(packet, "interpretations")]
-    present = [_term(_at(item, "term")) for item in _items(packet, "diseases") if not _is_excluded(item)]
-    names = list(dict.fromkeys(filter(None, diagnosed if any(diagnosed) else present)))
+    """A settled diagnosis if there is one, since `diseases` may also list what else the patient has."""
+    settled = [item for item in items_at(packet, "interpretations") if not _is_open(item)]
+    diagnosed = [term_of(value_at(item, "diagnosis", "disease")) for item in settled]
+    present = [
+        term_of(value_at(item, "term")) for item in items_at(packet, "diseases") if not is_excluded(item)
+    ]
+    written = filter(None, diagnosed if any(diagnosed) else present)
+    names = list(dict.fromkeys(disease_by_id(name) or name for name in written))
     return names[0] if len(names) == 1 else names
 
 
 def _subject(subject: object) -> str:
-    sex = str(_at(subject, "sex")).strip().lower()
-    age = _time(_at(subject, "timeAtLastEncounter")) or _duration(_at(subject, "ageAtCollection", "age"))
+    sex = str(value_at(subject, "sex")).strip().lower()
+    age = time_of(value_at(subject, "timeAtLastEncounter")) or duration_of(
+        value_at(subject, "ageAtCollection", "age")
+    )
+    age = age or _age_from_dates(subject)
     parts = (
         f"Sex: {sex}." if sex in ("female", "male") else "",
         f"Age: {age}." if age else "",
-        "Deceased." if _at(subject, "vitalStatus", "status") == "DECEASED" else "",
+        "Deceased." if value_at(subject, "vitalStatus", "status") == "DECEASED" else "",
     )
     return " ".join(filter(None, parts))
 
 
-def _feature(feature: object, where: str) -> str:
-    if not (name := _term(_at(feature, "type"))):
-        raise InputError(f"{where}: a phenotypic feature has no 'type' with a label or an id.")
-    onset = _time(_at(feature, "onset")) or _term(_at(feature, "classOfOnset"))
-    details = [_term(term).lower() for term in (_at(feature, "severity"), *_items(feature, "modifiers"))]
-    details.append(onset if "onset" in onset or not onset else f"onset at {onset}")
-    return f"{name} ({', '.join(filter(None, details))})" if any(details) else name
-
-
-def _measurement(measurement: object, where: str) -> str:
-    parts = [
-        f"{_term(_at(part, 'type'))} {_quantity(_at(part, 'quantity'))}"
-        for part in _items(_at(measurement, "complexValue"), "typedQuantities")
-    ]
-    value = _at(measurement, "value")
-    result = ", ".join(parts) or _term(_at(value, "ontologyClass")) or _quantity(_at(value, "quantity"))
-    if not (assay := _term(_at(measurement, "assay"))) or not result:
-        raise InputError(f"{where}: a measurement has no 'assay' or no value.")
-    return f"{assay}: {result}."
-
-
-def _quantity(quantity: object) -> str:
-    if not isinstance(quantity, dict):
-        return ""
-    # Protocol buffers leave out a number that is zero.
-    amount = f"{_at(quantity, 'value') or 0} {_term(_at(quantity, 'unit'))}".strip()
-    usual = _at(quantity, "referenceRange")
-    high = _at(usual, "high")
-    return f"{amount} (reference range {_at(usual, 'low') or 0} to {high})" if high else amount
-
-
-def _time(element: object) -> str:
-    if weeks := _at(element, "gestationalAge", "weeks"):
-        return f"{weeks} weeks of gestation"
-    ends = (_duration(_at(element, "ageRange", end, "iso8601duration")) for end in ("start", "end"))
-    age = _duration(_at(element, "age", "iso8601duration")) or " to ".join(filter(None, ends))
-    return age or _term(_at(element, "ontologyClass")).lower()
-
-
-def _duration(text: object) -> str:
-    if not (match := _DURATION.fullmatch(str(text))):
-        return ""
-    counts = zip(match.groups(), ("year", "month", "week", "day"), strict=True)
-    parts = [f"{count} {unit}{'s' * (count != '1')}" for count, unit in counts if count and count.strip("0")]
-    return " ".join(parts) or "0 days"
-
-
-def _term(term: object) -> str:
-    return str(_at(term, "label") or _at(term, "id") or "").strip()
-
-
-def _is_excluded(item: object) -> bool:
-    return str(_at(item, "excluded") or _at(item, "negated")).strip().lower() in ("true", "yes", "1")
-
-
-def _items(value: object, key: str) -> list[Any]:
-    found = _at(value, key)
-    return found if isinstance(found, list) else [found] if found else []
-
-
-def _at(value: Any, *keys: str) -> Any:
-    """The value under these keys, which protocol buffers may write in camel case or with underscores."""
-    for key in keys:
-        if not isinstance(value, dict):
-            return None
-        spellings = (
-            inner for name, inner in value.items() if str(name).replace("_", "").lower() == key.lower()
+def _age_from_dates(subject: object) -> str:
+    with suppress(ValueError):
+        stamps = value_at(subject, "dateOfBirth"), value_at(subject, "timeAtLastEncounter", "timestamp")
+        born, seen = (date.fromisoformat(str(stamp)[:10]) for stamp in stamps)
+        years, months = divmod(
+            12 * (seen.year - born.year) + seen.month - born.month - (seen.day < born.day), 12
         )
-        value = value[key] if key in value else next(spellings, None)
-    return value
+        if years >= 0:
+            return duration_of(
+                f"P{years}Y{months * (years < 2)}M" if years or months else f"P{(seen - born).days}D"
+            )
+    return ""
+
+
+def _feature(feature: object, where: str) -> CodedFinding:
+    if not (name := term_of(value_at(feature, "type"))):
+        raise InputError(f"{where}: a phenotypic feature has no 'type' with a label or an id.")
+    onset = time_of(value_at(feature, "onset")) or term_of(value_at(feature, "classOfOnset"))
+    terms = (value_at(feature, "severity"), *items_at(feature, "modifiers"))
+    details = [label_of(term_of(term)).lower() for term in terms]
+    details.append(onset if "onset" in onset or not onset else f"onset at {onset}")
+    if resolution := value_at(feature, "resolution"):
+        details.append(f"resolved at {time_of(resolution)}" if time_of(resolution) else "resolved")
+    words = label_of(name) + (f" ({', '.join(filter(None, details))})" if any(details) else "")
+    excluded = is_excluded(feature)
+    return CodedFinding(
+        str(value_at(feature, "type", "id")), f"No {words}." if excluded else f"{words}.", excluded
+    )

@@ -8,9 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from expert_router.cases.readers.agentclinic import is_agentclinic, read_agentclinic
 from expert_router.cases.readers.case_columns import case_header
 from expert_router.cases.readers.case_format import is_staged, read_staged
 from expert_router.cases.readers.case_table import cases_of_table
+from expert_router.cases.readers.coded import ids_in
+from expert_router.cases.readers.layouts import layout_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.phenopackets import phenopackets_in, read_phenopackets
@@ -65,14 +68,25 @@ def _cases_of_records(
 ) -> LoadedCases:
     options.refuse_unless("--column", "--stage", source=f"{source}, which is not a workbook")
     header = case_header(options)
-    if not any(fits(record.value) for fits, _ in RECORD_READERS for record in records):
+    # With headings named, the user has said how a file in AgentClinic's layout is to be read.
+    readers = [*RECORD_READERS, *([] if options.headings else [(is_agentclinic, read_agentclinic)])]
+    is_known = any(fits(record.value) for fits, _ in readers for record in records)
+    if not is_known and not any(map(_is_row_of_a_layout, records[:1])):
         records = unwrapped(source, records, header)
-    for fits, read in RECORD_READERS:
+    for fits, read in readers:
         if any(fits(record.value) for record in records):
             return read(records, options, folder)
     if not records:
         raise InputError(f"{source} holds no cases.")
     return cases_of_table(table_of(source, records, header), options, folder)
+
+
+def _is_row_of_a_layout(record: PlacedRecord) -> bool:
+    """One of RareBench's is all lists, as an object of columns is."""
+    value = record.value
+    if not isinstance(value, dict) or not layout_of(map(str, value)):
+        return False
+    return all(isinstance(part, list) and all(map(ids_in, map(str, part))) for part in value.values())
 
 
 def _rows_of_frame(frame: Any) -> Iterable[Any]:

@@ -45,7 +45,8 @@ _USUAL = (
         "|reason for admission|reason for referral|reason for consultation|reason for presentation",
     ),
     (HISTORY, HISTORY, "", "presentation|vignette|case description|case summary|case text|case report"),
-    (HISTORY, HISTORY, "", "clinical summary|patient summary"),
+    (HISTORY, HISTORY, "", "clinical summary|patient summary|case presentation|case information"),
+    (HISTORY, HISTORY, "", "clinical details|clinical information|clinical info|background"),
     (HISTORY, HISTORY, "", "history|hx|hpi|hpc|history of present illness|history of presenting illness"),
     (HISTORY, HISTORY, "", "history of presenting complaint|present illness|anamnesis|subjective|triage"),
     (HISTORY, HISTORY, "", "symptoms|signs and symptoms|phenotype|phenotypes|features"),
@@ -76,7 +77,7 @@ _USUAL = (
     ("imaging", "imaging", "Echocardiogram", "echocardiogram|echocardiography|echo"),
     ("imaging", "imaging", "CT", "ct|ct scan"),
     ("imaging", "imaging", "MRI", "mri"),
-    ("pathology", "pathology", "", "pathology|histology|histopathology"),
+    ("pathology", "pathology", "", "pathology|histology|histopathology|histology review"),
     ("pathology", "pathology", "Biopsy", "biopsy"),
     (
         "genetics",
@@ -100,7 +101,8 @@ _FILLER = re.compile(
 )
 _KEYWORD = re.compile(
     r"\b(follow ?up|history|hx|presentation|symptoms|complaint|medications|exam(?:ination)?|vitals|labs?"
-    r"|laboratory|imaging|radiology|x ?ray|ultrasound|ct|mri|ecg|pathology|biopsy|tests?|investigations)\b"
+    r"|laboratory|imaging|radiology|x ?ray|ultrasound|ct|mri|ecg|pathology|biopsy|tests?|investigations"
+    r"|histology|histopathology)\b"
 )
 _BOOKKEEPING = re.compile(
     r"\b(?:id|no|number|date|time|by|count|score|grade|url|path|file|code|type|name|set|split|done|comments?)\b"

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from expert_router.core.case import Case, Decision, Evidence, RecordLink, Stage, StageReference
+from expert_router.core.case import Case, Decision, Evidence, RecordLink, Stage, StageReference, Term
 from expert_router.core.errors import InputError
 
 URL = re.compile(r"[a-z][a-z0-9+.-]+://|data:", re.IGNORECASE)
@@ -16,6 +16,7 @@ _MODELS: dict[str | int, type[BaseModel]] = {
     "reference": StageReference,
     "decisions": Decision,
     "record": RecordLink,
+    "terms": Term,
 }
 _CAUSES = {
     "string_type": "should be text",

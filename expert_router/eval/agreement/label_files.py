@@ -77,7 +77,10 @@ def read_label_tables(
         required=True,
         family=re.compile("|".join(map(heading_key, CASE_ID.names))),
     )
-    return [read_table(path, [ids, CASE_ID, *label_columns(headings)], worksheet=worksheet, encoding=encoding) for path in paths]
+    return [
+        read_table(path, [ids, CASE_ID, *label_columns(headings)], worksheet=worksheet, encoding=encoding)
+        for path in paths
+    ]
 
 
 def key_of_ids(table: Table) -> str:

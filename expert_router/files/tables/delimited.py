@@ -17,7 +17,9 @@ _DELIMITERS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 
 
-def read_delimited(path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None) -> Table:
+def read_delimited(
+    path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None
+) -> Table:
     """The table under the first row that some delimiter splits into the wanted columns."""
     text, delimiters = read_text(path, encoding), _DELIMITERS
     if declared := _DECLARED.match(text):

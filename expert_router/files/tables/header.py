@@ -54,7 +54,9 @@ def assemble(
             rows.append(Row(number, where, named))
     if not rows:
         raise InputError(f"{source} has a header but no rows.")
-    return Table(source, headings, without_totals(rows), _locate(source, headings, columns), tuple(sorted(unnamed)))
+    return Table(
+        source, headings, without_totals(rows), _locate(source, headings, columns), tuple(sorted(unnamed))
+    )
 
 
 def _refuse_twins(source: str, headings: Sequence[str]) -> None:

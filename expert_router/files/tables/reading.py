@@ -26,7 +26,13 @@ _READERS = (
 )
 
 
-def read_table(path: str | Path, columns: Sequence[Column] = (), *, worksheet: str | None = None, encoding: str | None = None) -> Table:
+def read_table(
+    path: str | Path,
+    columns: Sequence[Column] = (),
+    *,
+    worksheet: str | None = None,
+    encoding: str | None = None,
+) -> Table:
     """A file as rows of text. The header is the first row that has the required `columns`."""
     file = Path(path).expanduser()
     start, suffix = _start_of(file), file.suffix.lower()

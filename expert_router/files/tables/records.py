@@ -21,7 +21,9 @@ class PlacedRecord(NamedTuple):
     value: Any
 
 
-def read_record_table(path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None) -> Table:
+def read_record_table(
+    path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None
+) -> Table:
     return table_of(str(path), unwrapped(str(path), records_in(path, encoding), columns), columns)
 
 

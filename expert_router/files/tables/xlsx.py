@@ -30,7 +30,9 @@ _LITERAL = re.compile(r'"[^"]*+"?|[\\_*].')
 """In a number's format: what is only printed beside it."""
 
 
-def read_workbook(path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None) -> Table:
+def read_workbook(
+    path: Path, columns: Sequence[Column], worksheet: str | None, encoding: str | None
+) -> Table:
     """The table on the named worksheet, or on the only visible one that has the wanted columns."""
     from openpyxl import load_workbook
 
