@@ -69,6 +69,7 @@ def test_an_export_needs_no_flags():
             for name in ("Temp (°C)", "SpO2", "heart_rate", "ECOG PS", "Weight kg")
         ),
         ("Bronchoscopy report", "A mass narrows the bronchus.", "tests"),
+        ("K (mmol/L)", "haemolysed", "laboratory"),
         ("PET", "An avid node.", "imaging"),
         ("Cytology", "Atypical cells.", "pathology"),
     ],
@@ -267,6 +268,10 @@ def test_a_percentage_has_one_sign_and_a_printed_sign_does_not_scale(tmp_path):
     book.save(tmp_path / "a.xlsx")
 
     assert texts(check_cases(tmp_path / "a.xlsx")) == ["EF: 57%", "Blasts: 12 %", "Hct: 31 %"]
+    book.active["C2"] = "0.57"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match=r"row 2, column 'value': 0\.57 is text in a cell for percentages"):
+        check_cases(tmp_path / "a.xlsx")
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,10 @@ def test_version_1_negates_its_features():
     [
         ({"id": "b", "history": "Cough."}, "not a Phenopacket"),
         ({"id": "b", "phenotypicFeatures": ["Ataxia"]}, "a phenotypic feature has no 'type'"),
+        (
+            PACKET | {"measurements": [{"assay": term("Lead"), "value": {"quantity": {"value": None}}}]},
+            "a measurement has no 'assay' or no value",
+        ),
         (PACKET, "id: 'SECRET-1' is already used"),
     ],
 )

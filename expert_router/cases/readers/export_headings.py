@@ -44,10 +44,8 @@ _CONCENTRATION = re.compile(r"/ ?(?:[dmuµμ]?l|mm ?[3³])\b", re.IGNORECASE)
 _UNIT_WORDS = re.compile(
     r" (?:(?:[mnpuμ]?(?:g|mol|eq)|i?u|x? ?10 ?\d{1,2}) [dmuμ]?l|mm ?hg|bpm|kg|cm|[cf]|pct|percent|fl)$"
 )
-_NOT_A_RESULT = re.compile(r"\b(?:dos(?:e|age)|infusion|range|limit|normal|cut ?off|threshold|units?)\b")
-_RESULT = re.compile(
-    r"[<>≤≥=~ ]{0,3}[-+−]?[.,]?\d|[-+−–(]|(?:pos|neg|high|low|normal|raised|elevated|trace|yes|no|not)",
-    re.IGNORECASE,
+_NOT_A_RESULT = re.compile(
+    r"\d|^[-+−–(]|^(?:pos|neg|high|low|normal|raised|elevated|trace|yes|no)", re.IGNORECASE
 )
 _LONGEST_HEADING = 80
 
@@ -58,9 +56,9 @@ def export_section(heading: str, cells: Sequence[str]) -> Section | None:
         return None
     words = words_of(re.split(r"[(\[]", heading)[0])
     name = " ".join(_BESIDE_THE_NAME.sub("", _UNIT_WORDS.sub("", words)).split())
-    holds_results = 2 * sum(bool(_RESULT.match(cell)) for cell in cells) > len(cells)
+    holds_results = 2 * sum(bool(_RESULT.search(cell)) for cell in cells) > len(cells)
     stages = [stage for names, stage in _MEASURED if holds_results and re.fullmatch(names, name)]
-    if holds_results and _CONCENTRATION.search(heading) and not _NOT_A_RESULT.search(words_of(heading)):
+    if _CONCENTRATION.search(heading) and not _NOT_A_RESULT.search(words_of(heading)):
         stages.append("laboratory")
     stages += [stage for names, stage in _REPORTED if cells and re.fullmatch(names, name)]
     if not (usual := section_of(stages[0]) if stages else None):

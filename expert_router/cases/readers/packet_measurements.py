@@ -56,7 +56,7 @@ def _unit(name: str) -> str:
 
 
 def _quantity(quantity: object) -> str:
-    if not isinstance(quantity, dict):
+    if not isinstance(quantity, dict) or quantity.get("value", 0) in (None, ""):
         return ""
     # Protocol buffers leave out a number that is zero.
     value, usual = value_at(quantity, "value") or 0, value_at(quantity, "referenceRange")

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from expert_router.cases.readers.answers import words_of
 from expert_router.cases.readers.coded import CodedFinding, coded_evidence, label_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
@@ -106,7 +107,7 @@ def _reference(packet: object) -> str | list[str]:
 
 
 def _subject(subject: object) -> str:
-    sex = str(value_at(subject, "sex")).strip().lower()
+    sex = words_of(str(value_at(subject, "sex")))
     age = time_of(value_at(subject, "timeAtLastEncounter")) or duration_of(
         value_at(subject, "ageAtCollection", "age")
     )

@@ -26,6 +26,7 @@ from expert_router.files.tables.model import (
 
 MAX_CELLS = 20_000_000
 _ESCAPE = re.compile(r"_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
+_FRACTION = re.compile(r"[0０][.,．]\d+")
 _LITERAL = re.compile(r'"[^"]*+"?|[\\_*].')
 """In a number's format: what is only printed beside it."""
 
@@ -138,11 +139,17 @@ def _cell(cell: Any, written: Any) -> Cell:
     if isinstance(value, datetime.datetime):
         return value.isoformat(sep=" ").removesuffix(" 00:00:00")
     text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), str(value))
+    if _is_percentage(cell.number_format or "") and _FRACTION.fullmatch(text.strip()):
+        return Unreadable(f"{text.strip()} is text in a cell for percentages. Write it with its % sign.")
     return tidy(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def _is_percentage(shown_as: str) -> bool:
+    return "%" in shown_as and "%" in _LITERAL.sub("", shown_as)
+
+
 def _number(value: float, shown_as: str) -> Cell:
-    if "%" in _LITERAL.sub("", shown_as):
+    if _is_percentage(shown_as):
         return f"{value * 100:.12g}%"
     if not float(value).is_integer():
         return repr(value)
