@@ -17,7 +17,7 @@ from expert_router.llm.gate import Gate
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.early_stop import EarlyStop
 from expert_router.runs.folder import Outcome, RunFolder, outcome_of
-from expert_router.runs.info import FIRST_OF_THIS_METHOD, RunInfo, as_released_with
+from expert_router.runs.info import FIRST_OF_THIS_METHOD, RunInfo, as_released_with, case_hash
 
 Worker = Callable[[Case], Awaitable[tuple[Result, list[str]]]]
 """Gives a case's result, and the cache keys of the replies that it could not use."""
@@ -79,7 +79,7 @@ def _check_older(folder: RunFolder, info: RunInfo, earlier: RunInfo, spec: Spec)
     if len(recorded) < earlier.case_count or info.known_cases.keys() - recorded.keys():
         raise InputError(
             f"{folder.path} was begun by an earlier release (run format {earlier.format_version}) with other "
-            "prompts, weights and profiles, so it cannot be resumed or given more cases. Name another "
+            "prompts, weights or profiles, so it cannot be resumed or given more cases. Name another "
             "folder. load_run, report and compare still open this one."
         )
     as_released_with(info, earlier).check_continues(earlier, folder.path)
@@ -101,7 +101,8 @@ class Batch:
         earlier = folder.info() if folder.info_file.exists() else None
         self._is_older = False
         if earlier and earlier.format_version < FIRST_OF_THIS_METHOD:
-            _check_older(folder, info, earlier, spec)
+            hashes = {case.id: case_hash(case, with_terms=False) for case in cases}
+            _check_older(folder, info.model_copy(update={"known_cases": hashes}), earlier, spec)
             info, self._is_older = earlier, True
         elif earlier:
             info.check_continues(earlier, folder.path)

@@ -10,9 +10,9 @@ from expert_router.core.errors import InputError
 from expert_router.core.records import Record
 from expert_router.core.settings import Settings
 
-FORMAT_VERSION = 4
-FIRST_OF_THIS_METHOD = 3
-"""A folder in an earlier format was made with other prompts, weights and profiles."""
+FORMAT_VERSION = 5
+FIRST_OF_THIS_METHOD = 5
+"""A folder in an earlier format was made with other prompts, weights or profiles."""
 EXPERT_MODEL = "model of"
 """Begins the name of each version that is of one expert's own model."""
 SHIPPED = "shipped"
@@ -26,10 +26,11 @@ def _is_of_the_release(name: str) -> bool:
     return name in ("weights", "profiles", "prompts") or name.startswith(f"{OWN} expert")
 
 
-def case_hash(case: Case) -> str:
+def case_hash(case: Case, *, with_terms: bool = True) -> str:
     # An admission's data says again what its text says.
-    repeated = {"stages": {"__all__": {"evidence": {"__all__": {"data"}}}}} if case.record else None
-    content = case.model_dump_json(include={"id", "stages", "reference"}, exclude=repeated)
+    left_out = {name for name, is_out in (("data", case.record), ("terms", not with_terms)) if is_out}
+    exclude = {"stages": {"__all__": {"evidence": {"__all__": left_out}}}} if left_out else None
+    content = case.model_dump_json(include={"id", "stages", "reference"}, exclude=exclude)
     return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 

@@ -44,9 +44,8 @@ _CONCENTRATION = re.compile(r"/ ?(?:[dmuµμ]?l|mm ?[3³])\b", re.IGNORECASE)
 _UNIT_WORDS = re.compile(
     r" (?:(?:[mnpuμ]?(?:g|mol|eq)|i?u|x? ?10 ?\d{1,2}) [dmuμ]?l|mm ?hg|bpm|kg|cm|[cf]|pct|percent|fl)$"
 )
-_NOT_A_RESULT = re.compile(
-    r"\d|^[-+−–(]|^(?:pos|neg|high|low|normal|raised|elevated|trace|yes|no)", re.IGNORECASE
-)
+_NOT_A_RESULT = re.compile(r"\b(?:dos(?:e|age)|infusion|range|limit|normal|cut ?off|threshold|units?)\b")
+_RESULT = re.compile(r"\d|^[-+−–(]|^(?:pos|neg|high|low|normal|raised|elevated|trace|yes|no)", re.IGNORECASE)
 _LONGEST_HEADING = 80
 
 
