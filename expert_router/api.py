@@ -37,6 +37,7 @@ from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.config import read_config
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
+from expert_router.runs.images import refuse_unusable_images
 from expert_router.runs.info import RunInfo, case_hash
 from expert_router.runs.model_checks import (
     check_model_settings,
@@ -143,6 +144,8 @@ class ExpertRouter:
             raise InputError("An admission is decided at three times, so it cannot be run with one_stage.")
         if self.settings.gatekeeper_model and any(case.record for case in cases):
             raise InputError("An admission's own tables answer its requests, so leave out gatekeeper_model.")
+        for case in cases if self.settings.images else ():
+            refuse_unusable_images(case.stages, f"Case {case.id}")
         unseen = [c.id for c in cases if any(not item.text for stage in c.stages for item in stage.evidence)]
         if unseen and not self.settings.images:
             warnings.warn(

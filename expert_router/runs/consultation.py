@@ -24,6 +24,7 @@ from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
 from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.consultation_file import ConsultationFile, SavedConsultation
+from expert_router.runs.images import refuse_unusable_images
 from expert_router.runs.info import SHIPPED, differences
 
 
@@ -108,6 +109,8 @@ class Consultation:
             stage = _stage(name or f"stage {len(saved.stages) + 1}", evidence)
             if not stage.evidence:
                 raise InputError("There is no evidence to add.")
+            if self._runner.settings.images:
+                refuse_unusable_images([stage], f"Stage {stage.name!r}")
             state, usage = self._advance(saved, Arrival(name=stage.name, evidence=stage.evidence))
             if self._runner.settings.max_calls_per_case and not has_experts(state["stages"][-1]):
                 raise LimitError("max_calls_per_case is spent, so no expert can read this evidence.")

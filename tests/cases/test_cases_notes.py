@@ -147,7 +147,11 @@ def test_headings_can_be_named(note):
     [
         ({}, {}, "holds no notes"),
         ({"a.md": "# Diagnosis\nGout"}, {}, r"a\.md: .*no evidence"),
-        ({"a.md": "Cough.", "a.txt": "Cough."}, {}, r"a\.txt: id: 'a' is already used by .*a\.md"),
+        (
+            {"a.md": "Cough.", "b.md": "---\nid: a\n---\nCough."},
+            {},
+            r"b\.md: id: 'a' is already used by .*a\.md",
+        ),
         ({"a.md": "Cough."}, {"stages": ["Ward"]}, "under the heading 'Ward'"),
     ],
 )

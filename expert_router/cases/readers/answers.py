@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from expert_router.files.tables import heading_key
 
@@ -12,32 +13,65 @@ REFERENCE_NAMES = (
     "|gold diagnosis|actual diagnosis|ground truth|gold|gold standard|gold label|truth|correct answer",
     "discharge diagnosis|principal diagnosis|primary diagnosis|main diagnosis",
     "diagnosis|dx|diagnoses|final diagnoses|discharge diagnoses",
+    "postoperative diagnosis|postoperative diagnoses|postop diagnosis|postop dx|postprocedure diagnosis"
+    "|postprocedure diagnoses|mdt diagnosis|consensus diagnosis|integrated diagnosis|agreed diagnosis"
+    "|final pathologic diagnosis|final pathological diagnosis",
     "answer|disease|disease name|expected|solution",
     "label|target",
 )
 _RANKS = {heading_key(name): rank for rank, names in enumerate(REFERENCE_NAMES) for name in names.split("|")}
 
-# Where a source has none of those, one of these most likely names the diagnosis, among other things.
-_CONCLUSION = re.compile(
-    r"(?:(?:mdt|mdm|board|tumou?r board|final|clinical|overall) )*"
-    r"(?:(impression|assessment|conclusion)|(decision|outcome)|(recommendation))s?"
+_BOARD = r"mdt|mdm|mdc|mtb|board|multi ?disciplinary|consensus|conference|panel|committee"
+_OF_THE_BOARD = re.compile(rf"(?:\w+ ){{0,2}}(?:{_BOARD})(?: (?:{_BOARD}|tumou?r|team|meeting|s))*\b")
+_FILLER = re.compile(
+    r"\b(?:final|clinical|overall|my|our|the|of|from|by|and|agreed|initial|diagnostic|ed|team|meeting|key)\b"
+)
+_JUDGEMENT = r"impressions?|assessments?|conclusions?|opinion|imp|formulation|consensus"
+_ADVICE = r"recommendations?|plans?|management|treatment|advice|actions?|discussion|summary"
+# Where a source has no heading of a diagnosis, one of these most likely names it. From the surest.
+# The board's name stands as "board", wherever it is in the heading.
+_CONCLUSIONS = tuple(
+    re.compile(rf"(?:{pattern})(?: (?:{_JUDGEMENT}|{_ADVICE}|decisions?|outcomes?))*")
+    for pattern in (
+        rf"board(?: summary)? (?:{_JUDGEMENT}|decisions?|outcomes?|verdict|diagnos[ei]s)",
+        rf"(?:summary )?(?:{_JUDGEMENT})|a p|diagnos[ei]s (?:{_JUDGEMENT}|{_ADVICE})",
+        rf"board (?:{_ADVICE}|comments?)|summary discussion|discussion summary",
+        r"decisions?",
+        r"(?:pathologic|pathological|histological|histologic|histopathological|tissue|cancer) diagnos[ei]s",
+        r"(?:pre ?op|pre ?operative|pre ?procedure|admitting|admission|working|provisional|presumptive|likely"
+        r"|most likely|current)? ?(?:diagnos[ei]s|dx)(?: (?:on|at) admission)?",
+        r"recommendations?|outcomes?",
+    )
+)
+_PLAN = re.compile(
+    r"\b(?:plans?|recommendations?|recs|decisions?|disposition|instructions|next steps|hospital course)\b"
+    r"|^a p$|^discharge \w"
 )
 
 _TELLING_WORD = re.compile(
     r"\b(?:diagnos[ei]s?|diag|d?dx|differentials?|impressions?|assessments?|conclusions?|answers?"
-    r"|decisions?|recommendations?|labels?|truth|gold|icd\w*|snomed|omim|orpha\w*|mondo|drg|plans?|discussion|outcomes?"
+    r"|opinion|consensus|formulation|next steps|action points?|agreed actions?"
+    r"|decisions?|recommendations?|labels?|truth|gold|icd\w*|snomed|omim|orpha\w*|mondo|drg|plans?"
+    r"|discussion|outcomes?"
     r"|explanation|rationale|verdict|predictions?|predicted|teaching|learning points?|hospital course"
     r"|problem list|cause of death|autopsy|diagnostico)\b"
     r"|diagnos[ei]s|^discharge \w|\b(?:at|on) discharge"
 )
 _TELLING_NAMES = (
     "title|case title|a/p|imp|condition|disorder|syndrome|class|options|treatment|management|therapy"
-    "|recommendations|disposition|final name|references|diagnostic"
+    "|recommendations|disposition|final name|references|diagnostic|recs|recommended|advice|actions"
+    "|prognosis|medical decision making|mdm|ed course"
 )
 _TELLING_KEYS = {*_RANKS, *map(heading_key, _TELLING_NAMES.split("|"))}
-_HARMLESS = re.compile(r"(?:physical|general|neurologic(?:al)?|pain) assessment")
+_HARMLESS = re.compile(
+    r"(?:physical|general|neuro(?:logic(?:al)?)?|pain|skin|wound|airway|gait|neurovascular|nutritional"
+    r"|cognitive|functional) assessment|^(?:reason|questions?) for (?:\w+ ){0,2}(?:discussion|opinion"
+    r"|assessment)$"
+)
+_LONGEST_HEADING = 80
 
 
+@lru_cache(maxsize=4096)
 def words_of(heading: str) -> str:
     """A heading as plain words in lower case: `finalDx_2` is `final dx 2`."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Za-z])(?=\d)", " ", heading)
@@ -50,14 +84,35 @@ def reference_heading_rank(heading: str) -> int | None:
     return _RANKS.get(heading_key(heading))
 
 
+@lru_cache(maxsize=4096)
 def conclusion_heading_rank(heading: str) -> int | None:
     """The same for a heading such as 'MDT decision', which gives the reference where nothing surer does."""
-    found = _CONCLUSION.fullmatch(words_of(heading))
-    return found.lastindex if found else None
+    if len(heading) > _LONGEST_HEADING or reference_heading_rank(heading) is not None:
+        return None
+    words = words_of(heading)
+    for name in (words, *_with_board_first(words)):
+        name = " ".join(_FILLER.sub("", name).split())
+        ranks = (rank for rank, pattern in enumerate(_CONCLUSIONS) if pattern.fullmatch(name))
+        if (rank := next(ranks, None)) is not None:
+            return rank
+    return None
+
+
+def _with_board_first(words: str) -> list[str]:
+    """'Lung MDT outcome' and 'Outcome of the tumour board' are both 'board outcome'."""
+    what, _, whose = re.sub(r" (?:of|from|by) (?:the )?", "|", words, count=1).partition("|")
+    orders = (words, f"{whose} {what}") if whose else (words,)
+    return [f"board{order[found.end() :]}" for order in orders if (found := _OF_THE_BOARD.match(order))]
+
+
+def is_plan_heading(heading: str) -> bool:
+    """Whether it heads what is to be done, once the case has been judged."""
+    return bool(_PLAN.search(words_of(heading)))
 
 
 def looks_like_answer(heading: str) -> bool:
     """Whether what stands under this heading must be kept from the experts."""
-    return heading_key(heading) in _TELLING_KEYS or bool(
-        _TELLING_WORD.search(_HARMLESS.sub("", words_of(heading)))
-    )
+    if heading_key(heading) in _TELLING_KEYS:
+        return True
+    words = _HARMLESS.sub("", words_of(heading))
+    return bool(_TELLING_WORD.search(words)) or conclusion_heading_rank(heading) is not None

@@ -1,26 +1,37 @@
 """The parts of a note: which lines are evidence, and which are kept from the experts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from expert_router.cases.readers import sections
-from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
+from expert_router.cases.readers.answers import (
+    conclusion_heading_rank,
+    is_plan_heading,
+    looks_like_answer,
+    reference_heading_rank,
+    words_of,
+)
 from expert_router.cases.readers.loaded import LoadedCases
-from expert_router.cases.readers.note_headings import INLINE, PLAIN, Line, lines_of
+from expert_router.cases.readers.note_headings import INLINE, PLAIN, Line
 from expert_router.cases.readers.note_reference import LEAD_IN, PRINCIPAL
+from expert_router.cases.readers.note_sections import is_set_off, section_at
 from expert_router.cases.readers.options import ReadOptions
-from expert_router.core.case import QUESTION
 from expert_router.files.tables import heading_key
 
 # Before a number these give the normal range of a result, or a grade.
-_ALSO_IN_FINDINGS = {"reference", "ref", "target", "expected", "class", "gold"}
+_ALSO_IN_FINDINGS = {"reference", "ref", "target", "expected", "class", "gold", "ap"}
 # Inside a section these label one finding, whereas 'Impression:' or 'Plan:' starts a passage.
 _ASIDE = re.compile(
     r"treatment|management|therapy|condition|class|disposition|icd.*|(?:general|first) impression"
     r"|(?!final|clinical|overall|initial|diagnostic|my|our)\w+ assessment"
 )
 _CONTINUATION = re.compile(r"\s+\S|[a-z]|(?:[-*+•]|\d{1,2}[.)])\s")
+_ORDER = re.compile(
+    r"(?:(?:we|i) )?(?:will|to|for|please|check|recheck|repeat|order|obtain|arrange|book|request|send"
+    r"|await)\b",
+    re.IGNORECASE,
+)
 _OPENING = sections.Section(sections.HISTORY, sections.HISTORY, order=(0, 0))
 _UNHEADED = "text before the first heading"
 
@@ -37,6 +48,18 @@ class NotePart:
     is_answer: bool = False
     subheading: str = ""
     """Its own heading, where it is a subsection of an answer."""
+    is_run_on: bool = False
+    is_plan: bool = False
+    """Whether it is a plan, or an order that follows one."""
+    is_item: bool = False
+    has_text: bool = False
+
+    def __post_init__(self) -> None:
+        self.has_text = any(line.strip() for line in self.lines)
+
+    def add(self, text: str) -> None:
+        self.lines.append(text)
+        self.has_text = self.has_text or bool(text.strip())
 
 
 def reference_priority(heading: str, options: ReadOptions) -> int | None:
@@ -45,74 +68,146 @@ def reference_priority(heading: str, options: ReadOptions) -> int | None:
     return reference_heading_rank(heading)
 
 
-def parts_of(text: str, options: ReadOptions, loaded: LoadedCases) -> list[NotePart]:
+def parts_of(lines: Iterable[Line], options: ReadOptions, loaded: LoadedCases) -> list[NotePart]:
     opening = replace(_OPENING, stage=next(iter(options.stages), sections.HISTORY))
     parts = [NotePart(_UNHEADED, 0, opening)]
     enclosing = parts[:]
     aside: NotePart | None = None
-    for line in lines_of(text):
+    has_sections = False
+    every = list(lines)
+    for number, line in enumerate(every):
         above = [part for part in enclosing if part.level < line.level]
-        part = _part_from(line, above, options) if line.heading else None
-        is_marked = 0 < line.level < PLAIN
-        if is_marked and len(parts) == 1 and not "".join(parts[0].lines).strip() and _is_title(line, part):
+        if line.heading and _ends_answer(line, above[-1], has_sections):
+            above = [part for part in above if not part.is_answer]
+        part = _part_from(line, above, parts[-1], options) if line.heading else None
+        is_first = len(parts) == 1 and not parts[0].has_text and bool(line.heading)
+        if is_first and _is_title(line, part, every[number + 1 :]):
             loaded.withhold("the title")
-            part = NotePart(_UNHEADED, 0, opening)
-            above = []
+            part, above = NotePart(_UNHEADED, 0, opening), []
+        elif part is None and line.is_row and not parts[-1].section and parts[-1].level >= line.level:
+            part = _after_withheld_row(line, enclosing)
+        elif part and has_sections and parts[-1].is_plan and _is_order(line, part):
+            part = NotePart(line.heading, line.level, None, [line.rest], is_answer=True, is_plan=True)
+
         if part is None:
             # The items of a list follow one another, whereas those under a plain label belong to it.
             if aside and (not _CONTINUATION.match(line.text) or _is_next_item(line, aside)):
                 aside = None
-            (aside or parts[-1]).lines.append(line.text)
-        elif part.is_answer and parts[-1].section and _is_aside(line, above[-1], options):
-            aside = replace(part, lines=[line.text])
-            parts.insert(-1, aside)
+            (aside or parts[-1]).add(line.text)
+        elif part.is_answer and parts[-1].section and (line.is_result or _is_aside(line, above[-1], options)):
+            parts.insert(-1, part)
+            aside = None if line.is_result else part
         else:
             aside = None
             parts.append(part)
             enclosing = [*above, part]
+            has_sections = has_sections or bool(part.section and part.level)
     return parts
+
+
+def _ends_answer(line: Line, parent: NotePart, has_sections: bool) -> bool:
+    """Whether evidence starts under a withheld label, as it does on a form, or where the plan comes first."""
+    if not parent.is_answer or parent.level < PLAIN:
+        return False
+    section = sections.section_of(line.heading)
+    if section is None or not section.is_usual:
+        return False
+    is_story = section.stage in (sections.HISTORY, sections.EXAMINATION) and section.label != "Medications"
+    return (is_story and not has_sections) or (line.is_row and not parent.has_text and not parent.is_plan)
+
+
+def _after_withheld_row(line: Line, enclosing: Sequence[NotePart]) -> NotePart:
+    """A form's row with an unknown label goes on with the evidence above it, but never with the answer."""
+    row = next((part for part in enclosing if part.level == line.level), None)
+    if row and row.section:
+        return NotePart(row.heading, line.level, replace(row.section, label=""), [line.text])
+    return NotePart(line.heading, line.level, None, [line.rest], is_plan=enclosing[-1].is_plan)
+
+
+def _is_order(line: Line, part: NotePart) -> bool:
+    """After a plan, these are what is prescribed, booked or requested."""
+    if line.is_marked or part.section is None:
+        return False
+    is_test = part.section.stage == sections.TESTS
+    return (
+        part.section.stage == sections.FOLLOW_UP
+        or part.section.label == "Medications"
+        or (is_test and bool(_ORDER.match(line.rest)))
+    )
 
 
 def _is_aside(line: Line, parent: NotePart, options: ReadOptions) -> bool:
     """Whether a withheld label stands for its own line only, in the middle of a section of evidence."""
-    is_inside = line.level == INLINE and parent.level > 0 and parent.section is not None
+    is_label = line.level >= INLINE and bool(line.rest) and not line.is_row
     return (
-        is_inside
+        is_label
+        and parent.level > 0
+        and parent.section is not None
         and reference_priority(line.heading, options) is None
         and bool(_ASIDE.fullmatch(words_of(line.heading)))
     )
 
 
 def _is_next_item(line: Line, aside: NotePart) -> bool:
-    return line.text[0] in "-*+•0123456789" and bool(re.match(r"[-*+•]\s|\d", aside.lines[0]))
+    return line.text[0] in "-*+•0123456789" and aside.is_item
 
 
-def _is_title(line: Line, part: NotePart | None) -> bool:
+def _is_title(line: Line, part: NotePart | None, later: Sequence[Line]) -> bool:
     if part and part.is_answer:
-        return line.level == 1 and len(line.heading.split()) > 3
+        return (line.level == 1 and len(line.heading.split()) > 3) or _names_the_form(line, later)
+    if not line.is_marked:
+        return False
     if part is None or part.section is None:
         return True
     return line.level == 1 and (bool(line.rest) or not part.section.is_usual)
 
 
-def _part_from(line: Line, above: Sequence[NotePart], options: ReadOptions) -> NotePart | None:
+def _names_the_form(line: Line, later: Sequence[Line]) -> bool:
+    """'MDT outcome' may head the whole report. Then fields or sections follow it, and no text of its own."""
+    following = next((other for other in later if other.text.strip()), None)
+    if (
+        following is None
+        or line.rest
+        or line.text.endswith(":")
+        or reference_heading_rank(line.heading) is not None
+    ):
+        return False
+    if line.is_marked and any(other.is_marked and other.level <= line.level for other in later):
+        return False
+    is_headed = bool(following.heading) and (not following.is_bare or sections.section_of(following.heading))
+    stages = {section.stage for other in later if (section := sections.section_of(other.heading))}
+    return bool(is_headed) and sections.HISTORY in stages
+
+
+def _part_from(
+    line: Line, above: Sequence[NotePart], current: NotePart, options: ReadOptions
+) -> NotePart | None:
     """The part that the line opens, or None if it only continues the current one."""
-    parent, is_marked = above[-1], line.level < PLAIN
-    awaits_reference = (
-        reference_priority(parent.heading, options) is not None and not "".join(parent.lines).strip()
-    )
+    parent, is_marked = above[-1], line.is_marked
+    awaits_reference = not parent.has_text and reference_priority(parent.heading, options) is not None
     if awaits_reference and not is_marked and (line.heads_table or LEAD_IN.match(line.text)):
         return None
     if _is_answer(line, options):
-        return NotePart(line.heading, line.level, None, [line.rest], is_answer=True)
+        return NotePart(
+            line.heading,
+            line.level,
+            None,
+            [line.rest],
+            is_answer=True,
+            is_run_on=line.is_run_on,
+            is_plan=is_plan_heading(line.heading),
+            is_item=bool(re.match(r"[-*+•]\s|\d", line.text)),
+        )
     # 'Labs:' under 'Plan' is part of the plan. Only a bare 'Diagnosis:' is taken to be over by then.
-    if parent.is_answer and (parent.level < PLAIN or reference_priority(parent.heading, options) is None):
+    is_closed = parent.level != PLAIN or reference_priority(parent.heading, options) is None
+    if parent.is_answer and is_closed:
         if not is_marked:
             return None
         first = line.rest if PRINCIPAL.fullmatch(line.heading) else line.text
         return NotePart(parent.heading, line.level, None, [first], is_answer=True, subheading=line.heading)
 
-    section = _section(line, above, options)
+    outer = next((part.section for part in reversed(above) if part.level and part.section), None)
+    section = section_at(line, outer, current.section if current.level else None, options)
     if section is None:
         if not is_marked:
             return None
@@ -125,59 +220,13 @@ def _part_from(line: Line, above: Sequence[NotePart], options: ReadOptions) -> N
 
 def _is_answer(line: Line, options: ReadOptions) -> bool:
     is_reference = reference_priority(line.heading, options) is not None
-    if line.level < PLAIN:
+    if line.is_marked:
         return is_reference or looks_like_answer(line.heading)
     if heading_key(line.heading) in _ALSO_IN_FINDINGS and re.match(r"[\d<>≤≥]|[IV]+\b|INR", line.rest):
         return False
     if is_reference:
-        return line.heading[0].isupper() or line.text.strip() != line.heading
-    return looks_like_answer(line.heading) and _is_set_off(line) and len(line.heading.split()) <= 6
-
-
-def _is_set_off(line: Line) -> bool:
-    """Whether it looks like a heading, rather than the short last line of a wrapped sentence."""
-    words = line.heading
-    is_bare = line.level == PLAIN and line.text.strip() == words
-    is_capitalised = words[0].isupper() and len(words.split()) <= 2
-    return not is_bare or words.isupper() or words.replace(" and ", " ").istitle() or is_capitalised
-
-
-def _section(line: Line, above: Sequence[NotePart], options: ReadOptions) -> sections.Section | None:
-    if line.heads_table:
-        return None
-    found = sections.section_of(line.heading)
-    for heading, stage in options.added.items():
-        if heading_key(line.heading) == heading_key(heading):
-            added = sections.added_section(stage, line.heading)
-            return added if sections.is_numbered(added) else _in_a_note(added)
-    for stage, headings in options.stages.items():
-        if heading_key(line.heading) in map(heading_key, headings):
-            return replace(found or sections.Section(stage, "text"), stage=stage, is_usual=True)
-    if found is None or not (_is_set_off(line) or (found.is_usual and line.heading[0].isupper())):
-        return None
-    if not found.is_usual and line.level >= PLAIN and not _is_label_of_its_own(line):
-        return None
-    outer = next((part.section for part in reversed(above) if part.level and part.section), None)
-    # A row such as '| Urinalysis | normal |' is one result among the table's others.
-    if outer and outer.stage in (sections.EXAMINATION, sections.TESTS) and line.text.lstrip().startswith("|"):
-        return None
-    if outer and (options.stages or sections.is_numbered(outer)):
-        return replace(found, stage=outer.stage, order=outer.order)
-    if sections.is_numbered(found):
-        # 'Day 3:' inside a history is a part of its story.
-        is_story = (outer or line.level == INLINE) and not found.stage.startswith("stage")
-        return None if is_story else found
-    return _in_a_note(found)
-
-
-def _in_a_note(section: sections.Section) -> sections.Section:
-    """A note has one stage for all kinds of test."""
-    is_own = section.stage in (sections.HISTORY, sections.EXAMINATION, sections.FOLLOW_UP, QUESTION)
-    return section if is_own else replace(section, stage=sections.TESTS)
-
-
-def _is_label_of_its_own(line: Line) -> bool:
-    """'Neurological exam:' is a heading. 'Normal chest X-ray' and 'The tests showed:' are text."""
-    has_colon = line.text.strip() != line.heading
-    is_short = len(line.heading.split()) <= 3 and not re.search(r"\b(?:show|reveal|w[ae]|is\b)", line.heading)
-    return is_short and (has_colon or line.heading.isupper())
+        return line.heading[0].isupper() or not line.is_bare
+    if conclusion_heading_rank(line.heading) is not None and line.heading[0].isupper():
+        return True
+    is_short = len(line.heading.split()) <= 6 or line.is_row or line.heading.isupper()
+    return is_short and looks_like_answer(line.heading) and is_set_off(line)

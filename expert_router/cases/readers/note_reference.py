@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from expert_router.cases.readers.note_headings import TABLE_RULE
+from expert_router.cases.readers.note_statements import names_in, statements_in
 
 PRINCIPAL = re.compile(r"(?:primary|principal|main|final|confirmed|definitive)(?: diagnosis)?", re.IGNORECASE)
 LEAD_IN = re.compile(r"[^:]*\b(?:is|are|was|were|of|with|as follows)\s*:[\s*]*", re.IGNORECASE)
@@ -21,6 +22,25 @@ class NoteReference(NamedTuple):
     is_sure: bool
     """Whether it stood there as a name, rather than in a sentence or a table."""
     lines_left: int
+
+
+def diagnosis_in(text: str) -> str:
+    """The diagnosis in an assessment or a decision, without the plan.
+
+    Where it seems to name none, this is its first statement. It is empty for a mere status, such as 'Died'.
+    """
+    return named_diagnosis(text) or next(iter(statements_in(_unmarked(text))), "")
+
+
+def named_diagnosis(text: str) -> str:
+    """The same, but empty where the passage only says what is to be done."""
+    labels = (_LABELLED.fullmatch(line) for line in _unmarked(text).split("\n"))
+    principal = next((label[1] for label in labels if label), "")
+    return next(names_in(f"{principal}\n\n{_unmarked(text)}"), "")
+
+
+def _unmarked(text: str) -> str:
+    return _EMPHASIS.sub("", _LINK.sub(r"\1", text))
 
 
 def reference_in(body: str) -> NoteReference:

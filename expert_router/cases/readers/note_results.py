@@ -1,0 +1,69 @@
+"""A row of a document's table of results as a line, such as `Na: 128 mmol/L`."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from expert_router.cases.readers.answers import looks_like_answer, words_of
+from expert_router.cases.readers.note_headings import INLINE, NESTED, Line, bare_heading
+
+_COLUMNS = {
+    "name": r"(?:lab |laboratory |blood "
+    ")?(?:test|investigation|parameter|analyte|marker|component|measurement"
+    r"|variable|observation|study|assay|vital sign|antibody|gene)s?(?: name)?",
+    "value": r"(?:patient |patient s |your |measured )?(?:value|result|finding|level|reading)s?",
+    "unit": r"units?|uom",
+    "range": r"(?:ref|reference|normal)(?: (?:range|interval|value|limit)s?)?(?: adults?)?|ranges?",
+    "flag": r"flags?|abnormal|h l",
+}
+_KIND = re.compile("|".join(f"(?P<{kind}>{names})" for kind, names in _COLUMNS.items()))
+
+
+def _kind(heading: str) -> str:
+    found = _KIND.fullmatch(words_of(heading))
+    return found.lastgroup or "" if found else ""
+
+
+def is_results_header(header: Sequence[str]) -> bool:
+    kinds = set(map(_kind, header))
+    has_dates = len(header) > 2 and not any(re.fullmatch(r"[<>]?\d+(?:[.,]\d+)?", name) for name in header)
+    return len(kinds - {""}) >= 2 or (has_dates and bool(kinds & {"name", "unit"}))
+
+
+def result_lines(header: Sequence[str], row: Sequence[str]) -> Iterator[Line]:
+    """A column that is not known, such as a date's, gives its heading in brackets after its value."""
+    names = [*header, *[""] * (len(row) - len(header))]
+    kinds = [_kind(name) for name in names]
+    if kinds.count("name") > 1 and (second := kinds.index("name", kinds.index("name") + 1)) > 1:
+        yield from result_lines(names[:second], row[:second])
+        yield from result_lines(names[second:], row[second:])
+        return
+    named = kinds.index("name") if "name" in kinds else 0
+    cells = [
+        (name, kind, text)
+        for at, (name, kind, text) in enumerate(zip(names, kinds, row, strict=False))
+        if text and at != named
+    ]
+    answers = [(name, text) for name, kind, text in cells if not kind and looks_like_answer(name)]
+    cells = [cell for cell in cells if (cell[0], cell[2]) not in answers]
+    label = row[named] if named < len(row) else ""
+    if looks_like_answer(names[named]):
+        answers, label = [(names[named], label), *answers], ""
+
+    unit = next((f" {text}" for _, kind, text in cells if kind == "unit" and text not in "-–—"), "")
+    values = [text + unit for _, kind, text in cells if kind == "value"]
+    others = [(name, text) for name, kind, text in cells if kind in ("", "name")]
+    notes = [
+        f"reference {text}" if kind == "range" else text
+        for _, kind, text in cells
+        if kind in ("range", "flag")
+    ]
+    if "value" in kinds:
+        notes += [f"{name} {text}".strip() for name, text in others]
+    else:
+        values = [f"{text}{unit} ({name})" if name else text + unit for name, text in others]
+    rest = f"{', '.join(values) or 'no result'} ({'; '.join(notes)})" if notes else ", ".join(values)
+    if label or rest:
+        text = f"{label}: {rest}" if label and rest else label or rest
+        yield Line(text, bare_heading(label), INLINE + NESTED, rest, is_result=True)
+    for name, text in answers:
+        yield Line(f"{name}: {text}", bare_heading(name), INLINE + NESTED, text, is_result=True)

@@ -1,0 +1,1 @@
+"""Word and PDF files as paragraphs and tables."""
