@@ -160,7 +160,7 @@ def test_selection(saved, options, ids):
         ("examples", {"limit": "3"}, "limit should be"),
         ("examples", {"limit": True}, "limit should be"),
         ("exmples", {}, r"no data set or case file.*examples, mac"),
-        ("cases.docx", {}, r"not a kind of case file.*\.jsonl"),
+        ("cases.pptx", {}, r"not a kind of case file.*\.jsonl"),
         ("absent.jsonl", {}, "does not exist"),
         (None, {}, "name or a path"),
     ],

@@ -6,6 +6,7 @@ import time
 import pytest
 from langchain_core.language_models import FakeMessagesListChatModel
 from langchain_core.messages import AIMessage
+from PIL import Image
 from provider_server import ANY_SHAPE, Fails, ProviderServer, Says
 
 from expert_router import Case, ExpertRouter, ModelError
@@ -144,13 +145,13 @@ def test_only_settings_that_the_model_takes_are_sent(diagnose, server, model, se
 
 @pytest.mark.parametrize("model", [CLAUDE, GEMINI])
 def test_asking_again_makes_one_turn_with_its_image(diagnose, server, tmp_path, model):
-    (tmp_path / "toes.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+    Image.new("L", (1, 1)).save(tmp_path / "toes.png")
     evidence = {"text": "His toes are white.", "image": str(tmp_path / "toes.png")}
     server.at_first(Says({"hypotheses": []}))
     diagnose(model, Case(id="ward-1", stages=[{"evidence": [evidence]}]), images=True)
     (turn,) = server.requests[1].get("messages") or server.requests[1]["contents"]
 
-    assert all(words in json.dumps(turn) for words in ("could not be used", "image/png", "iVBORw0KGgo="))
+    assert all(words in json.dumps(turn) for words in ("could not be used", "image/png", "iVBORw0KGgo"))
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ REFERENCE_NAMES = (
 )
 _RANKS = {heading_key(name): rank for rank, names in enumerate(REFERENCE_NAMES) for name in names.split("|")}
 
-_BOARD = r"mdt|mdm|mdc|mtb|board|multi ?disciplinary|consensus|conference|panel|committee"
+_BOARD = r"mdt|mdm|mdc|mtb|board|multi ?disciplinary|consensus|conference|committee|(?:^|(?<=expert ))panel"
 _OF_THE_BOARD = re.compile(rf"(?:\w+ ){{0,2}}(?:{_BOARD})(?: (?:{_BOARD}|tumou?r|team|meeting|s))*\b")
 _FILLER = re.compile(
     r"\b(?:final|clinical|overall|my|our|the|of|from|by|and|agreed|initial|diagnostic|ed|team|meeting|key)\b"
@@ -35,7 +35,7 @@ _CONCLUSIONS = tuple(
     for pattern in (
         rf"board(?: summary)? (?:{_JUDGEMENT}|decisions?|outcomes?|verdict|diagnos[ei]s)",
         rf"(?:summary )?(?:{_JUDGEMENT})|a p|diagnos[ei]s (?:{_JUDGEMENT}|{_ADVICE})",
-        rf"board (?:{_ADVICE}|comments?)|summary discussion|discussion summary",
+        rf"board (?:{_ADVICE}|comments?|view|review|minutes)|summary discussion|discussion summary",
         r"decisions?",
         r"(?:pathologic|pathological|histological|histologic|histopathological|tissue|cancer) diagnos[ei]s",
         r"(?:pre ?op|pre ?operative|pre ?procedure|admitting|admission|working|provisional|presumptive|likely"
@@ -60,10 +60,11 @@ _TELLING_WORD = re.compile(
 _TELLING_NAMES = (
     "title|case title|a/p|imp|condition|disorder|syndrome|class|options|treatment|management|therapy"
     "|recommendations|disposition|final name|references|diagnostic|recs|recommended|advice|actions"
-    "|prognosis|medical decision making|mdm|ed course"
+    "|rx|prognosis|medical decision making|mdm|ed course"
 )
 _TELLING_KEYS = {*_RANKS, *map(heading_key, _TELLING_NAMES.split("|"))}
 _HARMLESS = re.compile(
+    r"^date (?:of )?(?:mdt )?(?:discussion|decision|assessment)$|"
     r"(?:physical|general|neuro(?:logic(?:al)?)?|pain|skin|wound|airway|gait|neurovascular|nutritional"
     r"|cognitive|functional) assessment|^(?:reason|questions?) for (?:\w+ ){0,2}(?:discussion|opinion"
     r"|assessment)$"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from expert_router.cases.readers.answers import looks_like_answer, words_of
+from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import (
     INLINE,
@@ -23,22 +23,21 @@ _Cell = Sequence[Block]
 _FORM_HEADER = re.compile(
     r"(?:field|item|section|heading|category) (?:value|details?|entry|content|information)"
 )
-_LONGEST_LABEL = 10
+_LONGEST_LABEL, _MOST_LABEL_CHARACTERS = 10, 200
 
 
 def document_lines(document: Document, loaded: LoadedCases) -> Iterator[Line]:
-    for number, block in enumerate(document.blocks):
-        if isinstance(block, Paragraph) and block.is_title and _is_title(block, number):
+    for block in document.blocks:
+        if isinstance(block, Paragraph) and block.is_title and _is_only_title(block.text):
             loaded.withhold("the title")
         else:
             yield from _lines([block])
 
 
-def _is_title(paragraph: Paragraph, number: int) -> bool:
-    """A large first line may just be the first heading, and a title's style may be used for headings."""
-    heading = unmarked_line(paragraph.text).heading
-    is_answer = looks_like_answer(heading) and (number > 0 or "diagnos" in heading.lower())
-    return not (known_section(heading) or is_answer)
+def _is_only_title(text: str) -> bool:
+    """What is set as a title may be the heading of the evidence, or of the answer, that follows it."""
+    line = unmarked_line(text)
+    return not is_heading(line.heading) or (bool(line.rest) and reference_heading_rank(line.heading) is None)
 
 
 def _lines(blocks: Iterable[Block]) -> Iterator[Line]:
@@ -47,7 +46,8 @@ def _lines(blocks: Iterable[Block]) -> Iterator[Line]:
 
 
 def _line(paragraph: Paragraph) -> Line:
-    text, bold = paragraph.text, paragraph.bold
+    text = paragraph.text
+    bold = text if paragraph.is_title else paragraph.bold
     # A whole paragraph is sometimes left in the style of the heading above it.
     if paragraph.level and len(text.partition(":")[0].split()) <= _LONGEST_LABEL and not _is_sentence(text):
         return marked_line(text, paragraph.level)
@@ -76,7 +76,8 @@ def _is_label(cell: _Cell) -> bool:
     """Whether it could name the cell beside or below it, rather than hold fields or prose of its own."""
     if not 0 < len(cell) <= 3 or not all(isinstance(block, Paragraph) for block in cell):
         return False
-    text = _text(cell)
+    if len(text := _text(cell)) > _MOST_LABEL_CHARACTERS:
+        return False
     label = re.sub(r"\([^()]*\)", "", text).strip().rstrip(":")
     has_own_heading = len(cell) > 1 and is_heading(_text(cell[:1])) and not is_heading(label)
     return len(label.split()) <= _LONGEST_LABEL and not (
@@ -91,7 +92,7 @@ def _table_lines(grid: Grid) -> Iterator[Line]:
         texts = [_text(cell) for cell in row]
         if len(row) == 1:
             yield from _lines(row[0])
-        elif _is_header(row, texts, is_first=number == 0) and number + 1 < len(rows):
+        elif number + 1 < len(rows) and _is_header(row, texts, rows[number + 1], is_first=number == 0):
             header = [] if _FORM_HEADER.fullmatch(words_of(" ".join(texts))) else texts
             if is_results_header(header):
                 yield Line("", "Results", INLINE, is_result=True)
@@ -106,12 +107,14 @@ def _table_lines(grid: Grid) -> Iterator[Line]:
             yield from _fields([cell for at, cell in enumerate(row) if cell or at == 1])
 
 
-def _is_header(row: Sequence[_Cell], texts: list[str], is_first: bool) -> bool:
+def _is_header(row: Sequence[_Cell], texts: list[str], below: Sequence[_Cell], is_first: bool) -> bool:
     filled = [cell for cell in row if cell]
     if len(filled) < 2 or not all(map(_is_label, filled)):
         return False
     names = list(filter(None, texts))
-    if is_results_header(texts) or _FORM_HEADER.fullmatch(words_of(" ".join(names))):
+    if is_results_header(texts) or (is_first and len(texts) > 2 and not texts[0]):
+        return True
+    if _FORM_HEADER.fullmatch(words_of(" ".join(names))):
         return True
     if any(name.endswith(":") for name in names) and not all(name.endswith(":") for name in names):
         return False
@@ -119,8 +122,11 @@ def _is_header(row: Sequence[_Cell], texts: list[str], is_first: bool) -> bool:
     headings = sum(map(is_heading, names))
     if len(names) == 2:
         return headings == 2 and (all(map(_is_bold, filled)) or not looks_like_answer(names[0]))
-    is_set_off = all(map(_is_bold, filled)) or (is_first and not texts[0])
-    return headings == len(names) or is_set_off or (is_first and headings > len(names) / 2)
+    if headings == len(names) or (all(map(_is_bold, filled)) and not all(map(_is_bold, below))):
+        return True
+    heads_numbers = all(_text(cell)[0].isdigit() for cell in below[1:] if _text(cell))
+    is_worded = not any(name[0].isdigit() for name in names)
+    return is_first and (headings > len(names) / 2 or (is_worded and heads_numbers))
 
 
 def _is_field(row: Sequence[_Cell], texts: list[str]) -> bool:

@@ -15,7 +15,7 @@ from expert_router.cases.readers.answers import (
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import INLINE, PLAIN, Line
 from expert_router.cases.readers.note_reference import LEAD_IN, PRINCIPAL
-from expert_router.cases.readers.note_sections import is_set_off, section_at
+from expert_router.cases.readers.note_sections import OPERATION, is_set_off, known_section, section_at
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.files.tables import heading_key
 
@@ -23,7 +23,7 @@ from expert_router.files.tables import heading_key
 _ALSO_IN_FINDINGS = {"reference", "ref", "target", "expected", "class", "gold", "ap"}
 # Inside a section these label one finding, whereas 'Impression:' or 'Plan:' starts a passage.
 _ASIDE = re.compile(
-    r"treatment|management|therapy|condition|class|disposition|icd.*|(?:general|first) impression"
+    r"rx|treatment|management|therapy|condition|class|disposition|icd.*|(?:general|first) impression"
     r"|(?!final|clinical|overall|initial|diagnostic|my|our)\w+ assessment"
 )
 _CONTINUATION = re.compile(r"\s+\S|[a-z]|(?:[-*+•]|\d{1,2}[.)])\s")
@@ -32,6 +32,7 @@ _ORDER = re.compile(
     r"|await)\b",
     re.IGNORECASE,
 )
+_FIRST_FIELD = re.compile(r"(?:patient|name|surname|date|dob|mrn|nhs|hospital|consultant|chair)\b", re.I)
 _OPENING = sections.Section(sections.HISTORY, sections.HISTORY, order=(0, 0))
 _UNHEADED = "text before the first heading"
 
@@ -80,8 +81,7 @@ def parts_of(lines: Iterable[Line], options: ReadOptions, loaded: LoadedCases) -
         if line.heading and _ends_answer(line, above[-1], has_sections):
             above = [part for part in above if not part.is_answer]
         part = _part_from(line, above, parts[-1], options) if line.heading else None
-        is_first = len(parts) == 1 and not parts[0].has_text and bool(line.heading)
-        if is_first and _is_title(line, part, every[number + 1 :]):
+        if line.heading and len(parts) == 1 and _is_title(every, number, part, parts[0].has_text):
             loaded.withhold("the title")
             part, above = NotePart(_UNHEADED, 0, opening), []
         elif part is None and line.is_row and not parts[-1].section and parts[-1].level >= line.level:
@@ -109,8 +109,8 @@ def _ends_answer(line: Line, parent: NotePart, has_sections: bool) -> bool:
     """Whether evidence starts under a withheld label, as it does on a form, or where the plan comes first."""
     if not parent.is_answer or parent.level < PLAIN:
         return False
-    section = sections.section_of(line.heading)
-    if section is None or not section.is_usual:
+    section = known_section(line.heading)
+    if section is None:
         return False
     is_story = section.stage in (sections.HISTORY, sections.EXAMINATION) and section.label != "Medications"
     return (is_story and not has_sections) or (line.is_row and not parent.has_text and not parent.is_plan)
@@ -152,31 +152,29 @@ def _is_next_item(line: Line, aside: NotePart) -> bool:
     return line.text[0] in "-*+•0123456789" and aside.is_item
 
 
-def _is_title(line: Line, part: NotePart | None, later: Sequence[Line]) -> bool:
-    if part and part.is_answer:
-        return (line.level == 1 and len(line.heading.split()) > 3) or _names_the_form(line, later)
-    if not line.is_marked:
+def _is_title(lines: Sequence[Line], number: int, part: NotePart | None, follows_text: bool) -> bool:
+    line = lines[number]
+    if part and part.is_answer and _names_the_form(line, lines[number + 1 :]):
+        return True
+    if follows_text or not line.is_marked:
         return False
+    if part and part.is_answer:
+        return line.level == 1 and len(line.heading.split()) > 3
     if part is None or part.section is None:
         return True
     return line.level == 1 and (bool(line.rest) or not part.section.is_usual)
 
 
 def _names_the_form(line: Line, later: Sequence[Line]) -> bool:
-    """'MDT outcome' may head the whole report. Then fields or sections follow it, and no text of its own."""
-    following = next((other for other in later if other.text.strip()), None)
-    if (
-        following is None
-        or line.rest
-        or line.text.endswith(":")
-        or reference_heading_rank(line.heading) is not None
-    ):
+    """'MDT outcome' may head the whole report. Then its first fields or sections follow at once."""
+    following = next((other for other in later if other.text.strip()), Line(""))
+    if line.rest or line.text.endswith(":") or reference_heading_rank(line.heading) is not None:
         return False
     if line.is_marked and any(other.is_marked and other.level <= line.level for other in later):
         return False
-    is_headed = bool(following.heading) and (not following.is_bare or sections.section_of(following.heading))
-    stages = {section.stage for other in later if (section := sections.section_of(other.heading))}
-    return bool(is_headed) and sections.HISTORY in stages
+    section = known_section(following.heading)
+    is_opening = section is not None and section.stage == sections.HISTORY and section.label != "Medications"
+    return is_opening or bool(_FIRST_FIELD.match(following.heading))
 
 
 def _part_from(
@@ -207,7 +205,8 @@ def _part_from(
         return NotePart(parent.heading, line.level, None, [first], is_answer=True, subheading=line.heading)
 
     outer = next((part.section for part in reversed(above) if part.level and part.section), None)
-    section = section_at(line, outer, current.section if current.level else None, options)
+    is_open = current.level and not OPERATION.fullmatch(words_of(current.heading))
+    section = section_at(line, outer, current.section if is_open else None, options)
     if section is None:
         if not is_marked:
             return None
@@ -222,7 +221,7 @@ def _is_answer(line: Line, options: ReadOptions) -> bool:
     is_reference = reference_priority(line.heading, options) is not None
     if line.is_marked:
         return is_reference or looks_like_answer(line.heading)
-    if heading_key(line.heading) in _ALSO_IN_FINDINGS and re.match(r"[\d<>≤≥]|[IV]+\b|INR", line.rest):
+    if words_of(line.heading) in _ALSO_IN_FINDINGS and re.match(r"[\d<>≤≥]|[IV]+\b|INR", line.rest):
         return False
     if is_reference:
         return line.heading[0].isupper() or not line.is_bare

@@ -30,7 +30,7 @@ def is_results_header(header: Sequence[str]) -> bool:
 
 
 def result_lines(header: Sequence[str], row: Sequence[str]) -> Iterator[Line]:
-    """A column that is not known, such as a date's, gives its heading in brackets after its value."""
+    """A value under a heading that is not known, such as a date, keeps that heading beside it."""
     names = [*header, *[""] * (len(row) - len(header))]
     kinds = [_kind(name) for name in names]
     if kinds.count("name") > 1 and (second := kinds.index("name", kinds.index("name") + 1)) > 1:
@@ -60,7 +60,11 @@ def result_lines(header: Sequence[str], row: Sequence[str]) -> Iterator[Line]:
     if "value" in kinds:
         notes += [f"{name} {text}".strip() for name, text in others]
     else:
-        values = [f"{text}{unit} ({name})" if name else text + unit for name, text in others]
+        are_times = "name" in kinds or "unit" in kinds or any(name[:1].isdigit() for name in names)
+        values = [
+            f"{text}{unit} ({name})" if name and are_times else f"{name} {text}{unit}".strip()
+            for name, text in others
+        ]
     rest = f"{', '.join(values) or 'no result'} ({'; '.join(notes)})" if notes else ", ".join(values)
     if label or rest:
         text = f"{label}: {rest}" if label and rest else label or rest

@@ -21,6 +21,7 @@ from expert_router.files.tables import heading_key
 # A heading in capitals may lack its colon.
 _HEADING_END = re.compile(r"(?<!\d)[:：](?!//)|[:：](?=\s)|(?<=[A-Z]{4})(?=[,.]| 1\.| [-–—] | [A-Z][a-z])")
 _LAST_PHRASE = re.compile(r".*([.!?;:：,\t]|\s\s)", re.DOTALL)
+_UNFINISHED = re.compile(r"\.[ ,]{1,3}([A-Z][A-Za-z /&]*)$")
 _WORD_START = re.compile(r"(?<=\s)[*_]{0,2}[A-Z]")
 # After these, a known word is the end of some longer phrase.
 _JOINS_ON = re.compile(
@@ -52,7 +53,7 @@ class _Heading(NamedTuple):
 
 
 def cut_at_headings(lines: Iterable[Line], options: ReadOptions) -> Iterator[Line]:
-    every = list(lines)
+    every = _with_headings_whole(lines)
     is_alone = sum(bool(line.text.strip()) for line in every) == 1
     named = set(map(heading_key, options.headings))
     for line in every:
@@ -68,6 +69,23 @@ def cut_at_headings(lines: Iterable[Line], options: ReadOptions) -> Iterator[Lin
             yield from _pieces(line, cuts, is_transcribed)
         else:
             yield line
+
+
+def _with_headings_whole(lines: Iterable[Line]) -> list[Line]:
+    """A heading in the middle of a wrapped paragraph may be cut by the end of a line."""
+    every: list[Line] = []
+    for line in lines:
+        above = every[-1] if every else Line("")
+        start = _UNFINISHED.search(above.text[-_LONGEST_HEADING:])
+        is_plain = not (above.is_marked or above.is_row or line.is_row or line.is_result)
+        is_labelled = line.text.startswith(f"{line.heading}:")
+        if start and is_plain and is_labelled and _sure_kind(f"{start[1]} {line.heading}", set()):
+            every[-1] = replace(
+                above, text=above.text.removesuffix(start[1]).rstrip(), rest=above.rest.removesuffix(start[1])
+            )
+            line = unmarked_line(f"{start[1]} {line.text}")
+        every.append(line)
+    return every
 
 
 def _stands_out(heading: _Heading) -> bool:

@@ -26,12 +26,12 @@ _OF_NOTES = {
     "laboratory": "tumour markers|tumor markers|biochemistry|chemistry|serology|cbc|fbc|blood gas",
     "tests": "findings|operative findings|intraoperative findings|endoscopy|bronchoscopy|colonoscopy"
     "|gastroscopy|ebus|lung function|spirometry|pulmonary function|diagnostic data|data",
-    "imaging": "pet|pet ct|mammogram|mammography|angiography|bone scan",
+    "imaging": "radiographs|pet|pet ct|mammogram|mammography|angiography|bone scan",
     "pathology": "cytology|immunohistochemistry|ihc|microscopy|macroscopy|gross description"
     "|microscopic description|macroscopic description|histology review|receptor status|biomarkers",
     "genetics": "molecular|molecular results|molecular profile|molecular testing|genomics|ngs",
-    "question": "question for mdt|question for the mdt|questions for mdt|questions for the mdt|mdt question"
-    "|question for the board|question to the board|questions for the board|question for discussion",
+    "question": "question for mdt|questions for mdt|mdt question|mdt questions|clinical question"
+    "|question for board|question to board|questions for board|question for discussion",
 }
 _LIKE = {name.replace(" ", ""): usual for usual, names in _OF_NOTES.items() for name in names.split("|")}
 _ACT = r"(?:the )?(?:(?:operative|surgical) )?(?:procedures?|operations?|surgery)"
@@ -55,7 +55,7 @@ def is_heading(text: str) -> bool:
 
 def _of_notes(heading: str) -> Section | None:
     words = words_of(heading)
-    like = "tests" if OPERATION.fullmatch(words) else _LIKE.get(words.replace(" ", ""))
+    like = "tests" if OPERATION.fullmatch(words) else _LIKE.get(words.replace(" the ", "").replace(" ", ""))
     usual = section_of(like) if like else None
     if usual is None:
         return None
@@ -114,7 +114,7 @@ def _holds_results(section: Section | None) -> bool:
 
 def _opens(line: Line, section: Section, outer: Section | None, current: Section | None) -> bool:
     """'Indication:' and 'Findings:' are parts of a scan's report, but start a section after a diagnosis."""
-    if current is None:
+    if current is None or (section.stage == QUESTION and current.stage != sections.HISTORY):
         return True
     if outer and current.stage == outer.stage:
         return False

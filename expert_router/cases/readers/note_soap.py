@@ -12,7 +12,7 @@ from expert_router.cases.readers.note_headings import INLINE, NESTED, PLAIN, Lin
 _NAMES = {"S": "Subjective", "O": "Objective", "A": "Assessment", "P": "Plan"}
 _SBAR = {"S": "Subjective", "B": "History", "A": "Assessment", "R": "Recommendation"}
 _OPENING = re.compile(
-    r"[\s*_>•(\[-]*+([A-Za-z])(?:[*_]{0,2}(?: ?[:：]| [-–—] |$)|[)\].]:?(?!\S)|[/>-] |\t)[*_]{0,2}"
+    r"[\s*_>•(\[-]*+([A-Za-z])(?:[*_]{0,2}(?: ?[:：]| [-–—](?!\S)|$)|[)\].]:?(?!\S)|[/>-] |\t)[*_]{0,2}"
 )
 _INSIDE = re.compile(r"(?<=[\s.,;])\*{0,2}([A-Z]):\*{0,2}")
 _NAMED_BY_LETTER = re.compile(

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from expert_router.cases.readers.answers import looks_like_answer
 
 _LONGEST_PASSAGE, _LONGEST_STATEMENT = 5000, 500
-_ABBREVIATION = (
-    r"(?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bSt\.)(?<!\bvs\.)(?<!\b[CEHMPS]\.)(?<!\.\w\.)"
-)
+_ABBREVIATION = r"(?<!\bDr\.)(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bSt\.)(?<!\bvs\.)(?<!\.\w\.)"
 _BREAK = re.compile(
     rf"\n|(?<=[.!?]){_ABBREVIATION},? ?(?=[A-Z][a-z]| [A-Z#]|\d{{1,2}}[.)] )| (?=#?[2-9][.)] [A-Z])"
 )
@@ -34,7 +32,8 @@ _PREAMBLE = re.compile(
 )
 _LEAD_IN = re.compile(
     r"(?:(?:the |our |my )?(?:(?:most likely|likely|final|working|clinical|primary) )?"
-    r"(?:diagnosis|impression|consensus)(?: is| was| of| ?:)(?: that of| of)?"
+    r"(?:diagnosis|impression|consensus|opinion|assessment)(?: is| was| of| ?:)(?: that of| that| of)?"
+    r"|in (?:my|our) opinion,?"
     r"|(?:the )?(?:board|mdt|panel|team|we|i) (?:agreed?s?|concluded?s?|confirm(?:ed|s)?|believe|think"
     r"|suspect)"
     r"(?: that| on)?(?: (?:a|the) diagnosis(?: of| is)?)?"
@@ -47,6 +46,14 @@ _LEAD_IN = re.compile(
     r"|(?:most )?likely|probable|probably|agreed:?|confirmed:?)(?: an?)? ",
     re.IGNORECASE,
 )
+VERDICT = re.compile(
+    r"(?:^|(?<=[.!?] ))(?:The (?:MDT|(?:tumou?r )?board|multidisciplinary team) (?:ha[sd] |have )?"
+    r"(?:agree|conclude|recommend|decide|advise)|(?:The consensus|The final diagnosis|(?:My"
+    r"|Our) (?:impression"
+    r"|opinion|assessment|recommendation)) (?:is|was)\b|In (?:my|our) opinion\b).*+(?:\n[a-z].*+)*+",
+    re.MULTILINE,
+)
+"""A conclusion that is given in a sentence, with the rest of its paragraph."""
 _DENIAL = re.compile(r"\b(?:not|no|unlikely)\b", re.IGNORECASE)
 _ORDER = (
     r"(?:(?:we|i|he|she|(?:the )?(?:patient|board|mdt|team)) )?(?:will|should|needs?|recommend\w*|advise\w*"

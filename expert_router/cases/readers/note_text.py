@@ -13,7 +13,7 @@ from expert_router.cases.readers.note_reference import PRINCIPAL, diagnosis_in, 
 from expert_router.cases.readers.note_run_on import cut_at_headings
 from expert_router.cases.readers.note_sections import OPERATION
 from expert_router.cases.readers.note_soap import with_soap_headings
-from expert_router.cases.readers.note_statements import statements_in
+from expert_router.cases.readers.note_statements import VERDICT, statements_in
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import HISTORY, Section
 from expert_router.files.tables import heading_key
@@ -93,7 +93,9 @@ def _note(
             note.pictures += [(part.section, number) for number in _PICTURE.findall(written)]
             if OPERATION.fullmatch(words_of(part.heading)):
                 body = _without_name(part.heading, body, note, loaded)
-            if body:
+            for verdict in VERDICT.findall(body):
+                answers.append((NotePart("Opinion", PLAIN, None, subheading="in a sentence"), verdict))
+            if body := VERDICT.sub("", body).strip():
                 note.evidence.append((part.section, part.section.labelled(body)))
                 loaded.used[part.heading] = part.section.description
         elif not written.strip():

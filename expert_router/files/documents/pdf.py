@@ -136,9 +136,11 @@ def _readable(span: Span) -> Span:
 
 
 def _mark_title(document: Document, spans: list[Span]) -> None:
-    """The first paragraph is a title if it is set larger than the body."""
-    first = document.blocks[0]
+    """One of the first paragraphs is a title if nothing else is set as large."""
     usual = median(span.size for span in spans for _ in range(len(span.text) // 10 + 1))
-    large = tuple(span.text for span in spans if span.size > 1.15 * usual)
-    if isinstance(first, Paragraph) and first.text.startswith(large):
-        document.blocks[0] = replace(first, is_title=True)
+    largest = max(span.size for span in spans)
+    large = [span.text for span in spans if span.size > max(largest - 0.5, 1.15 * usual)]
+    for at, block in enumerate(document.blocks[:4]):
+        if large and isinstance(block, Paragraph) and all(text in block.text for text in large[:5]):
+            document.blocks[at] = replace(block, is_title=True)
+            return

@@ -12,6 +12,8 @@ _Row = list[_Cell]
 
 _LABEL = re.compile(r"[^:.]{1,40}:")
 _OPEN_END = re.compile(r"(?:[,/&-]|\b(?:of|and|or|the|with|to|in|for))$", re.IGNORECASE)
+_NARROWEST_BODY = 15
+"""In ems. Outside a table, lines that are all shorter are a list."""
 _MOST_COLUMNS, _LONGEST_LABEL, _SHORTEST_FULL_LINE = 63, 5, 25
 
 
@@ -22,7 +24,7 @@ def blocks_of(pages: Sequence[Sequence[Span]]) -> list[Block]:
     for is_table, group in groupby(rows, key=lambda row: len(row) > 1):
         some = list(group)
         if not is_table:
-            blocks += _paragraphs([span for row in some for span in row[0]])
+            blocks += _paragraphs([span for row in some for span in row[0]], _NARROWEST_BODY)
         elif len(some) == 1 and all(len(cell) == 1 for cell in some[0]):
             blocks.append(Paragraph("\t".join(cell[0].text for cell in some[0]), bold=some[0][0][0].bold))
         else:
@@ -93,7 +95,8 @@ def _form_rows(row: _Row) -> list[_Row]:
 
 def _in_columns(rows: list[_Row]) -> Iterator[_Row]:
     """An empty cell draws nothing, so a short row's cells are put under those of the last full row."""
-    full = rows[0]
+    has_blank_corner = len(rows) > 1 and len(rows[1]) > len(rows[0]) and rows[0][0][0].x > rows[1][0][0].end
+    full = rows[has_blank_corner]
     for row in rows:
         starts = [cell[0].x for cell in full]
         places = [min(range(len(full)), key=lambda at: abs(starts[at] - cell[0].x)) for cell in row]
@@ -105,8 +108,8 @@ def _in_columns(rows: list[_Row]) -> Iterator[_Row]:
             yield [placed.get(at, []) for at in range(len(full))]
 
 
-def _paragraphs(lines: Sequence[Span]) -> list[Block]:
-    edge = max((line.end for line in lines), default=0)
+def _paragraphs(lines: Sequence[Span], narrowest: float = 0) -> list[Block]:
+    edge = max((max(line.end, line.x + narrowest * line.size) for line in lines), default=0)
     groups: list[list[Span]] = []
     for line in lines:
         if groups and _is_wrapped(groups[-1][-1], line, edge):
@@ -126,14 +129,14 @@ def _is_wrapped(above: Span, line: Span, edge: float) -> bool:
     """In doubt lines stay apart, since a heading that is joined to the line above is lost."""
     word = line.text.split()[0]
     room = (len(word) + 2) * (line.end - line.x) / len(line.text) * 1.3
-    is_full = above.end + room > edge or (line.text[0].islower() and len(above.text) > _SHORTEST_FULL_LINE)
+    is_full = above.end + room > edge or (word.islower() and len(above.text.split()) >= _LONGEST_LABEL)
     is_alike = abs(above.size - line.size) < 0.5 and (above.bold == above.text) == bool(line.bold)
     is_next = above.y - line.y < 2.1 * line.size
     if not (is_full and is_alike and is_next) or above.text[-1] in ".:!?" or BULLET.fullmatch(word):
         return False
     if _LABEL.match(line.text):
         return line.text[0].islower() and not _LABEL.match(above.text)
-    if line.text[0].islower() or _OPEN_END.search(above.text):
+    if word.islower() or _OPEN_END.search(above.text):
         return True
     is_prose = ". " in f"{line.text} " or len(line.text.split()) > 6
-    return is_prose and len(above.text) > _SHORTEST_FULL_LINE and len(above.text.split()) > _LONGEST_LABEL
+    return is_prose and len(above.text) > _SHORTEST_FULL_LINE and len(above.text.split()) > 3

@@ -187,20 +187,25 @@ class PageReader:
         if resource is None:
             return None
         if id(resource) not in self._fonts:
-            self._fonts[id(resource)] = resource, Font.from_font_resource(resource)
+            font = Font.from_font_resource(resource)
+            # The codes of such a font are only the numbers of its shapes.
+            if _entry(resource, "/Encoding") == "/Identity-H" and "/ToUnicode" not in resource:
+                font.interpretable = False
+            self._fonts[id(resource)] = resource, font
         return self._fonts[id(resource)][1]
 
     def _show(self, items: list[Any], pen: _Matrix, state: _State) -> _Matrix:
         """Note each string, and give the pen's place after the last."""
         font = state.font or Font.from_core_font_name()
-        is_unmapped = not font.interpretable or (font.sub_type == "Type0" and not font.character_map)
         is_bold = state.mode == _OUTLINED or bool(_BOLD.search(f"{font.name} {font.font_descriptor.weight}"))
         for item in items:
             if isinstance(item, int | float):
                 pen = _moved(pen, -item / 1000 * state.size * state.scale / 100, 0)
                 continue
             codes = font.decode(getattr(item, "original_bytes", item))
-            text = "\ufffd" * len(codes) if is_unmapped else "".join(font.get_unicode_characters(codes))
+            text = (
+                "".join(font.get_unicode_characters(codes)) if font.interpretable else "\ufffd" * len(codes)
+            )
             gaps = {"character_spacing": state.letter_gap, "word_spacing": state.word_gap}
             width = font.get_advance(codes, font_size=state.size, **gaps) / 1000 * state.scale / 100
             a, b, c, d, x, y = _times(_moved(pen, 0, state.rise), state.matrix)

@@ -186,6 +186,8 @@ class _BodyReader:
             above = rows[-1] if rows else []
             cells: list[list[Block]] = [[] for _ in range(_count(row, "trPr/gridBefore"))]
             written = list(self._inside(row, "tc"))
+            if len(written) > _MOST_COLUMNS:
+                raise ValueError(f"a table has over {_MOST_COLUMNS} columns, which Word does not allow")
             for cell in written:
                 is_merged_up = _value(cell, "tcPr/vMerge") in ("", "continue") and len(cells) < len(above)
                 cells.append(_label_in(above[len(cells)]) if is_merged_up else self.blocks(cell))
