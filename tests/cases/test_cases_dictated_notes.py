@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from expert_router.cases import check_cases
+from expert_router.cases.loading import read_selection
 from expert_router.cases.readers.answers import conclusion_heading_rank, looks_like_answer
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_reference import diagnosis_in
@@ -106,6 +107,11 @@ def test_a_note_reads_alike_however_its_lines_were_joined(checked, seed):
             ["fell", "A: patent\nB: clear\nC: warm"],
             "Sprain",
         ),
+        ("HPI:\xa0,\xa0Pain.,ASSESSMENT\xa0AND\xa0PLAN:\xa0,Gout.", ["Pain."], "Gout"),
+        ("\x1b[32mS: sore\x1b[0m\nO: red\nA: Gout", ["sore", "red"], "Gout"),
+        ("HPI: Pain.\nHead and neck MDT outcome 03/05/2024: Lymphoma", ["Pain."], "Lymphoma"),
+        ("HPI: Pain.\nDiagnosis and staging (TNM 8): Lymphoma", ["Pain."], "Lymphoma"),
+        ("Reason for MDT discussion: A mass.", ["Reason for MDT discussion: A mass."], None),
         ("Exam:\nA: patent\nB: clear", ["A: patent\nB: clear"], None),
         ("HPI: pain\nO: sudden\nP: walking\nQ: sharp", ["pain\nO: sudden\nP: walking\nQ: sharp"], None),
         ("Q: Any fever?\nA: No.", ["Q: Any fever?\nA: No."], None),
@@ -188,7 +194,7 @@ def test_headings_of_conclusions_are_ranked_and_others_are_not():
         "Admitting diagnosis",
         "Outcome",
     ]
-    assert sorted(ranked[::-1], key=conclusion_heading_rank) == ranked
+    assert sorted(set(map(conclusion_heading_rank, ranked))) == list(map(conclusion_heading_rank, ranked))
     harmless = [
         "MDT date",
         "Tumour group",
@@ -211,6 +217,12 @@ def test_a_note_in_a_cell_is_split_as_a_file_is():
         ("examination", "Red."),
     ]
     assert (reference, list(loaded.withheld), loaded.used) == ("Gout", ["A/P"], {})
+
+
+def test_a_note_is_read_in_the_encoding_that_is_named(tmp_path):
+    (tmp_path / "a.txt").write_text("HPI: 脚趾疼痛\nDiagnosis: 痛风", encoding="gbk")
+    loaded = read_selection(tmp_path / "a.txt", ReadOptions(encoding="gbk"), None, None)
+    assert (texts(loaded), loaded.cases[0].reference) == (["脚趾疼痛"], "痛风")
 
 
 def test_a_note_that_is_all_withheld_says_so(checked):

@@ -195,6 +195,8 @@ def test_a_list_of_patients_is_doubted(word):
         (
             f""
             f""
+            f""
+            f""
             f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{run('Click')}</w:sdtContent></w:sdt>",
             "unfilled",
         ),
@@ -224,9 +226,13 @@ def test_headers_comments_and_pictures_are_named(tmp_path):
 
 
 def test_wrapped_lines_and_ligatures_in_a_pdf_are_joined(pdf):
-    wrapped = lines(112, "He has had a cough for three months, with a well-", "defined ache and no", x=70)
+    wrapped = lines(
+        112, "He has had a cough for three months, with a well-", "defined ache in the shoulder and no", x=70
+    )
     check = pdf(at(70, 100, "History", "Bold") + wrapped + at(70, 136, "®brosis.", "Standard"))
-    assert texts(check) == ["He has had a cough for three months, with a well-defined ache and no fibrosis."]
+    assert texts(check) == [
+        "He has had a cough for three months, with a well-defined ache in the shoulder and no fibrosis."
+    ]
 
 
 def test_short_lines_in_a_pdf_stay_apart(pdf):
@@ -321,6 +327,15 @@ def test_text_recognised_from_a_scan_is_read_with_a_doubt(pdf):
 def test_a_pdf_without_text_to_read_is_refused(pdf, pages, message):
     with pytest.raises(InputError, match=rf"a\.pdf.*{message}"):
         pdf(*pages)
+
+
+def test_a_pdf_that_lost_a_page_is_doubted(tmp_path):
+    path = save_pdf(tmp_path / "a.pdf", at(70, 100, "Cough."), at(70, 200, "Fever."))
+    assert "damaged" not in {doubt.kind for doubt in check_cases(path).doubts}
+    before, _, after = path.read_bytes().rpartition(b"\nstream")
+    path.write_bytes(before + b"\nstreak" + after)
+    check = check_cases(path)
+    assert texts(check) == ["Cough."] and "damaged" in {doubt.kind for doubt in check.doubts}
 
 
 def test_a_pdf_is_refused_only_if_it_needs_a_password(tmp_path):

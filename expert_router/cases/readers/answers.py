@@ -22,7 +22,9 @@ REFERENCE_NAMES = (
 _RANKS = {heading_key(name): rank for rank, names in enumerate(REFERENCE_NAMES) for name in names.split("|")}
 
 _BOARD = r"mdt|mdm|mdc|mtb|board|multi ?disciplinary|consensus|conference|committee|(?:^|(?<=expert ))panel"
-_OF_THE_BOARD = re.compile(rf"(?:\w+ ){{0,2}}(?:{_BOARD})(?: (?:{_BOARD}|tumou?r|team|meeting|s))*\b")
+_OF_THE_BOARD = re.compile(
+    rf"(?:(?!for |of |to |pre)\w+ ){{0,3}}(?:{_BOARD})(?: (?:{_BOARD}|tumou?r|team|meeting|s))*\b"
+)
 _FILLER = re.compile(
     r"\b(?:final|clinical|overall|my|our|the|of|from|by|and|agreed|initial|diagnostic|ed|team|meeting|key)\b"
 )
@@ -34,7 +36,7 @@ _CONCLUSIONS = tuple(
     re.compile(rf"(?:{pattern})(?: (?:{_JUDGEMENT}|{_ADVICE}|decisions?|outcomes?))*")
     for pattern in (
         rf"board(?: summary)? (?:{_JUDGEMENT}|decisions?|outcomes?|verdict|diagnos[ei]s)",
-        rf"(?:summary )?(?:{_JUDGEMENT})|a p|diagnos[ei]s (?:{_JUDGEMENT}|{_ADVICE})",
+        rf"(?:summary )?(?:{_JUDGEMENT})|a p|diagnos[ei]s (?:{_JUDGEMENT}|{_ADVICE}|stage|staging)",
         rf"board (?:{_ADVICE}|comments?|view|review|minutes)|summary discussion|discussion summary",
         r"decisions?",
         r"(?:pathologic|pathological|histological|histologic|histopathological|tissue|cancer) diagnos[ei]s",
@@ -43,6 +45,7 @@ _CONCLUSIONS = tuple(
         r"recommendations?|outcomes?",
     )
 )
+_WHEN = re.compile(r"\([^()]*\)|\b(?:(?:on|of) )?\d{1,4}[ ./-].*\d\d$")
 _PLAN = re.compile(
     r"\b(?:plans?|recommendations?|recs|decisions?|disposition|instructions|next steps|hospital course)\b"
     r"|^a p$|^discharge \w"
@@ -90,7 +93,7 @@ def conclusion_heading_rank(heading: str) -> int | None:
     """The same for a heading such as 'MDT decision', which gives the reference where nothing surer does."""
     if len(heading) > _LONGEST_HEADING or reference_heading_rank(heading) is not None:
         return None
-    words = words_of(heading)
+    words = words_of(_WHEN.sub("", heading))
     for name in (words, *_with_board_first(words)):
         name = " ".join(_FILLER.sub("", name).split())
         ranks = (rank for rank, pattern in enumerate(_CONCLUSIONS) if pattern.fullmatch(name))

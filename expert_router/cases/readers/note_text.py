@@ -23,6 +23,8 @@ PICTURE_MARK = "\0"
 
 _PICTURE = re.compile(r"\n?\0(\d+)\0")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\u200b\ufeff]")
+_ODD_SPACE = re.compile(r"[\xa0\u202f]")
 _NARRATIVE = re.compile(r"\b(?:was|were)\b", re.IGNORECASE)
 _SAME = re.compile(r"\W*+(?:the )?(?:same|as above|see above)\b", re.IGNORECASE)
 _SECOND_ITEM = re.compile(r"[ ,]2[.)] ")
@@ -50,17 +52,16 @@ def split_note(
     """
     inner = replace(loaded, used={})
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace(PICTURE_MARK, "")
-    note = note_in_text(
-        without_comments(text, loaded), replace(options, columns={}, stages={}, added={}), inner
-    )
+    note = note_in_text(as_seen(text, loaded), replace(options, columns={}, stages={}, added={}), inner)
     for kind, finding in note.doubts.items():
         if case_id is not None:
             loaded.doubt(kind, finding, case_id)
     return note.evidence, note.reference
 
 
-def without_comments(text: str, loaded: LoadedCases) -> str:
-    text, comments = _COMMENT.subn("", text)
+def as_seen(text: str, loaded: LoadedCases) -> str:
+    """The text without what a reader does not see in it, such as comments and the kinds of space."""
+    text, comments = _COMMENT.subn("", _INVISIBLE.sub("", _ODD_SPACE.sub(" ", text)))
     if comments:
         loaded.skip(["<!-- comments -->"], "they are hidden from a reader")
     return text

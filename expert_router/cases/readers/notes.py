@@ -18,9 +18,9 @@ from expert_router.cases.readers.note_sections import is_heading
 from expert_router.cases.readers.note_text import (
     PICTURE_MARK,
     Note,
+    as_seen,
     note_in_lines,
     note_in_text,
-    without_comments,
 )
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import HISTORY
@@ -99,7 +99,7 @@ def _read_note(path: Path, options: ReadOptions, loaded: LoadedCases) -> tuple[d
     text = unicodedata.normalize("NFC", read_text(path, options.encoding))
     _check_length(len(text), path)
     fields: dict[str, Any] = {}
-    text = without_comments(text, loaded)
+    text = as_seen(text, loaded)
     if front := _FRONT_MATTER.match(text):
         fields, text = _front_matter(front[1], path, options, loaded), text[front.end() :]
     text, images = _with_pictures_marked(text, loaded)
@@ -114,6 +114,8 @@ def _read_document(path: Path, options: ReadOptions, loaded: LoadedCases) -> Not
     for name, reason in document.left_out.items():
         loaded.skip([name], reason)
     note = note_in_lines(document_lines(document, loaded), options, loaded)
+    if document.is_repaired:
+        note.doubts["damaged"] = "the file had to be repaired, so text may be missing"
     if document.is_recognised:
         note.doubts["scanned"] = "the text was recognised from a scan, so check its numbers"
     return note

@@ -51,6 +51,8 @@ class Document:
     """The reason, for each kind of thing that was not read."""
     is_recognised: bool = False
     """Whether some of its text was recognised from a scan."""
+    is_repaired: bool = False
+    """Whether the parser had to pass over something."""
 
     @property
     def length(self) -> int:

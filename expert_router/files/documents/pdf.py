@@ -1,8 +1,10 @@
 """A PDF's text, without what is repeated in its margins. A scan is refused."""
 
+import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -37,7 +39,7 @@ _OCR = "Run OCR on it first, as with ocrmypdf, or use the original file"
 def read_pdf(path: Path, is_heading: Callable[[str], bool]) -> Document:
     """A line for which `is_heading` holds is kept even if it opens every page."""
     document = Document()
-    with opened_document(path, "PDF") as content:
+    with opened_document(path, "PDF") as content, _noting_repairs(document):
         from pypdf import PasswordType, PdfReader
         from pypdf.errors import DependencyError
 
@@ -56,7 +58,7 @@ def read_pdf(path: Path, is_heading: Callable[[str], bool]) -> Document:
                 document.left_out["attached files"] = NOT_TEXT
         except DependencyError:
             raise InputError(
-                f"{path} is encrypted. Save a copy without its password or restrictions."
+                f"{path} is encrypted with AES. Save a copy without protection, or: pip install cryptography"
             ) from None
         except InputError as error:
             raise InputError(f"{path} {error}.") from None
@@ -75,6 +77,22 @@ def read_pdf(path: Path, is_heading: Callable[[str], bool]) -> Document:
     return document
 
 
+@contextmanager
+def _noting_repairs(document: Document) -> Iterator[None]:
+    """pypdf passes over a damaged part of a file, and tells only its log."""
+
+    class Listener(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            document.is_repaired = True
+
+    log, listener = logging.getLogger("pypdf"), Listener(logging.WARNING)
+    log.addHandler(listener)
+    try:
+        yield
+    finally:
+        log.removeHandler(listener)
+
+
 def _text_on(page: "Page", document: Document) -> list[Span]:
     is_recognised = bool(page.invisible) and page.pictured > 0.25
     document.is_recognised |= is_recognised
@@ -82,6 +100,7 @@ def _text_on(page: "Page", document: Document) -> list[Span]:
         (page.invisible and not is_recognised, "hidden text", UNSEEN),
         (page.pictured and not is_recognised, "pictures", NOT_TEXT),
         (page.has_slanted_text, "watermarks and sideways text", NOT_BODY),
+        (not (page.spans or page.invisible or page.fields), "pages without text", NOT_TEXT),
         (page.has_comments, "comments", NOT_BODY),
     ):
         if applies:
