@@ -174,6 +174,11 @@ def test_a_table_wider_than_word_allows_is_refused(word):
         word(table(("Test", "Value") * 1000, ("Na", "128") * 1000))
 
 
+def test_a_value_that_is_also_a_heading_does_not_make_a_header(word):
+    check = word(table(("Imaging", "Ultrasound"), ("Diagnosis", "Gallstones")))
+    assert (texts(check), check.cases[0].reference) == (["Ultrasound"], "Gallstones")
+
+
 def test_a_list_of_patients_is_doubted(word):
     rows = [
         ("History", "Imaging", "MDT decision"),
@@ -193,6 +198,8 @@ def test_a_list_of_patients_is_doubted(word):
         ('<w:r><w:commentReference w:id="0"/></w:r>', "comments"),
         ('<w:r><w:footnoteReference w:id="2"/></w:r>', "footnotes"),
         (
+            f""
+            f""
             f""
             f""
             f""

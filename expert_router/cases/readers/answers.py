@@ -41,7 +41,7 @@ _CONCLUSIONS = tuple(
         r"decisions?",
         r"(?:pathologic|pathological|histological|histologic|histopathological|tissue|cancer) diagnos[ei]s",
         r"(?:pre ?op|pre ?operative|pre ?procedure|admitting|admission|working|provisional|presumptive|likely"
-        r"|most likely|current)? ?(?:diagnos[ei]s|dx)(?: (?:on|at) admission)?",
+        r"|most likely|suspected|probable|current)? ?(?:diagnos[ei]s|dx)(?: (?:on|at) admission)?",
         r"recommendations?|outcomes?",
     )
 )
@@ -53,6 +53,7 @@ _PLAN = re.compile(
 
 _TELLING_WORD = re.compile(
     r"\b(?:diagnos[ei]s?|diag|d?dx|differentials?|impressions?|assessments?|conclusions?|answers?"
+    r"|(?:suggested|proposed|recommended|planned|agreed) (?:management|treatment|therapy)"
     r"|opinion|consensus|formulation|next steps|action points?|agreed actions?"
     r"|decisions?|recommendations?|labels?|truth|gold|icd\w*|snomed|omim|orpha\w*|mondo|drg|plans?"
     r"|discussion|outcomes?"
@@ -67,6 +68,7 @@ _TELLING_NAMES = (
 )
 _TELLING_KEYS = {*_RANKS, *map(heading_key, _TELLING_NAMES.split("|"))}
 _HARMLESS = re.compile(
+    r"differential (?:\w+ ){0,3}count|"
     r"^date (?:of )?(?:mdt )?(?:discussion|decision|assessment)$|"
     r"(?:physical|general|neuro(?:logic(?:al)?)?|pain|skin|wound|airway|gait|neurovascular|nutritional"
     r"|cognitive|functional) assessment|^(?:reason|questions?) for (?:\w+ ){0,2}(?:discussion|opinion"

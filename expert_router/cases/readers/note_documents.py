@@ -98,7 +98,9 @@ def _table_lines(grid: Grid) -> Iterator[Line]:
                 yield Line("", "Results", INLINE, is_result=True)
         elif header and is_results_header(header) and not _is_field(row, texts):
             yield from result_lines(header, texts)
-        elif header and any(map(is_heading, header[1:])) and is_heading(header[0]):
+        elif (
+            header and any(map(is_heading, header[1:])) and is_heading(header[0]) and not is_heading(texts[0])
+        ):
             yield from _under_headings(header, row)
         elif header and len(row) <= len(header) and not _is_field(row, texts):
             has_sections = sum(bool(known_section(name)) for name in header) > 1
@@ -121,7 +123,8 @@ def _is_header(row: Sequence[_Cell], texts: list[str], below: Sequence[_Cell], i
     # In 'Plan | Biopsy', the second word is a value.
     headings = sum(map(is_heading, names))
     if len(names) == 2:
-        return headings == 2 and (all(map(_is_bold, filled)) or not looks_like_answer(names[0]))
+        is_field = is_heading(_text(below[0])) or (looks_like_answer(names[0]) and not _is_bold(filled[1]))
+        return headings == 2 and not is_field
     if headings == len(names) or (all(map(_is_bold, filled)) and not all(map(_is_bold, below))):
         return True
     heads_numbers = all(_text(cell)[0].isdigit() for cell in below[1:] if _text(cell))

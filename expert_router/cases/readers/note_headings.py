@@ -17,6 +17,7 @@ _MARKDOWN = re.compile(r" {0,3}(#{1,6})(?![#\d])\s*(\S.*)")
 _UNDERLINE = re.compile(r"\s*(?:={3,}|-{3,})\s*")
 _RULE = re.compile(r"\s*[-=*_~]{3,}\s*")
 _NUMBERING = re.compile(r"^(?:\d{1,2}(?:\.\d{1,2})*[.)]|[IVX]{1,4}[.)])\s+")
+_SOAP_LETTER = re.compile(r"(?<=[a-z]) \([SOAP]\)$")
 _LABEL = re.compile(
     r"\s*+(?:[-*+•>]\s++)?([^:：]{1,80}?)(?:[:：]|\s[-–—]\s)(?:\*\*|__|\*(?=\s))?(.*)", re.DOTALL
 )
@@ -86,4 +87,6 @@ def _could_stand_alone(text: str) -> bool:
 
 
 def bare_heading(heading: str) -> str:
-    return _NUMBERING.sub("", heading.strip(_DECORATION)).strip(_DECORATION + ":").strip()
+    return (
+        _NUMBERING.sub("", _SOAP_LETTER.sub("", heading.strip(_DECORATION))).strip(_DECORATION + ":").strip()
+    )

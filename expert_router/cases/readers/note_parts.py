@@ -32,6 +32,7 @@ _ORDER = re.compile(
     r"|await)\b",
     re.IGNORECASE,
 )
+_WHITE_CELLS = re.compile(r"\b(?:neutrophils?|lymphocytes?|neut|segs|blasts)\b", re.IGNORECASE)
 _FIRST_FIELD = re.compile(r"(?:patient|name|surname|date|dob|mrn|nhs|hospital|consultant|chair)\b", re.I)
 _OPENING = sections.Section(sections.HISTORY, sections.HISTORY, order=(0, 0))
 _UNHEADED = "text before the first heading"
@@ -86,7 +87,7 @@ def parts_of(lines: Iterable[Line], options: ReadOptions, loaded: LoadedCases) -
             part, above = NotePart(_UNHEADED, 0, opening), []
         elif part is None and line.is_row and not parts[-1].section and parts[-1].level >= line.level:
             part = _after_withheld_row(line, enclosing)
-        elif part and has_sections and parts[-1].is_plan and _is_order(line, part):
+        elif part and has_sections and parts[-1].is_plan and _is_order(line, part, parts[-1]):
             part = NotePart(line.heading, line.level, None, [line.rest], is_answer=True, is_plan=True)
 
         if part is None:
@@ -124,15 +125,16 @@ def _after_withheld_row(line: Line, enclosing: Sequence[NotePart]) -> NotePart:
     return NotePart(line.heading, line.level, None, [line.rest], is_plan=enclosing[-1].is_plan)
 
 
-def _is_order(line: Line, part: NotePart) -> bool:
+def _is_order(line: Line, part: NotePart, plan: NotePart) -> bool:
     """After a plan, these are what is prescribed, booked or requested."""
     if line.is_marked or part.section is None:
         return False
     is_test = part.section.stage == sections.TESTS
+    is_under_it = bool(re.search("PLAN|RECOMMEND", plan.heading)) and not line.heading.isupper()
     return (
         part.section.stage == sections.FOLLOW_UP
         or part.section.label == "Medications"
-        or (is_test and bool(_ORDER.match(line.rest)))
+        or (is_test and (is_under_it or bool(_ORDER.match(line.rest))))
     )
 
 
@@ -222,6 +224,8 @@ def _is_answer(line: Line, options: ReadOptions) -> bool:
     if line.is_marked:
         return is_reference or looks_like_answer(line.heading)
     if words_of(line.heading) in _ALSO_IN_FINDINGS and re.match(r"[\d<>≤≥]|[IV]+\b|INR", line.rest):
+        return False
+    if words_of(line.heading) in ("differential", "diff") and _WHITE_CELLS.search(line.rest):
         return False
     if is_reference:
         return line.heading[0].isupper() or not line.is_bare

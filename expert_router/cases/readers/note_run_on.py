@@ -20,7 +20,7 @@ from expert_router.files.tables import heading_key
 
 # A heading in capitals may lack its colon.
 _HEADING_END = re.compile(r"(?<!\d)[:：](?!//)|[:：](?=\s)|(?<=[A-Z]{4})(?=[,.]| 1\.| [-–—] | [A-Z][a-z])")
-_LAST_PHRASE = re.compile(r".*([.!?;:：,\t]|\s\s)", re.DOTALL)
+_LAST_PHRASE = re.compile(r".*([.!?;:：,|\t]|\s\s)", re.DOTALL)
 _UNFINISHED = re.compile(r"\.[ ,]{1,3}([A-Z][A-Za-z /&]*)$")
 _WORD_START = re.compile(r"(?<=\s)[*_]{0,2}[A-Z]")
 # After these, a known word is the end of some longer phrase.
@@ -155,7 +155,7 @@ def _sure_kind(words: str, named: set[str]) -> _Kind | None:
 def _pieces(line: Line, headings: list[_Heading], is_transcribed: bool) -> Iterator[Line]:
     def tidy(text: str) -> str:
         text = _LOST_BREAK.sub("\n", text) if is_transcribed else text
-        return "\n".join(part.strip(" \t,;") for part in text.strip(" \t,;*_").split("\n")).strip()
+        return "\n".join(part.strip(" \t,;|") for part in text.strip(" \t,;*_").split("\n")).strip()
 
     if not headings or headings[0].start:
         opening = unmarked_line(tidy(line.text[: headings[0].start] if headings else line.text))

@@ -26,8 +26,9 @@ _OF_NOTES = {
     "laboratory": "tumour markers|tumor markers|biochemistry|chemistry|serology|cbc|fbc|blood gas",
     "tests": "findings|operative findings|intraoperative findings|endoscopy|bronchoscopy|colonoscopy"
     "|gastroscopy|ebus|lung function|spirometry|pulmonary function|diagnostic data|data",
-    "imaging": "radiographs|pet|pet ct|mammogram|mammography|angiography|bone scan",
-    "pathology": "cytology|immunohistochemistry|ihc|microscopy|macroscopy|gross description"
+    "imaging": "radiology review|imaging review|radiographs|pet|pet "
+    "ct|mammogram|mammography|angiography|bone scan",
+    "pathology": "pathology review|cytology|immunohistochemistry|ihc|microscopy|macroscopy|gross description"
     "|microscopic description|macroscopic description|histology review|receptor status|biomarkers",
     "genetics": "molecular|molecular results|molecular profile|molecular testing|genomics|ngs",
     "question": "question for mdt|questions for mdt|mdt question|mdt questions|clinical question"

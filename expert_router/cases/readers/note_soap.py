@@ -14,7 +14,7 @@ _SBAR = {"S": "Subjective", "B": "History", "A": "Assessment", "R": "Recommendat
 _OPENING = re.compile(
     r"[\s*_>•(\[-]*+([A-Za-z])(?:[*_]{0,2}(?: ?[:：]| [-–—](?!\S)|$)|[)\].]:?(?!\S)|[/>-] |\t)[*_]{0,2}"
 )
-_INSIDE = re.compile(r"(?<=[\s.,;])\*{0,2}([A-Z]):\*{0,2}")
+_INSIDE = re.compile(r"(?<=[\s.,;])\*{0,2}([A-Zoap]):\*{0,2}")
 _NAMED_BY_LETTER = re.compile(
     r"\b(?:vitamin|vit|hepatitis|hep|influenza|flu|group|type|protein|class|grade|strep|child|figure"
     r"|panel) $",
@@ -60,9 +60,10 @@ def _letters(lines: Sequence[Line]) -> Iterator[_Letter]:
             yield _Letter(first[1].upper(), number, 0, first.end(), first[1].isupper() and ":" in first[0])
         for inside in _INSIDE.finditer(line.text, first.end() if first else 0):
             before = line.text[max(0, inside.start() - 12) : inside.start()]
-            is_set_off = before.rstrip(" ")[-1:] in ".,;\t" or (first and first[1] == "S")
+            follows_s = first and first[1] == ("S" if inside[1].isupper() else "s")
+            is_set_off = follows_s or (inside[1].isupper() and before.rstrip(" ")[-1:] in ".,;\t")
             if is_set_off and not _NAMED_BY_LETTER.search(before):
-                yield _Letter(inside[1], number, *inside.span(), True)
+                yield _Letter(inside[1].upper(), number, *inside.span(), True)
 
 
 def _headings(lines: Sequence[Line]) -> Iterator[tuple[_Letter, str]]:

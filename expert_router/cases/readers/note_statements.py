@@ -33,7 +33,7 @@ _PREAMBLE = re.compile(
 _LEAD_IN = re.compile(
     r"(?:(?:the |our |my )?(?:(?:most likely|likely|final|working|clinical|primary) )?"
     r"(?:diagnosis|impression|consensus|opinion|assessment)(?: is| was| of| ?:)(?: that of| that| of)?"
-    r"|in (?:my|our) opinion,?"
+    r"|in (?:my|our) opinion,?|.{0,150}? (?:who presents|presenting|now admitted) with"
     r"|(?:the )?(?:board|mdt|panel|team|we|i) (?:agreed?s?|concluded?s?|confirm(?:ed|s)?|believe|think"
     r"|suspect)"
     r"(?: that| on)?(?: (?:a|the) diagnosis(?: of| is)?)?"
