@@ -3,7 +3,7 @@
 import docx
 from docx.oxml import parse_xml
 from pypdf import PdfWriter
-from pypdf.generic import DictionaryObject, NameObject, StreamObject
+from pypdf.generic import ArrayObject, DictionaryObject, NameObject, StreamObject
 
 NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
@@ -74,7 +74,13 @@ def pdf_writer(*pages):
     fonts["Standard"] = pdf_object(
         Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/StandardEncoding"
     )
-    fonts["Unmapped"] = pdf_object(Type="/Font", Subtype="/Type1", BaseFont="/Own", Encoding="/Identity-H")
+    fonts["Unmapped"] = pdf_object(
+        Type="/Font",
+        Subtype="/Type0",
+        BaseFont="/Own",
+        Encoding="/Identity-H",
+        DescendantFonts=ArrayObject([pdf_object(Type="/Font", Subtype="/CIDFontType2", BaseFont="/Own")]),
+    )
     for drawing in pages:
         page, stream = writer.add_blank_page(600, 800), StreamObject()
         stream.set_data(drawing.encode())

@@ -345,10 +345,11 @@ def test_a_pdf_that_lost_a_page_is_doubted(tmp_path):
     assert texts(check) == ["Cough."] and "damaged" in {doubt.kind for doubt in check.doubts}
 
 
-def test_a_pdf_is_refused_only_if_it_needs_a_password(tmp_path):
+@pytest.mark.parametrize("cipher", ["RC4-128", "AES-256"])
+def test_a_pdf_is_refused_only_if_it_needs_a_password(tmp_path, cipher):
     for name, password in {"open.pdf": "", "locked.pdf": "word"}.items():
         writer = pdf_writer(at(70, 100, "Cough."))
-        writer.encrypt(password, "owner", algorithm="RC4-128")
+        writer.encrypt(password, "owner", algorithm=cipher)
         writer.write(tmp_path / name)
     assert texts(check_cases(tmp_path / "open.pdf")) == ["Cough."]
     with pytest.raises(InputError, match=r"locked\.pdf is encrypted"):

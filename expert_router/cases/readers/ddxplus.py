@@ -19,7 +19,7 @@ def with_codes_in_words(table: Table, folder: Path | None, loaded: LoadedCases) 
     """By the set's own codebook, which has to lie beside the file."""
     coded = [name for name in table.headings if heading_key(name) in ("evidences", "initialevidence")]
     path = (folder or Path()).absolute() / CODEBOOK
-    codebook = next((value for _, value in read_records(path)), {}) if path.is_file() else None
+    codebook: Any = next((value for _, value in read_records(path)), {}) if path.is_file() else None
     if codebook is None and any(re.search(r"\bE_\d|_@_", table.rows[0].text(name)) for name in coded):
         sentence = f"the evidence is codes, which no expert can read. Put {CODEBOOK} in {path.parent}."
         loaded.remarks.append(("unlabelled_term", sentence))

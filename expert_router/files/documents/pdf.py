@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING
@@ -40,26 +41,26 @@ def read_pdf(path: Path, is_heading: Callable[[str], bool]) -> Document:
     """A line for which `is_heading` holds is kept even if it opens every page."""
     document = Document()
     with opened_document(path, "PDF") as content, _noting_repairs(document):
-        from pypdf import PasswordType, PdfReader
-        from pypdf.errors import DependencyError
+        from pdfminer.pdfdocument import PDFDocument, PDFPasswordIncorrect
+        from pdfminer.pdfpage import PDFPage
+        from pdfminer.pdfparser import PDFParser
+        from pdfminer.pdftypes import dict_value
 
-        from expert_router.files.documents.pdf_page import PageReader
+        from expert_router.files.documents.pdf_page import read_pages
 
         try:
-            reader = PdfReader(content)
-            if reader.is_encrypted and reader.decrypt("") == PasswordType.NOT_DECRYPTED:
-                raise InputError("is encrypted. Save a copy without its password")
-            if len(reader.pages) > MAX_PAGES:
+            file = PDFDocument(PDFParser(content))
+            sources = list(islice(PDFPage.create_pages(file), MAX_PAGES + 1))
+            if len(sources) > MAX_PAGES:
                 raise InputError(
                     f"is over the limit of {MAX_PAGES} pages. Save each case as a file of its own"
                 )
-            pages = list(map(PageReader().read, reader.pages))
-            if reader.attachments:
+            pages = list(read_pages(sources))
+            document.is_repaired |= dict_value(file.catalog.get("Pages")).get("Count") != len(pages)
+            if "EmbeddedFiles" in dict_value(file.catalog.get("Names")):
                 document.left_out["attached files"] = NOT_TEXT
-        except DependencyError:
-            raise InputError(
-                f"{path} is encrypted with AES. Save a copy without protection, or: pip install cryptography"
-            ) from None
+        except PDFPasswordIncorrect:
+            raise InputError(f"{path} is encrypted. Save a copy without its password.") from None
         except InputError as error:
             raise InputError(f"{path} {error}.") from None
 
@@ -79,13 +80,14 @@ def read_pdf(path: Path, is_heading: Callable[[str], bool]) -> Document:
 
 @contextmanager
 def _noting_repairs(document: Document) -> Iterator[None]:
-    """pypdf passes over a damaged part of a file, and tells only its log."""
+    """pdfminer passes over a damaged part of a file, and tells only its log."""
 
     class Listener(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            document.is_repaired = True
+            # It also remarks on fonts' measures and on colours, which cost no text.
+            document.is_repaired |= not re.search("FontBBox|color", str(record.msg))
 
-    log, listener = logging.getLogger("pypdf"), Listener(logging.WARNING)
+    log, listener = logging.getLogger("pdfminer"), Listener(logging.WARNING)
     log.addHandler(listener)
     try:
         yield

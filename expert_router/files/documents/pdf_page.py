@@ -1,18 +1,20 @@
-"""What is drawn on a page of a PDF, and where.
-
-pypdf's own extraction gives no widths, without which a table's cells cannot be told from a line's words.
-"""
+"""What is drawn on a page of a PDF, and where. Plain extraction cannot tell a table's cells from words."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
-from pypdf import PageObject
-from pypdf.generic import ContentStream
-from pypdf.generic._font import Font
+from pdfminer.converter import PDFPageAggregator
+from pdfminer.layout import LTChar, LTCurve, LTFigure, LTImage
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+from pdfminer.pdfpage import PDFPage
+from pdfminer.pdftypes import dict_value, list_value, resolve1, resolve_all, stream_value
+from pdfminer.psparser import literal_name
+from pdfminer.utils import apply_matrix_pt, decode_text
 
 from expert_router.core.errors import InputError
 from expert_router.files.documents.pdf_spans import Span
@@ -20,19 +22,9 @@ from expert_router.files.documents.pdf_spans import Span
 MAX_DRAWING_BYTES = 20 * 2**20
 """Of a whole file's instructions for drawing, unpacked."""
 
-_Matrix = tuple[float, ...]
-_IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 _BOLD = re.compile(r"bold|black|heavy|demi|cmbx", re.IGNORECASE)
-_SETTINGS = {
-    b"Tc": "letter_gap",
-    b"Tw": "word_gap",
-    b"TL": "leading",
-    b"Ts": "rise",
-    b"Tz": "scale",
-    b"Tr": "mode",
-}
 _OUTLINED, _INVISIBLE = 2, 3
-_DEEPEST_FORM, _LEAST_BYTES = 10, 50
+_LEAST_BYTES = 500
 _FIELD_SIZE = 10.0
 
 
@@ -54,178 +46,108 @@ class Page:
     has_comments: bool = False
 
 
-@dataclass(frozen=True)
-class _State:
-    matrix: _Matrix = _IDENTITY
-    font: Font | None = None
-    size: float = 0
-    letter_gap: float = 0
-    word_gap: float = 0
-    leading: float = 0
-    rise: float = 0
-    scale: float = 100
-    mode: float = 0
-
-
-def _times(m: _Matrix, n: _Matrix) -> _Matrix:
-    a, b, c, d, e, f = m
-    return (
-        *(a * n[0] + b * n[2], a * n[1] + b * n[3], c * n[0] + d * n[2], c * n[1] + d * n[3]),
-        *(e * n[0] + f * n[2] + n[4], e * n[1] + f * n[3] + n[5]),
-    )
-
-
-def _moved(matrix: _Matrix, x: float, y: float) -> _Matrix:
-    return _times((1, 0, 0, 1, x, y), matrix)
-
-
 def _turned(point: Sequence[float], degrees: int) -> tuple[float, float]:
     x, y = map(float, point)
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return x * cos + y * sin, y * cos - x * sin
 
 
-def _entry(dictionary: Any, *keys: str) -> Any:
-    for key in keys:
-        dictionary = dictionary[key] if dictionary and key in dictionary else None
-    return dictionary
+class _Collector(PDFPageAggregator):
+    """Keeps what pdfminer's layout drops of a letter: its baseline, and whether it is seen."""
+
+    def __init__(self, resources: PDFResourceManager) -> None:
+        super().__init__(resources)
+        self.letters: list[tuple[int, bool, Span]] = []
+        self.unpacked = 0
+
+    def handle_undefined_char(self, font: object, cid: int) -> str:
+        return "\ufffd"
+
+    def render_string(self, textstate: Any, *others: Any) -> None:
+        # The letters go into a figure of their own, so that they can be told from those before.
+        around, self.cur_item = self.cur_item, LTFigure("", (0, 0, 0, 0), self.ctm)
+        super().render_string(textstate, *others)
+        drawn, self.cur_item = self.cur_item, around
+        for letter in (item for item in drawn if isinstance(item, LTChar)):
+            a, b, c, d, *_ = letter.matrix
+            angle, text = round(math.degrees(math.atan2(b, a)) / 5) * 5 % 360, letter.get_text()
+            x, y = _turned(apply_matrix_pt(letter.matrix, (0, textstate.rise)), angle)
+            size, width = abs(textstate.fontsize) * math.hypot(c, d), letter.adv * math.hypot(a, b)
+            is_bold = textstate.render == _OUTLINED or _BOLD.search(str(letter.fontname))
+            span = Span(
+                text, x, x + width + textstate.charspace * math.hypot(a, b), y, size, text if is_bold else ""
+            )
+            self.letters.append((angle, textstate.render == _INVISIBLE, span))
 
 
-class PageReader:
-    """Reads the pages of one file. An error's message continues the file's name."""
+class _Interpreter(PDFPageInterpreter):
+    device: _Collector
 
-    def __init__(self) -> None:
-        self._fonts: dict[int, tuple[Any, Font]] = {}
-        self._bytes = 0
-        self._shown: list[tuple[int, bool, Span]] = []
-        self._lines: list[tuple[_Matrix, _Matrix]] = []
-        self._page = Page(0, 0)
+    def execute(self, streams: Sequence[object]) -> None:
+        self.device.unpacked += sum(max(len(stream_value(s).get_data()), _LEAST_BYTES) for s in streams)
+        if self.device.unpacked > MAX_DRAWING_BYTES:
+            raise InputError(
+                f"is over the limit of {MAX_DRAWING_BYTES // 2**20} MiB of text and drawings. Save it as text"
+            )
+        super().execute(streams)
 
-    def read(self, source: PageObject) -> Page:
-        page = self._page = Page(0, 0)
-        self._shown, self._lines = [], []
-        self._draw(source.get_contents(), _entry(source, "/Resources"), _State(), 0)
 
-        angles: Counter[int] = Counter()
-        for angle, _, span in self._shown:
-            angles[angle] += len(span.text)
+def read_pages(sources: Sequence[PDFPage]) -> Iterator[Page]:
+    """An error's message continues the file's name."""
+    resources = PDFResourceManager()
+    collector = _Collector(resources)
+    for source in sources:
+        collector.letters, source.rotate = [], 0
+        _Interpreter(resources, collector).process_page(source)
+        drawn = collector.get_result()
+        angles = Counter(angle for angle, _, _ in collector.letters)
         usual = max(angles, key=angles.__getitem__, default=0)
-        for angle, is_invisible, span in self._shown:
+        bottom, top = sorted(_turned(corner, usual)[1] for corner in (drawn.bbox[:2], drawn.bbox[2:]))
+        page = Page(bottom, top)
+        for angle, is_invisible, span in collector.letters:
             if angle == usual:
                 (page.invisible if is_invisible else page.spans).append(span)
             elif span.text.strip():
                 page.has_slanted_text = True
-        for start, end in self._lines:
-            (x, y), (other_x, other_y) = _turned(start[4:], usual), _turned(end[4:], usual)
-            if abs(x - other_x) < 0.5 and abs(y - other_y) > 4:
-                page.rules.append((x, min(y, other_y), max(y, other_y)))
-        box = source.mediabox
-        page.bottom, page.top = sorted(_turned(at, usual)[1] for at in (box.lower_left, box.upper_right))
-        page.pictured /= abs(float(box.width * box.height)) or 1
-        for annotation in _entry(source, "/Annots") or ():
-            self._annotate(annotation.get_object())
-        return page
+        _note_shapes(drawn, page, usual)
+        page.pictured /= drawn.width * drawn.height or 1
+        for annotation in list_value(source.annots or []):
+            _annotate(dict_value(annotation), page, source.mediabox)
+        yield page
 
-    def _draw(self, stream: ContentStream | None, resources: Any, state: _State, depth: int) -> None:
-        if stream is None:
-            return
-        self._bytes += max(len(stream.get_data()), _LEAST_BYTES)
-        if self._bytes > MAX_DRAWING_BYTES or depth > _DEEPEST_FORM:
-            raise InputError(
-                f"is over the limit of {MAX_DRAWING_BYTES // 2**20} MiB of text and drawings. Save it as text"
-            )
-        saved: list[_State] = []
-        line: _Matrix = _IDENTITY
-        pen = point = line
-        for operands, operator in stream.operations:
-            if operator == b"q":
-                saved.append(state)
-            elif operator == b"Q" and saved:
-                state = saved.pop()
-            elif operator == b"cm":
-                state = replace(state, matrix=_times(tuple(map(float, operands)), state.matrix))
-            elif operator in _SETTINGS:
-                state = replace(state, **{_SETTINGS[operator]: float(operands[0])})  # type: ignore[arg-type]
-            elif operator == b"Tf":
-                state = replace(state, font=self._font(resources, operands[0]), size=float(operands[1]))
-            elif operator in (b"BT", b"Tm"):
-                line = pen = tuple(map(float, operands)) if operator == b"Tm" else _IDENTITY
-            elif operator in (b"Td", b"TD"):
-                line = pen = _moved(line, *map(float, operands))
-                state = replace(state, leading=-float(operands[1])) if operator == b"TD" else state
-            elif operator in (b"T*", b"'", b'"'):
-                line = _moved(line, 0, -state.leading)
-                pen = self._show(operands[-1:], line, state)
-            elif operator in (b"Tj", b"TJ"):
-                pen = self._show(operands[0] if operator == b"TJ" else operands, pen, state)
-            elif operator in (b"m", b"l"):
-                before, point = point, _moved(state.matrix, *map(float, operands))
-                self._lines += [(before, point)] if operator == b"l" else []
-            elif operator == b"re":
-                x, y, width, height = map(float, operands)
-                sides = (x, x + width)
-                self._lines += [
-                    (_moved(state.matrix, at, y), _moved(state.matrix, at, y + height)) for at in sides
-                ]
-            elif operator == b"c":
-                self._page.curves += 1
-            elif operator in (b"Do", b"INLINE IMAGE"):
-                placed = _entry(resources, "/XObject", operands[0]) if operator == b"Do" else None
-                self._place(placed, resources, state, depth)
 
-    def _place(self, placed: Any, resources: Any, state: _State, depth: int) -> None:
-        if _entry(placed, "/Subtype") == "/Form":
-            matrix = _times(tuple(map(float, _entry(placed, "/Matrix") or _IDENTITY)), state.matrix)
-            own = _entry(placed, "/Resources") or resources
-            self._draw(ContentStream(placed, None, "bytes"), own, replace(state, matrix=matrix), depth + 1)
-        else:
-            a, b, c, d, *_ = state.matrix
-            self._page.pictured += abs(a * d - b * c)
+def _note_shapes(drawn: Any, page: Page, angle: int) -> None:
+    for item in drawn:
+        if isinstance(item, LTFigure):
+            _note_shapes(item, page, angle)
+        elif isinstance(item, LTImage):
+            page.pictured += item.width * item.height
+        elif isinstance(item, LTCurve):
+            page.curves += sum(step[0] == "c" for step in item.original_path or ())
+            corners = [_turned(point, angle) for point in (*item.pts, item.pts[0])]
+            page.rules += [
+                (x, min(y, other_y), max(y, other_y))
+                for (x, y), (other_x, other_y) in pairwise(corners)
+                if abs(x - other_x) < 0.5 and abs(y - other_y) > 4
+            ]
 
-    def _font(self, resources: Any, name: str) -> Font | None:
-        resource = _entry(resources, "/Font", name)
-        if resource is None:
-            return None
-        if id(resource) not in self._fonts:
-            font = Font.from_font_resource(resource)
-            # The codes of such a font are only the numbers of its shapes.
-            if _entry(resource, "/Encoding") == "/Identity-H" and "/ToUnicode" not in resource:
-                font.interpretable = False
-            self._fonts[id(resource)] = resource, font
-        return self._fonts[id(resource)][1]
 
-    def _show(self, items: list[Any], pen: _Matrix, state: _State) -> _Matrix:
-        """Note each string, and give the pen's place after the last."""
-        font = state.font or Font.from_core_font_name()
-        is_bold = state.mode == _OUTLINED or bool(_BOLD.search(f"{font.name} {font.font_descriptor.weight}"))
-        for item in items:
-            if isinstance(item, int | float):
-                pen = _moved(pen, -item / 1000 * state.size * state.scale / 100, 0)
-                continue
-            codes = font.decode(getattr(item, "original_bytes", item))
-            text = (
-                "".join(font.get_unicode_characters(codes)) if font.interpretable else "\ufffd" * len(codes)
-            )
-            gaps = {"character_spacing": state.letter_gap, "word_spacing": state.word_gap}
-            width = font.get_advance(codes, font_size=state.size, **gaps) / 1000 * state.scale / 100
-            a, b, c, d, x, y = _times(_moved(pen, 0, state.rise), state.matrix)
-            angle, along = round(math.degrees(math.atan2(b, a)) / 5) * 5 % 360, math.hypot(a, b)
-            x, y = _turned((x, y), angle)
-            size = abs(state.size) * math.hypot(c, d)
-            span = Span(text, x, x + width * along, y, size, text if is_bold else "")
-            self._shown.append((angle, state.mode == _INVISIBLE, span))
-            pen = _moved(pen, width, 0)
-        return pen
+def _annotate(annotation: dict[str, Any], page: Page, box: Sequence[float]) -> None:
+    def entry(key: str) -> Any:
+        return resolve1(annotation.get(key) or dict_value(annotation.get("Parent", {})).get(key))
 
-    def _annotate(self, annotation: Any) -> None:
-        if _entry(annotation, "/Subtype") != "/Widget":
-            self._page.has_comments |= _entry(annotation, "/Subtype") not in ("/Link", None)
-            return
-        value = _entry(annotation, "/V") or _entry(annotation, "/Parent", "/V") or ""
-        if (_entry(annotation, "/FT") or _entry(annotation, "/Parent", "/FT")) == "/Btn":
-            value = "☐" if (_entry(annotation, "/AS") or value) in ("", "/Off") else "☒"
-        text = ", ".join(map(str, value)) if isinstance(value, list) else value
-        if isinstance(text, str) and text.strip():
-            left, bottom, right, top = map(float, annotation["/Rect"])
-            y = max((bottom + top) / 2 - _FIELD_SIZE / 3, top - 1.5 * _FIELD_SIZE)
-            self._page.fields.append(Span("\n".join(text.splitlines()), left, right, y, _FIELD_SIZE))
+    def words(value: Any) -> str:
+        return decode_text(value) if isinstance(value, bytes) else ""
+
+    kind = literal_name(entry("Subtype") or "Link")
+    if kind != "Widget":
+        page.has_comments |= kind != "Link"
+        return
+    value = entry("V")
+    text = ", ".join(map(words, value)) if isinstance(value, list) else words(value)
+    if literal_name(entry("FT")) == "Btn":
+        text = "☐" if literal_name(entry("AS") or value or "Off") == "Off" else "☒"
+    if text.strip():
+        left, bottom, right, top = (at - box[axis % 2] for axis, at in enumerate(resolve_all(entry("Rect"))))
+        y = max((bottom + top) / 2 - _FIELD_SIZE / 3, top - 1.5 * _FIELD_SIZE)
+        page.fields.append(Span("\n".join(text.splitlines()), left, right, y, _FIELD_SIZE))
