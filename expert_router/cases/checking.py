@@ -16,12 +16,15 @@ from expert_router.cases.readers.options import ReadOptions, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.cases.readers.validation import URL
 from expert_router.core.case import QUESTION, Case, Evidence, Split, accepted_names
+from expert_router.core.errors import InputError
 from expert_router.core.records import Record
+from expert_router.files.images import check_image
 from expert_router.files.tables import listed
 from expert_router.text.language import seems_foreign
 
 _CHARACTERS_A_TOKEN = 4
 _LONG_CASE_TOKENS = 30_000
+_MOST_FAULTS = 5
 # The replacement character, and UTF-8 that was once read as Windows-1252.
 _GARBLED = re.compile("\ufffd|â€|Ã[\xa1-\xbf]|Â[°µ±]")
 _TERM_ID = r"[A-Za-z]{2,12}[:_]C?\d{3,}(?:-\d)?"
@@ -104,7 +107,7 @@ def check_cases(
     for kind, (finding, applies) in _checks(loaded.cases).items():
         for case in filter(applies, loaded.cases):
             loaded.doubt(kind, finding, case.id)
-    loaded.remarks += loaded.cautions
+    loaded.remarks += loaded.cautions + _unusable_images(loaded.cases)
     for case in loaded.cases:
         if kinds := identifiers_in(_evidence(case)):
             loaded.doubt("identifiers", f"The evidence seems to hold {in_words(kinds)}", case.id)
@@ -187,6 +190,20 @@ def _has_late_history(case: Case) -> bool:
 
 def _is_garbled(case: Case) -> bool:
     return any(_GARBLED.search(item.text) for item in _evidence(case))
+
+
+def _unusable_images(cases: Sequence[Case]) -> list[tuple[str, str]]:
+    """The cause, for the first few files that exist and cannot be sent."""
+    faults = []
+    for image in dict.fromkeys(item.image for case in cases for item in _evidence(case) if item.image):
+        try:
+            if os.path.isfile(image):  # noqa: PTH113
+                check_image(image)
+        except InputError as error:
+            faults.append(("unusable_image", str(error)))
+        if len(faults) == _MOST_FAULTS:
+            break
+    return faults
 
 
 def _lacks_an_image(case: Case) -> bool:

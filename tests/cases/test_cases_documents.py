@@ -291,6 +291,32 @@ def test_a_form_drawn_as_labels_and_then_values(pdf):
     assert (texts(check), check.cases[0].reference) == (["Cough."], "Croup")
 
 
+def test_a_tight_table_without_rules_keeps_its_cells(pdf):
+    rows = [("Test", "Result", "Unit"), ("WBC", "7.1", "x10^9/L"), ("Na", "128", "mmol/L")]
+    cells = (
+        at(x, 130 + 14 * n, text)
+        for n, row in enumerate(rows)
+        for x, text in zip((70, 97, 130), row, strict=True)
+    )
+    check = pdf(at(70, 100, "He has had a bad cough for a week or so.") + "".join(cells))
+    assert texts(check)[1] == "WBC: 7.1 x10^9/L\nNa: 128 mmol/L"
+
+
+def test_a_row_that_does_not_fit_its_header_stays_as_written(pdf):
+    header = at(70, 100, "Test Result") + at(200, 100, "Unit") + at(260, 100, "Range")
+    row = at(70, 114, "Hb") + at(110, 114, "98") + at(200, 114, "g/L") + at(260, 114, "130-170")
+    assert texts(pdf(header + row)) == ["Hb 98 g/L 130-170"]
+
+
+def test_a_table_in_one_column_does_not_mix_with_the_other(pdf):
+    left = lines(100, "History", *["He has coughed for a whole week."] * 8)
+    table = "".join(
+        at(320, y, name) + at(400, y, value) for y, name, value in [(112, "Na", "128"), (124, "K", "4")]
+    )
+    check = pdf(left + at(320, 100, "Labs") + table + lines(148, "Diagnosis", "Croup", x=320))
+    assert texts(check)[1:] == ["Na: 128\nK: 4"] and texts(check)[0].count("coughed") == 8
+
+
 def test_a_page_in_two_columns(pdf):
     left = lines(100, "History", "A cough for three months and", "weight loss.", "Examination", "Clubbing.")
     check = pdf(left + lines(100, "Imaging", "A mass.", "MDT decision", "Lung cancer.", x=320))

@@ -310,3 +310,26 @@ def test_a_row_of_totals_is_no_case(checked, last):
     with pytest.warns(UserWarning, match="line 4: this row sums up the others"):
         check = checked(f"history,age,diagnosis\nCough.,40,Croup\nA hot toe.,43,Gout\n{last}")
     assert len(check.cases) == 2
+
+
+def test_a_whole_note_in_a_cell_loses_its_assessment(checked):
+    note = "CC: Sore toe. EXAM: Red joint. ASSESSMENT: 1. Gout. PLAN: Naproxen."
+    alone = checked(f"id,transcription\n1,{note}\n2,Onset: Monday.")
+    labelled = checked(f"id,note,diagnosis\n1,{note},Podagra")
+
+    assert texts(alone) == texts(labelled) == ["Chief complaint: Sore toe.\nRed joint."]
+    assert texts(alone, 1) == ["Onset: Monday."]
+    assert (alone.cases[0].reference, labelled.cases[0].reference) == ("Gout", "Podagra")
+    assert said(alone, "unsure_reference") and "PLAN" in said(labelled, "withheld")
+
+
+def test_an_image_that_cannot_be_sent_is_doubted(checked, tmp_path):
+    (tmp_path / "ct.dcm").write_text("Not a picture.")
+    assert "ct.dcm" in said(checked("id,history,CT\n1,Cough.,ct.dcm"), "unusable_image")
+    assert not said(check_cases(INPUTS / "export.csv"), "unusable_image")
+
+
+@pytest.mark.parametrize("ending", ["txt", "docx", "pdf"])
+def test_a_board_report_is_doubted_for_its_identifiers(ending):
+    words = said(check_cases(INPUTS / f"board.{ending}"), "identifiers")
+    assert "a date of birth, a record number, a telephone number" in words

@@ -40,6 +40,7 @@ _USUAL: dict[str, Sequence[str]] = {
         "evidence|evidence text|content",
         "finding|findings|observation|result|value",
         "note|notes|clinical note|note text|description|narrative|report|summary|input",
+        "transcription",
     ),
     "image": ("image|images|image url|image path|image file|picture|photo",),
 }

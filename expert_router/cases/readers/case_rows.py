@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,8 @@ from expert_router.cases.readers.case_columns import CaseColumns
 from expert_router.cases.readers.cell_images import images_in
 from expert_router.cases.readers.cells import case_field, evidence_in, text_of
 from expert_router.cases.readers.loaded import LoadedCases
+from expert_router.cases.readers.note_reference import diagnosis_in
+from expert_router.cases.readers.note_text import split_note
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import Section
 from expert_router.cases.readers.stage_order import serial_as_date
@@ -18,6 +20,11 @@ from expert_router.core.errors import InputError
 from expert_router.files.tables import Row
 
 _CASE_FIELDS = ("reference", "split", "flags", "source")
+_NOTE = re.compile(
+    r"(?:(?:clinic|clinical|full|admission|progress|case) )?"
+    r"(?:text|notes?|narrative|transcription|letter)(?: text)?"
+)
+_LABEL = re.compile(r":|^#", re.MULTILINE)
 _OF_DATES = re.compile(r"date(?:time)?\b|\bdate|\bdob\b|timestamp")
 
 
@@ -31,6 +38,8 @@ class RowReader:
     options: ReadOptions
     loaded: LoadedCases
     folder: Path | None
+    _in_notes: dict[int, tuple[str, str]] = field(default_factory=dict)
+    """The heading and the diagnosis of a note that concludes one, by its row's number."""
 
     def evidence(self, row: Row, heading: str, section: Section) -> list[dict[str, Any]]:
         text = text_of(row, heading)
@@ -40,7 +49,23 @@ class RowReader:
             return [{"modality": section.modality, "image": image} for image in images]
         if text[:1].isdigit() and is_of_dates(heading):
             text = serial_as_date(text, is_a_date=True)
+        if _NOTE.fullmatch(words_of(heading)) and _LABEL.search(text) and text[0] not in "[{":
+            text = self._without_answers(text, row, heading)
         return evidence_in(text, section, f"{row.where}, column {heading!r}", self.loaded)
+
+    def _without_answers(self, note: str, row: Row, heading: str) -> str:
+        """A cell that holds a whole note loses its assessment and plan, as a note's file does."""
+        inner = LoadedCases("")
+        parts, reference = split_note(note, self.options, inner)
+        if not (reference or inner.withheld):
+            return note
+        for name, lines in inner.withheld.items():
+            self.loaded.withhold(f"{name}, in {heading}", lines)
+        self.loaded.skip(inner.ignored, f"these headings inside {heading!r} are not known")
+        if reference:
+            self.loaded.withhold(f"the diagnosis, in {heading}")
+            self._in_notes[row.number] = (heading, reference)
+        return "\n".join(text for _, text in parts)
 
     def fields(self, case_id: str, rows: Sequence[Row]) -> dict[str, object]:
         """The fields of a case, each written once or the same in all of its rows."""
@@ -62,10 +87,13 @@ class RowReader:
         for row in [row for row in rows if text_of(row, self.columns.conclusion)][-1:]:
             heading = self.columns.conclusion or ""
             fields["reference"] = self.concluded(case_id, heading, text_of(row, heading), row.where)
+        in_notes = [self._in_notes[row.number] for row in rows if row.number in self._in_notes]
+        if in_notes and not fields.get("reference") and "reference" not in self.columns.fields:
+            fields["reference"] = self.concluded(case_id, *in_notes[-1], rows[-1].where)
         return fields
 
     def concluded(self, case_id: str, heading: str, text: str, where: str) -> object:
         """The reference in a decision or an impression, which says other things too."""
         finding = f"the reference was taken from {heading!r}, as nothing surer names it, and may be wrong"
         self.loaded.doubt("unsure_reference", finding, case_id)
-        return case_field("reference", text, where)
+        return case_field("reference", diagnosis_in(text), where)

@@ -31,7 +31,12 @@ def is_results_header(header: Sequence[str]) -> bool:
 
 def result_lines(header: Sequence[str], row: Sequence[str]) -> Iterator[Line]:
     """A value under a heading that is not known, such as a date, keeps that heading beside it."""
-    names = [*header, *[""] * (len(row) - len(header))]
+    if len(row) > len(header):
+        # Its cells cannot be matched to the headings, so it stays as it was written.
+        label, rest = row[0], " ".join(filter(None, row[1:]))
+        yield Line(f"{label} {rest}".strip(), bare_heading(label), INLINE + NESTED, rest, is_result=True)
+        return
+    names = list(header)
     kinds = [_kind(name) for name in names]
     if kinds.count("name") > 1 and (second := kinds.index("name", kinds.index("name") + 1)) > 1:
         yield from result_lines(names[:second], row[:second])

@@ -14,12 +14,15 @@ _LABEL = re.compile(r"[^:.]{1,40}:")
 _OPEN_END = re.compile(r"(?:[,/&-]|\b(?:of|and|or|the|with|to|in|for))$", re.IGNORECASE)
 _NARROWEST_BODY = 15
 """In ems. Outside a table, lines that are all shorter are a list."""
+_LEAP = 6
+"""In ems."""
 _MOST_COLUMNS, _LONGEST_LABEL, _SHORTEST_FULL_LINE = 63, 5, 25
 
 
 def blocks_of(pages: Sequence[Sequence[Span]]) -> list[Block]:
     """A table or a paragraph may run on over a page's end."""
-    rows = [row for spans in pages for row in _in_reading_order(_rows(spans))]
+    columns = [column for spans in pages for column in _page_columns(spans)]
+    rows = [row for spans in columns for row in _in_reading_order(_rows(spans))]
     blocks: list[Block] = []
     for is_table, group in groupby(rows, key=lambda row: len(row) > 1):
         some = list(group)
@@ -30,6 +33,19 @@ def blocks_of(pages: Sequence[Sequence[Span]]) -> list[Block]:
         else:
             blocks.append(Grid([[_paragraphs(cell) for cell in row] for row in _in_columns(some)]))
     return blocks
+
+
+def _page_columns(spans: Sequence[Span]) -> Iterator[Sequence[Span]]:
+    """A new column starts where the drawing leaps up, to the right of all the prose that it passes."""
+    leaps = [at for at in range(1, len(spans)) if spans[at].y - spans[at - 1].y > _LEAP * spans[at].size]
+    start = 0
+    for at in leaps[:_MOST_COLUMNS]:
+        passed = [span for span in spans[start:at] if span.y < spans[at].y + spans[at].size]
+        is_prose = any(len(span.text.split()) > _LONGEST_LABEL for span in passed)
+        if is_prose and all(span.end < spans[at].x for span in passed):
+            yield spans[start:at]
+            start = at
+    yield spans[start:]
 
 
 def _rows(spans: Sequence[Span]) -> list[_Row]:

@@ -12,6 +12,8 @@ BULLET = re.compile(r"[-–•◦▪■●○*·o☐☒]|\d{1,2}[.)]")
 
 # As shares of the font's size.
 _WORD_GAP, _CELL_GAP, _BULLET_GAP = 0.15, 0.9, 3
+_UNSPACED_GAP = 0.22
+"""On a page that draws the spaces between its words, a gap without one parts two cells."""
 _MOST_RULES_IN_A_GAP = 500
 
 
@@ -36,6 +38,7 @@ def joined_spans(scraps: Sequence[Span], rules: Sequence[tuple[float, float, flo
     rules = sorted(rules)
     groups: list[list[Span]] = []
     is_bullet = is_spaced = False
+    draws_spaces = sum(scrap.text == " " for scrap in scraps) > len(scraps) / 20
     for scrap in scraps:
         if not scrap.text.strip():
             is_spaced = is_spaced or bool(scrap.text)
@@ -49,7 +52,7 @@ def joined_spans(scraps: Sequence[Span], rules: Sequence[tuple[float, float, flo
             continue  # Printed twice, to look bold.
         gap = (scrap.x - last.end) / (max(scrap.size, last.size) or 1) if last else 0
         is_beside = last is not None and is_level(scrap, last) and gap > -1
-        widest = _BULLET_GAP if is_bullet else _CELL_GAP
+        widest = _BULLET_GAP if is_bullet else _UNSPACED_GAP if draws_spaces and not is_spaced else _CELL_GAP
         if last and is_beside and gap < widest and not (gap > _WORD_GAP and _is_ruled(last, scrap, rules)):
             is_raised = scrap.y - last.y > 0.2 * last.size and scrap.size < 0.9 * last.size
             # Or 10 to the 9th would read as 109.
