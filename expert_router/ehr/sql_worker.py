@@ -91,7 +91,7 @@ def _limit_memory() -> None:
     if sys.platform == "linux":
         import resource
 
-        status = re.findall(r"(\w+):\s+(\d+) kB", Path("/proc/self/status").read_text())
+        status = re.findall(r"\b(\w+):\s+(\d+) kB", Path("/proc/self/status").read_text())
         size = {name: int(kilobytes) * 1024 for name, kilobytes in status}
         room = MEGABYTES * 10**6 - size["VmRSS"] - _SPARE_BYTES
         # VmData counts the threads' unused stacks too, which depend on the number of cores.

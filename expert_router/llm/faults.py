@@ -14,9 +14,9 @@ from expert_router.llm.transport import writable
 
 _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@|(?<=[?&]key=)[^&\s]+")
-_WRAPPING = re.compile(r"litellm\.\w+: |\w+(?:Error|Exception)(?::| -) |Error code: \d+ - ")
+_WRAPPING = re.compile(r"litellm\.\w+: |\b\w+(?:Error|Exception)(?::| -) |Error code: \d+ - ")
 _NO_CONNECTION = re.compile(
-    r"ConnectError|ConnectTimeout|ClientConnector\w*Error|ConnectionRefusedError|gaierror"
+    r"ConnectError|ConnectTimeout|ClientConnector\w{0,40}Error|ConnectionRefusedError|gaierror"
 )
 _DROPPED = re.compile(r"Connection|Disconnected|Protocol|ReadError")
 _BEGUN = re.compile(r"Timeout|Payload|JSONDecode")

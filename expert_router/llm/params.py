@@ -15,7 +15,7 @@ _NUMBERS = ("temperature", "top_p", "presence_penalty", "frequency_penalty")
 PORTABLE = {*TOKEN_LIMITS, *_NUMBERS, "top_k", "seed", "stop", "reasoning_effort", "thinking", "verbosity"}
 """These mean the same on any server, and tell it nothing about another."""
 _REFUSED = {
-    r"model|model_list|deployment_id|custom_llm_provider|azure|.*fallback.*": (
+    r"model|model_list|deployment_id|custom_llm_provider|azure|(?=.*fallback).*": (
         "Name the model with the model setting"
     ),
     r"api_base|base_url|client|shared_session": "Give the address with the api_base setting",
@@ -27,7 +27,7 @@ _REFUSED = {
     r"(?:num|max)_retries|retry_\w+": "The panel retries by itself, so that every request is counted",
     r"(?:\w+_)?timeout": "Set timeout in the limits",
     r"max_(?:output|new)_tokens|num_predict": "Write max_tokens, which the cost caps count",
-    r"\w*cost_per_\w+": "Set prices in the limits",
+    r"(?=\w*cost_per_\w)\w+": "Set prices in the limits",
     r"cache|caching": "A run has its own reply cache",
     r"(?:additional_)?drop_params": "To leave a parameter out, set it to null (None in Python)",
     r"mock_\w+|acompletion|_\w+": "No real reply would come back",

@@ -24,7 +24,7 @@ _VERB = re.compile(
     re.IGNORECASE,
 )
 _MEASURED = re.compile(
-    r"((?:[A-Za-z][\w-]*+ ){0,3}[A-Za-z][\w-]*+):?"
+    r"(?<![\w-])(?>[\w-]*?(?=[A-Za-z]))((?:[A-Za-z][\w-]*+ ){0,3}[A-Za-z][\w-]*+):?"
     r"(?= (?:(?:was|were|of|is) )?(?:[<>]?\d|(?:posi|nega)tive|(?:non-?)?reactive))"
 )
 _OUTCOME = re.compile(

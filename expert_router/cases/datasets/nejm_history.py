@@ -13,7 +13,7 @@ _DIRECTIONS = tuple(
         (r"^for the patient actor portraying ([^,:]*):", r"you are \1. - "),
         (r"^(?:for your role as|as|for) (?:a|the) patient(?: actor)?[,:]", ""),
         (r"^as (an? \d+-\w+-old \w+),", r"you are \1. - "),
-        (r"\b(?:here's|you should be aware of|you need to convey the following)[^:.]*:", ""),
+        (r"\b(?:here's|you should be aware of|you need to convey the following)[^:.]{0,200}:", ""),
         (r"\byou (?:are playing the role of|need to portray)", "you are"),
         (r"(?<=[\w)]) (?=(?-i:You) (?:are|have) not\b)", " - "),
         (r" to (?:portray|present|report|exhibit)(?=\**:)", ""),

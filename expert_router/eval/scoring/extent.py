@@ -55,7 +55,7 @@ def _end(phrased: PhrasedText, candidate: CandidateName) -> tuple[int, bool]:
         # "X, stage: II" goes on, and "X, and he is well" ended at the comma.
         if (
             stop["colon"]
-            and re.search(r"(?:stage|grade|tnm|[A-Z]{2,}\d?)$", text[first : stop.start()][-8:])
+            and re.search(r"(?:stage|grade|tnm|[A-Z]{2}\d?)$", text[first : stop.start()][-8:])
             and clauses
         ):
             continue

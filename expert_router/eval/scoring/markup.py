@@ -24,7 +24,7 @@ _NOT_PROSE = re.compile(
     |\\(?:text\w*|mathrm)|\((?:disease|disorder)\)
     |(?-i:(?:^|(?<=is\ )|(?<=:\ )|(?<=\*\*))(?:\(?[A-E]\)|[A-E]\.(?=\ +[A-Z])))
     |(?<=\|)[\ ]*(?:\d+(?:\.\d+)?\ ?%?|:?-+:?)[\ ]*(?=\|)|(?<=[-–:]\ )\d+\ ?%(?=\W*$)
-    |\]\(https?://\S+\)|[*`\#\[\]{}"“”]|(?<![^\W_])_+|_+(?![^\W_])""",
+    |\]\(https?://(?:(?!\]\()\S)+\)|[*`\#\[\]{}"“”]|(?<![^\W_])_+|_+(?![^\W_])""",
     re.DOTALL | re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
 _LIST_MARK = re.compile(r"^[ \t>]{0,12}(?:[-*+•–]|\|)(?=[\s|])", re.MULTILINE)
@@ -32,7 +32,7 @@ _NUMBER_MARK = re.compile(
     r"(?<![^\s|])[-+#*(]{0,3}(\d{1,2})(?:[.):]{1,2}\**(?!\d)(?=\s*\S)| ?(?=\|)| [-–](?= ))"
 )
 _JSON_KEY = re.compile(r'"(name|diagnosis|disease|condition)" ?:(?= ?")')
-_OPENS_A_LIST = re.compile(r"(?:^|[\n:.])[\s|*#>]*$")
+_OPENS_A_LIST = re.compile(r"(?:^|[\n:.])[\s|*#>]{0,12}$")
 _NUMBERED_THING = re.compile(r"\b(?:type|stage|grade|class|day|case|figure|of) $", re.IGNORECASE)
 _CHATTER = re.compile(
     r"""(?:^|(?<=[.!?]\s))[^.!?\n]{0,200}?
@@ -51,7 +51,7 @@ _SHORTHAND = [
     (re.compile(r"\?(?= No\b[.,!])"), ":"),
 ]
 _NO_ANSWER = re.compile(
-    r"""\W*(?:(?:the|final)\ )*(?:diagnosis|answer)?\W*(?:is|remains)?\W*
+    r"""\W*+(?:(?:the|final)\ )*(?:diagnosis|answer)?\W*+(?:is|remains)?\W*+
     (?:unknown|unclear|uncertain|undetermined|unsure|not\ (?:sure|known)|n/?a|null
     |no\ (?:diagnosis|answer|idea)|i\ (?:do\ not|don['’]t)\ know|insufficient\ (?:information|evidence|data)
     |(?:i\ )?(?:cannot|can['’]t|(?:am\ )?unable\ to)\ (?:be\ )?(?:determin|diagnos|say|tell)\w*)

@@ -20,7 +20,7 @@ _BY_WORD = {
     "acuity": key_set("acute subacute chronic"),
     "site": POSITIONS,
 }
-_NUMBER = re.compile(r"\d+[a-z]?\d*|[a-z]\d*|alpha|beta|gamma|delta")
+_NUMBER = re.compile(r"\d+(?:[a-z]\d*)?|[a-z]\d*|alpha|beta|gamma|delta")
 _BEFORE_GREEK = re.compile(r"(?<=\d)(?=alpha|beta|gamma|delta)")
 _SYMBOL = re.compile(r"\b[A-Z][A-Z0-9]{2,9}\b")
 INCIDENTAL = key_set("mild moderate severe sided side classic classical typical new onset early late likely")
