@@ -20,6 +20,7 @@ _ENDINGS = {"length": CUT_OFF, "content_filter": "the provider withheld it"}
 _UNFINISHED = "its thinking never ended, so it holds no JSON answer"
 _AROUND_AN_OBJECT = " \t\r\n`"
 _OUTERMOST_START = re.compile(r"\{\s*\"")
+_MOST_BROKEN = 1_000
 _HOLD_SCHEMAS = ("items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties", "propertyNames")
 _NAME_SCHEMAS = ("properties", "patternProperties", "$defs")
 
@@ -75,7 +76,7 @@ def whole_text(reply: Reply) -> str:
 def _last_object(text: str, shape: type[Shape]) -> tuple[Shape, str, str]:
     """With the text before it and after it."""
     problem = "it holds no JSON object" if text.strip() else "it is empty"
-    found, position = None, 0
+    found, position, broken = None, 0, 0
     while start := _OUTERMOST_START.search(text, position):
         try:
             data, position = json.JSONDecoder(strict=False).raw_decode(text, start.start())
@@ -86,6 +87,9 @@ def _last_object(text: str, shape: type[Shape]) -> tuple[Shape, str, str]:
             problem = first_fault(error)
         except json.JSONDecodeError as error:
             problem, position = f"its JSON is broken: {error.msg}", max(error.pos, start.end())
+            # Each such error counts the lines before it, so there is a limit to them.
+            if (broken := broken + 1) > _MOST_BROKEN:
+                raise UnusableReplyError(problem) from None
         except (RecursionError, ValueError) as error:
             raise UnusableReplyError("its JSON is nested too deeply, or has too long a number") from error
     if found is None:

@@ -29,7 +29,7 @@ _WITHOUT_OPTIONS = (
 # The cause of the whole illness is its diagnosis; the cause of one finding may be an object or a mechanism.
 _ASKS_FOR_DIAGNOSIS = re.compile(
     r"(?:^|, )what(?: is|['’]s) (?:the )?(?:most )?(?:likely )?"
-    r"(?:diagnosis\b|(?:cause|etiology)(?: of .* (?:symptoms|presentation))?\?)",
+    r"(?:diagnosis\b|(?:cause|etiology)(?: of .{0,200} (?:symptoms|presentation))?\?)",
     re.IGNORECASE,
 )
 

@@ -6,7 +6,7 @@ from expert_router.cases.datasets.rewriting import capitalised, rewrite
 
 _PREAMBLE = re.compile(
     r"^(?:the (?:test information|information|instrument readings)|based on the|certainly,)"
-    r"[^:.]*\b(?:case report|instrument reader)\b[^:.]*:",
+    r"(?>[^:.]*?\b(?:case report|instrument reader)\b)[^:.]*:",
     re.IGNORECASE,
 )
 _MISSING_DETAIL = re.compile(r" \([^()]*\bnot provided[^()]*\)")

@@ -127,6 +127,7 @@ class CandidateNames:
                 heading = cues
             elif "•" not in cues:
                 heading = frozenset()
+        self._starts = [candidate.span[0] for candidate in self.all]
         self.lists = [self._number(marks) for marks in numbered_lists(self._spoken)]
         """For each numbered list, the candidates that begin its entries."""
 
@@ -210,9 +211,10 @@ class CandidateNames:
             self.all.append(item)
 
     def _number(self, marks: list[Span]) -> list[CandidateName]:
-        starts, entries = [candidate.span[0] for candidate in self.all], []
+        starts, entries = self._starts, []
         ends = [start for start, _ in marks[1:]]
-        ends.append((self._phrased.text + "\n").find("\n", marks[-1][1]))
+        line_end = self._phrased.text.find("\n", marks[-1][1])
+        ends.append(line_end if line_end >= 0 else len(self._phrased.text))
         for place, ((_, start), end) in enumerate(zip(marks, ends, strict=True), 1):
             inside = self.all[bisect_right(starts, start - 1) : bisect_right(starts, end)]
             for candidate in inside:

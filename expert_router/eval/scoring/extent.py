@@ -27,6 +27,7 @@ _END = _pattern(
     |(?<!well\ )(?<!ing\ )(?<!known\ )as(?!\ well|\ a\ (?:result|complication)))\b"""
 )
 _CLAUSE_BEGINS = _pattern(r"[,;]|\band\b")
+_LABEL_ENDS = re.compile(r"(?:stage|grade|tnm|[A-Z]{2}\d?)$")
 _LINKED = _pattern(
     r"""[\ ,]{0,3}(?:(?:most\ )?(?:likely|probably)\ )?
     (?:due\ to|secondary\ to|caused\ by|complicated\ by|with|or|vs\.?|versus)\ (?:an?\ |the\ )?"""
@@ -40,27 +41,32 @@ _NEXT_LINE = re.compile(r"[ .,;]{0,4}\r?\n(?:[ \t]{0,12}|\s{0,12}•\s{0,4})")
 _MOST_LINES = 30
 
 
+def _last_clause(text: str, start: int, end: int) -> int:
+    """Where the last clause outside brackets begins, or `end` if none does."""
+    found, depth = end, 0
+    for clause in _CLAUSE_BEGINS.finditer(text, start, end):
+        depth += text.count("(", start, clause.start()) - text.count(")", start, clause.start())
+        start = clause.start()
+        found = found if depth else start
+    return found
+
+
 def _end(phrased: PhrasedText, candidate: CandidateName) -> tuple[int, bool]:
     """Where its statement ends, and whether that is the end of the sentence."""
     text, (first, last) = phrased.unnamed, candidate.span
     end = phrased.context.sentences[candidate.sentence][1]
     if candidate.percent is not None:
         return last, False
+    first_clause = _CLAUSE_BEGINS.search(text, last, end)
     for stop in _END.finditer(text, last, end):
         if stop["aside"]:
             continue
-        clauses = (
-            list(_CLAUSE_BEGINS.finditer(text, last, stop.start())) if stop["verb"] or stop["colon"] else []
-        )
+        if not (stop["verb"] or stop["colon"]):
+            return stop.start(), False
         # "X, stage: II" goes on, and "X, and he is well" ended at the comma.
-        if (
-            stop["colon"]
-            and re.search(r"(?:stage|grade|tnm|[A-Z]{2}\d?)$", text[first : stop.start()][-8:])
-            and clauses
-        ):
-            continue
-        outside = [c for c in clauses if text.count("(", last, c.start()) == text.count(")", last, c.start())]
-        return outside[-1].start() if outside else stop.start(), False
+        is_labelled = stop["colon"] and _LABEL_ENDS.search(text, max(first, stop.start() - 8), stop.start())
+        if not (is_labelled and first_clause and first_clause.end() <= stop.start()):
+            return _last_clause(text, last, stop.start()), False
     return end, True
 
 

@@ -2,8 +2,11 @@
 
 import math
 import re
+from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import accumulate
 
 from expert_router.eval.scoring.conclusion import StatedConclusion, find_conclusion
 from expert_router.eval.scoring.phrases import PhrasedText
@@ -23,6 +26,7 @@ _PLANS = re.compile(
     (?:start|begin|give|offer|treat|refer|proceed|continue|arrange|initiate|administer)\b""",
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
+_PARAGRAPH = re.compile(r"\s*+.*?(?=\n\n|\n?\Z)", re.DOTALL)
 _IN_THE_PAST = re.compile(
     r"\b(?:history|previous(?:ly)?|prior|ago|initial(?:ly)?|originally|if|risk)\b", re.I
 )
@@ -65,8 +69,11 @@ class Facts:
         ]
 
 
-def _overlaps(span: Span, others: list[Span]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in others)
+def _overlap_test(others: list[Span]) -> Callable[[Span], bool]:
+    """Whether a span overlaps any of `others`, without a pass over them all."""
+    ordered = sorted(others)
+    farthest = list(accumulate((end for _, end in ordered), max, initial=0))
+    return lambda span: span[0] < farthest[bisect_left(ordered, (span[1],))]
 
 
 def _are_problem_lists(reference: list[frozenset[str]], answer: list[frozenset[str]]) -> bool:
@@ -191,10 +198,11 @@ class FactReader:
         plans = self._plans(conclusion.span)
         tumour_facts = self._tumour_facts(diagnosis, conclusion, plans)
         taken = [conclusion.span, *conclusion.alternatives, *(fact.span for fact in tumour_facts)]
+        is_planned, is_taken = _overlap_test(plans), _overlap_test(taken)
         rest = [
-            replace(statement, role="plan") if _overlaps(statement.span, plans) else statement
+            replace(statement, role="plan") if is_planned(statement.span) else statement
             for statement in self._statements.findings
-            if not _overlaps(statement.span, taken)
+            if not is_taken(statement.span)
         ]
         rest = once_each(rest, parts)
         others = self._ranked(conclusion, diagnosis) + self._considered(rest)
@@ -216,8 +224,8 @@ class FactReader:
                 continue
             start, end = context.sentences[context.sentence_at(cue.start())]
             if cue[0][-1] in ":\n":
-                first = len(text) - len(text[cue.end() :].lstrip())
-                start, end = cue.start(), (text + "\n\n").find("\n\n", first)
+                paragraph = _PARAGRAPH.match(text, cue.end())
+                start, end = cue.start(), paragraph.end() if paragraph else len(text)
             if start <= conclusion[0] < end:
                 start, end = (conclusion[1], end) if cue.start() > conclusion[0] else (start, conclusion[0])
             spans.append((start, end))
@@ -230,16 +238,14 @@ class FactReader:
         text, context, start = self._phrased.text, self._phrased.context, conclusion.span[0]
         facts = [replace(f, span=(start + f.span[0], start + f.span[1])) for f in diagnosis.tumour_facts]
         if len(context.sentences) > 1 or start:
-            stated, aside = (
-                {fact.subject for fact in facts},
-                [conclusion.span, *conclusion.alternatives, *plans],
-            )
+            stated = {fact.subject for fact in facts}
+            is_aside = _overlap_test([conclusion.span, *conclusion.alternatives, *plans])
+            is_past = cache(lambda sentence: _IN_THE_PAST.search(text, *context.sentences[sentence]))
             for fact in read_tumour_facts(text, context, self._ontology):
-                sentence = context.sentences[context.sentence_at(fact.span[0])]
                 if not (
                     fact.subject in stated
-                    or _overlaps(fact.span, aside)
-                    or _IN_THE_PAST.search(text, *sentence)
+                    or is_aside(fact.span)
+                    or is_past(context.sentence_at(fact.span[0]))
                 ):
                     facts.append(fact)
         return list({(fact.subject, fact.value, fact.site): fact for fact in reversed(facts)}.values())[::-1]

@@ -22,6 +22,7 @@ _UNLIKE_WORDS, _ALIKE_WORDS = 0.3, 0.8
 _ELSEWHERE_IN_SENTENCE, _ELSEWHERE_IN_TEXT = 0.9, 0.8
 """The credit for a word that the partner lacks but its text has. Texts cut the same facts differently."""
 _WEAKEST_MATCH = 0.1
+_MOST_PARTNERS = 50
 _BROADER_CONCEPT = 0.8
 _CLEAR_OVERLAP, _MARGIN = 0.7, 0.15
 _MOST_OF_IT, _ALL_OF_IT = 0.6, 0.99
@@ -41,31 +42,46 @@ _SCALES = {
 }
 
 
-def _shares(
-    likeness: Matrix, needs: Matrix, own: NDArray[np.bool_], near: NDArray[np.bool_]
-) -> tuple[Matrix, Matrix]:
-    """For facts down and partners across: the share of the fact found in the partner, and in its text."""
-    in_partner, in_sentence = (
-        np.stack([likeness[:, members].max(axis=1) for members in sets], axis=1) for sets in (own, near)
-    )
-    nearby = np.maximum(in_partner, _ELSEWHERE_IN_SENTENCE * in_sentence)
-    anywhere = np.maximum(nearby, _ELSEWHERE_IN_TEXT * likeness.max(axis=1, keepdims=True))
-    return needs @ in_partner, needs @ anywhere
-
-
 class _FactWords:
     """The distinct terms of some facts, and which fact has which."""
 
     def __init__(self, statements: Sequence[Statement], similarity: Similarity) -> None:
-        self.terms = list(dict.fromkeys(term for statement in statements for term in statement.surroundings))
+        # The facts of a sentence share one tuple, which is as long as the text where there is no full stop.
+        sentences = {id(statement.surroundings): statement.surroundings for statement in statements}
+        self.terms = list(dict.fromkeys(term for terms in sentences.values() for term in terms))
         numbers = {term: number for number, term in enumerate(self.terms)}
-        self.own, self.near = np.zeros((2, len(statements), len(numbers)), dtype=bool)
-        for row, statement in enumerate(statements):
-            self.own[row, [numbers[term] for term in statement.terms]] = True
-            self.near[row, [numbers[term] for term in statement.surroundings]] = True
+        self.own = [sorted({numbers[term] for term in statement.terms}) for statement in statements]
+        self.near = [[numbers[term] for term in terms] for terms in sentences.values()]
+        places = {key: place for place, key in enumerate(sentences)}
+        self.sentence_of = [places[id(statement.surroundings)] for statement in statements]
         rarities = np.array(similarity.rarities([term.written for term in self.terms]))
-        weights = self.own * np.array([term.weight for term in self.terms]) * np.maximum(rarities, 0.1)
-        self.needs = weights / weights.sum(axis=1, keepdims=True)
+        weights = np.array([term.weight for term in self.terms]) * np.maximum(rarities, 0.1)
+        self._needs = [weights[own] / weights[own].sum() for own in self.own]
+
+    def shares(self, likeness: Matrix, partners: "_FactWords") -> tuple[Matrix, Matrix]:
+        """For facts down and partners across: the share of the fact found in the partner, and in its text."""
+        in_partner, in_sentence = (
+            np.stack([likeness[:, members].max(axis=1) for members in sets], axis=1)
+            for sets in (partners.own, partners.near)
+        )
+        nearby = np.maximum(in_partner, _ELSEWHERE_IN_SENTENCE * in_sentence[:, partners.sentence_of])
+        anywhere = np.maximum(nearby, _ELSEWHERE_IN_TEXT * likeness.max(axis=1, keepdims=True))
+        return self._weighed(in_partner), self._weighed(anywhere)
+
+    def _weighed(self, found: Matrix) -> Matrix:
+        return np.stack([needs @ found[own] for needs, own in zip(self._needs, self.own, strict=True)])
+
+
+def _likeliest(overlap: Matrix) -> NDArray[np.bool_]:
+    """The pairs worth judging. In two long tables of results, every fact is somewhat like every other."""
+    chosen = np.zeros(overlap.shape, dtype=bool)
+    for rows, marks in ((overlap, chosen), (overlap.T, chosen.T)):
+        places = np.arange(rows.shape[1])
+        for number, row in enumerate(rows):
+            # Among equals the nearest in order, so that they do not all pick the same partners.
+            distances = np.abs(places - number * len(row) / len(rows))
+            marks[number, np.lexsort((distances, -row))[:_MOST_PARTNERS]] = True
+    return chosen & (overlap >= _WEAKEST_MATCH)
 
 
 @dataclass(frozen=True)
@@ -78,9 +94,9 @@ class FindingMatcher:
             return {}
         ours, theirs = _FactWords(predicted, self.similarity), _FactWords(reference, self.similarity)
         likeness = self._term_likeness(ours.terms, theirs.terms)
-        direct_precision, precision = _shares(likeness, ours.needs, theirs.own, theirs.near)
+        direct_precision, precision = ours.shares(likeness, theirs)
         # A merely related word may bear out what is said, but hardly says what was wanted.
-        direct_recall, recall = (m.T for m in _shares(likeness.T**2, theirs.needs, ours.own, ours.near))
+        direct_recall, recall = (m.T for m in theirs.shares(likeness.T**2, ours))
         overlap, mutual = (direct_precision + direct_recall) / 2, np.minimum(direct_precision, direct_recall)
         pairs = {
             (row, column): _judge(
@@ -88,7 +104,7 @@ class FindingMatcher:
                 reference[column],
                 *(float(m[row, column]) for m in (precision, recall, mutual)),
             )
-            for row, column in np.argwhere(overlap >= _WEAKEST_MATCH).tolist()
+            for row, column in np.argwhere(_likeliest(overlap)).tolist()
         }
         for (row, column), pair in pairs.items():
             one, other = predicted[row], reference[column]
@@ -156,6 +172,8 @@ def _calls_normal(one: Statement, other: Statement) -> bool:
 
 def _both_empty(predicted: Sequence[Statement], reference: Sequence[Statement]) -> Pairs:
     """A bare "none" agrees with any statement that nothing was found."""
+    if len(predicted) > 1 < len(reference):
+        return {}
     return {
         (row, column): Likeness.mutual("similar", 1.0, "both report nothing")
         for row, one in enumerate(predicted)

@@ -101,14 +101,15 @@ class PhrasedText:
     def _previous(self, sentence: int, position: int, between: str) -> Phrase | None:
         """The last phrase, if only the characters of `between` part it from `position`."""
         last = self.phrases[-1] if self.phrases and self.phrases[-1].sentence == sentence else None
-        if last is None or self.text[max([last.span, *last.aliases])[1] : position].strip(between):
+        if last is None or self.text[max([last.span, *last.aliases[-1:]])[1] : position].strip(between):
             return None
         return last
 
     def _add_alias(self, sentence: int, bracket: re.Match[str]) -> bool:
         words = self._stating(*bracket.span())
-        named = self._previous(sentence, bracket.start(), " )")
-        if not named or not 0 < len(words) <= _LONGEST_ALIAS or only_qualifies(words):
+        if not 0 < len(words) <= _LONGEST_ALIAS or only_qualifies(words):
+            return False
+        if not (named := self._previous(sentence, bracket.start(), " )")):
             return False
         span = (words[0].start, words[-1].end)
         if _SEPARATOR.search(self.unnamed, bracket.start() + 1, bracket.end() - 1) or (

@@ -1,8 +1,9 @@
 """One thing that a text states, with all that matching needs to know about it."""
 
 import re
-from collections import defaultdict
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from expert_router.eval.scoring.phrases import Phrase, PhrasedText
 from expert_router.eval.scoring.score import Fact, Role
@@ -12,7 +13,7 @@ from expert_router.knowledge.ontology.sameness.qualifiers import Qualifiers, rea
 from expert_router.knowledge.ontology.sameness.thesaurus import load_thesaurus
 from expert_router.knowledge.ontology.sameness.wordlists import FRAMING_WORDS, NOTHING_FOUND
 from expert_router.text.negation import Span, Status
-from expert_router.text.words import key_set, split_words, stem, word_key
+from expert_router.text.words import Word, key_set, split_words, stem, word_key
 
 FRAMING_WEIGHT = 0.2
 _CLINICAL_WEIGHT, _NORMAL_WEIGHT = 1.5, 0.4
@@ -37,6 +38,22 @@ class FactWord:
 
 _DENIAL = FactWord("normal", stem(NORMAL), 1e-6, False, frozenset())
 """To deny a finding is to call something normal."""
+
+
+@lru_cache(64)
+def _sorted_words(sentence: str) -> list[Word]:
+    """A list without full stops is one sentence, which each of its many statements looks into."""
+    return sorted(split_words(sentence))
+
+
+@lru_cache(1_000)
+def _first_word(sentence: str, root: str) -> str:
+    words = _sorted_words(sentence)
+    first, last = (
+        find(words, root, key=lambda w: w.key[: len(root)]) for find in (bisect_left, bisect_right)
+    )
+    word = min(words[first:last], key=lambda w: w.start, default=None)
+    return sentence[word.start : word.end].lower() if word else root
 
 
 @dataclass(frozen=True)
@@ -79,12 +96,7 @@ class Statement:
 
     def _as_written(self, key: str) -> str:
         """The word behind a qualifier's key, which may be only a root."""
-        words = (
-            self.sentence[w.start : w.end].lower()
-            for w in split_words(self.sentence)
-            if w.key.startswith(key)
-        )
-        return next(words, key) if len(key) > 3 and key.islower() else key
+        return _first_word(self.sentence, key) if len(key) > 3 and key.islower() else key
 
     def as_fact(self, weight: float, ontology: Ontology) -> Fact:
         certainties = {Status.POSSIBLE: "possible", Status.UNLIKELY: "unlikely"}
@@ -110,10 +122,12 @@ class Statements:
     def __init__(self, phrased: PhrasedText, ontology: Ontology) -> None:
         self._phrased, self._ontology = phrased, ontology
         self._drugs = load_thesaurus(ontology).drugs
+        self._sentences = [phrased.text[start:end].strip() for start, end in phrased.context.sentences]
         alone = [self._of_phrase(phrase, "finding") for phrase in phrased.phrases]
-        self._by_sentence = defaultdict[int, tuple[FactWord, ...]](tuple)
+        terms: list[list[FactWord]] = [[] for _ in self._sentences]
         for phrase, statement in zip(phrased.phrases, alone, strict=True):
-            self._by_sentence[phrase.sentence] += statement.terms
+            terms[phrase.sentence] += statement.terms
+        self._by_sentence = [tuple(dict.fromkeys(own)) for own in terms]
         self.findings = _with_later_sides(
             [
                 replace(statement, surroundings=self._by_sentence[phrase.sentence])
@@ -143,11 +157,12 @@ class Statements:
         if role == "finding" and not normal.isdisjoint(keys):
             keys, status = [NORMAL if key in normal else key for key in keys], Status.PRESENT
         terms: dict[str, FactWord] = {}
+        says_normal = NORMAL in keys
         for key, (own, start, end) in zip(keys, phrase.words, strict=True):
             concepts = frozenset(c for name in phrased.names_in((start, end)) for c in name.concepts)
             weight = _CLINICAL_WEIGHT if concepts else FRAMING_WEIGHT if key in FRAMING_WORDS else 1.0
             weight = _NORMAL_WEIGHT if key == NORMAL else weight
-            weight = FRAMING_WEIGHT if key in _RESPECTS and NORMAL in keys else weight
+            weight = FRAMING_WEIGHT if key in _RESPECTS and says_normal else weight
             # Polarity is matched apart, so "nonsmoker" is about smoking.
             written = phrased.text[start:end].lower().removeprefix("non" if len(key) > 6 else "")
             written = self._drugs.get(key, written if key == own else key)
@@ -170,7 +185,7 @@ class Statements:
             keys=tuple(keys),
             terms=tuple(terms.values()),
             surroundings=(),
-            sentence=phrased.text[slice(*phrased.context.sentences[phrase.sentence])].strip(),
+            sentence=self._sentences[phrase.sentence],
             concept=max(names, key=lambda n: n.span[1] - n.span[0]).concepts[0] if names else None,
             qualifiers=read_qualifiers(phrased.original[slice(*span)], keys, self._ontology),
         )

@@ -46,7 +46,8 @@ def _same_word(one: NameWord, other: NameWord, ontology: Ontology) -> bool:
         return one.key[:shared] == other.key[:shared]
     if one.is_initials or other.is_initials:
         # A suffix in small letters narrows an abbreviation.
-        return one.is_initials and re.fullmatch(f"{re.escape(one.written)}[a-z]+", other.written) is not None
+        is_longer = one.is_initials and other.written.startswith(one.written)
+        return is_longer and re.fullmatch("[a-z]+", other.written[len(one.written) :]) is not None
     is_slip = OSA.distance(one.key, other.key) <= min(slips_allowed(one.key), slips_allowed(other.key))
     return (
         is_slip

@@ -22,6 +22,8 @@ _BY_WORD = {
 }
 _NUMBER = re.compile(r"\d+(?:[a-z]\d*)?|[a-z]\d*|alpha|beta|gamma|delta")
 _BEFORE_GREEK = re.compile(r"(?<=\d)(?=alpha|beta|gamma|delta)")
+_FINER = re.compile(r"(?:[a-z]|(?<=[pq])\d+)$")
+"""What "2b" adds to "2", and "7q36" to "7q"."""
 _SYMBOL = re.compile(r"\b[A-Z][A-Z0-9]{2,9}\b")
 INCIDENTAL = key_set("mild moderate severe sided side classic classical typical new onset early late likely")
 """Said of a disease without making it another one."""
@@ -133,7 +135,7 @@ def read_qualifiers(text: str, keys: Iterable[str], ontology: Ontology) -> Quali
     found = {kind: keys & words for kind, words in _BY_WORD.items()} | {
         "type": frozenset(filter(is_type_mark, keys - initials)),
         "organism": frozenset(key[:_ORGANISM_ROOT] for key in organism_words(text, keys, ontology)),
-        "gene": genes - ontology.diseases.abbreviations.keys() or genes,
+        "gene": frozenset(gene for gene in genes if gene not in ontology.diseases.abbreviations) or genes,
     }
     return {kind: values for kind, values in found.items() if values}
 
@@ -142,10 +144,7 @@ def differing(one: Qualifiers, other: Qualifiers) -> list[str]:
     """The kinds of detail that both give, and give differently. More detail is no difference."""
 
     def within(few: frozenset[str], many: frozenset[str]) -> bool:
-        return all(
-            value in many or any(re.fullmatch(rf"{value}(?:[a-z]|(?<=[pq])\d+)", m) for m in many)
-            for value in few
-        )
+        return few <= many or few - many <= {_FINER.sub("", value) for value in many}
 
     return [k for k in one if k in other and not within(one[k], other[k]) and not within(other[k], one[k])]
 
