@@ -73,7 +73,7 @@ def checked_params(given: object, setting: str) -> Params:
     for name in sorted(given):
         try:
             params[name] = json.loads(json.dumps(given[name], allow_nan=False))
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, RecursionError):
             raise InputError(f"{setting}: {name} should be plain data that JSON can hold.") from None
         if fault := _fault(name, params[name]):
             raise InputError(f"{setting}: {name} {fault}.")

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Collection
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from expert_router.core.errors import InputError
 from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Limits, is_path
 from expert_router.files.decoding import read_text
+from expert_router.files.nesting import check_nesting, nested_too_deeply
 from expert_router.llm.params import checked_params, overlaid
 
 
@@ -23,11 +25,30 @@ def _remedy(name: str, allowed: Collection[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(sorted(allowed))}."
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _beside(path: Path, name: str, value: object) -> Path:
+    """The path that a setting names, counted from the file's folder."""
     try:
-        values = tomllib.loads(read_text(path))
+        given = path.parent / Path(str(value)).expanduser()
+        # Only the system knows which names it takes. What is missing is reported by its reader.
+        with suppress(FileNotFoundError, NotADirectoryError):
+            given.stat()
+    except (OSError, RuntimeError, ValueError) as error:
+        cause = str(getattr(error, "strerror", error)).rstrip(".")
+        raise InputError(f"{path}, {name}: {value!r:.60} cannot be used as a path: {cause}.") from error
+    return given
+
+
+def _read(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
+    except ValueError as error:
+        raise InputError(f"{path} holds a number that is too long.") from error
+    except RecursionError:
+        raise nested_too_deeply(str(path)) from None
+    check_nesting(values, str(path))
     values = {name.replace("-", "_"): value for name, value in values.items()}
     limits = values.get("limits", {})
     if not isinstance(limits, dict):
@@ -36,8 +57,7 @@ def _read(path: Path) -> dict[str, Any]:
     for given, allowed in ((values, SETTABLE), (values["limits"], Limits.model_fields)):
         for name in sorted(given.keys() - set(allowed)):
             raise InputError(f"{path}: there is no setting {name!r} here. {_remedy(name, allowed)}")
-    paths = {name: Path(str(values[name])).expanduser() for name in values if is_path(SETTABLE[name])}
-    return values | {name: path.parent / given for name, given in paths.items()}
+    return values | {name: _beside(path, name, values[name]) for name in values if is_path(SETTABLE[name])}
 
 
 def read_config(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:

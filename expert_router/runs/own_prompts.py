@@ -151,6 +151,8 @@ def _check_names(path: Path, own: tuple[tuple[str, str], ...], values: _Values) 
         unknown = sorted(meta.find_undeclared_variables(parsed) - values.keys())
     except TemplateSyntaxError as error:
         raise InputError(f"{path}, line {error.lineno}: {error.message}") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path} is nested too deeply, or has too long a number.") from None
     if unknown:
         raise InputError(
             f"{path} uses {unknown[0]!r}, which it is not given. It has: {', '.join(values) or 'none'}."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from itertools import pairwise, product
 
 from rapidfuzz.distance import OSA
@@ -116,8 +117,9 @@ def _genus_by_its_letter(wanted: NameMeaning, given: NameMeaning) -> set[str]:
     }
 
 
-def stated(wanted: NameMeaning, given: NameMeaning, ontology: Ontology) -> set[str]:
-    """The roots of `wanted` that `given` states."""
+@lru_cache(10_000)
+def stated(wanted: NameMeaning, given: NameMeaning, ontology: Ontology) -> frozenset[str]:
+    """The roots of `wanted` that `given` states. Each pair of parts asks this of every other part."""
     roots = wanted.words.keys() & given.words.keys()
     roots.update(*(name.roots for name in wanted.names if name.senses & given.above))
     keys = {key for joined, pair in _joined(wanted).items() if joined in given.wording.keys for key in pair}
@@ -133,7 +135,7 @@ def stated(wanted: NameMeaning, given: NameMeaning, ontology: Ontology) -> set[s
         for (own, word), other in product(left.items(), given.words.values())
         if _same_word(word, other, ontology)
     )
-    return roots
+    return frozenset(roots)
 
 
 def cover(
@@ -143,7 +145,7 @@ def cover(
     filed = [name.roots for name in wanted.names if name.filed_under & given.above]
     levels = {
         Cover.STATED: stated(wanted, given, ontology),
-        Cover.NEARBY: set[str]().union(*(stated(wanted, other, ontology) for other in nearby)),
+        Cover.NEARBY: frozenset[str]().union(*(stated(wanted, other, ontology) for other in nearby)),
         Cover.IMPLIED: given.implied.union(*filed),
         Cover.DEFINED: given.defined.union(*(other.implied for other in nearby)),
     }

@@ -44,7 +44,8 @@ _EXAMPLES = re.compile(r"\b(?:e\.g|or|vs|versus|such as)\b", re.IGNORECASE)
 _LEAD_IN = (FUNCTION_WORDS | FRAMING_WORDS) - {"t", "s", "e", "g", "primary"}
 _MAKES_AN_ADJECTIVE = key_set("associated related induced mediated dependent") | NAMES_A_TYPE
 _MOST_JOINED_WORDS, _MOST_EMBEDDED, _LONGEST_EMBEDDED = 3, 6, 250
-MOST_PARTS = 24
+MOST_PARTS, _LONGEST_TEXT = 24, 1_100
+"""Each name is set against every other, so a statement is read only so far. Other names count as parts."""
 
 
 @dataclass
@@ -128,6 +129,9 @@ class _Reader:
     def _is_inside_a_name(self, start: int, end: int) -> bool:
         return self._is_named(start - 1, end + 1)
 
+    def _is_full(self) -> bool:
+        return sum(len(part.names) for part in self.parts) >= MOST_PARTS
+
     def read(self) -> None:
         """A marker in a disease's own name stays there, as does a fact that is all there is to go by."""
         loose = [f.span for f in self.facts if f.aspect == "stage" or not self._is_named(*f.span)]
@@ -146,7 +150,7 @@ class _Reader:
         links: set[str] = set()
         start = 0
         for link in [*_LINK.finditer(self._outside), None]:
-            if len(self.parts) >= MOST_PARTS:
+            if self._is_full():
                 return
             if link and self._is_inside_a_name(*link.span()):
                 continue
@@ -268,6 +272,8 @@ class _Reader:
             return
         last, is_examples = self.parts[-1], _EXAMPLES.search(self._plain, start, end)
         for number, span in enumerate(self._items(start, end)):
+            if self._is_full():
+                return
             name, status = self._meanings.of(self._plain[slice(*span)]), self._context.status(*span)
             if status <= Status.UNLIKELY and not last.is_denied:
                 self.parts.append(Part(span, "complication", status, [name]))
@@ -284,6 +290,7 @@ class _Reader:
 
 
 def read_diagnosis(text: str, meanings: NameMeanings) -> Diagnosis:
+    text = text[:_LONGEST_TEXT]
     reader = _Reader(text, meanings)
     words = split_words(text)
     if words and meanings.ontology.diseases.of(text) and not any(f.aspect == "stage" for f in reader.facts):
