@@ -6,6 +6,7 @@ The figures are ratios of processor time within one run. A text that passes the 
 
 import argparse
 import csv
+import gc
 import json
 import multiprocessing
 import string
@@ -36,7 +37,16 @@ PIECES = [
     *["- ", ". ", ", ", "a ", "1 ", "1.", "a-", "a/", "( ", "()", "(a) ", "| ", "|-", "-\n", "\r\n", "a\n"],
     *["no ", "and ", "not a ", "fever ", "fever, ", "no fever, ", "asthma ", "asthma, ", "asthma\n"],
     *["asthma or ", "asthma with ", "asthma due to ", "asthma (", "likely asthma; ", "left ", "type {n} "],
-    *["stage II ", "HER2 positive ", "CT ", "chest CT and ", "sodium {n} ", "word{n} ", "AB{n}, "],
+    *[
+        "stage II ",
+        "HER2 positive ",
+        "CT ",
+        "chest CT and ",
+        "sodium {n} ",
+        "word{n} ",
+        "AB{n}, ",
+        "(no gout{n}) ",
+    ],
     *["Diagnosis: ", "Diagnosis: asthma.\n", "{n}. Asthma\n", "1. Gout\n", "- Asthma ({n}%)\n"],
     *["Sodium: {n} mmol/L\n", "Test {n}: normal\n", "History:\n", "# Plan\n", "| gout | {n} |\n"],
     *["1. Gout\n2. Asthma\n", "Plan: rest. ", "effusion {n}, left, ", "gout (GT) ", "Gout. Stage II, "],
@@ -118,6 +128,8 @@ def seconds(entry_point: str, piece: str, length: int) -> float:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         work = ENTRY_POINTS[entry_point](repeated(piece, length), Path(folder))
+        # One collection over the loaded ontologies would outweigh a short text.
+        gc.freeze()
         started = time.process_time()
         with suppress(InputError, ModelError):
             work()

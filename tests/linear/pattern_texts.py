@@ -77,16 +77,16 @@ class Texts:
         return "".join(parts)
 
     def _loops(self, nodes, before=()):
-        """The body of each loop, and the nodes that lead to it."""
+        """The body of each loop, with the nodes that lead to it and those right after it."""
         for place, node in enumerate(nodes):
             leading = [*before, *list(nodes)[:place]]
             if is_loop(node):
-                yield leading, node[1][2]
+                yield leading, node[1][2], list(nodes)[place + 1 :]
             for child in children(node):
                 yield from self._loops(child, leading)
 
     def _of_loops(self):
-        for leading, body in self._loops(self._tree):
+        for leading, body, following in self._loops(self._tree):
             if len(body) == 1 and body[0][0] in CHARACTERS:
                 units = self._choices(body[0])
             else:
@@ -100,6 +100,9 @@ class Texts:
                 yield LongText(cue, unit + self._random.choice(self._characters), FAILING_END)
             for stop in self._some([c for c in self._characters if c not in units], SAMPLES):
                 yield LongText(shortest, self._random.choice(units), stop + FAILING_END)
+            for cue, end in product((shortest, other), ("", FAILING_END)):
+                unit, after = self._random.choice(units), self.sample(following, 0)
+                yield from (LongText("", cue + unit + after, end), LongText(cue, unit + after[:-1], end))
             yield from (LongText("", shortest, ""), LongText(other, other, FAILING_END))
 
     def _words(self):

@@ -90,6 +90,7 @@ def test_the_counter_finds_what_re_finds(rows):
         (r"(?:(?<!\b[A-Z])\.|\.(?!\s+[a-z]))+(?=\s|$)", "finditer"),
         (r"(?:\s|:| :?){1,30}\d", "match"),
         (r".{0,200}.{0,200}.{0,200}!", "search"),
+        (r"rater(?!.*(?:note|time)s?\d*$).+", "search"),
         (r"a.{0,100000}b", "search"),
     ],
 )

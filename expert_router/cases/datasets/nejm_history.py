@@ -17,7 +17,7 @@ _DIRECTIONS = tuple(
         (r"\byou (?:are playing the role of|need to portray)", "you are"),
         (r"(?<=[\w)]) (?=(?-i:You) (?:are|have) not\b)", " - "),
         (r" to (?:portray|present|report|exhibit)(?=\**:)", ""),
-        (r" \([^()]*(?:not aware|n't (?:\w+ )?know|the scenario)[^()]*\)", ""),
+        (r" \((?>[^()]*?(?:not aware|n't (?:\w+ )?know|the scenario))[^()]*\)", ""),
     )
 )
 

@@ -9,7 +9,7 @@ _PREAMBLE = re.compile(
     r"(?>[^:.]*?\b(?:case report|instrument reader)\b)[^:.]*:",
     re.IGNORECASE,
 )
-_MISSING_DETAIL = re.compile(r" \([^()]*\bnot provided[^()]*\)")
+_MISSING_DETAIL = re.compile(r" \((?>[^()]*?\bnot provided)[^()]*\)")
 _ABOUT_THE_TASK = re.compile(
     r"\binstrument read|\bI cannot\b|\bplease provide\b|\bwould be needed\b|^the information given\b"
     r"|\bnot (?:provided|mentioned|detailed|specified)\b|^no\b.*\bare (?:provided|mentioned)\b",

@@ -14,7 +14,8 @@ LabelFiles = str | Path | Sequence[str | Path]
 
 _WHO = "rater|grader|annotator|reviewer|clinician"
 _RATERS = re.compile(
-    rf"(?:{_WHO}|label|grade|rating)(?:\d+|[a-e])|rater(?!(?:id|name)$|.*(?:comment|note|count|time|date)s?\d*$).+"
+    rf"(?:{_WHO}|label|grade|rating)(?:\d+|[a-e])"
+    r"|^rater(?!(?:id|name)$|.*(?:comment|note|count|time|date)s?\d*$).+"
 )
 _LABEL = Column(
     "label",
