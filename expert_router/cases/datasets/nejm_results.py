@@ -6,10 +6,10 @@ from expert_router.cases.datasets.rewriting import capitalised, rewrite
 
 _PREAMBLE = re.compile(
     r"^(?:the (?:test information|information|instrument readings)|based on the|certainly,)"
-    r"[^:.]*\b(?:case report|instrument reader)\b[^:.]*:",
+    r"(?>[^:.]*?\b(?:case report|instrument reader)\b)[^:.]*:",
     re.IGNORECASE,
 )
-_MISSING_DETAIL = re.compile(r" \([^()]*\bnot provided[^()]*\)")
+_MISSING_DETAIL = re.compile(r" \((?>[^()]*?\bnot provided)[^()]*\)")
 _ABOUT_THE_TASK = re.compile(
     r"\binstrument read|\bI cannot\b|\bplease provide\b|\bwould be needed\b|^the information given\b"
     r"|\bnot (?:provided|mentioned|detailed|specified)\b|^no\b.*\bare (?:provided|mentioned)\b",
