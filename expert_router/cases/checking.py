@@ -31,9 +31,9 @@ _TERM_ID = r"[A-Za-z]{2,12}[:_]C?\d{3,}(?:-\d)?"
 _ONTOLOGY = r"HP|MONDO|OMIM|ORPHA|NCIT|LOINC|SNOMED\w*"
 _UNLABELLED = re.compile(rf"^(?:No )?(?:{_ONTOLOGY})[:_]C?\d+(?:-\d)?(?:[.:]| \(|$)", re.MULTILINE)
 _MEANINGLESS = re.compile(
-    rf"\W*(?:(?:option )?[a-z]|[\d.,]+|[a-z]\d\d[\d.]*|{_TERM_ID}|yes|no|true|false|none|other"
+    rf"\W*+(?:(?:option )?[a-z]|\d[\d.,]*+|[a-z]\d\d[\d.]*+|{_TERM_ID}|yes|no|true|false|none|other"
     r"|positive|negative"
-    r"|unknown|unclear|undiagnosed|pending|missing|tb[acd]|n/?a|not (?:known|available|given|recorded))\W*",
+    r"|unknown|unclear|undiagnosed|pending|missing|tb[acd]|n/?a|not (?:known|available|given|recorded))?\W*+",
     re.IGNORECASE,
 )
 _LAST_WORD = re.compile(r"(?:final|definitive) (?:\w+ )?(?:path|histo|biopsy|report|result|finding|read)")

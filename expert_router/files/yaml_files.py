@@ -86,7 +86,7 @@ def _documents(kind: type[_Loader], text: str, path: Path) -> list[tuple[yaml.No
     except InputError:
         raise
     # A value that does not fit its tag, such as the date 2024-13-01, fails with Python's own errors.
-    except (yaml.YAMLError, ValueError, KeyError, AttributeError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
         raise InputError(f"{path} is not valid YAML: {cause}") from error
     for node, value in documents:

@@ -45,7 +45,7 @@ _CONCLUSIONS = tuple(
         r"recommendations?|outcomes?",
     )
 )
-_WHEN = re.compile(r"\([^()]*\)|\b(?:(?:on|of) )?\d{1,4}[ ./-].*\d\d$")
+_WHEN = re.compile(r"\([^()]*\)|\b(?:(?:on|of) )?\d{1,4}[ ./-].{0,30}\d\d$")
 _PLAN = re.compile(
     r"\b(?:plans?|recommendations?|recs|decisions?|disposition|instructions|next steps|hospital course)\b"
     r"|^a p$|^discharge \w"

@@ -19,11 +19,11 @@ _RULE = re.compile(r"\s*[-=*_~]{3,}\s*")
 _NUMBERING = re.compile(r"^(?:\d{1,2}(?:\.\d{1,2})*[.)]|[IVX]{1,4}[.)])\s+")
 _SOAP_LETTER = re.compile(r"(?<=[a-z]) \([SOAP]\)$")
 _LABEL = re.compile(
-    r"\s*+(?:[-*+•>]\s++)?([^:：]{1,80}?)(?:[:：]|\s[-–—]\s)(?:\*\*|__|\*(?=\s))?(.*)", re.DOTALL
+    r"^\s*+(?:[-*+•>]\s++)?([^:：]{1,80}?)(?:[:：]|\s[-–—]\s)(?:\*\*|__|\*(?=\s))?(.*)", re.DOTALL
 )
-_BOLD_LABEL = re.compile(r"\s*+(?:[-*+•>]\s++)?\*\*([^*:]{1,80})\*\*\s++(?![-–—:])(\S.*)")
-_TAB_LABEL = re.compile(r" *+([A-Z][A-Za-z/& ]{2,80})\t[\s:]*+(.*)")
-_TABLE_ROW = re.compile(r"\s*\|([^|]{1,80})\|([^|]*)\|\s*")
+_BOLD_LABEL = re.compile(r"^\s*+(?:[-*+•>]\s++)?\*\*([^*:]{1,80})\*\*\s++(?![-–—:])(\S.*)")
+_TAB_LABEL = re.compile(r"^ *+([A-Z][A-Za-z/& ]{2,80})\t[\s:]*+(.*)")
+_TABLE_ROW = re.compile(r"^\s*\|([^|]{1,80})\|([^|]*)\|\s*")
 _DECORATION = " \t*_#=[]-"
 
 
