@@ -23,7 +23,13 @@ NEAR, SAMPLED = 450, 200
 PENALTY = 7.0
 IMPORTANCE = {"mac": 1.0, "medqa": 0.3, "nejm": 0.1, "medrbench": 0.25, "simulated": 0.15}
 # Case reports mostly deny what their authors suspected, so unbounded these would count in a disease's favour.
-AT_MOST = {"excluded": -2.0, "hallmarks_absent": -0.2, "before_onset": 0.0, "x_linked_in_female": 0.0}
+AT_MOST = {
+    "excluded": -2.0,
+    "hallmarks_absent": -0.2,
+    "excluded_findings": -0.5,
+    "before_onset": 0.0,
+    "x_linked_in_female": 0.0,
+}
 ROUGH_SCORE = {
     "topics": 1.5,
     "likelihood_of_best": 3,

@@ -4,7 +4,9 @@ import re
 from functools import lru_cache
 
 _ASIDES = re.compile(
-    r"\(.*?\)|\bw/.*|\S*\d[\d.,]*\s*(?:%|mg|mcg|g|ml|units?|meq)\S*|(?<!\S)[\d.]+(?!\S)", re.IGNORECASE
+    r"\([^)\n]{0,100}\)|\bw/.*|(?<![^\s)])\S{0,40}\d[.,]{0,3}\s*+(?:%|mg|mcg|g|ml|units?|meq)\S*"
+    r"|(?<!\S)[\d.]++(?!\S)",
+    re.IGNORECASE,
 )
 _words = re.compile(r"[a-z][a-z\d]*").findall
 _FORMS = _words(

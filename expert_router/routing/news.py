@@ -59,15 +59,19 @@ def _only_names_a_test(sentence: str) -> bool:
 
 def says_nothing(item: Evidence, sees_images: bool) -> bool:
     """It tells only that a test was or was not done, as in "Radiographs were performed."."""
-    if item.modality == QUESTION or item.data or (item.image and sees_images):
+    if item.modality == QUESTION or item.data or item.terms or (item.image and sees_images):
         return False
     said = _sentences(_FIGURE.sub("", item.text.casefold()))
     return all(sentence in _BLANKS or _only_names_a_test(sentence) for sentence in said)
 
 
+def _besides_text(item: Evidence) -> tuple[object, ...]:
+    return item.modality, item.image, item.data, item.terms
+
+
 def _repeats(item: Evidence, read: Sequence[Evidence]) -> bool:
     """Word for word, under the same heading."""
-    alike = [o for o in read if (o.modality, o.image, o.data) == (item.modality, item.image, item.data)]
+    alike = [other for other in read if _besides_text(other) == _besides_text(item)]
     return bool(alike) and set(_sentences(item.text)) <= {
         s for other in alike for s in _sentences(other.text)
     }
@@ -78,7 +82,7 @@ def restates(
 ) -> bool:
     """The unseen evidence holds no new or changed finding, and at most that share of new words."""
     facts = about_patient(evidence)
-    if not seen or any(item.image or item not in facts for item in evidence if item.id not in seen):
+    if not seen or any(item.image or not about_patient([item]) for item in evidence if item.id not in seen):
         return False
     passages = knowledge.assess(evidence).reading.passages
     read, new = (

@@ -2,157 +2,59 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
-from enum import IntEnum
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
+from expert_router.text.cues import AFTER, BEFORE, CLAUSE_END, NOT_A_CUE, POINTS_TO, Places, words_pattern
+from expert_router.text.cues import Span as Span
+from expert_router.text.cues import Status as Status
 from expert_router.text.sentences import sentences
 
-Span = tuple[int, int]
+Scope = tuple[int, int, Status]
 
-
-class Status(IntEnum):
-    """How firmly something is said to be there. Where cues overlap, the lowest holds."""
-
-    ABSENT = 0
-    UNLIKELY = 1
-    POSSIBLE = 2
-    PRESENT = 3
-
-
-def _cues(pattern: str) -> re.Pattern[str]:
-    """Alternatives on any number of lines, as whole words."""
-    joined = "|".join(line.strip() for line in pattern.strip().splitlines())
-    return re.compile(rf"(?<![\w-])(?:{joined})(?![\w-])".replace(" ", r"\s+"), re.IGNORECASE)
-
-
-_BE = r"(?:(?:is|are|was|were|has|have|had|been|be|can|could|seems?|appears?|remains?|came back) )"
-_ADVERB = r"(?:(?:\w+ly|also|all|both|now|then|later|thus|therefore|much|far|very|considered|thought) )"
-_SEEN = (
-    r"(?:seen|found|noted|present|detected|identified|observed|reported|evident|appreciated|elicited|"
-    r"confirmed|supported|demonstrated|visuali[sz]ed|the (?:diagnosis|cause|answer))"
+_COMMA, _AND, _BRACKET, _CLOSING = (
+    re.compile(","),
+    re.compile(" and "),
+    re.compile(r"[()]"),
+    re.compile(r"\)"),
 )
-
-# Each pattern is tried in turn, and the words it takes are hidden from those after it.
-_NOT_A_CUE = _cues(
-    r"""
-    not only|not just|no doubt|without (?:a )?doubt|with or without|with and without|whether or not
-    not otherwise specified|no (?:significant |further )?(?:change|improvement|response|relief)
-    no (?:significant |further |interval )?(?:increase|decrease|reduction|worsening) (?:in|of)
-    without (?:any |significant )?(?:improvement|relief|success|difficulty|contrast|delay)
-    not (?:possible|able)(?= to (?:exclude|rule out))
-    not (?:improv|respon|resolv|reliev|toler|control|able)\w*|gram negative
-    """
-)
-_AFTER = [
-    (
-        Status.POSSIBLE,
-        _cues(
-            rf"""
-            {_BE}{{0,4}}(?:cannot|can['’]t|not)(?: yet)? (?:be |been )?{_ADVERB}*(?:ruled out|excluded)
-            (?:should|must|needs? to|to) be {_ADVERB}*(?:ruled out|excluded|considered)
-            {_BE}{{1,4}}{_ADVERB}*(?:possible|[io]n the differential)
-            {_BE}{{1,4}}{_ADVERB}*a(?:nother)? (?:possibility|consideration)
-            """
-        ),
-    ),
-    (
-        Status.UNLIKELY,
-        _cues(
-            rf"""
-            {_BE}{{1,4}}{_ADVERB}*(?:unlikely|improbable|doubtful|(?:less|not) (?:likely|probable|favou?red))
-            {_BE}{{1,4}}{_ADVERB}*(?:suspected|considered)(?=,? (?:but|however|until))
-            (?:unlikely|less likely)(?=\s*(?:[.,;)]|$|given|because|as|since))|(?:does|do) not fit
-            """
-        ),
-    ),
-    (
-        Status.ABSENT,
-        _cues(
-            rf"""
-            {_BE}{{1,4}}{_ADVERB}*(?:ruled out|excluded|absent|denied|negative(?! for)|not {_ADVERB}*{_SEEN})
-            (?:ruled out|excluded|absent|negative|denied|not {_SEEN})(?=\s*(?:[.,;)]|$|by|on))
-            (?<=[:=]\s)(?:no|none|nil)(?=\s*(?:[.,;)]|$))
-            """
-        ),
-    ),
-]
-_BEFORE = [
-    (
-        Status.POSSIBLE,
-        _cues(
-            r"""
-            (?:cannot|can['’]t|could not|not|to) (?:rule out|exclude)|r/o|^rule out
-            possibl[ey]|possibility of|perhaps|maybe|(?:may|might|could) (?:also )?(?:be|have|represent)
-            differentials?(?: diagnos[ie]s)?|ddx|alternative(?:s|ly| diagnos[ie]s)?|also consider(?:ed)?
-            other (?:possibilities|considerations|diagnoses)|risk (?:of|for)|screen(?:ed|ing) for|versus|vs
-            """
-        ),
-    ),
-    (
-        Status.UNLIKELY,
-        _cues(
-            r"""
-            less (?:likely|probabl[ey])|unlikely|rather than|instead of|as opposed to|against|doubt
-            mimic(?:s|king)|simulating|(?:masquerading|misdiagnosed) as|mistaken for
-            (?:distinguish|differentiate|separate)(?:e?s)? (?:it|this) from
-            """
-        ),
-    ),
-    (
-        Status.ABSENT,
-        _cues(
-            r"""
-            no|not|never|neither|nor|without|cannot|\w+n['’]t|den(?:y|ies|ied|ying)|negative for|free of
-            absence of|rul(?:es?|ed|ing) out|exclud(?:es?|ed|ing)|exclusion of|failed to (?:show|reveal)
-            """
-        ),
-    ),
-]
-_VERB = (
-    r"(?:is|are|was|were|has|have|had|reports?|reported|shows?|showed|reveal(?:s|ed)|developed|presents?|"
-    r"presented|admits|complains|confirm(?:s|ed))"
-)
-_SUBJECT = r"(?:he|she|it|they|there|this|I|we|the|his|her|patient)"
-_CLAUSE_END = re.compile(
-    rf"""[;]|\s[-–—]\s|—|\b(?:but|however|although|though|except|apart\ from|aside\ from|other\ than|yet
-    |whereas|while|which|who|because|since|given|despite|so|therefore|thus|hence|suggesting|indicating
-    |confirming|making|leaving|instead(?!\ of)|positive\ for
-    |(?:most|more)\ likely|(?:final|leading)\ diagnosis)\b
-    |(?:,|\band)\s+(?:{_VERB}|{_SUBJECT}|with|only|just|consistent|favou?ring|as(?!\ well))\b
-    |,\s+and\s+(?=(?:\w+\s+){{1,4}}{_VERB}\b)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_POINTS_TO = _cues(
-    r"supports?|suggests?|indicates?|favou?rs?|points? to|confirms?|(?:is|are) (?:consistent|typical)"
-)
-_FARTHEST_STOP = 1_000
-_LIST_CLOSER = _cues(r"or|nor|and")
+_NEAR = 200
+_LIST_CLOSER = words_pattern(r"or|nor|and")
 _TAKES_A_LIST = re.compile(
     r"den|negative|may|might|could|differ|ddx|altern|other|also|less|rul|exclu", re.IGNORECASE
 )
-_DENIES_A_VERB = _cues(r"not|never|cannot|\w+n['’]t")
+_DENIES_A_VERB = words_pattern(r"not|never|cannot|\w+n['’]t")
 _TAKES_AN_OBJECT = re.compile(
     r" (?:\w+ )?(?:ha[vd]|show|reveal|report|experienc|associat|accompan|exhibit|use)"
 )
-_PLURAL = _cues(r"are|were|have|all|both")
-_RELATIVE = _cues(
+_PLURAL = words_pattern(r"are|were|have|all|both")
+_RELATIVE = words_pattern(
     r"""
     family history|family members?|relatives?|(?:grand)?(?:mother|father|parent)(?:s|['’]s)?|siblings?
     brothers?|sisters?|aunts?|uncles?|cousins?|nephews?|nieces?|(?:his|her) (?:son|daughter|wife|husband)
     """
 )
 _AS_INFORMANT = re.compile(
-    r"\s+(?:\w+\s+)?(?:report|not(?:e|ic)|sa(?:y|id)|state|br(?:ing|ought)|observ|describ|mention|den|complain)",
+    r"(?<!\s)\s++(?:\w++\s++)?(?:report|not(?:e|ic)|sa(?:y|id)|state|br(?:ing|ought)|observ|describ|mention|den|complain)",
     re.IGNORECASE,
 )
 _AS_COMPANION = re.compile(r"\b(?:by|with|to|of|from|per)\s+(?:[\w-]+\s+){0,3}$", re.IGNORECASE)
 _AS_AFFECTED = re.compile(r"\bin (?:his|her|the|an?|one|two) (?:\w+ )?$", re.IGNORECASE)
-_BACK_TO_PATIENT = _cues(r"(?:the )?(?:patient|proband)(?!['’]s)|but|however")
+_BACK_TO_PATIENT = words_pattern(r"(?:the )?(?:patient|proband)(?!['’]s)|but|however")
+
+
+def merged(spans: Iterable[Span]) -> Iterator[Span]:
+    """The same characters in order, none of them twice."""
+    reached = 0
+    for start, end in sorted(spans):
+        if max(start, reached) < end:
+            yield max(start, reached), end
+            reached = end
 
 
 def hide(text: str, spans: Iterable[Span]) -> str:
     characters = list(text)
-    for start, end in spans:
+    for start, end in merged(spans):
         characters[start:end] = (c if c.isspace() or c in "()" else "_" for c in text[start:end])
     return "".join(characters)
 
@@ -160,36 +62,66 @@ def hide(text: str, spans: Iterable[Span]) -> str:
 def blank(text: str, spans: Iterable[Span]) -> str:
     """`text` at the same length, with spaces in place of the spans."""
     characters = list(text)
-    for start, end in spans:
+    for start, end in merged(spans):
         characters[start:end] = " " * (end - start)
     return "".join(characters)
 
 
-def _reach_forward(sentence: str, cue: re.Match[str]) -> Span:
-    horizon = cue.end() + _FARTHEST_STOP
-    found = (pattern.search(sentence, cue.end(), horizon) for pattern in (_CLAUSE_END, _POINTS_TO))
-    stops = [stop.start() for stop in found if stop]
-    # "Does not suggest X" still denies X.
-    end = min((stop for stop in stops if sentence[cue.end() : stop].strip()), default=len(sentence))
-    if sentence.rfind("(", 0, cue.start()) > sentence.rfind(")", 0, cue.start()):
-        end = min(end, (sentence + ")").find(")", cue.end()))
-    comma = sentence.find(",", cue.end() + 1, end)
-    is_list = _TAKES_A_LIST.match(cue[0]) or (
-        comma >= 0 and _LIST_CLOSER.search(sentence, comma, min(end, horizon))
-    )
-    if _DENIES_A_VERB.fullmatch(cue[0]) and not _TAKES_AN_OBJECT.match(sentence, cue.end()):
-        is_list = None
-    return cue.end(), comma if comma >= 0 and not is_list else end
+def end_of_words(text: str, position: int, spacing: str) -> int:
+    """`position`, less the characters of `spacing` just before it."""
+    near = text[max(0, position - _NEAR) : position]
+    return position - len(near) + len(near.rstrip(spacing))
 
 
-def _reach_back(sentence: str, cue: re.Match[str]) -> Span:
-    before = sentence[: cue.start()].rstrip(" ,(:-–—")
-    stops = [stop for stop in _CLAUSE_END.finditer(before) if stop[0].lower() != "which"]
-    start = max((stop.end() for stop in stops if before[stop.end() :].strip()), default=0)
-    if not _PLURAL.search(cue[0]):
-        listed = before.removesuffix("which").rstrip(" ,")
-        start = max(start, listed.rfind(",") + 1, listed.rfind(" and ") + 1)
-    return start, cue.start()
+class Sentence:
+    """How far a cue reaches in one sentence."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._places: dict[re.Pattern[str], Places] = {}
+
+    def places(self, pattern: re.Pattern[str]) -> Places:
+        if pattern not in self._places:
+            self._places[pattern] = Places(pattern, self.text)
+        return self._places[pattern]
+
+    def clause_end(self, position: int) -> int:
+        """Where the clause or the bracket that goes on at `position` ends."""
+        end = len(self.text)
+        for pattern in (CLAUSE_END, POINTS_TO):
+            # "Does not suggest X" still denies X.
+            stop = self.places(pattern).first_from(position)
+            if stop and end_of_words(self.text, stop.start(), " \t\u00a0") > position:
+                end = min(end, stop.start())
+        bracket = self.places(_BRACKET).last_before(position)
+        return self.places(_CLOSING).next_start(position, end) if bracket and bracket[0] == "(" else end
+
+    def reach_forward(self, cue: re.Match[str]) -> Span:
+        end = self.clause_end(cue.end())
+        comma = self.places(_COMMA).next_start(cue.end() + 1, end)
+        is_list = _TAKES_A_LIST.match(cue[0]) or self.places(_LIST_CLOSER).next_start(comma, end) < end
+        if _DENIES_A_VERB.fullmatch(cue[0]) and not _TAKES_AN_OBJECT.match(self.text, cue.end()):
+            is_list = False
+        return cue.end(), end if is_list else comma
+
+    @cached_property
+    def _clause_starts(self) -> list[int]:
+        return [0, *(stop.end() for stop in self.places(CLAUSE_END).matches if stop[0].lower() != "which")]
+
+    def clause_start(self, position: int) -> int:
+        return self._clause_starts[bisect_right(self._clause_starts, max(position, 0)) - 1]
+
+    def reach_back(self, cue: re.Match[str]) -> Span:
+        before = end_of_words(self.text, cue.start(), " ,(:-–—")
+        # Nearby, the search must end at the cue: its verb starts no clause in "A, B, and C are absent".
+        near = max(0, before - _NEAR)
+        stops = (stop for stop in CLAUSE_END.finditer(self.text, near, before) if stop[0].lower() != "which")
+        start = max([self.clause_start(near), *(stop.end() for stop in stops if stop.end() < before)])
+        if not _PLURAL.search(cue[0]):
+            listed = end_of_words(self.text, before - 5 * self.text.endswith("which", 0, before), " ,")
+            last_and = self.places(_AND).last_before(listed)
+            start = max(start, self.places(_COMMA).last_end(listed), last_and.start() + 1 if last_and else 0)
+        return start, cue.start()
 
 
 def _family_scope(sentence: str) -> Span | None:
@@ -208,39 +140,48 @@ class CueScopes:
     """The reach of every cue in a text. Words inside `names`, as in "migraine without aura", are no cues."""
 
     def __init__(self, text: str, names: Iterable[Span] = ()) -> None:
-        hidden = hide(text, names)
-        self.sentences = sentences(hidden)
+        self._hidden = hide(text, names)
+        self.sentences = sentences(self._hidden)
         self.cues: list[Span] = []
         self._starts = [start for start, _ in self.sentences]
-        self._scopes: list[list[tuple[int, int, Status]]] = []
-        self._family: list[Span | None] = []
+        self._statuses = bytearray([Status.PRESENT]) * len(text)
+        self._of_relatives = bytearray(len(text))
         for start, end in self.sentences:
-            self._read(hidden[start:end], start)
+            self._read(self._hidden[start:end], start)
 
-    def _read(self, sentence: str, offset: int) -> None:
-        scopes = []
-        unread = hide(sentence, (match.span() for match in _NOT_A_CUE.finditer(sentence)))
-        for reach, patterns in ((_reach_back, _AFTER), (_reach_forward, _BEFORE)):
+    def _read(self, text: str, offset: int) -> None:
+        sentence = Sentence(text)
+        scopes: list[Scope] = []
+        unread = hide(text, (match.span() for match in NOT_A_CUE.finditer(text)))
+        for reach, patterns in ((sentence.reach_back, AFTER), (sentence.reach_forward, BEFORE)):
             for status, pattern in patterns:
                 if cues := list(pattern.finditer(unread)):
-                    reached = (reach(sentence, cue) for cue in cues)
-                    scopes += [(offset + start, offset + end, status) for start, end in reached]
+                    scopes += [(*reach(cue), status) for cue in cues]
                     self.cues += [(offset + cue.start(), offset + cue.end()) for cue in cues]
                     unread = hide(unread, (cue.span() for cue in cues))
-        self._scopes.append(scopes)
-        self._family.append(_family_scope(sentence))
+        self._weaken(scopes, offset)
+        if family := _family_scope(text):
+            fill(self._of_relatives, [family], True, offset)
+
+    def _weaken(self, scopes: Sequence[Scope], offset: int) -> None:
+        for status in sorted({status for _, _, status in scopes}, reverse=True):
+            fill(self._statuses, (scope[:2] for scope in scopes if scope[2] == status), status, offset)
 
     def sentence_at(self, position: int) -> int:
         """The number of the sentence that holds `position`."""
         return max(0, bisect_right(self._starts, position) - 1)
 
     def status(self, start: int, end: int) -> Status:
-        """The weakest status that reaches any of the span."""
-        scopes = self._scopes[self.sentence_at(start)]
-        reaching = (status for first, last, status in scopes if first < end and start < last)
-        return min(reaching, default=Status.PRESENT)
+        """The weakest status that reaches any of the span, within the sentence where it starts."""
+        if not self.sentences:
+            return Status.PRESENT
+        end = min(max(end, start + 1), self.sentences[self.sentence_at(start)][1])
+        return Status(min(self._statuses[start:end], default=Status.PRESENT))
 
     def in_relative(self, position: int) -> bool:
-        number = self.sentence_at(position)
-        scope = self._family[number]
-        return scope is not None and scope[0] <= position - self._starts[number] < scope[1]
+        return any(self._of_relatives[position : position + 1])
+
+
+def fill(marks: bytearray, spans: Iterable[Span], mark: int, offset: int = 0) -> None:
+    for start, end in merged(spans):
+        marks[offset + start : offset + end] = bytes([mark]) * (end - start)

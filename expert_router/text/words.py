@@ -22,7 +22,7 @@ _GREEK = str.maketrans(
 _ROMAN = re.compile(r"(i|ii|iii|iv|v|vi|vii|viii|ix|xi|xii|xiii)([a-d]?)")
 _NUMERALS = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii"]
 _LETTERED = re.compile(r"(?:type|group|vitamin|class|stage|grade|itis|ia|za)[ -]$", re.IGNORECASE)
-_FOLLOWED_BY_WORD = re.compile(r"\s+\w")
+_FOLLOWED_BY_WORD = re.compile(r"(?<!\s)\s++\w")
 _RESPELLINGS = [
     (re.compile(pattern), spelling)
     for pattern, spelling in [

@@ -2,6 +2,7 @@ import time
 
 from expert_router import Evidence
 from expert_router.core.assistant import assisted
+from expert_router.core.case import Term
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.text.encoder import load_encoder
@@ -20,6 +21,8 @@ def test_a_second_process_reads_the_same_and_is_gone_afterwards():
             time.sleep(0.1)
         assert ask((TEXT,))[0] == reading
         assert (knowledge.assess([Evidence(text=TEXT)]).probabilities == probabilities).all()
+        coded = (TEXT, (Term(id="HP:0001250"),))
+        assert list(ask((coded,))[0].present) == [knowledge.ontology.finding("HP:0001250")]
 
     assert knowledge.assistant is None
     assert ask((TEXT,)) is None

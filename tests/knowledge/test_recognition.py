@@ -1,11 +1,13 @@
 import pytest
 
+from expert_router import Evidence
 from expert_router.experts.profile import load_profiles
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.cache import compiled
-from expert_router.knowledge.ontology.measurements import _measurements
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
+from expert_router.knowledge.reading.lexicon import wordings
+from expert_router.knowledge.reading.measurements import common_measurements
 
 
 @pytest.fixture(scope="module")
@@ -77,12 +79,41 @@ def test_exact_concept(knowledge, one, other, same):
     assert knowledge.ontology.same_concept(one, other) == same
 
 
-def test_every_measurement_stands_for_a_known_finding(knowledge):
-    named = {
-        name for measurement in _measurements()[1] for name in (measurement.low, measurement.high) if name
-    }
+def test_every_measurement_and_wording_stands_for_a_known_finding(knowledge):
+    named = {name for one in common_measurements().values() for name in (one.low, one.high) if name}
+    named |= {*wordings()["findings"], *wordings()["denying"].values()}
 
     assert [name for name in named if not knowledge.ontology.findings.of(name)] == []
+
+
+@pytest.mark.parametrize(
+    ("texts", "age", "female"),
+    [
+        (["Age: 54", "Sex: F"], 54, True),
+        (["Age: 41 years\nSex: male."], 41, False),
+        (["Age: 2 years 3 months. Sex: female."], 2.25, True),
+        (["Sex: F Age: 18 months"], 1.5, True),
+        (["Age (months): 6\nGender: M"], 0.5, False),
+        (["Age/Sex: 54/M"], 54, False),
+        (["Cough. " * 200 + "His mother says she is worried.", "Age: 7", "Sex: M"], 7, False),
+        (["54M with chest pain."], 54, False),
+        (["HPI: 54 F c/o cough"], 54, True),
+        (["54 y/o F with cough"], 54, True),
+        (["A 54yo M presents."], 54, False),
+        (["54yoF, cough"], 54, True),
+        (["A woman aged 63 has a cough."], 63, True),
+        (["A twenty-three-year-old man."], 23, False),
+        (["A 6-month-old girl."], 0.5, True),
+        (["A 2 year 6 month old boy."], 2.5, False),
+        (["A newborn boy, born to a 30-year-old mother."], 0, False),
+        (["Gestational age: 38 weeks. Maternal age: 35. Bone age: 7 years."], None, None),
+        (["Temp 101F. A 16F catheter was placed. Cough for 3 days."], None, None),
+    ],
+)
+def test_age_and_sex_reach_the_ranker(knowledge, texts, age, female):
+    reading = knowledge.assess([Evidence(text=text) for text in texts]).reading
+
+    assert (reading.age, reading.female) == (age, female)
 
 
 def test_every_disease_belongs_to_an_expert(knowledge):

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from expert_router.core.errors import InputError
 from expert_router.knowledge.cache import Compiled
-from expert_router.knowledge.ontology.formats import Term, read_mondo, read_obo, read_rows
+from expert_router.knowledge.ontology.formats import Term, read_mondo, read_ontology, read_rows
 from expert_router.knowledge.ontology.names import Names
 from expert_router.knowledge.ontology.own_diseases import read_own_diseases
 from expert_router.knowledge.ontology.sources import Sources
@@ -113,7 +113,7 @@ def _add_own(
 
 
 def compile_ontology(sources: Sources) -> Compiled:
-    mondo, hpo = read_mondo(sources.mondo), read_obo(sources.hpo_terms)
+    mondo, hpo = read_mondo(sources.mondo), read_ontology(sources.hpo_terms)
     if _HUMAN_DISEASE not in mondo.terms or _PHENOTYPIC_ABNORMALITY not in hpo.terms:
         wrong = sources.hpo_terms if _HUMAN_DISEASE in mondo.terms else sources.mondo
         raise InputError(f"{wrong} is not the ontology that its name says: its root term is missing.")
@@ -121,6 +121,7 @@ def compile_ontology(sources: Sources) -> Compiled:
     annotated = _join_annotated(sources, diseases)
     findings = hpo.below(_PHENOTYPIC_ABNORMALITY)
     exact = {name_key(name) for term in findings for name in [term.name, *term.synonyms]}
+    related = {term.id: sorted({*term.near_synonyms} - {*term.narrow_synonyms}) for term in findings}
     for term in findings:
         term.synonyms += [name for name in term.near_synonyms if name_key(name) not in exact]
     own = _add_own(sources.own_diseases, diseases, findings) if sources.own_diseases else []
@@ -139,6 +140,8 @@ def compile_ontology(sources: Sources) -> Compiled:
         "ids": list(numbers),
         "labels": [term.name for term in terms],
         "synonyms": [term.synonyms for term in terms],
+        "related_names": {term_id: names for term_id, names in related.items() if names},
+        "current_ids": hpo.current_ids(),
         "definitions": [term.definition for term in terms],
         "parents": parents,
         "disease_count": len(diseases),

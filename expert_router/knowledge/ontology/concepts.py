@@ -27,6 +27,9 @@ class Ontology:
         self.ids: list[str] = parts["ids"]
         self.labels: list[str] = parts["labels"]
         self.synonyms: list[list[str]] = parts["synonyms"]
+        self.related_names: dict[str, list[str]] = parts["related_names"]
+        """By HPO id, the synonyms that are only broader than the finding, or related to it."""
+        self._current_ids: dict[str, str] = parts["current_ids"]
         self.definitions: list[str] = parts["definitions"]
         self.parents: list[list[int]] = parts["parents"]
         self.disease_count: int = parts["disease_count"]
@@ -42,6 +45,11 @@ class Ontology:
         self.sizes: NDArray[np.intp] = np.bincount(self.ancestry.indices, minlength=len(self.ids))
         """How many concepts each one covers, itself included."""
         self.numbers = {concept_id: number for number, concept_id in enumerate(self.ids)}
+
+    def finding(self, hpo_id: str) -> int | None:
+        """The finding that a current, alternative or replaced id stands for."""
+        number = self.numbers.get(self._current_ids.get(hpo_id, hpo_id))
+        return number if number is not None and number >= self.disease_count else None
 
     def ancestors(self, concept: int) -> dict[int, int]:
         """The distance to each ancestor, the concept itself at 0."""

@@ -1,5 +1,6 @@
 """How often each disease shows each finding, when it starts and how it is inherited."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -9,7 +10,9 @@ from scipy.sparse import csr_array
 
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.formats import read_rows
-from expert_router.knowledge.ontology.recognition import named_spans
+from expert_router.knowledge.reading.lexicon import load_lexicon
+from expert_router.knowledge.reading.naming import named_findings
+from expert_router.text.negation import CueScopes, Status
 from expert_router.text.words import split_words
 
 # The midpoints of HPO's frequency classes, from obligate to excluded.
@@ -37,10 +40,12 @@ _ONSETS = {
     "HP:0003584": 60.0,
 }
 _INHERITANCE = {"HP:0000007": "recessive", "HP:0000006": "dominant", "HP:0001419": "x_recessive"}
+_MAY_DENY = re.compile(r"\b(?:no|without|absence of)\b")
 _LARGEST_FAMILY = 60
 _INHERITED_SHARE = 0.7
 
 Profiles = dict[int, dict[int, float]]
+Exclusions = dict[int, set[int]]
 
 
 @dataclass
@@ -51,9 +56,15 @@ class Annotations:
     """The earliest age of onset in years, or NaN."""
     traits: dict[str, NDArray[np.float32]]
     """Yes-or-no facts about each disease."""
+    excluded: Exclusions
+    """The findings that a disease is known not to show, and all their kinds."""
+    not_in: dict[str, Exclusions]
+    """Under "female" and "male", the findings that a disease shows only in the other sex."""
 
 
 def _frequency(text: str) -> float:
+    if text.lower() == "excluded":
+        return 0.0
     if "/" in text:
         affected, seen = map(float, text.split("/"))
         # "1/1" is one patient, not every patient.
@@ -68,17 +79,40 @@ def _raise_to(profile: dict[int, float], finding: int, frequency: float) -> None
         profile[finding] = frequency
 
 
+def _with_narrower(ontology: Ontology, exclusions: Exclusions) -> Exclusions:
+    narrower = csr_array(ontology.ancestry.T)
+
+    def kinds(finding: int) -> list[int]:
+        return list(narrower.indices[narrower.indptr[finding] : narrower.indptr[finding + 1]].tolist())
+
+    return {disease: {k for f in findings for k in kinds(f)} for disease, findings in exclusions.items()}
+
+
+def _undisputed(ontology: Ontology, denied: Exclusions, frequencies: Profiles) -> Exclusions:
+    """One series that saw a finding outweighs another that did not."""
+    seen = with_broader_findings(ontology, {disease: frequencies.get(disease, {}) for disease in denied})
+    return _with_narrower(ontology, {d: findings - seen[d].keys() for d, findings in denied.items()})
+
+
 def read_annotations(ontology: Ontology) -> Annotations:
     count = ontology.disease_count
     frequencies: Profiles = defaultdict(dict)
     onset = np.full(count, np.nan, dtype=np.float32)
     traits = {name: np.zeros(count, np.float32) for name in ["omim", "orpha", *_INHERITANCE.values()]}
     columns = ("database_id", "qualifier", "hpo_id", "frequency")
-    for source_id, qualifier, term, frequency in read_rows(ontology.sources.hpo_annotations, *columns):
-        for disease in ontology.annotated.get(source_id, ()) if qualifier != "NOT" else ():
+    denied: Exclusions = defaultdict(set)
+    sexes = defaultdict[tuple[int, int], set[str]](set)
+    rows = read_rows(ontology.sources.hpo_annotations, *columns, optional="sex")
+    for source_id, qualifier, term, stated, sex in rows:
+        finding, frequency = ontology.finding(term), 0.0 if qualifier == "NOT" else _frequency(stated)
+        for disease in ontology.annotated.get(source_id, ()):
             traits["orpha" if source_id.startswith("ORPHA") else "omim"][disease] = 1
-            if term in ontology.numbers:
-                _raise_to(frequencies[disease], ontology.numbers[term], _frequency(frequency))
+            if not frequency:
+                # That one sex lacks a finding does not exclude it.
+                denied[disease] |= set() if finding is None or sex else {finding}
+            elif finding is not None:
+                _raise_to(frequencies[disease], finding, frequency)
+                sexes[disease, finding].add(sex.lower())
             elif term in _ONSETS:
                 onset[disease] = np.fmin(onset[disease], _ONSETS[term])
             elif term in _INHERITANCE:
@@ -87,17 +121,31 @@ def read_annotations(ontology: Ontology) -> Annotations:
         # It gets the prior of a recognised disorder, or it could never compete with them.
         traits["orpha"][disease] = 1
         frequencies[disease] |= {ontology.numbers[term]: frequency for term, frequency in own.items()}
-    return Annotations(dict(frequencies), onset, traits)
+    not_in: dict[str, Exclusions] = {"female": {}, "male": {}}
+    for (disease, finding), seen_in in sexes.items():
+        if seen_in in ({"female"}, {"male"}):
+            not_in["male" if "female" in seen_in else "female"].setdefault(disease, set()).add(finding)
+    return Annotations(dict(frequencies), onset, traits, _undisputed(ontology, denied, frequencies), not_in)
+
+
+def without(profiles: Profiles, exclusions: Exclusions) -> Profiles:
+    return profiles | {
+        disease: {finding: share for finding, share in profiles[disease].items() if finding not in findings}
+        for disease, findings in exclusions.items()
+    }
 
 
 def with_described_findings(ontology: Ontology, annotated: Profiles) -> Profiles:
     """Add the findings named in each disease's own name and definition. Common diseases have no others."""
-    profiles = {}
+    profiles, lexicon = {}, load_lexicon(ontology)
     for disease in range(ontology.disease_count):
         profile = dict(annotated.get(disease, {}))
         text = f"{ontology.labels[disease]}\n{ontology.definitions[disease]}"
-        for findings, _, _ in named_spans(text, split_words(text), ontology.findings):
-            _raise_to(profile, findings[0], _DEFINING_FREQUENCY)
+        named = list(named_findings(text, split_words(text), lexicon))
+        scopes = CueScopes(text, [one.span for one in named]) if named and _MAY_DENY.search(text) else None
+        for findings, span in named:
+            if scopes is None or scopes.status(*span) > Status.ABSENT:
+                _raise_to(profile, findings[0], _DEFINING_FREQUENCY)
         profiles[disease] = profile
     return profiles
 

@@ -11,8 +11,6 @@ from expert_router.core.assistant import Job
 from expert_router.core.case import Evidence
 from expert_router.core.staging import about_patient
 from expert_router.knowledge.ontology.concepts import load_ontology
-from expert_router.knowledge.ontology.measurements import stated_age
-from expert_router.knowledge.ontology.recognition import Recognizer
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.features import (
     HALLMARK,
@@ -21,7 +19,7 @@ from expert_router.knowledge.ranker.features import (
     most_specific,
 )
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats, load_index
-from expert_router.knowledge.ranker.passages import Passage, ReadEvidence, opening, read_passage
+from expert_router.knowledge.ranker.passages import EvidenceReader, ReadEvidence, Source, as_source
 from expert_router.knowledge.ranker.ranking import shipped_weights
 from expert_router.text.negation import Status
 
@@ -70,8 +68,9 @@ class Assessment:
         """For each disease, what speaks for it and what against it, strongest first."""
         index, reading, labels = self.index, self.reading, self.index.ontology.labels
         present, absent = most_specific(index, reading.present), sorted(reading.absent)
-        ratios = [log_likelihood_ratios(index, finding)[diseases] for finding in present]
-        expected = index.implied[np.array(absent, np.intp)][:, list(diseases)].toarray()
+        ratios = [log_likelihood_ratios(index, finding, reading.female)[diseases] for finding in present]
+        unexpected = index.excluded[np.array(sorted(reading.present), np.intp)][:, list(diseases)].toarray()
+        expected = index.implied_in(reading.female)[np.array(absent, np.intp)][:, list(diseases)].toarray()
         clues = []
         for place, disease in enumerate(diseases):
             named, denied = self._naming(disease)
@@ -79,6 +78,11 @@ class Assessment:
             lacking = sorted(zip(-expected[:, place], absent, strict=True))
             named += [Clue(labels[f], reading.present[f]) for r, f in fitting if -r >= _TELLING_LOG_RATIO]
             denied += [Clue(f"no {labels[f]}", reading.absent[f]) for r, f in lacking if -r > HALLMARK]
+            denied += [
+                Clue(f"{labels[f]} is not a feature", reading.present[f])
+                for f, is_excluded in zip(sorted(reading.present), unexpected[:, place], strict=True)
+                if is_excluded
+            ]
             clues.append((named, denied))
         return clues
 
@@ -100,9 +104,8 @@ class KnowledgeBase:
     def __init__(self, sources: Sources) -> None:
         self.ontology = load_ontology(sources)
         self.index = load_index(self.ontology)
-        self._recognizer = Recognizer(self.ontology)
+        self._reader = EvidenceReader(self.ontology)
         # The router and every expert at a stage ask about the same evidence.
-        self._passage = lru_cache(8 * _CASES_IN_FLIGHT)(self._read_passage)
         self._assessment = lru_cache(_CASES_IN_FLIGHT)(self._assess)
         self.assistant: Job | None = None
         """While it is set, it is asked to `score` first."""
@@ -110,24 +113,20 @@ class KnowledgeBase:
     def job_elsewhere(self) -> Callable[[], Job]:
         return partial(_scoring_job, self.ontology.sources)
 
-    def _read_passage(self, text: str, age: float | None) -> Passage:
-        return read_passage(self._recognizer, text, age)
+    def read(self, texts: Sequence[Source]) -> ReadEvidence:
+        return self._reader.read(texts)
 
-    def read(self, texts: Sequence[str]) -> ReadEvidence:
-        age = stated_age(opening(texts))
-        return ReadEvidence(tuple(self._passage(text, age) for text in texts))
-
-    def score(self, texts: tuple[str, ...]) -> Scored:
+    def score(self, texts: tuple[Source, ...]) -> Scored:
         reading, weights = self.read(texts), shipped_weights()
         return reading, weights.probabilities(disease_features(self.index, reading, weights.commonness))
 
-    def _assess(self, texts: tuple[str, ...]) -> Assessment:
+    def _assess(self, texts: tuple[Source, ...]) -> Assessment:
         scored = self.assistant(texts) if self.assistant else None
         return Assessment(self.index, *(scored or self.score(texts)))
 
     def assess(self, evidence: Iterable[Evidence]) -> Assessment:
         """Passages are numbered as `about_patient(evidence)` is."""
-        return self._assessment(tuple(item.text for item in about_patient(evidence)))
+        return self._assessment(tuple(map(as_source, about_patient(evidence))))
 
 
 @cache

@@ -53,10 +53,10 @@ def most_specific(index: DiseaseIndex, findings: Iterable[int]) -> list[int]:
 
 
 @lru_cache(400)
-def log_likelihood_ratios(index: DiseaseIndex, finding: int) -> Floats:
+def log_likelihood_ratios(index: DiseaseIndex, finding: int, female: bool | None) -> Floats:
     """How much likelier the finding, or one a little broader, is with each disease than at large."""
     ratios = np.zeros(index.ontology.disease_count, np.float32)
-    implied = index.implied
+    implied = index.implied_in(female)
     for broader, distance in index.ontology.ancestors(finding).items():
         if distance <= 2:
             row = slice(implied.indptr[broader], implied.indptr[broader + 1])
@@ -78,15 +78,16 @@ def _findings(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness
     ratios, stressed, explained = np.zeros((3, index.ontology.disease_count), np.float32)
     surprises = _surprise((index.ontology.ids[finding] for finding in present), commonness)
     for finding, surprise in zip(present, surprises, strict=True):
-        ratio = log_likelihood_ratios(index, finding)
+        ratio = log_likelihood_ratios(index, finding, reading.female)
         ratios += surprise * ratio
         stressed += np.float32(np.log1p(times[finding])) * ratio
         explained += ratio > _CLEAR_LOG_RATIO
     implied = sorted({broader for finding in present for broader in index.ontology.ancestors(finding)})
     information = index.information[implied]
-    cosine = _sum_rows(index.implied, implied, information**2) / (index.traits["implied_length"] + 8)
+    frequencies = index.implied_in(reading.female)
+    cosine = _sum_rows(frequencies, implied, information**2) / (index.traits["implied_length"] + 8)
     covered = _sum_rows(index.direct, implied, information) / (index.traits["direct_information"] + 10)
-    absent = index.implied[np.array(sorted(reading.absent), np.intp)]
+    absent = frequencies[np.array(sorted(reading.absent), np.intp)]
     in_family = {m.concepts[0] for _, m in reading.mentions("finding") if m.in_relative and m.status}
     return {
         "likelihood": ratios / np.float32(np.sqrt(len(present) + 1)),
@@ -97,6 +98,7 @@ def _findings(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness
         # Authors deny what they looked for, and look for what fits: only a missing hallmark tells against.
         "findings_looked_for": np.log1p((absent - absent * (absent > HALLMARK)).sum(axis=0)),
         "hallmarks_absent": np.log1p((absent > HALLMARK).sum(axis=0)).astype(np.float32),
+        "excluded_findings": np.log1p(_sum_rows(index.excluded, sorted(reading.present))),
         "findings_in_family": np.log1p(_sum_rows(index.direct, sorted(in_family))),
         "many_findings": np.float32(np.log1p(len(present)) / 5) * index.traits["findings"],
     }
@@ -140,7 +142,7 @@ def _mentions(index: DiseaseIndex, reading: ReadEvidence) -> Features:
     names = "named concluded named_earlier named_last named_otherwise excluded"
     names += " gene gene_share protein short_symbol"
     found = {name: np.zeros(index.ontology.disease_count, np.float32) for name in names.split()}
-    for number, mention in reading.mentions("disease", "abbreviation", "gene", "protein"):
+    for number, mention in reading.mentions("disease", "gene", "protein"):
         passage, diseases = reading.passages[number], list(mention.concepts)
         if mention in passage.excluded and mention.kind in ("disease", "gene"):
             for name in ("named", "concluded", "named_last", "named_otherwise", "gene", "gene_share"):
@@ -154,8 +156,8 @@ def _mentions(index: DiseaseIndex, reading: ReadEvidence) -> Features:
             if mention.kind == "gene" and mention.status >= Status.POSSIBLE:
                 found["gene"][diseases], found["excluded"][diseases] = 1, 0
                 found["gene_share"][diseases] = 1 / len(diseases)
-        elif mention.kind == "abbreviation" or mention.in_relative or mention.status < Status.POSSIBLE:
-            found["named_otherwise"][diseases] = (mention.span[1] - mention.span[0] > 2) / len(diseases)
+        elif mention.in_relative or mention.status < Status.POSSIBLE:
+            found["named_otherwise"][diseases] = 1 / len(diseases)
         else:
             found["named"][diseases], found["excluded"][diseases] = 1, 0
             found["concluded"][diseases] += mention in passage.concluding

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from expert_router.knowledge.cache import Compiled, code_fingerprint, compiled
-from expert_router.knowledge.ontology.concepts import Ontology, ontology_fingerprint
+from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.names import is_abbreviation
 from expert_router.knowledge.ontology.recognition import named_spans
 from expert_router.knowledge.ranker import annotations as annotating
+from expert_router.knowledge.reading.lexicon import lexicon_fingerprint
 from expert_router.text.threads import one_blas_thread
 from expert_router.text.vocabulary import Vocabulary, scale_rows, topic_basis, unit_rows
 from expert_router.text.words import split_words, stem, word_keys
@@ -53,6 +54,10 @@ class DiseaseIndex:
         """The frequency of each finding as annotated."""
         self.implied: csr_array = parts["implied"]
         """The same, with every broader finding."""
+        self.excluded: csr_array = parts["excluded"]
+        """1 where HPO says that a disease does not show a finding."""
+        self._lacking = {True: parts["lacking_in_female"], False: parts["lacking_in_male"]}
+        self._implied_in: dict[bool | None, csr_array] = {None: self.implied}
         self.background: Floats = parts["background"]
         """The frequency of each finding across diseases."""
         self.information: Floats = -np.log(self.background)
@@ -79,6 +84,12 @@ class DiseaseIndex:
         """Row by row, a disease's ancestors. The nearer, the higher."""
         self.kinship.setdiag(0)
 
+    def implied_in(self, female: bool | None) -> csr_array:
+        """`implied`, less the findings that a disease shows only in the other sex."""
+        if female is not None and female not in self._implied_in:
+            self._implied_in[female] = csr_array(self.implied - self._lacking[female])
+        return self._implied_in[female]
+
 
 def _popularity(ontology: Ontology) -> Floats:
     """How many other diseases' definitions name each disease: the nearest thing here to prevalence."""
@@ -94,9 +105,19 @@ def _popularity(ontology: Ontology) -> Floats:
 def _compile_findings(ontology: Ontology) -> tuple[Compiled, dict[str, Floats]]:
     annotations = annotating.read_annotations(ontology)
     own = annotating.with_described_findings(ontology, annotations.frequencies)
-    shared = annotating.shared_with_relatives(ontology, own, annotations.frequencies)
+
+    def share(*exclusions: annotating.Exclusions) -> annotating.Profiles:
+        """What is excluded comes back neither from a definition nor from a parent or a subtype."""
+        kept = reduce(annotating.without, exclusions, own)
+        profiles = annotating.shared_with_relatives(ontology, kept, annotations.frequencies)
+        return reduce(annotating.without, exclusions, profiles)
+
+    def closed(profiles: annotating.Profiles) -> csr_array:
+        return annotating.as_matrix(ontology, annotating.with_broader_findings(ontology, profiles))
+
+    shared = share(annotations.excluded)
     direct = annotating.as_matrix(ontology, shared)
-    implied = annotating.as_matrix(ontology, annotating.with_broader_findings(ontology, shared))
+    implied = closed(shared)
     background = ((implied.sum(axis=1) + 1) / ontology.disease_count).astype(np.float32)
     information = -np.log(background)
     as_finding = [ontology.findings.of(label) for label in ontology.labels[: ontology.disease_count]]
@@ -107,6 +128,13 @@ def _compile_findings(ontology: Ontology) -> tuple[Compiled, dict[str, Floats]]:
         "is_a_sign": np.array([information.max() - information[f[0]] if f else 0 for f in as_finding]),
     }
     parts = {"direct": direct, "implied": implied, "background": background, "onset": annotations.onset}
+    marked = {disease: dict.fromkeys(findings, 1.0) for disease, findings in annotations.excluded.items()}
+    parts["excluded"] = annotating.as_matrix(ontology, marked)
+    for sex, lacking in annotations.not_in.items():
+        changed = {
+            d: profile for d, profile in share(annotations.excluded, lacking).items() if profile != shared[d]
+        }
+        parts[f"lacking_in_{sex}"] = csr_array(closed({d: shared[d] for d in changed}) - closed(changed))
     return parts, traits
 
 
@@ -196,10 +224,12 @@ def _compile(ontology: Ontology) -> Compiled:
 @cache
 def load_index(ontology: Ontology) -> DiseaseIndex:
     made_from = [
-        *ontology_fingerprint(ontology.sources),
+        *lexicon_fingerprint(ontology),
         code_fingerprint(
-            "text/vocabulary",
+            *(f"text/{name}" for name in ("vocabulary", "sentences", "cues", "negation")),
             "knowledge/ontology/recognition",
+            "knowledge/reading/naming",
+            "knowledge/reading/neighbours",
             "knowledge/ranker/annotations",
             "knowledge/ranker/index",
         ),

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from expert_router.knowledge.ontology.measurements import is_female, stated_age
-from expert_router.knowledge.ontology.recognition import Kind, Mention, Recognizer
-from expert_router.text.negation import Status
+from expert_router.core.case import Evidence, Term
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.reading.lexicon import Lexicon, load_lexicon
+from expert_router.knowledge.reading.mentions import Kind, Mention, read_mentions
+from expert_router.knowledge.reading.patient import is_female, stated_age
+from expert_router.text.negation import Status, blank
 from expert_router.text.words import split_words, stem
 
 _CONCLUDING = re.compile(
@@ -20,11 +23,18 @@ _EARLIER = re.compile(
 )
 _RELATED_PARENTS = re.compile(r"(?<!non)(?<!non-)(?<!non )consanguin|first.cousin|homozygo", re.IGNORECASE)
 _EXCLUDING = re.compile(
-    r"\brul\w+ out|exclu|negative|no (?:\w+ )?(?:evidence|signs?|variant|mutation)"
+    r"\brul\w+ out|exclu|negative|\bno (?:\w+ )?(?:evidence|signs?|variant|mutation)"
     r"|not (?:have|confirm|support)",
     re.IGNORECASE,
 )
-_OPENING = 600
+_PASSAGES_KEPT = 1024
+
+Source = str | tuple[str, tuple[Term, ...]]
+"""The text of a piece of evidence, with its coded findings if it has any."""
+
+
+def as_source(item: Evidence) -> Source:
+    return (item.text, item.terms) if item.terms else item.text
 
 
 @dataclass(frozen=True)
@@ -42,12 +52,14 @@ class Passage:
     suggests_recessive: bool
 
 
-def read_passage(recognizer: Recognizer, text: str, age: float | None) -> Passage:
-    found, context = recognizer.read(text, age)
-    mentions = [mention for mention in found if mention.concepts]
+def read_passage(lexicon: Lexicon, text: str, age: float | None, terms: Sequence[Term] = ()) -> Passage:
+    found, context = read_mentions(lexicon, text, age, terms)
+    # What a relative does not have says nothing of the patient.
+    mentions = [m for m in found if m.concepts and not (m.in_relative and m.status < Status.POSSIBLE)]
+    denied = [m.span for m in mentions if m.status == Status.ABSENT]
     affirmed: list[list[str]] = [[] for _ in context.sentences]
-    for key, start, end in split_words(text):
-        if context.status(start, end) >= Status.POSSIBLE and not context.in_relative(start):
+    for key, start, end in split_words(blank(text, denied)):
+        if affirmed and context.status(start, end) >= Status.POSSIBLE and not context.in_relative(start):
             affirmed[context.sentence_at(start)].append(stem(key))
 
     def in_sentences(pattern: re.Pattern[str]) -> frozenset[Mention]:
@@ -65,22 +77,17 @@ def read_passage(recognizer: Recognizer, text: str, age: float | None) -> Passag
     )
 
 
-def opening(texts: Sequence[str]) -> str:
-    """The start of a case, where an age or a sex is the patient's own."""
-    return " ".join(texts)[:_OPENING]
-
-
 @dataclass(frozen=True)
 class ReadEvidence:
     passages: tuple[Passage, ...]
 
     @cached_property
     def age(self) -> float | None:
-        return stated_age(opening([passage.text for passage in self.passages]))
+        return stated_age([passage.text for passage in self.passages])
 
     @cached_property
     def female(self) -> bool | None:
-        return is_female(opening([passage.text for passage in self.passages]))
+        return is_female([passage.text for passage in self.passages])
 
     def mentions(self, *kinds: Kind) -> Iterator[tuple[int, Mention]]:
         """Each mention of these kinds, with the number of its passage."""
@@ -102,4 +109,20 @@ class ReadEvidence:
     @cached_property
     def absent(self) -> dict[int, int]:
         """The findings that are denied and nowhere affirmed."""
-        return {f: number for f, number in self._findings(Status.ABSENT).items() if f not in self.present}
+        denied = self._findings(Status.ABSENT, Status.UNLIKELY)
+        return {finding: number for finding, number in denied.items() if finding not in self.present}
+
+
+class EvidenceReader:
+    def __init__(self, ontology: Ontology) -> None:
+        self._lexicon = load_lexicon(ontology)
+        # The earlier evidence is read again at each stage.
+        self._passage = lru_cache(_PASSAGES_KEPT)(self._read_passage)
+
+    def _read_passage(self, text: str, terms: tuple[Term, ...], age: float | None) -> Passage:
+        return read_passage(self._lexicon, text, age, terms)
+
+    def read(self, sources: Sequence[Source]) -> ReadEvidence:
+        parts = [(source, ()) if isinstance(source, str) else source for source in sources]
+        age = stated_age([text for text, _ in parts])
+        return ReadEvidence(tuple(self._passage(text, terms, age) for text, terms in parts))

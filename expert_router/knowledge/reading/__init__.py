@@ -1,0 +1,1 @@
+"""From clinical text to the findings, diseases and genes that it states."""

@@ -1,0 +1,138 @@
+"""Findings, diseases and genes in a note, each with what the note says about it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Literal
+
+from expert_router.core.case import Term
+from expert_router.knowledge.reading.lexicon import Lexicon
+from expert_router.knowledge.reading.naming import Named, named_diseases, named_findings
+from expert_router.knowledge.reading.results import Result, results
+from expert_router.knowledge.reading.symbols import abbreviations, coded_findings, genes
+from expert_router.text.cues import Span, Status
+from expert_router.text.layout import plain
+from expert_router.text.notes import NoteScopes
+from expert_router.text.words import Word, split_words
+
+Kind = Literal["finding", "disease", "gene", "protein"]
+
+_OF_A_TEST = re.compile(
+    r"[ -](?:virus |viral )?(?:test|screen|panel|serolog|antibod|antigen|pcr|work-?up|ig[gm]\b|[dr]na\b|surface|core|titer"
+    r"|culture|stud(?:y|ies)|profile|evaluation|assessment|virus)",
+    re.IGNORECASE,
+)
+_WAS_POSITIVE = re.compile(r"[^.;,\n]{0,50}?(?:positive|\+|detected|reactive)", re.IGNORECASE)
+_OF_SOMETHING_ELSE = re.compile(
+    r"(?:-like|[ -](?:vaccin|immuni[sz]|markers?|scales?|scores?|prophyla|prevention|precaution|clinic\b|specialist"
+    r"|genes?\b|proteins?\b|factors?|risk|protocol|cent(?:er|re)|board|necrosis factor|suppressor|inhibit|sens(?:ation|e)"
+    r"|perception|threshold|stimul|medicine|medications?|killers?|team|unit|index|questionnaire|status|type:))",
+    re.IGNORECASE,
+)
+_DENYING_PREFIX = re.compile(r"\b(?:non|anti|pseudo)[- ]$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Mention:
+    kind: Kind
+    concepts: tuple[int, ...]
+    """For a gene, or a protein (a gene's symbol where no variant is reported), the diseases it causes."""
+    span: Span
+    status: Status
+    in_relative: bool
+
+
+class _Spans:
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._spans = sorted(spans)
+        self._farthest = list(accumulate((end for _, end in self._spans), max))
+
+    def reach(self, start: int) -> int:
+        """The farthest end of those that start at or before `start`."""
+        place = bisect_right(self._spans, start, key=lambda span: span[0])
+        return self._farthest[place - 1] if place else 0
+
+    def hold_strictly(self, span: Span) -> bool:
+        return self.reach(span[0]) > span[1] or self.reach(span[0] - 1) >= span[1]
+
+
+def _finding_of(result: Result, lexicon: Lexicon) -> int | None:
+    return lexicon.analytes[result.analyte].get(f"{result.fluid} {result.level}")
+
+
+def _in_words(text: str, words: Sequence[Word], measured: Sequence[Result], lexicon: Lexicon) -> list[Named]:
+    """A name inside a longer one says nothing of its own, as "fever" does not in "yellow fever"."""
+    findings, diseases = (
+        list(named_findings(text, words, lexicon)),
+        list(named_diseases(text, words, lexicon)),
+    )
+    longer_findings, longer_diseases = (
+        _Spans(named.span for named in found) for found in (findings, diseases)
+    )
+    judged = _Spans(
+        result.span
+        for result in measured
+        if result.has_a_value
+        or result.fluid != "blood"
+        and result.level
+        or _finding_of(result, lexicon) is not None
+    )
+    named = [one for one in findings if not longer_diseases.hold_strictly(one.span)]
+    named += [one for one in diseases if not longer_findings.hold_strictly(one.span)]
+    return [one for one in named if judged.reach(one.span[1] - 1) < one.span[1]]
+
+
+def _is_stated(text: str, mention: Mention) -> bool:
+    start, end = mention.span
+    if _OF_SOMETHING_ELSE.match(text, end) or _DENYING_PREFIX.search(text, max(0, start - 8), start):
+        return False
+    test = _OF_A_TEST.match(text, end)
+    return not test or mention.status == Status.ABSENT or bool(_WAS_POSITIVE.match(text, test.end()))
+
+
+def _measured(measured: Sequence[Result], scopes: NoteScopes, lexicon: Lexicon) -> Iterator[Mention]:
+    for result in measured:
+        start = result.span[0]
+        if (finding := _finding_of(result, lexicon)) is not None and scopes.is_stated(start):
+            status = Status.PRESENT if result.has_a_value else scopes.status(start, start + 1)
+            yield Mention("finding", (finding,), result.span, status, scopes.in_relative(start))
+
+
+def _from_terms(
+    text: str, terms: Sequence[Term], seen: Sequence[Mention], lexicon: Lexicon
+) -> Iterator[Mention]:
+    spans = {mention.concepts[0]: mention.span for mention in reversed(seen) if mention.kind == "finding"}
+    for term in dict.fromkeys(terms):
+        if (finding := lexicon.ontology.finding(term.id)) is not None:
+            status = Status.ABSENT if term.excluded else Status.PRESENT
+            yield Mention(
+                "finding", (finding,), spans.get(finding, (0, len(text))), status, in_relative=False
+            )
+
+
+def read_mentions(
+    lexicon: Lexicon, written: str, age: float | None = None, terms: Sequence[Term] = ()
+) -> tuple[list[Mention], NoteScopes]:
+    """Everything that a text states, in order, and the reach of its cues. `terms` replace what it names."""
+    text = plain(written)
+    words, first_finding = split_words(text), lexicon.ontology.disease_count
+    measured = results(text, words, lexicon, age)
+    named = _in_words(text, words, measured, lexicon)
+    named += [*abbreviations(text, named, lexicon), *coded_findings(text, lexicon)]
+    scopes = NoteScopes(text, [one.span for one in named])
+
+    def mention(kind: Kind, one: Named) -> Mention:
+        return Mention(kind, *one, scopes.status(*one.span), scopes.in_relative(one.span[0]))
+
+    stated = (mention("finding" if one.concepts[0] >= first_finding else "disease", one) for one in named)
+    found = [one for one in stated if scopes.is_stated(one.span[0]) and _is_stated(text, one)]
+    found += _measured(measured, scopes, lexicon)
+    for word in (word for word in words if word.key in lexicon.denying):
+        denied = mention("finding", Named((lexicon.denying[word.key],), (word.start, word.end)))
+        found.append(replace(denied, status=Status.ABSENT))
+    if terms:
+        found = list(_from_terms(text, terms, found, lexicon))
+    found += [mention(kind, one) for kind, one in genes(text, scopes.sentences, lexicon)]
+    return sorted(dict.fromkeys(found), key=lambda one: one.span[0]), scopes

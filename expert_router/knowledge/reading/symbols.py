@@ -1,0 +1,86 @@
+"""Capitals in a note: genes, abbreviated diseases and findings, and HPO ids."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from expert_router.knowledge.ontology.names import is_abbreviation
+from expert_router.knowledge.reading.lexicon import Lexicon
+from expert_router.knowledge.reading.naming import Named
+from expert_router.text.cues import Span
+
+_SYMBOL = re.compile(r"(?<![\w-])(?:N/V|[A-Z][A-Za-z0-9]{1,9}(?:-[A-Z0-9]{1,4})?)(?!\w)")
+_HPO_ID = re.compile(r"\bHP[:_] ?(\d{7})(?!\d)", re.IGNORECASE)
+_GENETIC = re.compile(
+    r"mutat|variant|variation|zygous|\bgenes?\b|deletion|duplication|\b[cp]\.\s?\(?\w|exon|allele|repeat exp",
+    re.IGNORECASE,
+)
+_RESULT = re.compile(
+    r"identif|reveal|show|detect|found|confirm|zygous|\b[cp]\.|positive|pathogenic|carr", re.I
+)
+_AS_A_DIAGNOSIS = re.compile(
+    r"(?:diagnos(?:is of|ed with|ed as|is:)|(?:consistent|compatible) with|suggestive of|suspicion of|suspected|known"
+    r"|history of|features of|criteria for|r/o|¿) ?$",
+    re.IGNORECASE,
+)
+_SPELT_OUT = re.compile(r"[a-z]{3} ?\($")
+_HAS_A_VALUE = re.compile(r"[ :=]{1,3}[<>]?\d++(?:\.\d++)?(?!\s?(?:y|mo|w|d|x))")
+_LONG_ENOUGH = 4
+
+
+def coded_findings(text: str, lexicon: Lexicon) -> Iterator[Named]:
+    for code in _HPO_ID.finditer(text):
+        if (finding := lexicon.ontology.finding(f"HP:{code[1]}")) is not None:
+            yield Named((finding,), code.span())
+
+
+def genes(
+    text: str, sentences: Sequence[Span], lexicon: Lexicon
+) -> Iterator[tuple[Literal["gene", "protein"], Named]]:
+    """A symbol is a gene where its sentence reports a variant, and otherwise only a protein."""
+    known = lexicon.ontology.genes
+    for start, end in sentences:
+        is_genetic, is_result = _GENETIC.search(text, start, end), _RESULT.search(text, start, end)
+        for symbol in _SYMBOL.finditer(text, start, end):
+            name, after = symbol[0], symbol.end()
+            if diseases := known.get(name) or known.get(name.split("-")[0]):
+                is_beside = _GENETIC.search(text, after, after + 12)
+                if name.lower() not in lexicon.everyday or is_beside:
+                    is_variant = is_genetic and (is_result or is_beside)
+                    yield "gene" if is_variant else "protein", Named(tuple(diseases), symbol.span())
+
+
+def abbreviations(text: str, spelt_out: Sequence[Named], lexicon: Lexicon) -> Iterator[Named]:
+    """Most abbreviations have many meanings, so one counts only where something shows which is meant."""
+    ontology = lexicon.ontology
+    ending_at: dict[int, list[tuple[int, ...]]] = {}
+    for named in spelt_out:
+        ending_at.setdefault(named.span[1], []).append(named.concepts)
+    defined: dict[str, list[tuple[int, ...]]] = {}
+    for symbol in _SYMBOL.finditer(text):
+        name, (start, end) = symbol[0], symbol.span()
+        if not is_abbreviation(name):
+            continue
+        as_disease = tuple(ontology.diseases.abbreviations.get(name, ()))
+        if text.startswith(")", end) and _SPELT_OUT.search(text, max(0, start - 5), start):
+            before = ending_at.get(start - 2, ending_at.get(start - 1, []))
+            defined[name] = [concepts for concepts in before if concepts[0] in as_disease]
+            if before or name not in lexicon.shorthand:
+                continue
+            del defined[name]
+        if name in defined:
+            meanings = defined[name]
+        elif _HAS_A_VALUE.match(text, end):
+            continue
+        elif name in lexicon.shorthand:
+            meanings = [(lexicon.shorthand[name],)]
+        elif name in lexicon.usual_abbreviations:
+            as_finding = tuple(ontology.findings.abbreviations.get(name, ()))
+            meanings = [concepts for concepts in (as_finding, as_disease) if len(concepts) == 1]
+        else:
+            is_telling = (
+                len(name) >= _LONG_ENOUGH and len(as_disease) == 1 and name.lower() not in lexicon.everyday
+            )
+            is_placed = is_telling and _AS_A_DIAGNOSIS.search(text, max(0, start - 20), start)
+            meanings = [as_disease] if is_placed else []
+        yield from (Named(concepts, (start, end)) for concepts in meanings)
