@@ -21,7 +21,7 @@ from expert_router.routing.conditional_logit import Array, fit
 
 NEAR, SAMPLED = 450, 200
 PENALTY = 7.0
-IMPORTANCE = {"mac": 1.0, "medqa": 0.3, "nejm": 0.1, "medrbench": 0.25, "simulated": 0.15}
+IMPORTANCE = {"mac": 1.0, "medqa": 0.3, "nejm": 0.1, "medrbench": 0.25, "simulated": 0.1}
 # Case reports mostly deny what their authors suspected, so unbounded these would count in a disease's favour.
 AT_MOST = {
     "excluded": -2.0,

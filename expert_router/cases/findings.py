@@ -7,7 +7,7 @@ _STATUSES = {"PRESENT": "present", "POSSIBLE": "possible", "UNLIKELY": "absent",
 
 
 def findings_of(case: Case) -> list[dict[str, str]]:
-    """The `id`, `label`, `status` and `text` of each finding and disease that the ranker takes from a case."""
+    """The `id`, `label`, `status` and `text` of each finding and disease that the ranker is given."""
     from expert_router.knowledge.ontology.concepts import load_ontology
     from expert_router.knowledge.ontology.sources import Sources
     from expert_router.knowledge.ranker.passages import EvidenceReader, as_source

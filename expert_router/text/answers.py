@@ -8,9 +8,10 @@ from expert_router.text.cues import Span, Status
 from expert_router.text.negation import Sentence, end_of_words
 
 _NO = (
-    r"no|none|nil|never|neg(?:ative)?|absent|denie[sd]|false|n|-ve|[-–—]|✗|✘|ø|not (?:present|seen|detected|found"
+    r"no|none|nil|never|neg(?:ative)?|absent|denie[sd]|false|n|-ve|[-–—]|✗|✘"
+    r"|ø|not (?:present|seen|detected|found"
     r"|noted|reported|observed|elicited)|(?:none|nil) (?:seen|noted|reported|found|detected|known)|normal"
-    r"|no evidence|0"
+    r"|no (?:evidence|history)|unremarkable|0|--"
 )
 _YES = r"yes|y|pos(?:itive)?|present|true|\+ve|\+{1,4}|[1-4]\+|✓|✔"
 _PERHAPS = r"\?|¿|possibl[ey]|maybe|suspected|unsure|uncertain|equivocal|±|\+/-"
@@ -34,7 +35,8 @@ _AFTER_A_NAME = re.compile(
 )
 _MARK = re.compile(
     r"[(\[]\s?(?:(?P<no>[-–—]|-ve|neg(?:ative)?|no|absent|nil|denied)|(?P<perhaps>\?|±|\+/-)"
-    r"|(?P<yes>\+{1,4}|\+ve|pos(?:itive)?|yes|present|x|✓|✔))\s?[)\]]|(?P<empty>\[\s?\]|\(\s\)|[☐□✗✘])|[☑☒■✓✔]",
+    r"|(?P<yes>\+{1,4}|\+ve|pos(?:itive)?|yes|present|x|✓|✔))\s?[)\]]"
+    r"|(?P<empty>\[\s?\]|\(\s\)|[☐□✗✘])|[☑☒■✓✔]",
     re.IGNORECASE,
 )
 _SIGN = re.compile(r"(?<![^\s,;:])(?:(?P<no>[-–]|[ø∅°])|\+)\s?(?=_)", re.IGNORECASE)

@@ -15,13 +15,14 @@ _RELATIVE = words_pattern(
     (?P<history>{_HISTORY})|(?:(?:half|step|great)-)?(?:(?P<woman>{_WOMEN})|(?P<man>{_MEN}))(?:s|['’]s)?
     (?:half-)?(?:sib|sibling|cousin|(?:grand)?parent|family member)(?:s|['’]s)?|relatives|(?-i:[MP]G[MF])
     (?<=\ba\s)relative(?= (?:with|who|ha[sd]))|(?<=degree\s)relative|(?<=\bin\s)(?:the|his|her) family
-    (?:his|her|their) (?:\w+ )?(?:twin|children|partner|spouse|roommate|friend|colleague)
-    maternal(?= (?:history|_))|paternal(?= (?:history|_))
+    (?:his|her|their) (?:\w+ )?(?:twin|children|partner|spouse|ex-(?:husband|wife)|roommate|friend|colleague)
+    (?P<parental>[mp]aternal(?= (?:history|_)))
     """
 )
 _AS_INFORMANT = re.compile(
-    r"(?<!\s)\s++(?:\w++\s++){0,2}?(?:report|not(?:e|ic)|sa(?:y|id|w)|state|br(?:ing|ought)|observ|describ|mention"
-    r"|den[yi]|complain|concerned|worrie|thinks?|thought|feels?|felt|found|witness|recall|call|took|sought)",
+    r"(?<!\s)\s++(?:\w++\s++){0,2}?(?:report|not(?:e|ic)|sa(?:y|id|w)|state"
+    r"|br(?:ing|ought)|observ|describ|mention"
+    r"|den[yi]|complain|concern|worrie|thinks?|thought|feels?|felt|found|witness|recall|call|took|sought)",
     re.IGNORECASE,
 )
 _OF_ONESELF = words_pattern(r"(?:her|him)self|(?:her|his) own|having")
@@ -49,6 +50,13 @@ _BACK_TO_PATIENT = words_pattern(
 _NEW_SUBJECT = r"(?:;|,|\band|\bwhile|\bwhereas|\bthat|\bwhen)\s{1,4}"
 _HE, _SHE = (re.compile(rf"{_NEW_SUBJECT}{pronoun}\b|;\s?(?:he|she)\b", re.I) for pronoun in ("he", "she"))
 _HE_OR_SHE = re.compile(rf"{_NEW_SUBJECT}s?he\b", re.IGNORECASE)
+_PATIENTS_VERB = re.compile(
+    r"(?<=_),? (?:who|presents|presented|complains|c/o|(?:is|was) (?:admitted|seen|referred|brought))\b"
+)
+_BRINGS = words_pattern(r"br(?:ings?|ought) (?:him|her)")
+_RECENT_OR_MEASURED = re.compile(
+    r"\b(?:for|x) ?\d{1,3} ?(?:hour|day|week)|\d ?[a-zµμ]{1,5}/[a-z]", re.IGNORECASE
+)
 _NEAR = 60
 
 _HEADING = re.compile(rf"[#*\s]{{0,8}}(?:{_HISTORY}|family)(?:\*\*)?(?: ?:|\s-\s|$)[*\s]*", re.IGNORECASE)
@@ -71,16 +79,15 @@ def _scope(sentence: Sentence, relative: re.Match[str]) -> Span | None:
         return sentence.places(_CLAUSE_START).last_end(start), end
     if _AS_ASIDE.search(before) and _ASIDE_END.match(text, end):
         return sentence.places(_ITEM_START).last_end(start), end
-    if not relative["history"]:
+    if not (relative["history"] or relative["parental"]):
         informs = _AS_INFORMANT.match(text, end) and not _OF_ONESELF.search(text, end, end + _NEAR)
         is_described = _IS_DESCRIBED.match(text, end + 1) and "by" not in before[-12:].split()
         is_patient = _IS_THE_PATIENT.search(before) or _OF_SO_MANY.match(text, end)
         if informs or is_patient or (_AS_COMPANION.search(before) and not is_described):
             return None
     pronoun = _HE if relative["woman"] else _SHE if relative["man"] else _HE_OR_SHE
-    return start, min(
-        sentence.places(stop).next_start(end, len(text)) for stop in (_BACK_TO_PATIENT, pronoun)
-    )
+    stops = (_BACK_TO_PATIENT, pronoun, _PATIENTS_VERB if relative["history"] else _BRINGS)
+    return start, min(sentence.places(stop).next_start(end, len(text)) for stop in stops)
 
 
 def family_scopes(sentence: Sentence) -> Iterator[Span]:
@@ -97,6 +104,8 @@ def _ends(line: Line) -> bool:
     if label := line.label:
         is_answered = _AN_ANSWER.match(line.text, label.end()) and label[1].count("_")
         return not (is_answered or _RELATIVE.search(label[1]) or _RELATIVE.fullmatch(line.text, label.end()))
+    if _RECENT_OR_MEASURED.search(line.text) and not _RELATIVE.search(line.text):
+        return True
     return line.is_heading or bool(_ABOUT_THE_PATIENT.match(line.text))
 
 

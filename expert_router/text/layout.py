@@ -12,12 +12,13 @@ _BULLET = re.compile(r"(?:[-–—•·◦▪‣●○>]|[*+o](?=\s)|\(?(?:\d{1,
 _TICK_BOX = re.compile(r"[\[(][ xX✓✔+−-]?[\])]|[☐☑☒□■✓✔✗✘|]")
 _LABEL = re.compile(r"[#*\s]{0,8}+([^\W\d_][^:.;\n]{0,59}+):(?!\d\d(?![\d.]))[*\s]*+")
 _DANGLING = re.compile(
-    r"(?:,|(?<![\w/])(?<![:?=-] )(?<![:?=-])(?:or|and|nor|of|any|the|an|no|not|without|with|for|in|to|be|is|are"
+    r"(?:,|(?<![\w/])(?<![:?=-] )(?<![:?=-])(?:or|and|nor|of|any|the|an|no"
+    r"|not|without|with|for|in|to|be|is|are"
     r"|was|were|has|had|have|denies|denied|but|her|his|been|as|by|from)|(?<![\w.])(?-i:a))$",
     re.IGNORECASE,
 )
 _ANSWERED = re.compile(r"[:?=\t-]\s{0,20}\w{1,8}$|\s\s(?:no|yes)$", re.IGNORECASE)
-_GOES_ON = re.compile(r"(?:or|and|nor|was|were|is|are|has|had|have|of|cannot|be|been)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"(?:or|and|nor|was|were|is|are|has|had|have|of|cannot|be|been|OR|AND)\b")
 _AN_ANSWER = re.compile(r"(?:no|yes|nil|none|negative|positive|absent|present|denied)\.?", re.IGNORECASE)
 _LISTS = re.compile(r",|\b(?:or|nor)\b")
 _FULL_LINE = 45
@@ -88,6 +89,8 @@ def _is_wrapped(line: Line, following: Line, began_with_a_capital: bool) -> bool
     if tail[-1] in ":?" and _AN_ANSWER.fullmatch(following.text):
         return True
     if following.label or tail[-1] in ".:;!?" or _ANSWERED.search(tail) or line.text.startswith("#"):
+        return False
+    if line.text.lower() == "denies":
         return False
     if _DANGLING.search(tail) or _GOES_ON.match(following.text):
         return True

@@ -35,7 +35,8 @@ _RELATIVE = words_pattern(
     """
 )
 _AS_INFORMANT = re.compile(
-    r"(?<!\s)\s++(?:\w++\s++)?(?:report|not(?:e|ic)|sa(?:y|id)|state|br(?:ing|ought)|observ|describ|mention|den|complain)",
+    r"(?<!\s)\s++(?:\w++\s++)?(?:report|not(?:e|ic)|sa(?:y|id)|state|br(?:ing"
+    r"|ought)|observ|describ|mention|den|complain)",
     re.IGNORECASE,
 )
 _AS_COMPANION = re.compile(r"\b(?:by|with|to|of|from|per)\s+(?:[\w-]+\s+){0,3}$", re.IGNORECASE)

@@ -11,10 +11,12 @@ from expert_router.text.negation import CueScopes, Scope, Sentence, end_of_words
 
 _NOT_A_CUE = words_pattern(
     rf"""
-    (?:no|without|not) (?:\w+ ){{0,2}}(?:changes?|improvement|increase|decrease|reduction|worsening|progression
+    (?:no|without|not) (?:\w+ ){{0,2}}(?:changes?|improvement|increase
+    decrease|reduction|worsening|progression
     resolution|relief|response|cause|explanation|reason|source|effect|benefit) (?:in|of|to|for|from|on)
     (?:has|have|had|is|was|did) not (?:increase|decrease|change|worsen|progress|stop|settle|subside)\w*
-    not (?:limited to|surprisingly|uncommon|until)|no (?:less|more) than|without (?:any )?(?:warning|treatment)
+    not (?:limited to|surprisingly|uncommon|until)|no (?:less|more) than
+    without (?:any )?(?:warning|treatment)
     (?:gram|culture|sero|triple|coagulase)[ -]negative|negative (?:pressure|birefring\w+|t[ -]waves?)
     differential (?:cell |blood )?counts?|with differential|{NOT_A_CUE.pattern}
     """
@@ -25,10 +27,12 @@ _AFTER = [
         Status.POSSIBLE,
         words_pattern(
             r"""
-            (?:is|are|was|were) (?:\w+ly )?(?:suspected|considered|queried|likely|probable)(?!,? (?:but|to|however))
+            (?:is|are|was|were) (?:\w+ly )?(?:suspected|considered|queried
+            likely|probable)(?!,? (?:but|to|however))
             (?:suspected|likely|probable|possible)(?=\s*+(?:[.,;)]|$))(?<!less\slikely)(?<!not\slikely)
             (?:cannot|can['’]t) be (?:\w+ )?(?:ruled out|excluded|r/o)|(?:may|might|could) be present
-            (?:is|are|was|were) (?:difficult|hard|impossible|not possible) to (?:exclude|rule out)
+            (?:is|are|was|were) (?:difficult|hard|impossible
+            not possible) to (?:exclude|rule out)(?=\s*+(?:[.,;)]|$))
             """
         ),
     ),
@@ -38,20 +42,24 @@ _AFTER = [
         words_pattern(
             r"""
             (?:is|are|was|were)n['’]t (?:seen|found|noted|present)|(?:neg|-ve)(?=\s*+(?:[.,;)]|$))
-            (?:is|are|was|were) (?:not|never) (?:palpable|heard|felt|visible|shown|apparent|documented|a feature)
+            (?:is|are|was|were) (?:not|never) (?:palpable|heard|felt
+            visible|shown|apparent|documented|a feature)
             (?:did|does|do) not (?:occur|develop|appear)(?=\s*+(?:[.,;)]|$))|returned negative
             """
         ),
     ),
 ]
 _FREE_OF = re.compile(r"(?<=_)[- ]free\b(?! of)", re.IGNORECASE)
+_ANSWERED_LATER = re.compile(r"[^.]{0,120}?(?:positive|negative|confirm)", re.IGNORECASE)
 _SUPPOSED = words_pattern(
     r"""
-    (?:to|for) (?:prevent|avoid)\w*|prevention of|prophyla\w+ (?:for|against|of)|(?:risks?|fear|afraid) (?:of|for)
+    (?:to|for) (?:prevent|avoid)\w*|prevention of|prophyla\w+ (?:for
+    against|of)|(?:risks?|fear|afraid) (?:of|for)
     risk factors? (?:of|for)|(?:vaccin|immuni[sz])\w+ (?:for|against)|antibod(?:y|ies) (?:to|against)
     (?:if|unless|should) (?=(?:s?he|they|you|there|any|the|patient|_+))\w*|in case of|return for|watch for
     (?:warned|counsell?ed|educated|advised) (?:about|on|of)|monitor(?:ed|ing)? for|(?:exposure|exposed) to
-    contacts? with|(?:asked|questioned) about|predispos\w+ to
+    contacts? with|(?:asked|questioned) about|predispos\w+ to|in (?:patients|individuals|people) with
+    (?:screen(?:ed|ing)|test(?:ed|ing|s (?:\w+ )?(?:performed|sent|ordered|done|requested))) for
     """
 )
 _BEFORE = [
@@ -60,7 +68,9 @@ _BEFORE = [
         words_pattern(
             rf"""
             (?:unable|difficult|impossible) to (?:exclude|rule out)|(?:does|do|did) not (?:rule out|exclude)
-            suspect(?:ed|s)?|suspicio(?:us|n) (?:of|for)|concern(?:s|ing)? for|worrisome for|questionable|query
+            (?:cannot|can['’]t|can not|could not) \w+ly (?:rule out|exclude)|^likely|poss\.?(?= _)
+            suspect(?:ed|s)?|suspicio(?:us|n) (?:of|for)|concern(?:s
+            ing)? for|worrisome for|questionable|query
             question of|(?<!less\s)probable|presumed|presumptive|suggestive of|\+/-|(?:evaluat|assess)e for
             (?<![.\d]\s)rule[ -]out(?<!ed\sout)|{BEFORE[0][1].pattern}
             """
@@ -71,8 +81,10 @@ _BEFORE = [
         Status.ABSENT,
         words_pattern(
             rf"""
-            w/o|w/out|nil|(?:neg|-ve|negative|unremarkable)\.?(?: {_TEST})? for|(?:neg|-ve|negative|absent)(?= _)
-            negatives?(?=:)|(?:absent|neg|-ve|excluded)(?=:)|lack(?:s|ed|ing)?(?= (?:any )?_)|free from|none of
+            w/o|w/out|nil|(?:neg|-ve|negative
+            unremarkable)\.?(?: {_TEST}| results?)? for|(?:neg|-ve|negative|absent)(?= _)
+            negatives?(?=:)|(?:absent|neg|-ve|excluded)(?=:)|lack(?:s|ed
+            ing)?(?= (?:any )?_)|free from|none of
             lack of(?= _)|{BEFORE[2][1].pattern}
             """
         ),
@@ -82,19 +94,28 @@ _QUERY = re.compile(f"{QUERY}|±")
 
 _DENIES_A_VERB = re.compile(r"not|never|cannot|\b\w+n['’]t", re.IGNORECASE)
 _OF_HAVING = re.compile(
-    r"(?<!\s)\s++(?:\w++\s++){0,2}?(?:(?:ha[vds]|show|reveal|report|experienc|associat|accompan|exhibit|develop|suffer"
+    r"(?<!\s)\s++(?:\w++\s++){0,2}?(?:(?:ha[vds]|show|reveal|report|experienc"
+    r"|associat|accompan|exhibit|develop|suffer"
     r"|not(?:e|ic)|complain|find|detect|identif|demonstrat|suggest|indicat|present|diagnos|consistent|observ"
-    r"|endors|display|support|confirm|typical|recall|describ|manifest|cause|disclos|become|became)\w*+|any\b)"
+    r"|endors|display|support|confirm|typical|recall|describ|manifest|cause|disclos|induc|provok|elicit|become|became)\w*+|any\b)"
     r"|(?<!\s)\s++(?:(?:an?|in|been|be|feel|felt|appear|seem|look|\w+ly)\s++){0,2}_",
     re.IGNORECASE,
 )
+
+
+def _not_after(words: str) -> str:
+    return "".join(rf"(?<!{word}\s)" for word in words.split())
+
+
 _NEW_TOPIC = words_pattern(
-    r"""
+    rf"""
     (?:due|owing|secondary|prior|attributed) to|after|before|until|when|causing|resulting|leading|followed
-    (?<!associated\s)(?<!consistent\s)(?<!compatible\s)(?<!present\s)(?<!diagnosed\s)(?<!problems\s)(?<!issues\s)with
-    (?<!evidence\s)(?<!argument\s)(?<!significant\s)(?<!suspicious\s)(?<!concern\s)(?<!criteria\s)(?<!positive\s)(?<!tive\s)for
-    besides|beyond|based on|endors\w+|c/o|complain(?:s|ed|ing)|admits|reports|\+ve|pos for|now|then|still|to explain
-    presented|presents|presenting|developed|underwent|as the cause|(?:of|from|in|to) (?:his|her|the known) (?=_)\w*
+    (?=with){_not_after("associated consistent compatible present diagnosed problems issues")}with
+    (?=for){_not_after("evidence argument significant suspicious concern criteria tive")}for
+    besides|beyond|based on|endors\w+|c/o|complain(?:s|ed|ing)|admits
+    reports|\+ve|pos for|now|then|still|to explain
+    presented|presents|presenting|developed|underwent|as the cause|(?:of
+    from|in|to) (?:his|her|the known) (?=_)\w*
     """
 )
 _VERB = words_pattern(r"(?<!\bthere\s)(?:was|were|is|are|has|had|showed|revealed|shows|reveals)")
@@ -105,6 +126,9 @@ _AFFIRMS = re.compile(
     re.IGNORECASE,
 )
 _COMMA, _OR, _NAME = re.compile(",(?!\\d)"), words_pattern("or|nor"), re.compile("_++")
+_LAST_OF_THE_SUBJECT = re.compile(
+    r", and (?!the |an? )(?:\w{1,30} ){1,4}were (?:observed|noted|seen|found|detected|reported|present)"
+)
 _BUT = words_pattern("but|however|except|he|she|has|had")
 _BARE_ITEMS = re.compile(
     r"(?:,\s{0,4}+(?:and\s)?(?:[\w/-]{1,30}+\s?){1,3}(?<!\d)(?:\([^()]{0,40}\)\s?)?(?=[,.;]|$)){1,30}"
@@ -116,12 +140,14 @@ _SUBJECT_START = words_pattern(
 
 _DENIAL = (
     r"den(?:ies|ied|ying)|negative for|negatives?|neg|-ve|no|absent|not (?:present|seen|found|reported|noted)"
-    r"|excluded|ruled out|without|(?:no|any) (?:history|evidence|signs?|symptoms?) of|(?:does|did) not (?:have|report)"
+    r"|excluded|ruled out|without|(?:no|any) (?:history|evidence|signs?"
+    r"|symptoms?) of|(?:does|did) not (?:have|report)"
 )
 _OF_WHAT = r"(?: (?:any|all|of|the|following|symptoms|findings|features|signs|having))*"
 _DENIAL_HEADING = re.compile(rf"(?:^|[ .])(?:{_DENIAL}){_OF_WHAT}$", re.IGNORECASE)
 _DOUBT_HEADING = re.compile(
-    r"(?:differentials?(?: diagnos[ie]s)?|ddx|(?:to )?rule out|r/o|(?:possible|suspected)(?: diagnos[ie]s)?)$",
+    r"(?:differentials?(?: diagnos[ie]s)?|ddx|(?:to )?rule out|r/o"
+    r"|(?:possible|suspected)(?: diagnos[ie]s)?)$",
     re.I,
 )
 _STATEMENT = words_pattern(
@@ -176,6 +202,11 @@ def _reach_forward(sentence: Sentence, cue: re.Match[str]) -> Span:
         start = having.end() - having[0].endswith("_")
     heads_a_list = text.startswith(":", start)
     end = sentence.places(_BUT).next_start(start, len(text)) if heads_a_list else sentence.clause_end(start)
+    # In "no A, B, and C were seen", the verb is the whole list's.
+    if (last := _LAST_OF_THE_SUBJECT.match(text, end)) and sentence.places(_VERB).last_end(end) <= (
+        sentence.clause_start(start)
+    ):
+        end = last.end()
     end = sentence.places(_NEXT_LABEL).next_start(start + 1, end)
     end = sentence.places(_NEW_TOPIC).next_start(start + 2, end)
     comma = sentence.places(_COMMA).next_start(start + 1, end)
@@ -188,6 +219,16 @@ def _reach_forward(sentence: Sentence, cue: re.Match[str]) -> Span:
     opens_the_list = sentence.places(_NAME).last_end(cue.start()) <= sentence.clause_start(cue.start())
     bare = _BARE_ITEMS.match(text, comma) if opens_the_list and cue[0].lower() != "without" else None
     return start, min(bare.end(), end) if bare else comma
+
+
+def _supposed(text: str, unread: str) -> list[re.Match[str]]:
+    """A test for something states nothing, unless its result follows."""
+    cues = _SUPPOSED.finditer(unread)
+    return [
+        c
+        for c in cues
+        if not (c[0].lower().startswith(("scr", "test")) and _ANSWERED_LATER.match(text, c.end()))
+    ]
 
 
 def _reach_back(sentence: Sentence, cue: re.Match[str]) -> Span:
@@ -216,7 +257,7 @@ class NoteScopes(CueScopes):
 
     def _cued(self, sentence: Sentence, unread: str, offset: int) -> Iterator[Scope]:
         for patterns in (_AFTER, _BEFORE):
-            if patterns is _BEFORE and (supposed := list(_SUPPOSED.finditer(unread))):
+            if patterns is _BEFORE and (supposed := _supposed(sentence.text, unread)):
                 spans = (_reach_forward(sentence, cue) for cue in supposed)
                 reached = ((cue.start(), end) for cue, (_, end) in zip(supposed, spans, strict=True))
                 fill(self._unstated, reached, True, offset)

@@ -55,4 +55,5 @@ def test_new_terms_are_news_though_their_text_is_not(strategy):
     result = ExpertRouter(strategy=strategy).diagnose(Case(id="1", stages=stages))
 
     assert result.stages[1].experts
-    assert any("Hypokalemia" in hypothesis.findings_for for hypothesis in result.differential)
+    held = [hypothesis for opinion in result.stages[1].opinions for hypothesis in opinion.hypotheses]
+    assert any("Hypokalemia" in hypothesis.findings_for for hypothesis in held)

@@ -114,7 +114,8 @@ def test_blocks_keep_to_themselves_in_any_order(seed):
 @pytest.mark.parametrize("width", range(30, 100, 7))
 def test_wrapping_changes_nothing(width):
     text = (
-        "She denies jaundice, tremor, night sweats, chest pain, ptosis or any recent cough. Her mother has had "
+        "She denies jaundice, tremor, night sweats, chest pain, ptosis or"
+        " any recent cough. Her mother has had "
         "scoliosis and deafness since childhood. She has ascites, and her potassium is low."
     )
 
@@ -124,11 +125,7 @@ def test_wrapping_changes_nothing(width):
 @pytest.mark.parametrize("seed", range(30))
 def test_any_jumble_is_read_with_words_from_the_text(seed):
     lots = random.Random(seed)
-    pieces = [
-        *SIGNS,
-        *"no Na 118 K (-) [ ] : ? , . mom Denies: FHx: low - + | _ ( ) was 3,5 İ ½".split(),
-        "\n",
-    ]
+    pieces = [*SIGNS, *"[]:?,.-+|_()İ½\n", "no", "Na", "118", "(-)", "mom", "Denies:", "FHx:", "low", "3,5"]
     text = "Cough. " + "".join(lots.choice(pieces) + lots.choice(["", " ", " "]) for _ in range(300))
     found = read(text)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,7 +122,7 @@ class KnowledgeBase:
         return reading, weights.probabilities(disease_features(self.index, reading, weights.commonness))
 
     def _assess(self, texts: tuple[Source, ...]) -> Assessment:
-        scored = self.assistant(texts) if self.assistant else None
+        scored = self.assistant(cast("tuple[str, ...]", texts)) if self.assistant else None
         return Assessment(self.index, *(scored or self.score(texts)))
 
     def assess(self, evidence: Iterable[Evidence]) -> Assessment:

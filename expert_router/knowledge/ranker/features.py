@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats, pairs, stems
@@ -27,6 +28,7 @@ _CLEAR_LOG_RATIO = 0.7
 HALLMARK = 0.85
 """A finding that more than this share of patients have."""
 _NEIGHBOURS = 30
+_PLACES_TOLD_APART = 1000
 _FEW_WORDS = 4
 _KINDS = ("hereditary", "neoplastic", "infectious")
 _ADULT = 16
@@ -138,6 +140,57 @@ def _text(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness) ->
     } | {f"as_{kind}_as_nearest": index.traits[kind] * index.traits[kind][nearest].mean() for kind in _KINDS}
 
 
+@one_blas_thread()
+def _other_words(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness) -> Features:
+    """What was looked for, and what relatives have, show which kind of illness the writer had in mind."""
+    affirmed = {word for passage in reading.passages for sentence in passage.affirmed for word in sentence}
+    denied = {word for passage in reading.passages for word in passage.looked_for} - affirmed
+    familial = {word for passage in reading.passages for word in passage.of_relatives} - affirmed
+
+    def weighed(words: set[str]) -> tuple[NDArray[np.integer], Floats]:
+        numbers = index.vocabulary.counts([words]).indices
+        return numbers, _surprise((index.vocabulary.words[number] for number in numbers), commonness)
+
+    own, looked_for, in_family = (
+        _sum_rows(index.descriptions, *weighed(w)) for w in (affirmed, denied, familial)
+    )
+    numbers, surprise = weighed(denied | familial)
+    direction = _unit((surprise * index.vocabulary.rarity[numbers]) @ index.word_topics[numbers])
+    # They only help to choose among diseases: beside no finding at all, they count for nothing.
+    share = np.float32(1 - 2.0 ** -len(reading.present))
+    return {
+        "words_looked_for": share
+        * looked_for
+        / (max(float(own.max()), float(looked_for.max())) + _NEGLIGIBLE),
+        "words_in_family": share * _of_best(in_family),
+        "topics_in_mind": share * (index.topics @ direction) * np.float32(len(numbers) / (len(numbers) + 10)),
+    }
+
+
+def _place(scores: Floats) -> Floats:
+    """Falls with the logarithm of each disease's place. Ties share the lower place."""
+    count = min(_PLACES_TOLD_APART, len(scores))
+    leading = np.sort(np.partition(scores, -count)[-count:])
+    return np.asarray(-np.log1p(count - np.searchsorted(leading, scores)) / 3, np.float32)
+
+
+def _overlaps(features: Features) -> Features:
+    """Two signs of the same thing add up to less than their sum."""
+    topics, likelihood, name = (
+        features["topics"] / np.float32(3),
+        features["likelihood_of_best"],
+        features["name_share"],
+    )
+    return {
+        "portrait_place": _place(features["portrait"]),
+        "name_and_topics": name * topics,
+        "name_of_group": name * features["prior_subtypes"],
+        "likelihood_and_topics": likelihood * topics,
+        "likelihood_and_protein": likelihood * features["protein"],
+        "likelihood_if_well_described": likelihood * features["prior_findings"],
+    }
+
+
 def _mentions(index: DiseaseIndex, reading: ReadEvidence) -> Features:
     names = "named concluded named_earlier named_last named_otherwise excluded"
     names += " gene gene_share protein short_symbol"
@@ -187,6 +240,7 @@ def _patient(index: DiseaseIndex, reading: ReadEvidence) -> Features:
         "young_hereditary": youth * traits["hereditary"],
         "too_old": max(-youth, 0) * traits["of_the_young"],
         "other_sex": nothing if female is None else traits["male_only" if female else "female_only"],
+        "told_of_own_sex": nothing if female is None else traits["told_of_women"] * (1 if female else -1),
         "x_linked_in_female": traits["x_recessive"] * bool(female),
         "recessive_in_related": traits["recessive"] * recessive,
     }
@@ -194,7 +248,7 @@ def _patient(index: DiseaseIndex, reading: ReadEvidence) -> Features:
 
 _PRIORS = (
     "omim orpha findings is_a_sign definition_length name_length hereditary neoplastic infectious "
-    "developmental popularity subtypes synonyms numbered called_rare in_orpha_family over_orpha"
+    "developmental popularity subtypes synonyms numbered called_rare in_orpha_family over_orpha parents"
 )
 
 
@@ -202,10 +256,12 @@ def disease_features(index: DiseaseIndex, reading: ReadEvidence, commonness: Com
     clinical = sum(1 for _ in reading.mentions("finding", "disease", "gene"))
     priors = {f"prior_{name}": index.traits[name] for name in _PRIORS.split()}
     priors["thin_evidence"] = np.full(index.ontology.disease_count, 2.0**-clinical, np.float32)
-    return (
+    features = (
         _findings(index, reading, commonness)
         | _text(index, reading, commonness)
+        | _other_words(index, reading, commonness)
         | _mentions(index, reading)
         | _patient(index, reading)
         | priors
     )
+    return features | _overlaps(features)

@@ -26,6 +26,7 @@ _FINDINGS_SHARE = 0.7
 _OF_THE_YOUNG = re.compile(
     r"neonat|newborn|infan|congenital|at birth|fetal|childhood|juvenile|pediatric", re.I
 )
+_WOMEN, _MEN = re.compile(r"\b(?:women|females?|girls|pregnan\w+)\b"), re.compile(r"\b(?:men|males?|boys)\b")
 _BRANCHES = {
     "hereditary": ["MONDO:0003847"],
     "neoplastic": ["MONDO:0045024"],
@@ -100,6 +101,12 @@ def _popularity(ontology: Ontology) -> Floats:
         }
         counts[list(named - {disease})] += 1
     return np.log1p(counts)
+
+
+def _told_of_women(ontology: Ontology, disease: int) -> int:
+    """1 if its description speaks only of women, and -1 if only of men."""
+    text = f"{ontology.labels[disease]} {ontology.definitions[disease]}"
+    return bool(_WOMEN.search(text)) - bool(_MEN.search(text))
 
 
 def _compile_findings(ontology: Ontology) -> tuple[Compiled, dict[str, Floats]]:
@@ -209,6 +216,8 @@ def _compile(ontology: Ontology) -> Compiled:
                 for d in range(count)
             ]
         ),
+        "told_of_women": np.array([_told_of_women(ontology, disease) for disease in range(count)]),
+        "parents": np.log1p([len(parents) for parents in ontology.parents[:count]]),
         "called_rare": np.array(["rare" in text[:80] for text in ontology.definitions[:count]]),
         "in_orpha_family": (kin @ orpha > 0) * (1 - orpha),
         "over_orpha": (kin.T @ orpha > 0) * (1 - orpha),

@@ -43,6 +43,10 @@ class Passage:
     mentions: tuple[Mention, ...]
     affirmed: tuple[tuple[str, ...], ...]
     """Sentence by sentence, the stems of the words that are said of the patient and not denied."""
+    looked_for: tuple[str, ...]
+    """The stems of the words that are denied, less the names of diseases and genes."""
+    of_relatives: tuple[str, ...]
+    """The stems of the words that are affirmed of a relative."""
     concluding: frozenset[Mention]
     """Mentions in sentences that draw a conclusion."""
     earlier: frozenset[Mention]
@@ -56,10 +60,16 @@ def read_passage(lexicon: Lexicon, text: str, age: float | None, terms: Sequence
     found, context = read_mentions(lexicon, text, age, terms)
     # What a relative does not have says nothing of the patient.
     mentions = [m for m in found if m.concepts and not (m.in_relative and m.status < Status.POSSIBLE)]
-    denied = [m.span for m in mentions if m.status == Status.ABSENT]
+    signs = {m.span for m in found if m.kind == "finding"}
+    denied = [m.span for m in found if m.status < Status.POSSIBLE and (terms or m.span not in signs)]
+    looked_for, of_relatives = [], []
     affirmed: list[list[str]] = [[] for _ in context.sentences]
     for key, start, end in split_words(blank(text, denied)):
-        if affirmed and context.status(start, end) >= Status.POSSIBLE and not context.in_relative(start):
+        if context.status(start, end) < Status.POSSIBLE:
+            looked_for.append(stem(key))
+        elif context.in_relative(start):
+            of_relatives.append(stem(key))
+        elif affirmed:
             affirmed[context.sentence_at(start)].append(stem(key))
 
     def in_sentences(pattern: re.Pattern[str]) -> frozenset[Mention]:
@@ -70,6 +80,8 @@ def read_passage(lexicon: Lexicon, text: str, age: float | None, terms: Sequence
         text,
         tuple(mentions),
         tuple(map(tuple, affirmed)),
+        tuple(looked_for),
+        tuple(of_relatives),
         in_sentences(_CONCLUDING),
         in_sentences(_EARLIER),
         frozenset(m for m in in_sentences(_EXCLUDING) if m.status == Status.ABSENT and not m.in_relative),

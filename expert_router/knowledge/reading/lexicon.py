@@ -21,7 +21,7 @@ from expert_router.knowledge.reading.measurements import analyte_findings
 from expert_router.text.words import key_set, loosen, name_key, word_key, word_keys
 
 _LATIN_ENDING = re.compile(r"(?<=[a-z]{4})(?:al|ar|ic|a|um|us)$")
-_ENGLISH_ENDING = re.compile(r"(?<=[a-z]{4})(?:ening|ened|ation|ated|ing|ness|ed|ion)$")
+_ENGLISH_ENDING = re.compile(r"(?<=[a-z]{4})(?:ening|ened|ation|ated|ing|(?<!thick)ness|ed|ion)$")
 _ADJECTIVES = [
     (re.compile(noun), adjective)
     for noun, adjective in [
@@ -80,6 +80,7 @@ class _Vetting:
     def __init__(self, ontology: Ontology) -> None:
         self._ontology = ontology
         self._anatomy = _anatomy() if ontology.sources.mondo == Sources.packaged().mondo else set()
+        self.anatomy_bags = {root_bag(name.split()) for name in self._anatomy}
         self._misleading = {root_bag(word_keys(name)) for name in listed(wordings()["misleading"])}
 
     def misleads(self, concept: int, synonym: str) -> bool:
@@ -125,7 +126,7 @@ def _compile_findings(ontology: Ontology, vetting: _Vetting) -> Compiled:
             tables["shorthand"].setdefault(name, finding)
         elif len(keys) > 1:
             tables["exact"].setdefault(" ".join(keys), finding)
-            if " " in (bag := root_bag(keys)):
+            if " " in (bag := root_bag(keys)) and bag not in vetting.anatomy_bags:
                 tables["bags"].setdefault(bag, finding)
         elif name.isalpha():
             tables["words"].setdefault(spelling(name), finding)
@@ -133,7 +134,10 @@ def _compile_findings(ontology: Ontology, vetting: _Vetting) -> Compiled:
                 if (adjective := noun.sub(ending, name.lower())) != name.lower():
                     tables["adjectives"].setdefault(word_key(adjective), finding)
     denying = {word: ontology.findings.of(label) for word, label in wordings()["denying"].items()}
-    return {**tables, "denying": {word_key(word): found[0] for word, found in denying.items() if found}}
+    # A pelvic kidney is no renal pelvis, so such a name is known only in its own order.
+    fixed = {root_bag(name.split()) for name in tables["exact"]} - tables["bags"].keys()
+    words = {word_key(word): found[0] for word, found in denying.items() if found}
+    return {**tables, "fixed_bags": sorted(fixed), "denying": words}
 
 
 def _compile_diseases(ontology: Ontology, vetting: _Vetting) -> Compiled:
@@ -170,9 +174,10 @@ class Lexicon:
         """Findings of several words, by their keys in order."""
         self.bags: dict[str, int] = parts["bags"]
         """The same, by their roots in any order."""
-        self.root_codes = {part: hash(part) for bag in self.bags for part in bag.split()}
+        named = {*self.bags, *parts["fixed_bags"]}
+        self.root_codes = {part: hash(part) for bag in named for part in bag.split()}
         self.root_codes |= dict.fromkeys(map(root, _UNSAID), 0)
-        self.codes = frozenset(sum(map(hash, bag.split())) for bag in self.bags)
+        self.codes = frozenset(sum(map(hash, bag.split())) for bag in named)
         """The sum of each name's `root_codes`. Most runs of words are no name, and their sum shows that."""
         self.words: dict[str, int] = parts["words"]
         """Findings of one word, by its `spelling`."""

@@ -40,7 +40,7 @@ class Measurement:
         if self.adults_only and age is not None and age < _ADULT:
             return None
         if "count" in self.ranges and (unit == "/ul" or (not unit and value >= _PER_THOUSAND)):
-            value, unit = value / _PER_THOUSAND if value >= 20 else value, "count"
+            value, unit = value / _PER_THOUSAND if value.is_integer() else value, "count"
         if unit:
             ranges = [limits for name, limits in self.ranges.items() if name and unit.startswith(name)]
         else:
@@ -68,7 +68,7 @@ def common_measurements() -> dict[str, Measurement]:
 
 def _parsed(name: str) -> tuple[str, str, str] | None:
     """The analyte, fluid and level in a name such as "Decreased urinary potassium"."""
-    keys = word_keys(re.sub("cerebrospinal fluid", "CSF", name, flags=re.IGNORECASE))
+    keys = word_keys(re.sub("(?:cerebro|cerebral )?spinal fluid", "CSF", name, flags=re.IGNORECASE))
     levels = [key for key in keys if loosen(key) in ("low", "high")]
     if not levels or "plasma cell" in name:
         return None
@@ -84,8 +84,7 @@ def _named_levels(ontology: Ontology) -> Iterator[tuple[int, str]]:
     findings = [
         finding
         for finding in range(ontology.disease_count, len(ontology.ids))
-        if in_branches[finding]
-        if ontology.labels[finding].endswith(("ia", "cytosis"))
+        if (in_branches[finding] and ontology.labels[finding].endswith(("ia", "cytosis")))
         or not _MEASURED.isdisjoint(word_keys(ontology.labels[finding]))
     ]
     yield from ((finding, ontology.labels[finding]) for finding in findings)

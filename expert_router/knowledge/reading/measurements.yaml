@@ -48,6 +48,7 @@
 - {names: [lactate, lactic acid], high: Increased circulating lactate concentration, ranges: {mmol/l: [0, 2.6], mg/dl: [0, 24]}}
 - {names: [ammonia], high: Hyperammonemia, ranges: {umol/l: [0, 70], ug/dl: [0, 120]}, spread: 20}
 - {names: [homocysteine], low: Hypohomocysteinemia, high: Hyperhomocystinemia}
+- {names: [vitamin B12, B12, cobalamin], low: Decreased circulating vitamin B12 concentration}
 - {names: [ferritin], low: Decreased circulating ferritin concentration, high: Increased circulating ferritin concentration, ranges: {ng/ml: [12, 450], ug/l: [12, 450]}, spread: 200}
 - {names: [triglycerides], high: Hypertriglyceridemia, ranges: {mg/dl: [30, 220], mmol/l: [0, 2.5]}}
 - {names: [cholesterol], low: Hypocholesterolemia, high: Hypercholesterolemia, ranges: {mg/dl: [70, 250], mmol/l: [1.8, 6.5]}}

@@ -20,18 +20,27 @@ from expert_router.text.words import Word, split_words
 Kind = Literal["finding", "disease", "gene", "protein"]
 
 _OF_A_TEST = re.compile(
-    r"[ -](?:virus |viral )?(?:test|screen|panel|serolog|antibod|antigen|pcr|work-?up|ig[gm]\b|[dr]na\b|surface|core|titer"
+    r"[ -](?:virus |viral )?(?:test|screen|panel|serolog|antibod|antigen|pcr"
+    r"|work-?up|ig[gm]\b|[dr]na\b|surface|core|titer"
     r"|culture|stud(?:y|ies)|profile|evaluation|assessment|virus)",
     re.IGNORECASE,
 )
 _WAS_POSITIVE = re.compile(r"[^.;,\n]{0,50}?(?:positive|\+|detected|reactive)", re.IGNORECASE)
 _OF_SOMETHING_ELSE = re.compile(
-    r"(?:-like|[ -](?:vaccin|immuni[sz]|markers?|scales?|scores?|prophyla|prevention|precaution|clinic\b|specialist"
-    r"|genes?\b|proteins?\b|factors?|risk|protocol|cent(?:er|re)|board|necrosis factor|suppressor|inhibit|sens(?:ation|e)"
-    r"|perception|threshold|stimul|medicine|medications?|killers?|team|unit|index|questionnaire|status|type:))",
+    r"(?:-like|-specific|-associated| (?:is|was|are|were) (?:normal|unremarkable|intact)\b"
+    r"|[ -](?:toxoid|department|ward\b|scan\b|vaccin|immuni[sz]|markers?|scales?|scores?|prophyla"
+    r"|prevention|precaution|clinic\b|specialist"
+    r"|genes?\b|proteins?\b|factors?|risk|protocol|cent(?:er|re)|board"
+    r"|necrosis factor|suppressor|inhibit|sens(?:ation|e)"
+    r"|perception|threshold|stimul|medicine|medications?|killers?|team"
+    r"|unit|index|questionnaire|status|type:))",
     re.IGNORECASE,
 )
-_DENYING_PREFIX = re.compile(r"\b(?:non|anti|pseudo)[- ]$", re.IGNORECASE)
+_SOME_RESULT = re.compile(r"positiv|\+|detected|presen|elevated|raised|high|1:\d", re.IGNORECASE)
+_NEAR = 40
+_DENYING_PREFIX = re.compile(
+    r"\b(?:non|anti|pseudo|human|normal|good|(?:in)?adequate|appropriate)[- ]$|\wo-$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -75,8 +84,7 @@ def _in_words(text: str, words: Sequence[Word], measured: Sequence[Result], lexi
         result.span
         for result in measured
         if result.has_a_value
-        or result.fluid != "blood"
-        and result.level
+        or (result.fluid != "blood" and result.level)
         or _finding_of(result, lexicon) is not None
     )
     named = [one for one in findings if not longer_diseases.hold_strictly(one.span)]
@@ -84,12 +92,27 @@ def _in_words(text: str, words: Sequence[Word], measured: Sequence[Result], lexi
     return [one for one in named if judged.reach(one.span[1] - 1) < one.span[1]]
 
 
-def _is_stated(text: str, mention: Mention) -> bool:
+def _is_stated(text: str, mention: Mention, lexicon: Lexicon) -> bool:
     start, end = mention.span
-    if _OF_SOMETHING_ELSE.match(text, end) or _DENYING_PREFIX.search(text, max(0, start - 8), start):
+    # HPO calls a positive test by the name of the test.
+    if "positiv" in lexicon.ontology.labels[mention.concepts[0]].lower() and mention.status != Status.ABSENT:
+        return bool(_SOME_RESULT.search(text, max(0, start - _NEAR), end + _NEAR))
+    if _OF_SOMETHING_ELSE.match(text, end) or _DENYING_PREFIX.search(text, max(0, start - 13), start):
         return False
     test = _OF_A_TEST.match(text, end)
     return not test or mention.status == Status.ABSENT or bool(_WAS_POSITIVE.match(text, test.end()))
+
+
+def _less_labels(text: str, mentions: list[Mention]) -> list[Mention]:
+    """In "Rash: no rash", the first is only a label."""
+    kept, next_at = [], dict[tuple[int, ...], int]()
+    for one in sorted(mentions, key=lambda one: one.span, reverse=True):
+        end, following = one.span[1], next_at.get(one.concepts)
+        is_label = following is not None and text.startswith(":", end) and following - end < _NEAR
+        if not is_label or "\n" in text[end:following]:
+            kept.append(one)
+        next_at[one.concepts] = one.span[0]
+    return sorted(kept, key=lambda one: one.concepts[0], reverse=True)
 
 
 def _measured(measured: Sequence[Result], scopes: NoteScopes, lexicon: Lexicon) -> Iterator[Mention]:
@@ -127,7 +150,8 @@ def read_mentions(
         return Mention(kind, *one, scopes.status(*one.span), scopes.in_relative(one.span[0]))
 
     stated = (mention("finding" if one.concepts[0] >= first_finding else "disease", one) for one in named)
-    found = [one for one in stated if scopes.is_stated(one.span[0]) and _is_stated(text, one)]
+    found = [one for one in stated if scopes.is_stated(one.span[0]) and _is_stated(text, one, lexicon)]
+    found = _less_labels(text, found)
     found += _measured(measured, scopes, lexicon)
     for word in (word for word in words if word.key in lexicon.denying):
         denied = mention("finding", Named((lexicon.denying[word.key],), (word.start, word.end)))

@@ -25,7 +25,8 @@ class Named(NamedTuple):
 _LONGEST_NAME = 10
 _VERBS = key_set("is are was were appears appeared looks looked became remains remained seemed")
 _DEGREES = key_set(
-    "mild moderate severe marked slight significant very also both left right bilateral unilateral sided diffuse"
+    "mild moderate severe marked slight significant very also both left"
+    " right bilateral unilateral sided diffuse"
     " generalized extensive massive progressive persistent chronic acute recurrent major possible known new"
 )
 _PLACES = key_set("upper lower proximal distal anterior posterior medial lateral")
@@ -38,6 +39,7 @@ _MARKS = re.compile(r"[^\w\s-]|\n|\w+")
 _AFTER_A_PREPOSITION = re.compile(r"\b(?:of|in|on|to|from|over|at) (?:\w+ ){0,2}$|, (?:left|right) $")
 _IN_ANY_PLACE = ("emic", "penic", "pneic", "cardic", "uric")
 _PEOPLE = key_set("patient man woman boy girl child infant baby male female gait speech episode")
+_TYPED = key_set("type grade stage chromosome trisomy monosomy")
 _WIDEST_GAP = 30
 
 
@@ -103,6 +105,8 @@ def _reworded(text: str, run: Sequence[Word], lexicon: Lexicon) -> int | None:
         return None
     # In "flow in the kidney was absent", it is not the kidney that is absent.
     start = run[0].start
+    if gaps and word_before(text, start) not in _DEGREES | {""}:
+        return None
     return None if is_statement and _AFTER_A_PREPOSITION.search(text, max(0, start - 40), start) else found
 
 
@@ -145,6 +149,9 @@ def _longest_runs(text: str, words: Sequence[Word], lexicon: Lexicon) -> Iterato
 
     covered = -1
     for first in range(len(words)):
+        # "Non-bloody diarrhea" is still diarrhea.
+        if first and words[first - 1].key == "non":
+            continue
         for last in reversed([last for last in possible_ends(first) if last > covered]):
             if (found := _finding(text, words[first : last + 1], lexicon)) is not None:
                 covered = last
@@ -163,14 +170,13 @@ def _coordinated(
 
     rest = [word.key for word in words[first + 1 : last + 1]]
     if first >= 2 and is_joined(first - 1) and words[first - 2].key.endswith(("al", "ar", "ic", "id", "ary")):
-        if (found := lexicon.bags.get(root_bag([words[first - 2].key, *rest]))) is not None:
+        found = lexicon.bags.get(root_bag([words[first - 2].key, *rest]))
+        if found is not None:
             yield Named((found,), (words[first - 2].start, words[last].end))
     if last + 2 < len(words) and is_joined(last + 1) and ends_a_phrase(text, words[last + 2].end):
         keys = [*(word.key for word in words[first:last]), words[last + 2].key]
-        if (found := lexicon.bags.get(root_bag(keys))) not in (None, finding) and keys[
-            -1
-        ] not in lexicon.words:
-            assert found is not None
+        found = lexicon.bags.get(root_bag(keys))
+        if found is not None and found != finding and keys[-1] not in lexicon.words:
             yield Named((found,), (words[first].start, words[last + 2].end))
 
 
@@ -181,6 +187,12 @@ def named_findings(text: str, words: Sequence[Word], lexicon: Lexicon) -> Iterat
             yield from _coordinated(text, words, finding, first, last, lexicon)
 
 
+def _counts(text: str, run: Sequence[Word]) -> bool:
+    """Whether a number in a run is an amount, as in "a deletion of 22.7 Mb"."""
+    is_typed = any(word.key in _TYPED for word in run)
+    return any(word.key.isdigit() and text[word.start].isdigit() for word in run) and not is_typed
+
+
 def _diseases(text: str, words: Sequence[Word], lexicon: Lexicon, tries: int) -> Iterator[Named]:
     names = lexicon.ontology.diseases
     for concepts, first, end in named_spans(text, words, names):
@@ -188,10 +200,14 @@ def _diseases(text: str, words: Sequence[Word], lexicon: Lexicon, tries: int) ->
         keys, gaps = [word.key for word in run], _gaps(text, run)
         is_exact = " ".join(keys) in names.exact
         if len(run) == 1:
-            is_meant = is_exact and not lexicon.disease_words.isdisjoint(_spellings(text, run[0]))
+            is_meant = (
+                is_exact
+                and keys[0].isalpha()
+                and not lexicon.disease_words.isdisjoint(_spellings(text, run[0]))
+            )
             is_meant &= keys[0] not in lexicon.ambiguous or _has_its_medical_sense(text, run[0])
         else:
-            is_meant = is_exact or (ends_a_phrase(text, run[-1].end) and not keys[0].isdigit())
+            is_meant = is_exact or (ends_a_phrase(text, run[-1].end) and not _counts(text, run))
             is_meant &= any(len(key) > 3 for key in keys)
         bag = root_bag(keys)
         fit = [c for c in concepts if f"{c} {bag}" not in lexicon.unfit and _allows(lexicon, c, gaps)]

@@ -7,12 +7,16 @@ from expert_router.text.words import key_set, word_key
 
 _FUNCTION_WORDS = key_set(
     """
-    a an the this that these those his her their its of in on at to for by from with without within into onto over
-    under since after before during despite as than and or nor but which who when while because if no not any some
-    is are was were be been has have had do does did can could may might will would should also both all there then
-    now today again still only due per via near up upon along around between throughout across about until vs versus
+    a an the this that these those his her their its of in on at to for by
+    from with without within into onto over
+    under since after before during despite as than and or nor but which
+    who when while because if no not any some
+    is are was were be been has have had do does did can could may might
+    will would should also both all there then
+    now today again still only due per via near up upon along around between
+    throughout across about until vs versus
     present absent seen found shown felt known negative positive consistent compatible suggestive secondary
-    nil none neg yes denies reports shows reveals suggests began x o w s
+    nil none neg yes denies reports shows reveals suggests began out x o w s
     """
 )
 _NEXT_WORD = re.compile(r"(?: {1,3}|[-‐](?=[^\W\d]))([^\W\d_]{1,40})")

@@ -29,19 +29,24 @@ _SEX_FIELD = re.compile(
     re.IGNORECASE,
 )
 _SHORTHAND = r"(?:^|\b(?i:an?|pt|patient|is)\s|(?i:patient|pt|hpi|cc|id|history|demographics):\s?)[ *-]{0,4}"
+_NOT_A_SIZE = r"(?! (?:cath|foley|drain|tube|sheath|stent))"
 _YEARS_OLD = r"(?i:y\.?/?o\.?|yrs?|y|years?[ -]old)"
 _AGE = re.compile(
-    rf"(?P<old>{_LENGTH})(?:[ -]?(?:old|of age)|[./]?o(?:\b|[mf]\b)|,? (?=(?:male|female|man|woman|boy|girl|[mf])\b))"
+    rf"(?P<old>{_LENGTH})(?:[ -]?(?:old|of age)|[./]?o(?:\b|[mf]\b)"
+    rf"|,? (?=(?:male|female|man|woman|boy|girl|[mf])\b))"
     r"(?![ ,]{1,2}(?:\w+ )?(?:mother|father|brother|sister|primi|multi|gravida|G\d))"
     rf"|\baged (?P<aged>{_LENGTH}\b|{_AMOUNT})"
-    rf"|(?-i:{_SHORTHAND}(?:(?P<short>\d{{1,3}})\s?/?\s?[MF]|[MF]\s?[/,]\s?(?P<after>\d{{1,3}}))\b)"
+    rf"|(?-i:{_SHORTHAND}(?:(?P<short>\d{{1,3}})\s?/?\s?[MF]"
+    rf"|[MF]\s?[/,]\s?(?P<after>\d{{1,3}}))\b){_NOT_A_SIZE}"
     r"|\b(?:male|female|man|woman), (?P<listed>\d{1,3})(?=[,.;]| y|$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _STAGE_OF_LIFE = re.compile(r"\b(?:newborn|neonate|fetus|infant|toddler|teenager|adolescent|elderly)\b", re.I)
 _SEX = re.compile(
-    r"(?i:\b(?:(?P<female>female|woman|girl|lady|she)|male|man|boy|gentleman|he)\b)|\b(?:(?P<title>Mrs|Ms|Miss)|Mr)\b"
-    rf"|(?:{_SHORTHAND}\d{{1,3}}\s?/?\s?|\d[ -]?{_YEARS_OLD},?\s?|\d\s?[md]/?o\s)(?:(?P<f>F|(?<=o )f)|M|(?<=o )m)\b"
+    r"(?i:\b(?:(?P<female>female|woman|girl|lady|she)|male|man|boy|gentleman"
+    r"|he)\b)|\b(?:(?P<title>Mrs|Ms|Miss)|Mr)\b"
+    rf"|(?:{_SHORTHAND}\d{{1,3}}\s?/?\s?|\d[ -]?{_YEARS_OLD},?\s?"
+    rf"|\d\s?[md]/?o\s)(?:(?P<f>F|(?<=o )f)|M|(?<=o )m)\b{_NOT_A_SIZE}"
     rf"|{_SHORTHAND}(?:(?P<first>F)|M)\s?[/,]\s?\d",
     re.MULTILINE,
 )

@@ -21,12 +21,15 @@ from expert_router.text.words import Word
 _LONGEST_NAME = 7
 _NEAR = 70
 _HARMLESS = (
-    r"serum|plasma|blood|circulating|total|absolute|fasting|random|morning|corrected|basal|baseline|venous|arterial"
+    r"serum|plasma|blood|circulating|total|absolute|fasting|random|morning"
+    r"|corrected|basal|baseline|venous|arterial"
     r"|peripheral|intact|urine|urinary|csf|fluid|24.hour|initial|repeat|peak|spot"
 )
 _SAID_BEFORE = re.compile(
-    rf"(?<![\w-])(?:(?P<low>{LOW}|(?:decrease|reduction|drop) (?:in|of))|(?P<high>{HIGH}|(?:increase|rise|elevations?) (?:in|of))"
-    rf"|normal)\s?(?:(?:{_HARMLESS}|(?:levels?|concentrations?|numbers?|excretion|activity) of|the|her|his) ){{0,4}}$",
+    rf"(?<![\w-])(?:(?P<low>{LOW}|(?:decrease|reduction|drop) (?:in|of))"
+    rf"|(?P<high>{HIGH}|(?:increase|rise|elevations?) (?:in|of))"
+    rf"|normal) ?(?:(?:{_HARMLESS}|(?:levels?|concentrations?|numbers?"
+    rf"|excretion|activity) of|the|her|his) ){{0,4}}$",
     re.IGNORECASE,
 )
 _IS_HARMLESS = re.compile(
@@ -34,13 +37,15 @@ _IS_HARMLESS = re.compile(
     re.IGNORECASE,
 )
 _CHANGES_THE_ANALYTE = re.compile(
-    r"vitamin|vit|corpuscular|mean|diastolic|fetal|anti|non|free|pulmonary|ratio|oral|iv|intravenous|dietary|room"
+    r"vitamin|vit|corpuscular|mean|diastolic|fetal|anti|non|free|pulmonary"
+    r"|ratio|oral|iv|intravenous|dietary|room"
     r"|ambient|nucleated|atypical|venous|target|goal|of|[a-z]{4,30}o",
     re.IGNORECASE,
 )
 _JOINED = re.compile(rf"\)?(?:,|,? and|,? or|\s?/)\s?(?:(?:{_HARMLESS}) ){{0,2}}", re.IGNORECASE)
 _INSIDE_A_NAME = re.compile(r"[ .,'’‐–-]{0,2}| in ")
 _ASIDE = re.compile(r"\s?[(\[][^()\[\]\n]{1,40}[)\]]")
+_A_CHANGE, _FROM = re.compile(r"\w{1,12} (?:in|of) "), re.compile(r"\b(?:from|by)\b")
 _HAS_A_VERB = re.compile(r"(?: (?:levels?|counts?))? (?:was|is|were|are|remained)\b")
 
 
@@ -90,8 +95,8 @@ def _is_the_whole_name(text: str, analyte: str, span: Span, follows_a_result: bo
     return not before or is_function_word(before) or bool(_IS_HARMLESS.fullmatch(before))
 
 
-def _said_before(text: str, start: int) -> tuple[Level | None, int]:
-    said = _SAID_BEFORE.search(text, max(0, start - _NEAR), start)
+def _said_before(text: str, start: int, reached: int) -> tuple[Level | None, int]:
+    said = _SAID_BEFORE.search(text, max(reached, start - _NEAR), start)
     if said is None:
         return None, start
     return "low" if said["low"] else "high" if said["high"] else "normal", said.start()
@@ -117,8 +122,12 @@ def results(text: str, words: Sequence[Word], lexicon: Lexicon, age: float | Non
         has_a_value = reading.value is not None
         if not has_a_value and not ends_a_phrase(text, reading.end, also=FILLERS):
             continue
-        fluid = fluid_in(f"{reading.specimen} {text[start:end]}") or specimens.at(start, analyte, has_a_value)
-        before, start = _said_before(text, start)
+        fluid = fluid_in(f"{reading.specimen}; {text[start:end]}") or specimens.at(
+            start, analyte, has_a_value
+        )
+        before, start = _said_before(text, start, reached)
+        if _FROM.search(text, end, end + _NEAR // 2) and _A_CHANGE.match(text, start):
+            before = None
         is_listed = bool(found) and start - reached < _NEAR and _JOINED.fullmatch(text, reached, start)
         if not is_listed or before:
             listed_from, shared = len(found), before

@@ -10,15 +10,18 @@ from expert_router.text.negation import fill
 from expert_router.text.words import key_set
 
 _NAMED = re.compile(
-    r"\b(?:(?P<urine>urin(?:e|ary|alysis)|(?-i:UA)|dipstick)|(?P<csf>csf|cerebrospinal|spinal fluid|lumbar puncture|(?-i:LP))"
-    r"|(?P<other>(?:pleural|peritoneal|ascitic|synovial|joint|pericardial|amniotic|cyst|drain|body) fluid|fluid analysis"
+    r"\b(?:(?P<urine>urin(?:e|ary|alysis)|(?-i:UA)|dipstick)|(?P<csf>csf"
+    r"|cerebrospinal|spinal fluid|lumbar puncture|(?-i:LP))"
+    r"|(?P<other>(?:pleural|peritoneal|ascitic|synovial|joint|pericardial"
+    r"|amniotic|cyst|drain|body) fluid|fluid analysis"
     r"|aspirate|stool|fa?ecal|sweat|saliva\w*|semen|marrow|dialysate|lavage|biopsy|histo\w+|\w+centesis)"
     r"|(?P<blood>serum|plasma|blood(?! cell|:)|bloods|cbc|fbc|labs?|laboratory|vitals?|chemistry))\b",
     re.IGNORECASE,
 )
 _FLUIDS: tuple[Fluid, ...] = ("blood", "urine", "csf", "other")
 _OF_A_SYMPTOM = re.compile(
-    r" (?:tract|symptoms?|frequency|urgency|retention|incontinence|output|catheter|bladder|infections?|leak)\b",
+    r" (?:tract|symptoms?|frequency|urgency|retention|incontinence|output"
+    r"|catheter|bladder|infections?|leak)\b",
     re.I,
 )
 _LINE_BREAK, _SENTENCE_END = re.compile(r"[\n\r]"), re.compile(r"\.\s")

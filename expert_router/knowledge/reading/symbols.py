@@ -19,7 +19,8 @@ _RESULT = re.compile(
     r"identif|reveal|show|detect|found|confirm|zygous|\b[cp]\.|positive|pathogenic|carr", re.I
 )
 _AS_A_DIAGNOSIS = re.compile(
-    r"(?:diagnos(?:is of|ed with|ed as|is:)|(?:consistent|compatible) with|suggestive of|suspicion of|suspected|known"
+    r"(?:diagnos(?:is of|ed with|ed as|is:)|(?:consistent|compatible) with"
+    r"|suggestive of|suspicion of|suspected|known"
     r"|history of|features of|criteria for|r/o|¿) ?$",
     re.IGNORECASE,
 )
@@ -50,6 +51,10 @@ def genes(
                     yield "gene" if is_variant else "protein", Named(tuple(diseases), symbol.span())
 
 
+def _is_among_capitals(text: str, start: int, end: int) -> bool:
+    return text[max(0, start - 6) : start].isupper() or text[end : end + 4].isupper()
+
+
 def abbreviations(text: str, spelt_out: Sequence[Named], lexicon: Lexicon) -> Iterator[Named]:
     """Most abbreviations have many meanings, so one counts only where something shows which is meant."""
     ontology = lexicon.ontology
@@ -74,7 +79,10 @@ def abbreviations(text: str, spelt_out: Sequence[Named], lexicon: Lexicon) -> It
             continue
         elif name in lexicon.shorthand:
             meanings = [(lexicon.shorthand[name],)]
+        elif name.lower() in lexicon.everyday and _is_among_capitals(text, start, end):
+            continue
         elif name in lexicon.usual_abbreviations:
+            as_disease = as_disease or tuple(ontology.diseases.of(f"{name} infection"))
             as_finding = tuple(ontology.findings.abbreviations.get(name, ()))
             meanings = [concepts for concepts in (as_finding, as_disease) if len(concepts) == 1]
         else:

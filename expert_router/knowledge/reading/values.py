@@ -13,22 +13,29 @@ _NUMBER = (
     r"(?:\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d{1,3} 000\b|\d{1,9}(?:\.\d{1,9}|,\d{1,2}(?![\d,.]))?|\.\d{1,9})(?!\d)"
 )
 _LINK = re.compile(
-    r"(?:\s?2?[+⁺]{1,2}|-(?=\s*+[:=]))?(?:[ \t]++|[:=|*~≈]|,(?= ?\d)|[-–](?=\s)|\.(?=total)"
+    r"(?:\s?2?[+⁺]{1,2}|-(?=\s*+[:=]|\d)|\)|/[\w .]{1,30}(?= in | \[))?(?:[ \t]++"
+    r"|[:=|*~≈]|,(?= ?\d)|[-–](?=\s)|\.(?=total)"
     r"|(?P<aside>[(\[](?![\d<>]|(?:low|high|elevated|[HL])[)\];])[^()\[\]\n]{1,40}+[)\]])|[(\[](?=[\d<>])"
-    r"|(?P<specimen>(?:in|by|of) [a-z\d][^:;,.\n()]{0,70}+(?=:)|in (?:the |her |his )?(?:urine|csf|serum|plasma|blood)\b"
+    r"|(?P<specimen>(?:in|by|of) [a-z\d][^:;,.\n()]{0,70}+(?=:)|in (?:the |her "
+    r"|his )?(?:urine|csf|serum|plasma|blood)\b"
     r"|, (?:urine|csf|serum|plasma|blood|total)(?=\s*+[:\d(]))"
-    r"|\b(?:counts?|levels?|concentrations?|values?|activity|excretion|total|of|was|were|is|are|at|to|up|had|has"
-    r"|been|be|measur(?:ed|ing)|found|only|about|around|reached|remain(?:s|ed)|came back|dropped|fell|rose"
+    r"|\b(?:counts?|levels?|concentrations?|values?|activity|excretion"
+    r"|total|of|was|were|is|are|at|to|up|had|has"
+    r"|been|be|measur(?:ed|ing)|found|only|about|around|reached|remain(?:s|ed)"
+    r"|came back|running|on the|dropped|fell|rose"
     rf"|{DEGREE})\b(?<!hourly)(?<!daily)|(?P<denial>not\b)"
-    rf"|(?P<said>(?:(?P<low>{LOW}|below (?:the )?normal)|(?P<high>{HIGH}|above (?:the )?normal)|normal)(?![\w-]))"
+    rf"|(?P<said>(?:(?P<low>{LOW}|below (?:the )?normal)|(?P<high>{HIGH}"
+    rf"|above (?:the )?normal)|normal)(?: side)?(?![\w-]))"
     r"){0,24}",
     re.IGNORECASE,
 )
 _PER = r"\s?(?:/|per )\s?"
 _UNIT = (
     rf"(?:[x×*]\s?)?10\s?[\^*e]?\s?[\d³⁶⁹¹²]{{1,2}}(?: cells)?{_PER}\w{{1,10}}+|[x×]\s?10\S{{1,3}}"
-    rf"|[a-zµμ\[\]]{{0,16}}+(?:{_PER}(?:cubic |1\.73 ?|24 ?)?[a-zµμ][\w³²^]{{0,12}}+){{1,2}}|%|(?:°|º|deg\w*)\s?(?:[cf]\w*)?|℃"
-    r"|(?:mm ?hg|bpm|beats|breaths|fl|pg|ms|msec|s|sec|seconds|c|f|cel|celsius|fahrenheit|[mµμnk]?g|mcg|ml|cm|mm|kpa|i?u"
+    rf"|[a-zµμ\[\]]{{0,16}}+(?:{_PER}(?:cubic |1\.73 ?"
+    rf"|24 ?)?[a-zµμ][\w³²^]{{0,12}}+){{1,2}}|%|(?:°|º|deg\w*)\s?(?:[cf]\w*)?|℃"
+    r"|(?:mm ?hg|bpm|beats|breaths|fl|pg|ms|msec|s|sec|seconds|c|f|cel|celsius"
+    r"|fahrenheit|[mµμnk]?g|mcg|ml|cm|mm|kpa|i?u"
     r"|units?|mmol|meq|percent|cells|(?-i:k|K(?![ :=+]{1,3}\d)))\b"
     r"|[^\n(),;\d]{1,40}(?=\((?:low|high|normal)[;)])"
 )
@@ -51,12 +58,14 @@ _RANGE = (
     rf"|(?:[>≥]=?|more than|above|at least)\s?(?P<over>{_NUMBER}))(?!{_NO_RESULT})"
 )
 _FLAG = (
-    rf"(?:(?:{DEGREE}|critical)\s)?(?:(?P<normal>(?:(?:high|low)[ -])?normal|wnl|within (?:the )?(?:normal|range)[a-z ]{{0,9}})"
+    rf"(?:(?:{DEGREE}|critical)\s)?(?:(?P<normal>(?:(?:high|low)[ -])?normal|wnl"
+    rf"|within (?:the )?(?:normal|range)[a-z ]{{0,9}})"
     rf"|(?P<low>{LOW}|(?-i:LL?))|(?P<high>{HIGH}|(?-i:HH?)))"
 )
 _NOTE = re.compile(
     rf"[ \t|*!]{{0,40}}+(?:[,;-]\s?(?=[a-z]))?(?P<opening>[(\[])?\s?"
-    rf"(?:(?:{_REFERENCE})?{_RANGE}{_SCALE}|{_FLAG}(?=\s*+(?:[)\],;.|*(\[\d<>]|$)|\n|  |\t|(?<= [LH]) |(?<=[↑↓])| for age))"
+    rf"(?:(?:{_REFERENCE})?{_RANGE}{_SCALE}|{_FLAG}(?=\s*+(?:[)\],;.|*(\[\d<>]|$)"
+    rf"|\n|  |\t|(?<= [LH]) |(?<=[↑↓])| for age))"
     r"(?:\s?[)\]])?",
     re.IGNORECASE,
 )

@@ -7,6 +7,7 @@ findings:
   Exertional dyspnea: dyspnea on exertion, shortness of breath on exertion, breathlessness on exertion, DOE, SOBOE
   Fever: febrile, feverish, pyrexial
   Jaundice: jaundiced, icteric
+  Facial palsy: facial nerve palsy
   Pain: painful
   Pharyngalgia: sore throat
   Vomiting: vomited, vomits, throwing up
@@ -46,6 +47,9 @@ findings:
   Hyperlipidemia: HLD
   Chronic kidney disease: chronic renal failure, CKD
   Congestive heart failure: CHF, CCF
+  Stroke: CVA
+  Myocardial infarction: MI
+  Coronary artery atherosclerosis: CAD
   Atrial fibrillation: AFib
   Deep venous thrombosis: DVT
   Hepatosplenomegaly: HSM
@@ -82,7 +86,8 @@ misleading: >-
   bronchospasm, pruritic rash, itchy rash, optic disc edema, papilledema, increased periosteal,
   abnormal liver function, inflammatory bowel disease, neuronal loss, hyperalgesia,
   perioral dermatitis, frequent vomiting, wrinkled skin, voice change, prominent veins, dry eyes, wound,
-  hypophysis, sore throat
+  hypophysis, sore throat, osteolytic lesion, lytic lesion, dependence, arthrogryposis, sebaceous adenoma,
+  facial nerve palsy
 
 # Names that have a second sense after another noun or before "of": "needle aspiration", "a fall in pressure".
 ambiguous: aspiration, depression, falls, shock, stroke, rigidity, overgrowth, mole, agitation, anger, tics, dependency,
@@ -90,4 +95,4 @@ ambiguous: aspiration, depression, falls, shock, stroke, rigidity, overgrowth, m
 
 # Abbreviations with one usual meaning, which the ontologies spell out. Any other must be defined in the text, or
 # be four letters long and stand where a diagnosis does.
-usual_abbreviations: COPD, GERD, GORD, SLE, AIDS, ADHD, ARDS, AKI, TIA, UTI, PTSD, PCOS, VSD, SVT, DKA, IBS, IBD, OSA, BPH, DIC, COVID-19
+usual_abbreviations: COPD, GERD, GORD, SLE, AIDS, ADHD, ARDS, AKI, TIA, UTI, PTSD, PCOS, VSD, SVT, DKA, IBS, IBD, OSA, BPH, DIC, HIV, COVID-19
