@@ -25,7 +25,7 @@ IMPORTANCE = {"mac": 1.0, "medqa": 0.3, "nejm": 0.1, "medrbench": 0.25, "simulat
 # Case reports mostly deny what their authors suspected, so unbounded these would count in a disease's favour.
 AT_MOST = {
     "excluded": -2.0,
-    "hallmarks_absent": -0.2,
+    "hallmarks_absent": -1.0,
     "excluded_findings": -0.5,
     "before_onset": 0.0,
     "x_linked_in_female": 0.0,
