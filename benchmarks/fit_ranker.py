@@ -20,8 +20,8 @@ from expert_router.knowledge.ranker.features import RARE, disease_features
 from expert_router.routing.conditional_logit import Array, fit
 
 NEAR, SAMPLED = 450, 200
-PENALTY = 7.0
-IMPORTANCE = {"mac": 1.0, "medqa": 0.3, "nejm": 0.1, "medrbench": 0.25, "simulated": 0.1}
+PENALTY = 4.0
+IMPORTANCE = {"mac": 1.0, "medqa": 0.25, "nejm": 0.1, "medrbench": 0.18, "simulated": 0.1}
 # Case reports mostly deny what their authors suspected, so unbounded these would count in a disease's favour.
 AT_MOST = {
     "excluded": -2.0,

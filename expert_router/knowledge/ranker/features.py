@@ -248,7 +248,8 @@ def _patient(index: DiseaseIndex, reading: ReadEvidence) -> Features:
 
 _PRIORS = (
     "omim orpha findings is_a_sign definition_length name_length hereditary neoplastic infectious "
-    "developmental popularity subtypes synonyms numbered called_rare in_orpha_family over_orpha parents"
+    "developmental popularity subtypes synonyms numbered called_rare in_orpha_family over_orpha parents "
+    "seldom_reported defined_by_formula undefined eponym defined_by_name"
 )
 
 

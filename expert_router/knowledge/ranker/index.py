@@ -27,6 +27,15 @@ _OF_THE_YOUNG = re.compile(
     r"neonat|newborn|infan|congenital|at birth|fetal|childhood|juvenile|pediatric", re.I
 )
 _WOMEN, _MEN = re.compile(r"\b(?:women|females?|girls|pregnan\w+)\b"), re.compile(r"\b(?:men|males?|boys)\b")
+_KINDS_OF_DEFINITION = {
+    "seldom_reported": re.compile(
+        r"described in|reported in|been (?:described|reported)|(?:extremely|very) rare"
+    ),
+    "defined_by_formula": re.compile(
+        r"^(?:Any |An instance|An? [\w -]+ that (?:involves|arises|has_material))"
+    ),
+    "undefined": re.compile(r"^$"),
+}
 _BRANCHES = {
     "hereditary": ["MONDO:0003847"],
     "neoplastic": ["MONDO:0045024"],
@@ -218,6 +227,17 @@ def _compile(ontology: Ontology) -> Compiled:
         ),
         "told_of_women": np.array([_told_of_women(ontology, disease) for disease in range(count)]),
         "parents": np.log1p([len(parents) for parents in ontology.parents[:count]]),
+        **{
+            name: np.array([bool(pattern.search(text)) for text in ontology.definitions[:count]])
+            for name, pattern in _KINDS_OF_DEFINITION.items()
+        },
+        "eponym": np.array([label[:2].istitle() for label in ontology.labels[:count]]),
+        "defined_by_name": np.array(
+            [
+                ontology.definitions[d].lower().startswith(ontology.labels[d].lower()[:12])
+                for d in range(count)
+            ]
+        ),
         "called_rare": np.array(["rare" in text[:80] for text in ontology.definitions[:count]]),
         "in_orpha_family": (kin @ orpha > 0) * (1 - orpha),
         "over_orpha": (kin.T @ orpha > 0) * (1 - orpha),
