@@ -96,7 +96,7 @@ def _findings(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness
         "likelihood_of_best": _of_best(stressed),
         "findings_explained": np.log1p(explained),
         "findings_cosine": _of_best(cosine),
-        "findings_covered": np.sqrt(covered),
+        "findings_covered": np.sqrt(np.maximum(covered, 0)),
         # Authors deny what they looked for, and look for what fits: only a missing hallmark tells against.
         "findings_looked_for": np.log1p((absent - absent * (absent > HALLMARK)).sum(axis=0)),
         "hallmarks_absent": np.log1p((absent > HALLMARK).sum(axis=0)).astype(np.float32),

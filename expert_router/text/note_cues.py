@@ -1,0 +1,99 @@
+"""The cues of clinical shorthand, together with those of prose."""
+
+import re
+
+from expert_router.text.cues import AFTER, BEFORE, NOT_A_CUE, Status, words_pattern
+from expert_router.text.layout import QUERY
+
+NO_CUE_IN_A_NOTE = words_pattern(
+    rf"""
+    (?:no|without|not) (?:\w+ ){{0,2}}(?:changes?|improvement|increase
+    decrease|reduction|worsening|progression
+    resolution|relief|response|cause|explanation|reason|source|effect|benefit) (?:in|of|to|for|from|on)
+    (?:has|have|had|is|was|did) not (?:increase|decrease|change|worsen|progress|stop|settle|subside)\w*
+    not (?:limited to|surprisingly|uncommon|until)|no (?:less|more) than
+    without (?:any )?(?:warning|treatment)
+    (?:gram|culture|sero|triple|coagulase)[ -]negative|negative (?:pressure|birefring\w+|t[ -]waves?)
+    differential (?:cell |blood )?counts?|with differential|{NOT_A_CUE.pattern}
+    """
+)
+_TEST = r"(?:tests?|testing|screen(?:ing)?|serolog(?:y|ies)|panel|work-?up|pcr|antibod(?:y|ies)|cultures?)"
+AFTER_IN_A_NOTE = [
+    (
+        Status.POSSIBLE,
+        words_pattern(
+            r"""
+            (?:is|are|was|were) (?:\w+ly )?(?:suspected|considered|queried
+            likely|probable)(?!,? (?:but|to|however))
+            (?:suspected|likely|probable|possible)(?=\s*+(?:[.,;)]|$))(?<!less\slikely)(?<!not\slikely)
+            (?:cannot|can['’]t) be (?:\w+ )?(?:ruled out|excluded|r/o)|(?:may|might|could) be present
+            (?:is|are|was|were) (?:difficult|hard|impossible
+            not possible) to (?:exclude|rule out)(?=\s*+(?:[.,;)]|$))
+            """
+        ),
+    ),
+    *AFTER,
+    (
+        Status.ABSENT,
+        words_pattern(
+            r"""
+            (?:is|are|was|were)n['’]t (?:seen|found|noted|present)|(?:neg|-ve)(?=\s*+(?:[.,;)]|$))
+            (?:is|are|was|were) (?:not|never) (?:palpable|heard|felt
+            visible|shown|apparent|documented|a feature)
+            (?:did|does|do) not (?:occur|develop|appear)(?=\s*+(?:[.,;)]|$))|returned negative
+            """
+        ),
+    ),
+]
+FREE_OF = re.compile(r"(?<=_)[- ]free\b(?! of)", re.IGNORECASE)
+_ANSWERED_LATER = re.compile(r"[^.]{0,120}?(?:positive|negative|confirm)", re.IGNORECASE)
+_SUPPOSED = words_pattern(
+    r"""
+    (?:to|for) (?:prevent|avoid)\w*|prevention of|prophyla\w+ (?:for
+    against|of)|(?:risks?|fear|afraid) (?:of|for)
+    risk factors? (?:of|for)|(?:vaccin|immuni[sz])\w+ (?:for|against)|antibod(?:y|ies) (?:to|against)
+    (?:if|unless|should) (?=(?:s?he|they|you|there|any|the|patient|_+))\w*|in case of|return for|watch for
+    (?:warned|counsell?ed|educated|advised) (?:about|on|of)|monitor(?:ed|ing)? for|(?:exposure|exposed) to
+    contacts? with|(?:asked|questioned) about|predispos\w+ to|in (?:patients|individuals|people) with
+    (?:screen(?:ed|ing)|test(?:ed|ing|s (?:\w+ )?(?:performed|sent|ordered|done|requested))) for
+    """
+)
+BEFORE_IN_A_NOTE = [
+    (
+        Status.POSSIBLE,
+        words_pattern(
+            rf"""
+            (?:unable|difficult|impossible) to (?:exclude|rule out)|(?:does|do|did) not (?:rule out|exclude)
+            (?:cannot|can['’]t|can not|could not) \w+ly (?:rule out|exclude)|^likely|poss\.?(?= _)
+            suspect(?:ed|s)?|suspicio(?:us|n) (?:of|for)|concern(?:s
+            ing)? for|worrisome for|questionable|query
+            question of|(?<!less\s)probable|presumed|presumptive|suggestive of|\+/-|(?:evaluat|assess)e for
+            (?<![.\d]\s)rule[ -]out(?<!ed\sout)|{BEFORE[0][1].pattern}
+            """
+        ),
+    ),
+    BEFORE[1],
+    (
+        Status.ABSENT,
+        words_pattern(
+            rf"""
+            w/o|w/out|nil|(?:neg|-ve|negative
+            unremarkable)\.?(?: {_TEST}| results?)? for|(?:neg|-ve|negative|absent)(?= _)
+            negatives?(?=:)|(?:absent|neg|-ve|excluded)(?=:)|lack(?:s|ed
+            ing)?(?= (?:any )?_)|free from|none of
+            lack of(?= _)|{BEFORE[2][1].pattern}
+            """
+        ),
+    ),
+]
+QUERY_MARK = re.compile(f"{QUERY}|±")
+
+
+def supposing_cues(text: str, unread: str) -> list[re.Match[str]]:
+    """A test for something states nothing, unless its result follows."""
+    cues = _SUPPOSED.finditer(unread)
+    return [
+        c
+        for c in cues
+        if not (c[0].lower().startswith(("scr", "test")) and _ANSWERED_LATER.match(text, c.end()))
+    ]

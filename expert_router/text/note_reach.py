@@ -1,0 +1,94 @@
+"""How far a cue reaches in a note, whose sentences run on with little grammar."""
+
+import re
+
+from expert_router.text.cues import Span, words_pattern
+from expert_router.text.negation import Sentence, end_of_words
+from expert_router.text.note_cues import BEFORE_IN_A_NOTE
+
+_DENIES_A_VERB = re.compile(r"not|never|cannot|\b\w+n['’]t", re.IGNORECASE)
+_OF_HAVING = re.compile(
+    r"(?<!\s)\s++(?:\w++\s++){0,2}?(?:(?:ha[vds]|show|reveal|report|experienc"
+    r"|associat|accompan|exhibit|develop|suffer"
+    r"|not(?:e|ic)|complain|find|detect|identif|demonstrat|suggest|indicat|present|diagnos|consistent|observ"
+    r"|endors|display|support|confirm|typical|recall|describ|manifest|cause|disclos"
+    r"|induc|provok|elicit|become|became)\w*+|any\b)"
+    r"|(?<!\s)\s++(?:(?:an?|in|been|be|feel|felt|appear|seem|look|\w+ly)\s++){0,2}_",
+    re.IGNORECASE,
+)
+
+
+def _not_after(words: str) -> str:
+    return "".join(rf"(?<!{word}\s)" for word in words.split())
+
+
+_NEW_TOPIC = words_pattern(
+    rf"""
+    (?:due|owing|secondary|prior|attributed) to|after|before|until|when|causing|resulting|leading|followed
+    (?=with){_not_after("associated consistent compatible present diagnosed problems issues")}with
+    (?=for){_not_after("evidence argument significant suspicious concern criteria tive")}for
+    besides|beyond|based on|endors\w+|c/o|complain(?:s|ed|ing)|admits
+    reports|\+ve|pos for|now|then|still|to explain
+    presented|presents|presenting|developed|underwent|as the cause|(?:of
+    from|in|to) (?:his|her|the known) (?=_)\w*
+    """
+)
+_VERB = words_pattern(r"(?<!\bthere\s)(?:was|were|is|are|has|had|showed|revealed|shows|reveals)")
+_NEXT_LABEL = re.compile(r"(?:[,;]|(?<=[_a-z])\s(?=[A-Z]))\s{0,9}[^\W\d][\w ]{0,30}+:")
+_AFFIRMS = re.compile(
+    r"(?:,|\band)\s{1,4}(?:mild|moderate|severe|marked|slight|some|occasional|intermittent|persistent|ongoing"
+    r"|worsening|positive|normal|elevated|increased|decreased|low|high|known|an?|\d+)\b(?!-)",
+    re.IGNORECASE,
+)
+_COMMA, _OR, _NAME = re.compile(",(?!\\d)"), words_pattern("or|nor"), re.compile("_++")
+_LAST_OF_THE_SUBJECT = re.compile(
+    r", and (?!the |an? )(?:\w{1,30} ){1,4}were (?:observed|noted|seen|found|detected|reported|present)"
+)
+_BUT = words_pattern("but|however|except|he|she|has|had")
+_BARE_ITEMS = re.compile(
+    r"(?:,\s{0,4}+(?:and\s)?(?:[\w/-]{1,30}+\s?){1,3}(?<!\d)(?:\([^()]{0,40}\)\s?)?(?=[,.;]|$)){1,30}"
+)
+_TAKES_A_LIST = re.compile(r"den|neg|-ve|may|might|could|differ|ddx|altern|other|also|rul|excl|r/o|abs", re.I)
+_SUBJECT_START = words_pattern(
+    r"with|who|after|during|despite|(?:work-?up|evaluation|imaging|ct|mri) (?:of|for) \w+"
+)
+
+
+def reach_forward(sentence: Sentence, cue: re.Match[str]) -> Span:
+    text, start = sentence.text, cue.end()
+    if _DENIES_A_VERB.fullmatch(cue[0]):
+        if not (having := _OF_HAVING.match(text, start)):
+            return start, start
+        start = having.end() - having[0].endswith("_")
+    heads_a_list = text.startswith(":", start)
+    end = sentence.places(_BUT).next_start(start, len(text)) if heads_a_list else sentence.clause_end(start)
+    # In "no A, B, and C were seen", the verb is the whole list's.
+    if (last := _LAST_OF_THE_SUBJECT.match(text, end)) and sentence.places(_VERB).last_end(end) <= (
+        sentence.clause_start(start)
+    ):
+        end = last.end()
+    end = sentence.places(_NEXT_LABEL).next_start(start + 1, end)
+    end = sentence.places(_NEW_TOPIC).next_start(start + 2, end)
+    comma = sentence.places(_COMMA).next_start(start + 1, end)
+    if (closer := sentence.places(_OR).next_start(comma, end)) < end:
+        return start, sentence.places(_AFFIRMS).next_start(closer, end)
+    end = sentence.places(_AFFIRMS).next_start(start + 1, end)
+    if _TAKES_A_LIST.match(cue[0]) or heads_a_list or comma >= end:
+        return start, end
+    # "No fever, chills" denies both, but "short stature, no fever, scoliosis" only one.
+    opens_the_list = sentence.places(_NAME).last_end(cue.start()) <= sentence.clause_start(cue.start())
+    bare = _BARE_ITEMS.match(text, comma) if opens_the_list and cue[0].lower() != "without" else None
+    return start, min(bare.end(), end) if bare else comma
+
+
+def reach_back(sentence: Sentence, cue: re.Match[str]) -> Span:
+    start, end = sentence.reach_back(cue)
+    words_end = end_of_words(sentence.text, end, " ,")
+    if cue[0].lower().startswith(("were", "are")):
+        start = max(start, sentence.places(_VERB).last_end(words_end))
+    return max(start, sentence.places(_SUBJECT_START).last_end(words_end)), end
+
+
+def stands_alone(sentence: Sentence, start: int, end: int) -> bool:
+    """Whether "present" answers for its own item, and does not close "no fever or rash present"."""
+    return not any(sentence.places(cue).next_start(start, end) < end for cue in (_OR, BEFORE_IN_A_NOTE[2][1]))
