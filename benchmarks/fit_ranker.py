@@ -20,10 +20,16 @@ from expert_router.knowledge.ranker.features import RARE, disease_features
 from expert_router.routing.conditional_logit import Array, fit
 
 NEAR, SAMPLED = 450, 200
-PENALTY = 7.0
-IMPORTANCE = {"mac": 1.0, "medqa": 0.3, "nejm": 0.1, "medrbench": 0.25, "simulated": 0.15}
+PENALTY = 4.0
+IMPORTANCE = {"mac": 1.0, "medqa": 0.25, "nejm": 0.1, "medrbench": 0.18, "simulated": 0.1}
 # Case reports mostly deny what their authors suspected, so unbounded these would count in a disease's favour.
-AT_MOST = {"excluded": -2.0, "hallmarks_absent": -0.2, "before_onset": 0.0, "x_linked_in_female": 0.0}
+AT_MOST = {
+    "excluded": -2.0,
+    "hallmarks_absent": -1.0,
+    "excluded_findings": -0.5,
+    "before_onset": 0.0,
+    "x_linked_in_female": 0.0,
+}
 ROUGH_SCORE = {
     "topics": 1.5,
     "likelihood_of_best": 3,
