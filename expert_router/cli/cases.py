@@ -7,6 +7,7 @@ import typer
 
 from expert_router.cli import options
 from expert_router.cli.terminal import say
+from expert_router.core.errors import InputError
 from expert_router.report.text import plain
 
 
@@ -21,10 +22,19 @@ def cases(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print each case as a line of JSON, and doubts on stderr.")
     ] = False,
+    findings: Annotated[
+        bool,
+        typer.Option(
+            "--findings", help="Print what the knowledge base reads in each case, as a line of JSON."
+        ),
+    ] = False,
 ) -> None:
     """Show what is read from a data set, file or folder, and what is doubtful about it."""
     from expert_router.cases import check_cases
+    from expert_router.cases.findings import findings_of
 
+    if as_json and findings:
+        raise InputError("Give either --json or --findings, since each prints a line a case.")
     check = check_cases(
         source,
         split=split,
@@ -34,10 +44,13 @@ def cases(
         worksheet=worksheet,
         encoding=encoding,
     )
-    if not as_json:
+    if not (as_json or findings):
         print(plain(check))
         return
     for case in check.cases:
-        print(json.dumps(case.model_dump(mode="json", exclude_none=True)))
+        if findings:
+            print(json.dumps({"id": case.id, "findings": findings_of(case)}))
+        else:
+            print(json.dumps(case.model_dump(mode="json", exclude_none=True)))
     for doubt in check.doubts:
         say(doubt.message, "yellow")

@@ -88,7 +88,7 @@ def _check_older(folder: RunFolder, info: RunInfo, earlier: RunInfo, spec: Spec)
     warnings.warn(
         f"{folder.path} was finished by an earlier release, with its prompts, weights and profiles, and its "
         "results stay as they are. Name another folder to run the cases with today's, or if you have changed "
-        "your own profiles or experts since.",
+        "your own profiles, experts or routing file since.",
         stacklevel=6,
     )
 

@@ -17,6 +17,7 @@ EXPERT_MODEL = "model of"
 """Begins the name of each version that is of one expert's own model."""
 SHIPPED = "shipped"
 """Names the version of the prompts and weights that a consultation was saved under."""
+ROUTING_FILE = "routing file"
 OWN = "own"
 """Begins the name of each version that is of something plugged in."""
 
@@ -95,4 +96,7 @@ def as_released_with(info: RunInfo, earlier: RunInfo) -> RunInfo:
     """With an earlier release's versions of whatever has changed since for every user."""
     ours = {name: version for name, version in info.versions.items() if not _is_of_the_release(name)}
     theirs = {name: version for name, version in earlier.versions.items() if _is_of_the_release(name)}
+    # A routing file is digested together with the shipped weights that it leaves out.
+    if ROUTING_FILE in ours and ROUTING_FILE in earlier.versions:
+        theirs[ROUTING_FILE] = earlier.versions[ROUTING_FILE]
     return info.model_copy(update={"versions": ours | theirs})

@@ -15,7 +15,7 @@ from expert_router.routing.conversations import PicksReply
 from expert_router.routing.first_pick import first_pick_version
 from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.fingerprint import fingerprint
-from expert_router.runs.info import EXPERT_MODEL, OWN, SHIPPED
+from expert_router.runs.info import EXPERT_MODEL, OWN, ROUTING_FILE, SHIPPED
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.tuning import Tuning
 from expert_router.tasks.table import TASKS
@@ -53,7 +53,7 @@ def tuning_versions(tuning: Tuning) -> dict[str, str]:
     """By what the files change. Where they lie, and whatever in them is as shipped, does not count."""
     found = {"prompts folder": _digest(tuning.prompts)} if tuning.prompts else {}
     if (routing := tuning.routing.weights()) != weights.shipped_weights():
-        found["routing file"] = _digest(routing)
+        found[ROUTING_FILE] = _digest(routing)
     return found
 
 

@@ -24,9 +24,13 @@ def _spells_initials(name: str, term: Term) -> bool:
     """Mondo writes some abbreviations in lower case, where they pass for everyday words."""
     if not (name.isalpha() and len(name) <= 6):
         return False
-    in_order = re.compile(".*".join(name.lower()))
     initials = ("".join(re.findall(r"\b\w", other.lower())) for other in [term.name, *term.synonyms])
-    return name.upper() in term.synonyms or any(map(in_order.match, initials))
+    return name.upper() in term.synonyms or any(_is_drawn_from(name.lower(), letters) for letters in initials)
+
+
+def _is_drawn_from(name: str, letters: str) -> bool:
+    rest = iter(letters)
+    return letters.startswith(name[0]) and all(letter in rest for letter in name)
 
 
 class Names:
