@@ -18,6 +18,7 @@ FILES = {
     "cycle.yaml": ("a: &a [*a]", "inside its own value"),
     "deep.yaml": ("- " * 100_000, "limit of 50 levels"),
     "code.yaml": ("a: !!python/name:os.getcwd", "not valid YAML"),
+    "tagged.yaml": ("a: !!int ", "not valid YAML"),
     "deep.json": ('{"a":' * 60 + "1" + "}" * 60, "limit of 50 levels"),
     "cell.csv": ("prediction,reference,text\na,b," + "x" * 1_000_001, "limit of 1,000,000 characters"),
     "reference.csv": ("prediction,text,reference\na,b," + "x" * 50_001, "limit of 50,000"),

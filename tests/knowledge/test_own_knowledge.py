@@ -82,6 +82,7 @@ def test_own_descriptions_add_diseases_and_extend_known_ones(folder):
         ("diseases.yaml", "name: X", "should be a list"),
         ("mondo.obo", "<html>", "OBO format"),
         ("phenotype.hpoa", "a\tb\n", "header lacks"),
+        pytest.param("phenotype.hpoa", "x" * 200_000, "header lacks", id="one long line"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(folder, name, content, message):

@@ -17,6 +17,7 @@ from expert_router import (
     Scorer,
     compare,
     export_trajectories,
+    load_cases,
     load_run,
     write_report,
 )
@@ -38,7 +39,8 @@ def holds(opened, saved):
 
 
 @pytest.mark.parametrize(
-    ("version", "succeeded"), [(1, [True, False]), (2, [True, True]), (3, [True, True]), (4, [True, False])]
+    ("version", "succeeded"),
+    [(1, [True, False]), (2, [True, True]), (3, [True, True]), (4, [True, False]), (5, [True, True])],
 )
 def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
     run = load_run(shutil.copytree(Path(__file__).with_name(f"format-{version}") / "run", tmp_path / "run"))
@@ -141,7 +143,7 @@ def released(tmp_path, server):
     return folder
 
 
-def test_a_run_of_format_3_goes_on(tmp_path, examples, panel, server):
+def test_a_finished_run_of_format_3_still_returns(tmp_path, examples, panel, server):
     folder = Path(shutil.copytree(Path(__file__).with_name("format-3") / "run", tmp_path / "run"))
     info = json.loads((folder / "run.json").read_bytes())
     info["settings"]["api_base"] = server.url
@@ -149,11 +151,32 @@ def test_a_run_of_format_3_goes_on(tmp_path, examples, panel, server):
     old = load_run(folder)
     results, calls = old.results, list(old.ledger())
     settings = {name: info["settings"][name] for name in ("strategy", "top_k", "params")}
-    run = panel(**settings, limits={"max_calls": len(calls) + 20}).run(examples[:3], folder, progress=False)
+    with pytest.warns(UserWarning, match="finished by an earlier release"):
+        run = panel(**settings).run(examples[:2], folder, progress=False)
 
-    assert (run.info.format_version, run.results[:2], run.summary.cases) == (4, results, 3)
-    assert list(run.ledger())[: len(calls)] == calls
-    assert run.summary.paid.calls == len(calls) + len(server.requests)
+    assert (run.info.format_version, run.results, list(run.ledger())) == (3, results, calls)
+    assert server.requests == []
+
+
+def test_a_finished_run_of_a_phenopacket_with_a_routing_file_still_returns(tmp_path):
+    """Since format 4 the packet's evidence has gained terms, and the weights under the file have changed."""
+    stored = Path(shutil.copytree(Path(__file__).with_name("format-4") / "routed", tmp_path / "stored"))
+    cases = load_cases(stored / "packet.json")
+    with pytest.warns(UserWarning, match="finished by an earlier release"):
+        run = ExpertRouter(routing=stored / "routing.json").run(cases, stored / "run")
+
+    assert (run.info.format_version, run.results[0].status) == (4, "ok")
+    with pytest.raises(InputError, match="routing file was"):
+        ExpertRouter().run(cases, stored / "run")
+
+
+def test_a_run_of_format_5_keeps_its_metadata_and_terms(tmp_path):
+    [first, _] = load_run(
+        shutil.copytree(Path(__file__).with_name("format-5") / "run", tmp_path / "run")
+    ).results
+
+    assert first.metadata == {"Ward": "North"}
+    assert first.stages[0].evidence[-1].terms[0].id == "HP:0001279"
 
 
 def records(folder):
@@ -187,6 +210,6 @@ def test_a_run_of_an_earlier_method_is_compared_with_a_new_one(released, example
     new = panel(top_k=1).run(examples[:2], tmp_path / "new", progress=False)
     comparison = compare(released, new)
 
-    assert new.info.format_version == 4
+    assert new.info.format_version == 5
     assert comparison.arms[0].settings == {}
     assert {"weights", "profiles", "prompts"} <= comparison.arms[0].versions.keys()

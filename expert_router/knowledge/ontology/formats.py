@@ -1,6 +1,5 @@
 """Readers for the files in which HPO and Mondo are published."""
 
-import csv
 import io
 import json
 import re
@@ -163,14 +162,14 @@ def read_mondo(path: Path) -> Release:
 
 def read_rows(path: Path, *columns: str, optional: str | None = None) -> Iterator[tuple[str, ...]]:
     """The named columns of one of HPO's tab-separated files, and then the optional one or a blank."""
-    with io.StringIO(read_text(path), newline="") as file:
-        rows = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        header = next((row for row in rows if row and not row[0].startswith("#")), [])
-        if missing := [column for column in columns if column not in header]:
-            raise InputError(f"{path}: the header lacks {', '.join(missing)}.")
-        places = [header.index(column) for column in columns]
-        for row in filter(None, rows):
-            if len(row) <= max(places):
-                raise InputError(f"{path}, line {rows.line_num}: {len(row)} of {len(header)} columns.")
-            values = tuple(row[place] for place in places)
-            yield (*values, dict(zip(header, row, strict=False)).get(optional, "")) if optional else values
+    lines = enumerate(io.StringIO(read_text(path), newline=None), 1)
+    rows = ((number, line.rstrip("\n").split("\t")) for number, line in lines if line != "\n")
+    header = next((row for _, row in rows if not row[0].startswith("#")), [])
+    if missing := [column for column in columns if column not in header]:
+        raise InputError(f"{path}: the header lacks {', '.join(missing)}.")
+    places = [header.index(column) for column in columns]
+    for number, row in rows:
+        if len(row) <= max(places):
+            raise InputError(f"{path}, line {number}: {len(row)} of {len(header)} columns.")
+        values = tuple(row[place] for place in places)
+        yield (*values, dict(zip(header, row, strict=False)).get(optional, "")) if optional else values
