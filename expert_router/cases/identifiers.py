@@ -13,7 +13,7 @@ _DATE = (
 )
 _NUMBER_WORD = r"(?:number|num|no|nr|id|#)"
 _RECORD = (
-    rf"mrn|ssn|urn|(?:nhs|chi|medical record)(?: ?{_NUMBER_WORD})?"
+    rf"mrn|mr ?#|ssn|urn|(?:nhs|chi|medical record)(?: ?{_NUMBER_WORD})?"
     rf"|(?:hospital|hosp|record|patient|pt|unit|chart|account|insurance|social security)\.? ?{_NUMBER_WORD}"
 )
 _TELEPHONES = (

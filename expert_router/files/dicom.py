@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _PIXEL_DATA = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 # Older archives leave out the preamble, and start with an element of group 2 or 8.
 _BARE_STARTS = (b"\x02\x00", b"\x08\x00", b"\x00\x08")
+_MOST_STRETCH, _STRETCHED_SIDE = 50, 2048
 
 
 def is_dicom(file: BinaryIO) -> bool:
@@ -25,7 +26,6 @@ def is_dicom(file: BinaryIO) -> bool:
 def dicom_pixels(file: BinaryIO) -> tuple[NDArray[np.uint8], str]:
     """One frame, and a remark if there are more. An error's message continues 'The image X'."""
     import pydicom
-    from pydicom.pixels.processing import apply_color_lut
 
     data = pydicom.dcmread(file, force=True)
     if not any(name in data for name in _PIXEL_DATA):
@@ -39,15 +39,34 @@ def dicom_pixels(file: BinaryIO) -> tuple[NDArray[np.uint8], str]:
     frames = int(data.get("NumberOfFrames") or 1)
     middle = frames // 2
     remark = f"has {frames:,} frames, and only frame {middle + 1:,} is sent" if frames > 1 else ""
-    pixels = _frame(data, middle)
+    return _with_square_pixels(_as_shown(data, middle), data, middle), remark
+
+
+def _with_square_pixels(pixels: NDArray[np.uint8], data: "Dataset", frame: int) -> NDArray[np.uint8]:
+    """A reformatted scan's pixels may be taller than they are wide."""
+    from PIL import Image
+
+    spacing = _of_frame(data, frame, "PixelMeasuresSequence").get("PixelSpacing")
+    sides = np.ravel(spacing or data.get("ImagerPixelSpacing") or data.get("PixelAspectRatio") or [])
+    if len(sides) != 2 or not 0 < float(sides.max()) <= _MOST_STRETCH * float(sides.min()):
+        return pixels
+    size = np.array(pixels.shape[:2]) * sides.astype(float) / float(sides.min())
+    height, width = np.ceil(size * min(1, max(*pixels.shape[:2], _STRETCHED_SIDE) / size.max()) - 0.5).clip(1)
+    return np.asarray(Image.fromarray(pixels).resize((int(width), int(height))))
+
+
+def _as_shown(data: "Dataset", frame: int) -> NDArray[np.uint8]:
+    from pydicom.pixels.processing import apply_color_lut
+
+    pixels = _frame(data, frame)
     if data.PhotometricInterpretation == "PALETTE COLOR":
         colours = apply_color_lut(pixels, data)[..., :3]
-        return as_eight_bits(colours, (0, 255 if colours.max() <= 255 else 65535)), remark
+        return as_eight_bits(colours, (0, 255 if colours.max() <= 255 else 65535))
     if pixels.ndim == 3:
-        return as_eight_bits(pixels, (0, 2**data.BitsStored - 1)), remark
-    grey = _windowed(pixels, data, middle)
+        return as_eight_bits(pixels, (0, 2**data.BitsStored - 1))
+    grey = _windowed(pixels, data, frame)
     is_inverted = data.PhotometricInterpretation == "MONOCHROME1"
-    return (255 - grey if is_inverted else grey), remark
+    return 255 - grey if is_inverted else grey
 
 
 def _frame(data: "Dataset", index: int) -> NDArray[Any]:

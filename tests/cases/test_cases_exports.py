@@ -333,3 +333,40 @@ def test_an_image_that_cannot_be_sent_is_doubted(checked, tmp_path):
 def test_a_board_report_is_doubted_for_its_identifiers(ending):
     words = said(check_cases(INPUTS / f"board.{ending}"), "identifiers")
     assert "a date of birth, a record number, a telephone number" in words
+
+
+def test_a_score_of_0_or_1_stays_a_number(checked):
+    assert texts(checked("id,history,ECOG\n1,Lump.,0\n2,Cough.,1")) == ["Lump.", "ECOG: 0"]
+
+
+def test_a_report_in_a_cell_loses_its_impression(checked):
+    check = checked('id,history,radiology_report\n1,Cough.,"FINDINGS: A mass.\nIMPRESSION: Lung cancer."')
+
+    assert (texts(check), check.cases[0].reference) == (["Cough.", "Findings: A mass."], "Lung cancer")
+
+
+def test_the_headings_of_a_records_system(checked):
+    check = checked("AGE_YRS,HPI_TEXT,BP_SYSTOLIC,HER2,labs_complete,PRIMARY_DX_NAME\n67,Pain.,90,3+,2,Gout")
+
+    assert texts(check) == ["Age: 67", "Pain.", "BP SYSTOLIC: 90", "HER2: positive, 3+"]
+    assert check.cases[0].reference == "Gout"
+
+
+def test_a_header_of_two_rows_is_refused(checked):
+    with pytest.raises(InputError, match="line 2 seems to be the second row of a header"):
+        checked(",Demographics,,Admission bloods,Outcome\nID,Age,Sex,Hb,Diagnosis\n1,50,M,120,Gout")
+
+
+def test_a_row_of_means_is_no_case(checked):
+    with pytest.warns(UserWarning, match="sums up the others"):
+        assert len(checked("id,age,history\n1,54,Fever.\nMean (SD),57 (4.2),").cases) == 1
+
+
+def test_images_are_found_under_other_headings_and_by_windows_paths(checked, tmp_path):
+    (tmp_path / "scans").mkdir()
+    for name in ("IM1", "a.png", "scans/b.png"):
+        (tmp_path / name).touch()
+    check = checked('id,history,MRI,Image 2\n1,Cough.,"IM1, a.png",scans\\b.png')
+
+    assert (texts(check), sorted(images(check))) == (["Cough."], ["IM1", "a.png", "b.png"])
+    assert not said(check, "missing_image")

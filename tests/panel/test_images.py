@@ -79,6 +79,11 @@ def test_a_dicom_file_is_shown_as_a_viewer_shows_it(sent, dicom, header, expecte
     assert np.asarray(sent(dicom(**header))).tolist() == [expected]
 
 
+@pytest.mark.parametrize(("spacing", "size"), [([2, 0.5], (6, 16)), ([1, 2], (12, 4)), ([0, 1], (6, 4))])
+def test_pixels_are_made_square(sent, dicom, spacing, size):
+    assert sent(dicom(np.eye(4, 6, dtype=np.uint8), PixelSpacing=spacing)).size == size
+
+
 def test_of_many_frames_the_middle_one_is_sent_with_a_warning(sent, dicom):
     frames = np.arange(5, dtype=np.uint8).reshape(5, 1, 1) * np.ones((1, 2, 2), dtype=np.uint8)
     with pytest.warns(UserWarning, match="5 frames, and only frame 3"):

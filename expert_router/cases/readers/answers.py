@@ -16,6 +16,10 @@ REFERENCE_NAMES = (
     "postoperative diagnosis|postoperative diagnoses|postop diagnosis|postop dx|postprocedure diagnosis"
     "|postprocedure diagnoses|mdt diagnosis|consensus diagnosis|integrated diagnosis|agreed diagnosis"
     "|final pathologic diagnosis|final pathological diagnosis",
+    "diagnosis at discharge|diagnosis on discharge|dx final|diagnosis final",
+    "primary dx name|primary diagnosis name|diagnosis name|dx name|diagnosis problem",
+    "primary dx|principal dx",
+    "diagnosis 1|dx 1",
     "answer|disease|disease name|expected|solution",
     "label|target",
 )
@@ -29,7 +33,7 @@ _FILLER = re.compile(
     r"\b(?:final|clinical|overall|my|our|the|of|from|by|and|agreed|initial|diagnostic|ed|team|meeting|key)\b"
 )
 _JUDGEMENT = r"impressions?|assessments?|conclusions?|opinion|imp|formulation|consensus"
-_ADVICE = r"recommendations?|plans?|management|treatment|advice|actions?|discussion|summary"
+_ADVICE = r"recommendations?|recs|plans?|management|treatment|advice|actions?|discussion|summary"
 # Where a source has no heading of a diagnosis, one of these most likely names it. From the surest.
 # The board's name stands as "board", wherever it is in the heading.
 _CONCLUSIONS = tuple(
@@ -64,12 +68,13 @@ _TELLING_WORD = re.compile(
 _TELLING_NAMES = (
     "title|case title|a/p|imp|condition|disorder|syndrome|class|options|treatment|management|therapy"
     "|recommendations|disposition|final name|references|diagnostic|recs|recommended|advice|actions"
-    "|rx|prognosis|medical decision making|mdm|ed course"
+    "|rx|prognosis|medical decision making|mdm|ed course|dc summary|issues|active issues|active problems"
+    "|information for gp|gp actions|actions for gp"
 )
 _TELLING_KEYS = {*_RANKS, *map(heading_key, _TELLING_NAMES.split("|"))}
 _HARMLESS = re.compile(
     r"differential (?:\w+ ){0,3}count|"
-    r"^date (?:of )?(?:mdt )?(?:discussion|decision|assessment)$|"
+    r"^age at diagnosis$|^date (?:of )?(?:mdt )?(?:discussion|decision|assessment)$|"
     r"(?:physical|general|neuro(?:logic(?:al)?)?|pain|skin|wound|airway|gait|neurovascular|nutritional"
     r"|cognitive|functional) assessment|^(?:reason|questions?) for (?:\w+ ){0,2}(?:discussion|opinion"
     r"|assessment)$"

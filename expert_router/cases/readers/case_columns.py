@@ -1,6 +1,7 @@
 """Which column of a table of cases is which."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from expert_router.cases.readers.answers import (
@@ -11,6 +12,14 @@ from expert_router.cases.readers.answers import (
 )
 from expert_router.cases.readers.cells import filled_cells
 from expert_router.cases.readers.export_headings import export_section
+from expert_router.cases.readers.finding_columns import (
+    BESIDE_A_VALUE,
+    NAMES,
+    UNITS,
+    VALUES,
+    first_of,
+    in_laboratory_terms,
+)
 from expert_router.cases.readers.layouts import Layout
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.other_columns import flags_to_read
@@ -34,7 +43,7 @@ _USUAL: dict[str, Sequence[str]] = {
     "flags": ("flags",),
     "source": ("source",),
     "stage": ("stage", "stage name", "stage number|stage no|stage id|step|phase|round|timepoint|visit|day"),
-    "modality": ("modality", "evidence type", "type|kind|category|section"),
+    "modality": ("modality", "evidence type", "type|kind|category|section", "note type|document type"),
     "text": (
         "text",
         "evidence|evidence text|content",
@@ -48,16 +57,11 @@ _RANKS = {
     key: {heading_key(name): rank for rank, names in enumerate(groups) for name in names.split("|")}
     for key, groups in _USUAL.items()
 }
-_NAMES = (
-    "test|testname|labtest|analyte|parameter|measurement|finding|observation|symptom|sign|feature"
-    "|item|variable|component|lab|exam|text|evidence"
-)
-_VALUES = "value|result|resultvalue|testresult|present|presence|observed|status"
-_UNITS = "unit|units|uom|valueuom"
 _TIMES = (
     "datetime|dateandtime|timestamp|charttime|collected|collectiondate|sampledate|resultdate|visitdate"
-    "|date|time"
+    "|collecteddate|notedate|chartdate|servicedate|date|time"
 )
+_CLOCK = re.compile(r"(?:^|[ T])\d\d?:\d\d.*")
 _LONE_HEADINGS = {"text", "vignette", "history", "presentation", "note", "evidence", "question"}
 _PLAIN_TEXT = Section("", "text")
 
@@ -122,7 +126,7 @@ class CaseColumns:
 
     fields: Mapping[str, str]
     """The heading for each of the `COLUMN_KEYS` that the table has, for a text's `value` and `unit`,
-    and for a date's `time`."""
+    for what stands `BESIDE_A_VALUE`, and for a date's `time`."""
     evidence: Mapping[str, Section]
     """The columns of evidence, in order of arrival."""
     row_is_evidence: bool
@@ -189,6 +193,8 @@ def _columns(
             if key not in fields and (heading := usual_heading(key, free(), table.source)):
                 fields[key] = heading
 
+    if not options.stages:
+        fields = in_laboratory_terms(table, free()) | fields
     find("id", "reference", "split", "flags", "source")
     if "id" in known_fields and not _repeats(table, known_fields["id"]):
         fields.setdefault("id", known_fields["id"])
@@ -209,18 +215,22 @@ def _columns(
     usual = {name: section for name in free() if (section := section_of(name))} | dict(known_evidence)
     usual |= {spelt[name]: added_section(stage, spelt[name]) for name, stage in options.added.items()}
     sections = _sorted(usual)
-    if parts := _parts_of_a_finding(table, fields, free(), sections):
+    added = {spelt[name] for name in options.added}
+    if parts := _parts_of_a_finding(table, fields, free(), sections, added):
         fields |= parts
-    if parts or _has_row_for_each_piece(table, fields, free(), sections):
+    is_of_visits = "stage" in fields and "id" in fields and bool(_findings(with_tests(sections)))
+    if parts or is_of_visits or _has_row_for_each_piece(table, fields, free(), sections):
         find("text", "stage", "modality")
-        if not fields.keys() & {"stage", "modality"} and (when := _time_column(table, free())):
+        when = None if "stage" in fields else time_column(table, free())
+        if when and ("modality" not in fields or _spans_days(table, fields["id"], when)):
             fields["stage"] = when
-        times = [name for name in free() if heading_key(name) == "time"]
-        if times and "date" in heading_key(fields.get("stage", "")):
-            fields["time"] = times[0]
+        dated = heading_key(fields.get("stage", ""))
+        if "date" in dated and (time := first_of(f"time|{dated.replace('date', 'time')}", free())):
+            fields["time"] = time
         others = {name: section for name, section in sections.items() if name not in fields.values()}
         return CaseColumns(fields, with_tests(others), row_is_evidence=True)
 
+    fields.pop("range", None)
     if not _findings(sections) or any(_RANKS["text"].get(heading_key(name), 9) < 2 for name in free()):
         find("text")
     if images := fields.pop("image", None):
@@ -242,11 +252,16 @@ def _sorted(sections: Mapping[str, Section]) -> dict[str, Section]:
     return dict(sorted(sections.items(), key=lambda item: (item[1].order, heading_key(item[0]))))
 
 
-def _time_column(table: Table, free: Sequence[str]) -> str | None:
+def time_column(table: Table, free: Sequence[str]) -> str | None:
     """One that dates every row, and so can stand for its stage."""
     spellings = {heading_key(name): name for name in free}
     named = (spellings[key] for key in _TIMES.split("|") if key in spellings)
     return next((name for name in named if len(filled_cells(table.rows, name)) == len(table.rows)), None)
+
+
+def _spans_days(table: Table, id_heading: str, when: str) -> bool:
+    days = {(row.text(id_heading), _CLOCK.sub("", row.text(when))) for row in table.rows}
+    return len(days) > len({case_id for case_id, _ in days})
 
 
 def _named_section(stage: str, heading: str, *, is_alone: bool) -> Section:
@@ -263,24 +278,25 @@ def _repeats(table: Table, heading: str) -> bool:
 
 
 def _parts_of_a_finding(
-    table: Table, fields: Mapping[str, str], free: Sequence[str], sections: Mapping[str, Section]
+    table: Table,
+    fields: Mapping[str, str],
+    free: Sequence[str],
+    sections: Mapping[str, Section],
+    added: Collection[str],
 ) -> dict[str, str]:
     """The columns of a finding's name, value and unit, where a row holds one finding."""
-    spellings = {heading_key(name): name for name in (*free, fields.get("text", "")) if name}
-
-    def first(keys: str) -> str | None:
-        return next((spellings[key] for key in keys.split("|") if key in spellings), None)
-
-    value, unit = first(_VALUES), first(_UNITS)
-    name = fields["text"] if fields.get("text", value) != value else first(_NAMES)
+    headings = [name for name in (*free, fields.get("text")) if name]
+    value, unit = first_of(VALUES, headings), first_of(UNITS, headings)
+    name = fields["text"] if fields.get("text", value) != value else first_of(NAMES, headings)
     if "id" not in fields or not value or not (name or unit):
         return {}
     ids_repeat = _repeats(table, fields["id"])
     is_staged = any(heading_key(name) in _RANKS[key] for name in free for key in ("stage", "modality"))
-    is_alone = set(_findings(sections)) <= {name, value}
+    is_alone = set(_findings(sections)) <= {name, value, *(added if ids_repeat else ())}
     if not (is_alone or (ids_repeat and is_staged) or fields.keys() & {"stage", "modality"}):
         return {}
-    parts = {"text": name or value, "value": name and value, "unit": unit}
+    beside = {key: first_of(keys, free) for key, keys in BESIDE_A_VALUE.items() if key not in fields}
+    parts = {"text": name or value, "value": name and value, "unit": unit, **beside}
     return {key: heading for key, heading in parts.items() if heading}
 
 
@@ -303,7 +319,7 @@ def _has_row_for_each_piece(
     ids_repeat = _repeats(table, fields["id"])
     only_text = set(_findings(sections)) <= fitting("text")
     if not fitting("stage", "modality"):
-        return ids_repeat and only_text and bool(_time_column(table, free))
+        return ids_repeat and only_text and bool(time_column(table, free))
     # Beside columns of history and tests, a 'stage' is more likely a tumour's.
     return ids_repeat or (only_text and any(heading_key(name) in ("stage", "modality") for name in free))
 

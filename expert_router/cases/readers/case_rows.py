@@ -22,7 +22,7 @@ from expert_router.files.tables import Row
 _CASE_FIELDS = ("reference", "split", "flags", "source")
 _NOTE = re.compile(
     r"(?:(?:clinic|clinical|full|admission|progress|case) )?"
-    r"(?:text|notes?|narrative|transcription|letter)(?: text)?"
+    r"(?:text|notes?|narrative|transcription|letter)(?: text)?|(?:\w+ ){0,3}report(?: text)?"
 )
 _LABEL = re.compile(r":|^#", re.MULTILINE)
 _OF_DATES = re.compile(r"date(?:time)?\b|\bdate|\bdob\b|timestamp")

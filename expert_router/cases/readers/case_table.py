@@ -6,7 +6,13 @@ from typing import Any
 
 from expert_router.cases.identifiers import is_record_number_heading
 from expert_router.cases.readers.answers import looks_like_answer
-from expert_router.cases.readers.case_columns import CaseColumns, case_columns, case_header
+from expert_router.cases.readers.case_columns import (
+    CaseColumns,
+    case_columns,
+    case_header,
+    is_usual,
+    time_column,
+)
 from expert_router.cases.readers.case_rows import RowReader
 from expert_router.cases.readers.cells import filled_cells
 from expert_router.cases.readers.evidence_rows import case_of_rows
@@ -24,6 +30,7 @@ _ADVICE = (
     'Add one to the evidence with --stage "tests+=HEADING", '
     "or name an id or a reference with --column KEY=HEADING."
 )
+_ONE_ROW = "If the header takes two rows, make it one, with a heading for each column."
 _ALL_OTHERS = " Without the +, --stage drops every column that it does not name."
 
 
@@ -38,9 +45,13 @@ def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> L
     """The cases of a table that was read with `case_header`."""
     layout = layout_of(table.headings)
     columns = case_columns(table, options, layout)
+    if table.unnamed and "id" not in columns.fields and _is_second_header(table.rows[0]):
+        raise InputError(f"{table.rows[0].where} seems to be the second row of a header. {_ONE_ROW}")
     each = "piece of evidence" if columns.row_is_evidence else "case"
     loaded = LoadedCases(f"a table with a row for each {each}" + (f", as in {layout.name}" if layout else ""))
     loaded.used = _uses(columns)
+    if when := time_column(table, table.headings):
+        loaded.for_repeated_ids = f' If a row is one visit of a case, add --column "stage={when}".'
     if is_record_number_heading(ids := columns.fields.get("id", "")):
         sentence = f"the ids, in {ids!r}, are record numbers. No model sees them, but results keep them."
         loaded.cautions.append(("identifiers", sentence))
@@ -59,6 +70,11 @@ def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> L
         groups = {heading: cells[0] for heading in metadata if (cells := filled_cells(rows, heading))}
         loaded.add({"id": name, "metadata": groups, **case}, rows[0].where, folder)
     return loaded
+
+
+def _is_second_header(row: Row) -> bool:
+    cells = {cell for cell in row.cells.values() if isinstance(cell, str) and len(cell) > 2}
+    return sum(map(is_usual, cells)) >= max(2, len(cells) / 2)
 
 
 def _case_of_row(case_id: str, row: Row, reader: RowReader) -> dict[str, Any]:
@@ -135,7 +151,7 @@ def _id(row: Row, table: Table, columns: CaseColumns) -> str:
     if name:
         return name
     cause = (
-        "If the header takes two rows, make it one, with a heading for each column."
+        _ONE_ROW
         if row is table.rows[0]
         else "If its cell is merged with the one above, unmerge them and write the id in every row."
     )

@@ -14,6 +14,10 @@ _BETWEEN = re.compile(rf"[;|\n]|(\.(?:{_PICTURES})['\"]?)[, ]", re.IGNORECASE)
 _WORDS_IN_A_NAME = 4
 
 
+def names_a_picture(text: str) -> bool:
+    return bool(_PICTURE_END.search(text))
+
+
 def images_in(text: str, modality: str, folder: Path | None, *, is_for_images: bool) -> list[str]:
     """The paths and links of a cell that holds nothing else."""
     if text[:11].lower() == "data:image/":
@@ -41,7 +45,12 @@ def images_in(text: str, modality: str, folder: Path | None, *, is_for_images: b
 
     if len(parts) > 1 and "\n" not in text and _PICTURE_END.search(text) and exists(text):
         return [text]
-    if parts and all(map(is_image, parts)):
+    parts = [
+        name
+        for part in parts
+        for name in (part.split(", ") if all(map(exists, part.split(", "))) else [part])
+    ]
+    if any(map(is_image, parts)) and all(is_image(name) or exists(name) for name in parts):
         return parts
     # A link may hold a semicolon, and a file's name a comma.
     return [text] if len(text.split()) == 1 and is_image(text) else []

@@ -14,6 +14,7 @@ from expert_router.cases.readers.answers import (
 from expert_router.cases.readers.case_rows import RowReader, is_of_dates
 from expert_router.cases.readers.cell_images import images_in
 from expert_router.cases.readers.cells import SODIUM, text_of
+from expert_router.cases.readers.finding_columns import BESIDE_A_VALUE
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section
 from expert_router.cases.readers.stage_order import NUMBER, in_order, serial_as_date
 from expert_router.core.case import QUESTION
@@ -39,7 +40,7 @@ def case_of_rows(case_id: str, rows: Sequence[Row], reader: RowReader) -> dict[s
         if telling := next(filter(looks_like_answer, (modality, stage, finding if value else "")), None):
             if (rank := reference_heading_rank(telling)) is not None and "reference" not in fields:
                 loaded.used[f"rows of {telling}"] = "reference"
-                answers.setdefault(rank, []).append(value or row.text(fields["text"]))
+                answers.setdefault(rank, []).append(value or row.text(fields.get("text")))
                 continue
             loaded.withhold(f"rows of {telling}")
             if (rank := conclusion_heading_rank(telling)) is not None and (value or finding):
@@ -70,7 +71,9 @@ def _stages(case_id: str, named: dict[str, list[Row]], unit: str, reader: RowRea
             "are, so its place is unknown. Number all of the stages, or none."
         )
     if (order := in_order(list(named))) is None:
-        finding = "the stages keep the order of their rows, as their dates are unclear (write 2024-01-28)"
+        finding = (
+            "the stages keep the order of their rows, as their days or dates are unclear (write 2024-01-28)"
+        )
         reader.loaded.doubt("unsure_order", finding, case_id)
     said: set[tuple[str, str]] = set()
     return [
@@ -94,8 +97,10 @@ def _stage_of(row: Row, reader: RowReader) -> str:
 def _finding(row: Row, reader: RowReader) -> str:
     """Beside a value, 'NA' in any letter case is a test."""
     fields = reader.columns.fields
-    is_sodium = row.text(fields["text"]).casefold() == SODIUM.casefold() and text_of(row, fields.get("value"))
-    return SODIUM if is_sodium else text_of(row, fields["text"])
+    is_sodium = row.text(fields.get("text")).casefold() == SODIUM.casefold() and text_of(
+        row, fields.get("value")
+    )
+    return SODIUM if is_sodium else text_of(row, fields.get("text"))
 
 
 def _pieces(row: Row, reader: RowReader, said: set[tuple[str, str]]) -> list[dict[str, Any]]:
@@ -106,7 +111,7 @@ def _pieces(row: Row, reader: RowReader, said: set[tuple[str, str]]) -> list[dic
             said.add((heading, row.text(heading)))
             pieces += reader.evidence(row, heading, section)
     modality, named = (text_of(row, fields.get(key)) for key in ("modality", "image"))
-    if "value" in fields or "unit" in fields:
+    if "value" in fields or "unit" in fields or "text" not in fields:
         own = [{"modality": modality, "text": _with_value(_finding(row, reader), row, reader)}]
     else:
         own = reader.evidence(row, fields["text"], Section("", modality))
@@ -125,7 +130,14 @@ def _with_value(finding: str, row: Row, reader: RowReader) -> str:
     if is_of_dates(finding):
         value = serial_as_date(value, is_a_date=True)
     text = f"{finding.rstrip(':')}: {value}" if finding and value else finding or value
-    return text if not text or (unit == "%" and text.endswith("%")) else f"{text} {unit}".strip()
+    if text and not (unit == "%" and text.endswith("%")):
+        text = f"{text} {unit}".strip()
+    flag, usual, low, high = (text_of(row, reader.columns.fields.get(key)) for key in BESIDE_A_VALUE)
+    usual = usual or (f"{low}-{high}" if low and high else f">{low}" if low else high and f"<{high}")
+    remarks = "; ".join(
+        filter(None, [flag if any(map(str.isalpha, flag)) else "", usual and f"reference {usual}"])
+    )
+    return f"{text} ({remarks})" if value and remarks else text
 
 
 def _counted(stage: str) -> str:

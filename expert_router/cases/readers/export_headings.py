@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from expert_router.cases.readers.answers import looks_like_answer, words_of
+from expert_router.cases.readers.cell_images import names_a_picture
 from expert_router.cases.readers.sections import EXAMINATION, HISTORY, TESTS, Section, as_label, section_of
 
 _BLOOD_AND_URINE = (
@@ -18,7 +19,8 @@ _BLOOD_AND_URINE = (
 )
 _AT_THE_BEDSIDE = (
     "temp(?:erature)?|pulse(?: rate)?|hr|heart rate|rr|resp(?:iratory)? rate|[sd]?bp"
-    "|(?:systolic|diastolic)(?: bp| blood pressure)?|blood pressure|s[ap]o 2|(?:o 2|oxygen) sat(?:uration)?s?"
+    "|(?:systolic|diastolic)(?: bp| blood pressure)?|blood pressure|bp (?:systolic|diastolic)|resp"
+    "|s[ap]o 2|(?:o 2|oxygen) sat(?:uration)?s?"
     "|weight|height|bmi|gcs|ecog(?: ps)?|(?:ecog |who )?performance status"
 )
 _STUDIES = (
@@ -28,17 +30,21 @@ _STUDIES = (
 _MEASURED = (
     (_BLOOD_AND_URINE, "laboratory"),
     (_AT_THE_BEDSIDE, EXAMINATION),
+    ("(?:lv)?ef|ejection fraction", "imaging"),
+    ("er|pr|her 2|ki 67", "pathology"),
+    ("age(?: in)?(?: (?:months|weeks|days))?", "age"),
 )
 _REPORTED = (
     ("hpo(?: terms?| ids?| codes?)?|referral(?: letter| reason)?|clinic letter|indication", HISTORY),
     (_STUDIES, TESTS),
+    ("(?:blood |sputum |stool |wound )?cultures?|gram stain|organism", "laboratory"),
     ("pet(?: scan)?|mrcp|ctpa|mammogra(?:m|phy)|angiogra(?:m|phy)|bone scan|uss", "imaging"),
     ("cytology|fna|ihc|immunohistochemistry|microscopy|macroscopy|bone marrow", "pathology"),
     ("molecular(?: testing| profile)?|ngs|karyotype|cytogenetics", "genetics"),
 )
 _BESIDE_THE_NAME = re.compile(
-    r"\b(?:serum|plasma|urine|total|corrected|adjusted|fasting|free|count|level|value|results?|findings?"
-    r"|report|baseline|initial|admission|on|at|latest)\b"
+    r"\b(?:serum|plasma|urine|csf(?= )|total|corrected|adjusted|fasting|free|count|level|value|results?"
+    r"|findings?|report|baseline|initial|admission|on|at|latest)\b"
 )
 _CONCENTRATION = re.compile(r"/ ?(?:[dmuµμ]?l|mm ?[3³])\b", re.IGNORECASE)
 _UNIT_WORDS = re.compile(
@@ -46,6 +52,7 @@ _UNIT_WORDS = re.compile(
 )
 _NOT_A_RESULT = re.compile(r"\b(?:dos(?:e|age)|infusion|range|limit|normal|cut ?off|threshold|units?)\b")
 _RESULT = re.compile(r"\d|^[-+−–(]|^(?:pos|neg|high|low|normal|raised|elevated|trace|yes|no)", re.IGNORECASE)
+_OF_PICTURES = re.compile(r"\b(?:image|img|picture|photo|dicom|scan|slide|ct|mri|x ?ray)s?\b")
 _LONGEST_HEADING = 80
 
 
@@ -60,6 +67,8 @@ def export_section(heading: str, cells: Sequence[str]) -> Section | None:
     if _CONCENTRATION.search(heading) and not _NOT_A_RESULT.search(words_of(heading)):
         stages.append("laboratory")
     stages += [stage for names, stage in _REPORTED if cells and re.fullmatch(names, name)]
+    if cells and _OF_PICTURES.search(words) and all(map(names_a_picture, cells)):
+        stages.append("imaging")
     if not (usual := section_of(stages[0]) if stages else None):
         return None
     label = "" if name.startswith("hpo") else as_label(heading)

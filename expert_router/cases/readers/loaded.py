@@ -28,6 +28,8 @@ class LoadedCases:
     """Headings left out because their meaning is not known."""
     remedy: str = ""
     """How to have the ignored ones read."""
+    for_repeated_ids: str = ""
+    """How to have several rows read as one case."""
     unread: dict[str, set[str]] = field(default_factory=dict)
     """What was left out and no option brings in, by the reason."""
     remarks: list[tuple[str, str]] = field(default_factory=list)
@@ -68,7 +70,7 @@ class LoadedCases:
             earlier = f"on {place}" if file and where.startswith(f"{file}, ") else f"by {first[name]}"
             raise InputError(
                 f"{where}: id: {name!r} is already used {earlier}. "
-                f"Each case needs an id of its own; duplicate ids: {listed(repeats)}."
+                f"Each case needs an id of its own; duplicate ids: {listed(repeats)}.{self.for_repeated_ids}"
             )
 
     def doubts(self) -> list[tuple[str, str, tuple[str, ...]]]:

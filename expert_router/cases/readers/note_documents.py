@@ -15,8 +15,10 @@ from expert_router.cases.readers.note_headings import (
     marked_line,
     unmarked_line,
 )
+from expert_router.cases.readers.note_reference import PRINCIPAL
 from expert_router.cases.readers.note_results import is_results_header, result_lines
 from expert_router.cases.readers.note_sections import is_heading, known_section
+from expert_router.cases.readers.note_ticks import heads_ticks, is_ticked, ticked_answer
 from expert_router.files.documents.model import Block, Document, Grid, Paragraph, paragraphs_in
 
 _Cell = Sequence[Block]
@@ -87,11 +89,19 @@ def _is_label(cell: _Cell) -> bool:
 
 def _table_lines(grid: Grid) -> Iterator[Line]:
     header: list[str] = []
+    answers: list[str] = []
     rows = [row for row in grid.rows if any(row)]
-    for number, row in enumerate(rows):
-        texts = [_text(cell) for cell in row]
+    written = [[_text(cell) for cell in row] for row in rows]
+    if diagnoses := list(_coded_diagnoses(written)):
+        yield from diagnoses
+        return
+    for number, (row, texts) in enumerate(zip(rows, written, strict=True)):
         if len(row) == 1:
             yield from _lines(row[0])
+        elif number + 1 < len(rows) and heads_ticks(texts, written[number + 1]):
+            answers = texts
+        elif answers and is_ticked(answers, texts):
+            yield replace(unmarked_line(ticked_answer(answers, texts)), is_result=True)
         elif number + 1 < len(rows) and _is_header(row, texts, rows[number + 1], is_first=number == 0):
             header = [] if _FORM_HEADER.fullmatch(words_of(" ".join(texts))) else texts
             if is_results_header(header):
@@ -107,6 +117,19 @@ def _table_lines(grid: Grid) -> Iterator[Line]:
             yield from _under_headings(header, row) if has_sections else result_lines(header, texts)
         else:
             yield from _fields([cell for at, cell in enumerate(row) if cell or at == 1])
+
+
+def _coded_diagnoses(rows: Sequence[list[str]]) -> Iterator[Line]:
+    """A table of diagnoses in which a column marks the principal one."""
+    header = [words_of(name) for name in rows[0]] if rows else []
+    named = [at for at, name in enumerate(header) if name in ("description", "diagnosis", "diagnosis name")]
+    if not named or not any(map(looks_like_answer, header)) or len(set(map(len, rows))) > 1:
+        return
+    are_principal = [any(map(PRINCIPAL.fullmatch, row)) for row in rows[1:]]
+    if sum(are_principal) == 1 and not any(map(known_section, header)):
+        for row, is_principal in zip(rows[1:], are_principal, strict=True):
+            heading = "Primary diagnosis" if is_principal else "Other diagnosis"
+            yield Line(f"{heading}: {row[named[0]]}", heading, INLINE, row[named[0]], is_row=True)
 
 
 def _is_header(row: Sequence[_Cell], texts: list[str], below: Sequence[_Cell], is_first: bool) -> bool:

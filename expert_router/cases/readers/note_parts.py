@@ -35,6 +35,7 @@ _ORDER = re.compile(
 _WHITE_CELLS = re.compile(r"\b(?:neutrophils?|lymphocytes?|neut|segs|blasts)\b", re.IGNORECASE)
 _FIRST_FIELD = re.compile(r"(?:patient|name|surname|date|dob|mrn|nhs|hospital|consultant|chair)\b", re.I)
 _OPENING = sections.Section(sections.HISTORY, sections.HISTORY, order=(0, 0))
+_SUMMARY = ("summary", "in summary")
 _UNHEADED = "text before the first heading"
 
 
@@ -87,6 +88,10 @@ def parts_of(lines: Iterable[Line], options: ReadOptions, loaded: LoadedCases) -
             part, above = NotePart(_UNHEADED, 0, opening), []
         elif part is None and line.is_row and not parts[-1].section and parts[-1].level >= line.level:
             part = _after_withheld_row(line, enclosing)
+        elif part and _is_problem(part, parts[-1], enclosing):
+            part = None
+        elif part is None and line.heading.lower() in _SUMMARY and _is_after_findings(enclosing):
+            part = NotePart(line.heading, line.level, None, [line.rest], is_answer=True)
         elif part and has_sections and parts[-1].is_plan and _is_order(line, part, parts[-1]):
             part = NotePart(line.heading, line.level, None, [line.rest], is_answer=True, is_plan=True)
 
@@ -115,6 +120,18 @@ def _ends_answer(line: Line, parent: NotePart, has_sections: bool) -> bool:
         return False
     is_story = section.stage in (sections.HISTORY, sections.EXAMINATION) and section.label != "Medications"
     return (is_story and not has_sections) or (line.is_row and not parent.has_text and not parent.is_plan)
+
+
+def _is_problem(part: NotePart, current: NotePart, enclosing: Sequence[NotePart]) -> bool:
+    """In plain text, '# Sepsis' under an assessment is an item of its list, and no Markdown heading."""
+    is_plain = not any(0 < outer.level < PLAIN for outer in enclosing)
+    return is_plain and current.is_answer and part.level == 1 and not (part.section or part.is_answer)
+
+
+def _is_after_findings(enclosing: Sequence[NotePart]) -> bool:
+    """A summary that opens a note tells its story. After the examination, it sums the case up."""
+    section = enclosing[-1].section
+    return section is not None and section.stage in (sections.EXAMINATION, sections.TESTS)
 
 
 def _after_withheld_row(line: Line, enclosing: Sequence[NotePart]) -> NotePart:

@@ -19,7 +19,10 @@ from expert_router.cases.readers.sections import section_of
 from expert_router.files.tables import heading_key
 
 # A heading in capitals may lack its colon.
-_HEADING_END = re.compile(r"(?<!\d)[:：](?!//)|[:：](?=\s)|(?<=[A-Z]{4})(?=[,.]| 1\.| [-–—] | [A-Z][a-z])")
+_HEADING_END = re.compile(
+    r"(?<!\d)[:：](?!//)|[:：](?=\s)|(?<=[A-Z]{4})(?=[,.]| 1\.| [-–—] | [A-Z][a-z])"
+    r"|(?:(?<=Imp)|(?<=Impression)|(?<=Assessment)|(?<=Diagnosis)|(?<=Dx)|(?<=Plan)) [-–—](?= )"
+)
 _LAST_PHRASE = re.compile(r".*([.!?;:：,|\t]|\s\s)", re.DOTALL)
 _UNFINISHED = re.compile(r"\.[ ,]{1,3}([A-Z][A-Za-z /&]*)$")
 _WORD_START = re.compile(r"(?<=\s)[*_]{0,2}[A-Z]")

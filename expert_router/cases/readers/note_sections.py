@@ -25,7 +25,7 @@ _OF_NOTES = {
     "examination": "mental status|mental state|mse|primary survey|secondary survey",
     "laboratory": "tumour markers|tumor markers|biochemistry|chemistry|serology|cbc|fbc|blood gas",
     "tests": "findings|operative findings|intraoperative findings|endoscopy|bronchoscopy|colonoscopy"
-    "|gastroscopy|ebus|lung function|spirometry|pulmonary function|diagnostic data|data",
+    "|gastroscopy|ebus|lumbar puncture|lung function|spirometry|pulmonary function|diagnostic data|data",
     "imaging": "radiology review|imaging review|radiographs|pet|pet "
     "ct|mammogram|mammography|angiography|bone scan",
     "pathology": "pathology review|cytology|immunohistochemistry|ihc|microscopy|macroscopy|gross description"

@@ -38,7 +38,7 @@ _LEAD_IN = re.compile(
     r"|suspect)"
     r"(?: that| on)?(?: (?:a|the) diagnosis(?: of| is)?)?"
     r"|(?:[\w,'-]+ ){0,7}(?:consistent with|in keeping with|compatible with|suggestive of|diagnostic of"
-    r"|diagnosed with)"
+    r"|diagnosed with|found to have)"
     r"|(?:[\w.'-]+ ){0,6}(?:\d{1,3}[ -]?(?:(?:year|month|week|day|yr)s?[ -]old|y/?o|[mf])|man|woman|male"
     r"|female)"
     r"(?: [\w-]+){0,3},? (?:with|who has|presenting with)"
@@ -50,7 +50,9 @@ VERDICT = re.compile(
     r"(?:^|(?<=[.!?] ))(?:The (?:MDT|(?:tumou?r )?board|multidisciplinary team) (?:ha[sd] |have )?"
     r"(?:agree|conclude|recommend|decide|advise)|(?:The consensus|The final diagnosis|(?:My"
     r"|Our) (?:impression"
-    r"|opinion|assessment|recommendation)) (?:is|was)\b|In (?:my|our) opinion\b).*+(?:\n[a-z].*+)*+",
+    r"|opinion|assessment|recommendation)) (?:is|was)\b|In (?:my|our) opinion\b"
+    r"|I (?:think|believe|suspect) (?:that )?(?:s?he|this|the (?:patient|diagnosis|most likely))\b)"
+    r".*+(?:\n[a-z].*+)*+",
     re.MULTILINE,
 )
 """A conclusion that is given in a sentence, with the rest of its paragraph."""

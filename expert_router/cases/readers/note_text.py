@@ -8,14 +8,16 @@ from expert_router.cases.readers.answers import conclusion_heading_rank, words_o
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_folds import without_folds
 from expert_router.cases.readers.note_headings import PLAIN, Line, lines_of
+from expert_router.cases.readers.note_implied import with_implied_headings
 from expert_router.cases.readers.note_parts import NotePart, parts_of, reference_priority
 from expert_router.cases.readers.note_reference import PRINCIPAL, diagnosis_in, named_diagnosis, reference_in
 from expert_router.cases.readers.note_run_on import cut_at_headings
 from expert_router.cases.readers.note_sections import OPERATION
 from expert_router.cases.readers.note_soap import with_soap_headings
 from expert_router.cases.readers.note_statements import VERDICT, statements_in
+from expert_router.cases.readers.note_ticks import without_unticked
 from expert_router.cases.readers.options import ReadOptions
-from expert_router.cases.readers.sections import HISTORY, Section
+from expert_router.cases.readers.sections import HISTORY, TESTS, Section
 from expert_router.files.tables import heading_key
 
 PICTURE_MARK = "\0"
@@ -28,6 +30,8 @@ _ODD_SPACE = re.compile(r"[\xa0\u202f]")
 _NARRATIVE = re.compile(r"\b(?:was|were)\b", re.IGNORECASE)
 _SAME = re.compile(r"\W*+(?:the )?(?:same|as above|see above)\b", re.IGNORECASE)
 _SECOND_ITEM = re.compile(r"[ ,]2[.)] ")
+_REQUEST = re.compile(r"(?:We |I )?(?:[Ww]ill|Please|Refer|[Rr]ecommend|Arrange|Consider|Send|Book)\b")
+_FEW_WORDS = 15
 _UNSURE = "unsure_reference"
 
 
@@ -78,7 +82,9 @@ def note_in_lines(lines: Iterable[Line], options: ReadOptions, loaded: LoadedCas
 
 
 def _parts(lines: Iterable[Line], options: ReadOptions, loaded: LoadedCases) -> list[NotePart]:
-    return parts_of(cut_at_headings(with_soap_headings(list(lines)), options), options, loaded)
+    return parts_of(
+        cut_at_headings(with_soap_headings(list(with_implied_headings(lines))), options), options, loaded
+    )
 
 
 def _note(
@@ -90,7 +96,10 @@ def _note(
     for before, part in zip([parts[0], *parts], parts, strict=False):
         written = "\n".join(part.lines)
         body = _PICTURE.sub("", written).strip()
-        if part.section:
+        if part.section and answers and part.section.stage == TESTS and _REQUEST.match(body):
+            loaded.withhold(part.heading, _count_lines(body))
+            note.left_out.append(part.heading)
+        elif part.section:
             note.pictures += [(part.section, number) for number in _PICTURE.findall(written)]
             if OPERATION.fullmatch(words_of(part.heading)):
                 body = _without_name(part.heading, body, note, loaded)
@@ -104,7 +113,7 @@ def _note(
         elif part.is_answer:
             if before.section and before.section.modality in ("imaging", "pathology"):
                 in_reports.add(len(answers))
-            answers.append((part, body))
+            answers.append((part, without_unticked(body)))
             note.left_out.append(part.heading)
         else:
             loaded.ignored.add(part.heading)
@@ -116,6 +125,9 @@ def _note(
     for part, body in answers:
         if part is not taken:
             loaded.withhold(f"{part.heading}, {part.subheading}".rstrip(", "), _count_lines(body))
+    told = sum(len(text.split()) for _, text in note.evidence)
+    if told < _FEW_WORDS < sum(len(body.split()) for _, body in answers) - told:
+        note.doubts["mostly_withheld"] = "nearly all of a note is withheld (put 'History' above its story)"
     if _seems_several(parts):
         note.doubts["several_cases"] = (
             "a note repeats its history and its conclusion, yet is read as one case"

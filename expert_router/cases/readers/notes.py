@@ -44,6 +44,7 @@ OLD_FORMAT = "a .doc, .rtf or .odt file cannot be read. Save it as .docx, in Wor
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w -]+:.*?\n)---[ \t]*\n", re.DOTALL)
 _PICTURE = re.compile(r"!\[([^\[\]\n]*)\]\(((?:[^()\n]|\([^()\n]*+\))*+)\)|!\[\[([^\[\]\n]*)\]\]")
+_HEAD_IT = "Put a heading such as 'History' above the evidence."
 _ADVICE = (
     'Add one with --stage "tests+=HEADING". Without the +, --stage drops every heading that it does not name.'
 )
@@ -78,7 +79,7 @@ def read_notes(paths: Sequence[Path], options: ReadOptions) -> LoadedCases:
                 piece = {"modality": section.modality, key: value}
                 stages.get(section.stage, stages[names[-1]]).append(piece)
         if not any(stages.values()):
-            left_out = f" All its text is under {listed(note.left_out)}." if note.left_out else ""
+            left_out = f" All its text is under {listed(note.left_out)}. {_HEAD_IT}" if note.left_out else ""
             raise InputError(f"{path}: the note has no evidence.{left_out}")
         if note.reference:
             fields["reference"] = case_field("reference", note.reference, str(path))

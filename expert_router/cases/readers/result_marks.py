@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+from expert_router.cases.readers.answers import words_of
 from expert_router.cases.readers.case_columns import CaseColumns
 from expert_router.cases.readers.cells import text_of
 from expert_router.cases.readers.loaded import LoadedCases
@@ -12,6 +13,7 @@ from expert_router.cases.readers.sections import DEMOGRAPHICS, as_label
 from expert_router.files.tables import Row, Table
 
 _YES_OR_NO = {"0": "no", "0.0": "no", "false": "no", "1": "yes", "1.0": "yes", "true": "yes"}
+_SCALE = re.compile(r"\b(?:ecog|performance status|score|scale|grade|count|number of|parity|gravidity)\b")
 _MINUS = re.compile(r"\(?[-−–—]\)?")
 _PLUS = re.compile(r"\(?\+\)?")
 _GRADED = re.compile(r"\(?(?:\+{2,4}|[1-4] ?\+)\)?")
@@ -25,7 +27,12 @@ def with_marks_in_words(table: Table, columns: CaseColumns, loaded: LoadedCases)
     rows, evidence = list(table.rows), dict(columns.evidence)
     for name in [*findings, *filter(None, [value])]:
         texts = {text_of(row, name).casefold() for row in rows} - {""}
-        if texts and texts <= _YES_OR_NO.keys() and not (name == value and unit):
+        if (
+            texts
+            and texts <= _YES_OR_NO.keys()
+            and not (name == value and unit)
+            and not _SCALE.search(words_of(name))
+        ):
             words = [_YES_OR_NO.get(row.text(name).casefold()) for row in rows]
             loaded.used[name] += ", with 0 as no and 1 as yes"
         elif any(_is_plus(_mark(row, name)) for row in rows):

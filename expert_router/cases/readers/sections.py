@@ -34,7 +34,7 @@ class Section:
 
 # Stage, modality, label, headings. In the order of a work-up.
 _USUAL = (
-    (HISTORY, DEMOGRAPHICS, "Age", "age|age years|age in years"),
+    (HISTORY, DEMOGRAPHICS, "Age", "age|age years|age yrs|age in years"),
     (HISTORY, DEMOGRAPHICS, "Sex", "sex|gender"),
     (HISTORY, DEMOGRAPHICS, "", "demographics"),
     (
@@ -94,7 +94,7 @@ _BY_NAME = {
     for position, (stage, modality, label, names) in enumerate(_USUAL)
     for name in names.split("|")
 }
-_QUALIFIERS = "the|patient|s|clinical|initial|current|pertinent|relevant|on|at|admission"
+_QUALIFIERS = "the|patient|s|clinical|initial|current|pertinent|relevant|on|at|admission|arrival"
 _QUALIFIER = re.compile(rf"\b(?:{_QUALIFIERS})\b")
 _FILLER = re.compile(
     rf"\b(?:{_QUALIFIERS}|results?|findings?|data|text|notes?|reports?|summary|info|information|details)\b"
@@ -106,6 +106,7 @@ _KEYWORD = re.compile(
 )
 _BOOKKEEPING = re.compile(
     r"\b(?:id|no|number|date|time|by|count|score|grade|url|path|file|code|type|name|set|split|done|comments?)\b"
+    r"|\bcomplete$"
 )
 _HOURS = {"hour": 1, "day": 24, "week": 168, "month": 730}
 _NUMBERED = re.compile(

@@ -63,7 +63,7 @@ def in_order(stages: Sequence[str]) -> list[str] | None:
     if len(counts) == len(stages):
         return sorted(stages, key=counts.__getitem__)
     if not any(map(_LIKE_A_DATE.search, stages)):
-        return list(stages)
+        return list(stages) if counted == sorted(counted) else None
     orders = {order for form in _FORMATS if (order := _by_date(stages, days, times, form))}
     return list(orders.pop()) if len(orders) == 1 else None
 

@@ -54,7 +54,8 @@ def _with_images_under(folder: Path, case: Case) -> Case:
     def located(item: Evidence) -> Evidence:
         if item.image is None or URL.match(item.image):
             return item
-        image = Path(item.image)
+        # A table that was made on Windows has its backslashes.
+        image = Path(item.image.replace("\\", "/"))
         return item.model_copy(
             update={"image": str(image.expanduser() if image.parts[:1] == ("~",) else folder / image)}
         )

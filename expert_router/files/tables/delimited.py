@@ -90,6 +90,7 @@ def _refuse_ragged(
             f"Put double quotes around text or numbers that hold {delimiter!r}."
             if len(cells) > len(header)
             else "Is the row cut short, or does a cell hold a line break without double quotes around it?"
+            " If it is a footer, remove it."
         )
         raise InputError(
             f"{path}, line {line}: the header has {len(header)} cells and this row has {len(cells)}. {remedy}"

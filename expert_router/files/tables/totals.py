@@ -8,7 +8,8 @@ from expert_router.files.tables.model import Row
 
 _TOTAL = re.compile(
     r"(?:(?:grand|sub|overall)[ -]?)?(?:totals?|sum|mean|average|avg|median)"
-    r"(?: (?:correct|score|cases|patients|rows|count|result))?(?: ?\(n ?= ?\d{1,9}\))? ?:?",
+    r"(?: (?:correct|score|cases|patients|rows|count|result))?"
+    r"(?: ?\((?:n ?= ?\d{1,9}|sd|iqr|range|%)\)| ?± ?sd)? ?:?",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"=.*|(?:n ?= ?)?[\d\W]*+(?:cases|patients|rows)?", re.IGNORECASE)
