@@ -11,7 +11,8 @@ _NO = (
     r"no|none|nil|never|neg(?:ative)?|absent|denie[sd]|false|n|-ve|[-–—]|✗|✘"
     r"|ø|not (?:present|seen|detected|found"
     r"|noted|reported|observed|elicited)|(?:none|nil) (?:seen|noted|reported|found|detected|known)|normal"
-    r"|no (?:evidence|history)|unremarkable|0|--"
+    r"|no (?:evidence|history)|unremarkable|--|neg(?:ative)? (?:hx|history)|nk[df]?a"
+    r"|0(?:(?:/| out of )10(?![^.;]{0,40}[1-9]0?/10))?"
 )
 _YES = r"yes|y|pos(?:itive)?|present|true|\+ve|\+{1,4}|[1-4]\+|✓|✔"
 _PERHAPS = r"\?|¿|possibl[ey]|maybe|suspected|unsure|uncertain|equivocal|±|\+/-"
@@ -29,7 +30,7 @@ _AFTER_A_SEPARATOR = re.compile(
     re.IGNORECASE,
 )
 _AFTER_A_NAME = re.compile(
-    rf"(?<=_)(?:\s{{1,3}}(?!(?:n|y|0|normal)\b)|(?=[-+–?±]))(?!-\s*+[_\w])(?:(?:is|was|are|were)\s)?{_ANY}"
+    rf"(?<=_)(?:\s{{1,3}}(?!(?:n|y|normal)\b)|(?=[-+–?±]))(?!-\s*+[_\w])(?:(?:is|was|are|were)\s)?{_ANY}"
     rf"(?:{_CLOSED}|(?:(?<=neg)|(?<=ve)|(?<=pos)|(?<=_[+-])|(?<=\+\+)){_NEXT_NAME})",
     re.IGNORECASE,
 )
@@ -44,6 +45,8 @@ _CHOSEN = re.compile(r"\s?(?:(?P<no>no)|yes)\b(?!\s_)", re.IGNORECASE)
 _ITEM_EDGE = re.compile(r"[,;|]|\b(?:but|with|who|has|had|have)\b", re.IGNORECASE)
 _LABEL_EDGE = re.compile(r"[,;|]|\bbut\b", re.IGNORECASE)
 _OPEN_LIST = re.compile(r"(?:_[_ ]{0,40}+,\s){1,8}(?:_[_ ]{0,40}+)?(?:or|and)\s[_ ]{1,40}+$")
+_FOR_ALL = re.compile(r"[:–—-]\s{0,4}(?:denied|none)", re.IGNORECASE)
+_ONLY_NAMES = re.compile(r"(?:^|:)\s{0,4}+(?:_[_ ]{0,40}+,\s){1,8}[\w ]{1,30}+$")
 _SPACING = " \t*:"
 _NEAR = 200
 
@@ -90,6 +93,10 @@ def _trailing(sentence: Sentence, found: list[re.Match[str]]) -> Iterator[Answer
         edge = _LABEL_EDGE if answer.re is _AFTER_A_SEPARATOR else _ITEM_EDGE
         start = max(reached, sentence.places(edge).last_end(words_end))
         if listed := _OPEN_LIST.search(text, max(reached, words_end - _NEAR), words_end):
+            start = min(start, listed.start())
+        elif _FOR_ALL.search(answer[0]) and (
+            listed := _ONLY_NAMES.search(text, max(reached, words_end - _NEAR), words_end)
+        ):
             start = min(start, listed.start())
         if answer.re is _MARK and (chosen := _CHOSEN.match(text, end)):
             # "Rash: [ ] yes [x] no" is answered by the box that is ticked.

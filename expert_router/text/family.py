@@ -1,4 +1,4 @@
-"""The parts of a clinical note that are about the patient's relatives."""
+"""The parts of a clinical note that are about the patient's relatives, or about other people."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,11 @@ from expert_router.text.cues import Places, Span, words_pattern
 from expert_router.text.layout import Line, blocks
 from expert_router.text.negation import Sentence
 
-_HISTORY = r"family (?:medical )?(?:history|hx)|fam\.? hx|f/?hx|(?-i:FH|F/H|FMH)|familial history"
+# Before a number of two digits, FH is the fundal height or the fetal heart.
+_HISTORY = (
+    r"family (?:medical )?(?:history|hx)|fam\.? hx|f/?hx|familial history"
+    r"|(?-i:FH(?![\s:=]{1,3}\d\d(?!\s?-?y))|F/H|FMH)"
+)
 _WOMEN = r"(?:grand)?m(?:other|om|um)|mommy|mummy|grandma|granny|sister|aunt|niece|(?:grand)?daughter|wife"
 _MEN = r"(?:grand)?(?:father|dad)|daddy|grandpa|brother|uncle|nephew|(?:grand)?son|husband"
 _RELATIVE = words_pattern(
@@ -15,14 +19,29 @@ _RELATIVE = words_pattern(
     (?P<history>{_HISTORY})|(?:(?:half|step|great)-)?(?:(?P<woman>{_WOMEN})|(?P<man>{_MEN}))(?:s|['’]s)?
     (?:half-)?(?:sib|sibling|cousin|(?:grand)?parent|family member)(?:s|['’]s)?|relatives|(?-i:[MP]G[MF])
     (?<=\ba\s)relative(?= (?:with|who|ha[sd]))|(?<=degree\s)relative|(?<=\bin\s)(?:the|his|her) family
-    (?:his|her|their) (?:\w+ )?(?:twin|children|partner|spouse|ex-(?:husband|wife)|roommate|friend|colleague)
+    (?:his|her|their) (?:\w+ )?(?:twin|children)
     (?P<parental>[mp]aternal(?= (?:history|_)))
     """
 )
+_OTHER_PERSON = words_pattern(
+    r"""
+    (?:co-?worker|colleague|(?:class|room|house|flat|team|cell|play)mate|(?:boy|girl)?friend|neighbou?r
+    partner|spouse|ex-(?:husband|wife)|(?:sick|ill|close|household) contact)(?:s|['’]s)?
+    (?:his|her|their|the|family|pet) (?:dog|cat|pet)s?(?= ha[sd])
+    (?:other|several|many) (?:children|kids|students|people|residents|workers)
+    """
+)
+_IS_ILL = re.compile(
+    r":|\s(?:[^\W_]++\s){0,4}?(?:ha[sd]|have|with|diagnosed|treated|died|sick|ill|unwell|positive)\b", re.I
+)
 _AS_INFORMANT = re.compile(
-    r"(?<!\s)\s++(?:\w++\s++){0,2}?(?:report|not(?:e|ic)|sa(?:y|id|w)|state"
+    r"(?<!\s)\s++(?:\([\w ]{1,20}\)\s)?(?:[^\W_]++\s++){0,2}?"
+    r"(?!(?:(?<=was\s)|(?<=were\s)|(?<=been\s))(?:found|noted|reported|given|observed))(?:report|not(?:e|ic)|sa(?:y|id|w)|state"
     r"|br(?:ing|ought)|observ|describ|mention"
-    r"|den[yi]|complain|concern|worrie|thinks?|thought|feels?|felt|found|witness|recall|call|took|sought)",
+    r"|den[yi]|complain|concern|worrie|thinks?|thought|feels?|felt|found|witness|recall|call|took|sought"
+    r"|g(?:ave|iv)(?!\w{0,3}\sbirth)|tried|appl[iy]|administer|dr(?:ove|iv)|rush|accompan|help|car\w+\sfor"
+    r"|look\w*\safter|check|measured|rang\b|phoned|ask|request|want|t(?:old|ells)|believ|hear(?:d|s)|translat"
+    r"|at\s(?:the\s)?bedside|updated|informed|aware|attend(?:s|ing)|visit(?:s|ing)|him\b)",
     re.IGNORECASE,
 )
 _OF_ONESELF = words_pattern(r"(?:her|him)self|(?:her|his) own|having")
@@ -50,10 +69,20 @@ _BACK_TO_PATIENT = words_pattern(
 _NEW_SUBJECT = r"(?:;|,|\band|\bwhile|\bwhereas|\bthat|\bwhen)\s{1,4}"
 _HE, _SHE = (re.compile(rf"{_NEW_SUBJECT}{pronoun}\b|;\s?(?:he|she)\b", re.I) for pronoun in ("he", "she"))
 _HE_OR_SHE = re.compile(rf"{_NEW_SUBJECT}s?he\b", re.IGNORECASE)
-_PATIENTS_VERB = re.compile(
+_NO_HISTORY = r"(?:none|nil|negative|unremarkable|non-?contributory)"
+_AFTER_A_HISTORY = re.compile(
     r"(?<=_),? (?:who|presents|presented|complains|c/o|(?:is|was) (?:admitted|seen|referred|brought))\b"
+    rf"|,\s(?:has|reports|now)\b|\b{_NO_HISTORY},",
+    re.IGNORECASE,
 )
 _BRINGS = words_pattern(r"br(?:ings?|ought) (?:him|her)")
+_BROUGHT_BY = re.compile(
+    r"\b(?:by|(?:present|attend|arriv|c[ao]me)\w{0,3} (?:in )?with) (?:\w{1,9} )?$", re.IGNORECASE
+)
+_AFTER_ANOTHER = re.compile(
+    r";|\b(?:now|presents|presented|c/o)\b|(?:,|\band)\s(?:has|reports|developed)\b|:\s(?:none|no|nil)\b",
+    re.I,
+)
 _RECENT_OR_MEASURED = re.compile(
     r"\b(?:for|x) ?\d{1,3} ?(?:hour|day|week)|\d ?[a-zµμ]{1,5}/[a-z]", re.IGNORECASE
 )
@@ -86,13 +115,24 @@ def _scope(sentence: Sentence, relative: re.Match[str]) -> Span | None:
         if informs or is_patient or (_AS_COMPANION.search(before) and not is_described):
             return None
     pronoun = _HE if relative["woman"] else _SHE if relative["man"] else _HE_OR_SHE
-    stops = (_BACK_TO_PATIENT, pronoun, _PATIENTS_VERB if relative["history"] else _BRINGS)
+    stops = (_BACK_TO_PATIENT, pronoun, _AFTER_A_HISTORY if relative["history"] else _BRINGS)
     return start, min(sentence.places(stop).next_start(end, len(text)) for stop in stops)
 
 
 def family_scopes(sentence: Sentence) -> Iterator[Span]:
     """What one sentence says of a relative who is not just the informant or a companion."""
     return filter(None, (_scope(sentence, relative) for relative in _RELATIVE.finditer(sentence.text)))
+
+
+def other_peoples_scopes(sentence: Sentence) -> Iterator[Span]:
+    """What one sentence says that someone has who is neither the patient nor a relative."""
+    text = sentence.text
+    for person in _OTHER_PERSON.finditer(text):
+        start, end = person.span()
+        is_companion = _BROUGHT_BY.search(text, max(0, start - _NEAR), start)
+        if _IS_ILL.match(text, end) and not _AS_INFORMANT.match(text, end) and not is_companion:
+            stops = (_BACK_TO_PATIENT, _HE_OR_SHE, _AFTER_ANOTHER)
+            yield start, min(sentence.places(stop).next_start(end + 1, len(text)) for stop in stops)
 
 
 def _opens(line: Line) -> int | None:
@@ -111,6 +151,7 @@ def _ends(line: Line) -> bool:
 
 _SENTENCE_ABOUT_THE_PATIENT = re.compile(rf"[.;]\s++(?={_ABOUT_THE_PATIENT.pattern})", re.IGNORECASE)
 _SENTENCE_WITH_A_LABEL = re.compile(r"\.\s++(?=([A-Z][\w /]{0,30}+):)")
+_EMPTY_HISTORY = re.compile(rf"{_NO_HISTORY}[,;]|[^_.]{{1,80}}+\.", re.IGNORECASE)
 _LINE_END = re.compile(r"[\n\r]")
 
 
@@ -120,6 +161,8 @@ def family_blocks(text: str, lines: Sequence[Line]) -> Iterator[Span]:
         block = text[start:end]
         if _NOTHING.match(block):
             block = _LINE_END.split(block, maxsplit=1)[0]
+            if empty := _EMPTY_HISTORY.match(block):
+                block = empty[0]
         labels = (label for label in _SENTENCE_WITH_A_LABEL.finditer(block) if not _RELATIVE.search(label[1]))
         stop = Places(_SENTENCE_ABOUT_THE_PATIENT, block).next_start(0, len(block))
         yield start, start + min(stop, next((label.start() for label in labels), stop))

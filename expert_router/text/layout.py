@@ -19,8 +19,14 @@ _DANGLING = re.compile(
 )
 _ANSWERED = re.compile(r"[:?=\t-]\s{0,20}\w{1,8}$|\s\s(?:no|yes)$", re.IGNORECASE)
 _GOES_ON = re.compile(r"(?:or|and|nor|was|were|is|are|has|had|have|of|cannot|be|been|OR|AND)\b")
-_AN_ANSWER = re.compile(r"(?:no|yes|nil|none|negative|positive|absent|present|denied)\.?", re.IGNORECASE)
+_AN_ANSWER = re.compile(
+    r"(?:no|yes|nil|none|negative|positive|absent|present|denied|nk[df]?a)\.?", re.IGNORECASE
+)
 _LISTS = re.compile(r",|\b(?:or|nor)\b")
+_OR = re.compile(r"\b(?:or|nor)\b", re.IGNORECASE)
+_OPENS_A_STATEMENT = re.compile(
+    r"(?:no|nil|not|denie[sd]|negative|s?he|the|there|patient|pt|has|reports|c/o|on|also|positive)\b", re.I
+)
 _FULL_LINE = 45
 _TITLE_WORDS = 6
 
@@ -33,6 +39,12 @@ _ANSWERED_QUESTION = re.compile(
     r"(?<=[\w)])\?(?=[ \t:-]{0,20}+(?:no|yes|nil|none|never|neg\w*|denie[sd]|n|y)[ \t]*+(?:[.,;!\r\n]|$))",
     re.IGNORECASE,
 )
+_BOX = r"(?:\[[ xX✓✔]?\]|\([ xX✓✔]\)|[☐☑☒□■])"
+_BOXES_AFTER = re.compile(
+    rf"(?<=[\w)])[:?]?[ \t]{{1,30}}+(yes|no|y|n) ?({_BOX})[ \t/,]{{0,20}}+(yes|no|y|n) ?({_BOX})",
+    re.IGNORECASE,
+)
+_TICK = re.compile("[xX✓✔☑☒■]")
 _QUERY = re.compile(r"(?<![^\s(,:;/-])\?{1,3}+(?= ?[^\W\d])")
 QUERY = "¿"
 """Stands for the question mark of "?sepsis", which ends no sentence."""
@@ -82,6 +94,21 @@ def lines_of(text: str) -> list[Line]:
     return lines
 
 
+def _wraps_at_a_capital(line: str, following: str) -> bool:
+    """A capital may be that of a name, or of a note in capitals, so only the punctuation can tell."""
+    if len(line) < _FULL_LINE or _OPENS_A_STATEMENT.match(following):
+        return False
+    begun, rest = line.rpartition(". ")[2], following.partition(". ")[0]
+    if line.isupper() and following.isupper():
+        is_last_word = " " not in rest and (rest != following or rest.endswith("."))
+        if begun != line or is_last_word or _GOES_ON.match(following.lower()):
+            return True
+    is_open = not _OR.search(begun.rpartition(",")[2])
+    if following[:2].isupper():
+        return is_open and bool(_OR.search(rest) or ("," in begun and "," in rest))
+    return is_open and "," in begun and bool(_OR.search(rest))
+
+
 def _is_wrapped(line: Line, following: Line, began_with_a_capital: bool) -> bool:
     if not line.text or not following.text or following.is_bulleted or _TICK_BOX.match(following.text):
         return False
@@ -95,7 +122,7 @@ def _is_wrapped(line: Line, following: Line, began_with_a_capital: bool) -> bool
     if _DANGLING.search(tail) or _GOES_ON.match(following.text):
         return True
     if not following.text[0].islower():
-        return False
+        return following.text[0].isupper() and _wraps_at_a_capital(line.text, following.text)
     ends_a_sentence = following.text.endswith(".") or ". " in following.text
     if len(line.text) >= _FULL_LINE:
         return began_with_a_capital or ends_a_sentence
@@ -103,9 +130,15 @@ def _is_wrapped(line: Line, following: Line, began_with_a_capital: bool) -> bool
     return began_with_a_capital and signs >= 2
 
 
+def _ticked(boxes: re.Match[str]) -> str:
+    chosen = [word for word, box in (boxes.group(1, 2), boxes.group(3, 4)) if _TICK.search(box)]
+    return f": {chosen[0] if len(chosen) == 1 else 'n/a'}".ljust(len(boxes[0]))
+
+
 def plain(text: str) -> str:
     """`text` at the same length, with wrapped lines joined, and a colon in "Na....118" and "Rash? No"."""
     text = _unwrapped(text.replace("：", ":").replace("−", "-"))
+    text = _BOXES_AFTER.sub(_ticked, text)
     text = _LEADER.sub(lambda leader: ":".ljust(len(leader[0])), text)
     return _QUERY.sub(lambda marks: QUERY.rjust(len(marks[0])), _ANSWERED_QUESTION.sub(":", text))
 

@@ -5,6 +5,8 @@ import re
 from expert_router.text.cues import AFTER, BEFORE, NOT_A_CUE, Status, words_pattern
 from expert_router.text.layout import QUERY
 
+_SOME_WORDS = r"(?:(?!and |but )[\w/-]+ ){1,7}"
+NO_APOSTROPHE = r"(?:do|does|did|has|have|had|is|was)nt"
 NO_CUE_IN_A_NOTE = words_pattern(
     rf"""
     (?:no|without|not) (?:\w+ ){{0,2}}(?:changes?|improvement|increase
@@ -12,7 +14,8 @@ NO_CUE_IN_A_NOTE = words_pattern(
     resolution|relief|response|cause|explanation|reason|source|effect|benefit) (?:in|of|to|for|from|on)
     (?:has|have|had|is|was|did) not (?:increase|decrease|change|worsen|progress|stop|settle|subside)\w*
     not (?:limited to|surprisingly|uncommon|until)|no (?:less|more) than
-    without (?:any )?(?:warning|treatment)
+    without (?:any )?(?:warning|treatment)|no (?:energy|appetite|strength)(?=,| and)
+    (?:can(?:not|['’]?t)|could(?: not|n['’]t)|(?:un|not )able to) (?!be |exclude|rule){_SOME_WORDS}(?:without|w/o)
     (?:gram|culture|sero|triple|coagulase)[ -]negative|negative (?:pressure|birefring\w+|t[ -]waves?)
     differential (?:cell |blood )?counts?|with differential|{NOT_A_CUE.pattern}
     """
@@ -46,18 +49,7 @@ AFTER_IN_A_NOTE = [
     ),
 ]
 FREE_OF = re.compile(r"(?<=_)[- ]free\b(?! of)", re.IGNORECASE)
-_ANSWERED_LATER = re.compile(r"[^.]{0,120}?(?:positive|negative|confirm)", re.IGNORECASE)
-_SUPPOSED = words_pattern(
-    r"""
-    (?:to|for) (?:prevent|avoid)\w*|prevention of|prophyla\w+ (?:for
-    against|of)|(?:risks?|fear|afraid) (?:of|for)
-    risk factors? (?:of|for)|(?:vaccin|immuni[sz])\w+ (?:for|against)|antibod(?:y|ies) (?:to|against)
-    (?:if|unless|should) (?=(?:s?he|they|you|there|any|the|patient|_+))\w*|in case of|return for|watch for
-    (?:warned|counsell?ed|educated|advised) (?:about|on|of)|monitor(?:ed|ing)? for|(?:exposure|exposed) to
-    contacts? with|(?:asked|questioned) about|predispos\w+ to|in (?:patients|individuals|people) with
-    (?:screen(?:ed|ing)|test(?:ed|ing|s (?:\w+ )?(?:performed|sent|ordered|done|requested))) for
-    """
-)
+VERSUS = re.compile(r"(?<=_)\s(?:vs|versus)\b", re.IGNORECASE)
 BEFORE_IN_A_NOTE = [
     (
         Status.POSSIBLE,
@@ -81,19 +73,10 @@ BEFORE_IN_A_NOTE = [
             unremarkable)\.?(?: {_TEST}| results?)? for|(?:neg|-ve|negative|absent)(?= _)
             negatives?(?=:)|(?:absent|neg|-ve|excluded)(?=:)|lack(?:s|ed
             ing)?(?= (?:any )?_)|free from|none of
-            lack of(?= _)|{BEFORE[2][1].pattern}
+            0(?:/| (?:out )?of )\d+ (?:\w+ ){{0,3}}(?:with|positive for|show\w*|contain\w*|involved by)
+            {NO_APOSTROPHE}|lack of(?= _)|{BEFORE[2][1].pattern}
             """
         ),
     ),
 ]
 QUERY_MARK = re.compile(f"{QUERY}|±")
-
-
-def supposing_cues(text: str, unread: str) -> list[re.Match[str]]:
-    """A test for something states nothing, unless its result follows."""
-    cues = _SUPPOSED.finditer(unread)
-    return [
-        c
-        for c in cues
-        if not (c[0].lower().startswith(("scr", "test")) and _ANSWERED_LATER.match(text, c.end()))
-    ]

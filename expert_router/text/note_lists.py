@@ -44,7 +44,7 @@ def _opens_a_doubt(line: Line) -> int | None:
     return len(line.text) if _DOUBT_HEADING.match(_heading_of(line)) else None
 
 
-def _ends_a_list(line: Line) -> bool:
+def ends_a_list(line: Line) -> bool:
     return line.is_heading or bool(line.label or _STATEMENT.search(line.text))
 
 
@@ -56,7 +56,7 @@ def _opens_with_an_item(line: Line) -> int | None:
 
 
 LISTS: list[tuple[Callable[[Line], int | None], Callable[[Line], bool], Status]] = [
-    (_opens_a_doubt, _ends_a_list, Status.POSSIBLE),
-    (_opens_a_denial, _ends_a_list, Status.ABSENT),
+    (_opens_a_doubt, ends_a_list, Status.POSSIBLE),
+    (_opens_a_denial, ends_a_list, Status.ABSENT),
     (_opens_with_an_item, lambda _: True, Status.ABSENT),
 ]

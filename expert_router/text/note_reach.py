@@ -4,9 +4,9 @@ import re
 
 from expert_router.text.cues import Span, words_pattern
 from expert_router.text.negation import Sentence, end_of_words
-from expert_router.text.note_cues import BEFORE_IN_A_NOTE
+from expert_router.text.note_cues import BEFORE_IN_A_NOTE, NO_APOSTROPHE
 
-_DENIES_A_VERB = re.compile(r"not|never|cannot|\b\w+n['’]t", re.IGNORECASE)
+_DENIES_A_VERB = re.compile(rf"not|never|cannot|\b\w+n['’]t|{NO_APOSTROPHE}", re.IGNORECASE)
 _OF_HAVING = re.compile(
     r"(?<!\s)\s++(?:\w++\s++){0,2}?(?:(?:ha[vds]|show|reveal|report|experienc"
     r"|associat|accompan|exhibit|develop|suffer"
@@ -46,15 +46,48 @@ _LAST_OF_THE_SUBJECT = re.compile(
 )
 _BUT = words_pattern("but|however|except|he|she|has|had")
 _BARE_ITEMS = re.compile(
-    r"(?:,\s{0,4}+(?:and\s)?(?:[\w/-]{1,30}+\s?){1,3}(?<!\d)(?:\([^()]{0,40}\)\s?)?(?=[,.;]|$)){1,30}"
+    r"(?:,\s{0,4}+(?:and\s)?(?:(?!\d)[\w/-]{1,30}+\s?){1,3}(?<!\d)(?:\([^()]{0,40}\)\s?)?(?=[,.;]|$)){1,30}"
 )
+_AN_ADJECTIVE = re.compile(
+    r",\s{0,4}+(?:and\s)?(?:(?:\w{1,20}ly|very)\s)?"
+    r"(?:\w{2,30}(?:ic|[^e]ed|ous|ile|ive|ish|ful|less|ese|[sz]y)(?<!psy)|pale|sweaty|itchy)(?=[,.;]|\sand\b|$)",
+    re.IGNORECASE,
+)
+_NO_SYMPTOM = words_pattern(
+    "distress|alcohol|etoh|smoking|tobacco|drugs|medications|meds|complaints|concerns"
+)
+_ITEM_BEFORE = re.compile(r",\s{0,4}$")
 _TAKES_A_LIST = re.compile(r"den|neg|-ve|may|might|could|differ|ddx|altern|other|also|rul|excl|r/o|abs", re.I)
 _SUBJECT_START = words_pattern(
     r"with|who|after|during|despite|(?:work-?up|evaluation|imaging|ct|mri) (?:of|for) \w+"
 )
 
 
-def reach_forward(sentence: Sentence, cue: re.Match[str]) -> Span:
+class NoteSentence(Sentence):
+    def __init__(self, text: str, written: str) -> None:
+        super().__init__(text)
+        self.written = written
+        """With its names in sight."""
+
+
+def _end_of_bare_items(sentence: NoteSentence, cue: re.Match[str], comma: int) -> int:
+    """Without an "or", only like items go on: "no fever, chills", but not "no distress, jaundiced"."""
+    text, names = sentence.text, sentence.places(_NAME)
+    # In "short stature, no fever, scoliosis", the list is one of things that are there.
+    if names.last_end(cue.start()) > sentence.clause_start(cue.start()) or cue[0].lower() == "without":
+        return comma
+    if names.next_start(cue.end(), comma) == comma and (
+        _ITEM_BEFORE.search(text, max(0, cue.start() - 5), cue.start())
+        or sentence.places(_NO_SYMPTOM).next_start(cue.end(), comma) < comma
+    ):
+        return comma
+    if not (bare := _BARE_ITEMS.match(text, comma)):
+        return comma
+    adjective = _AN_ADJECTIVE.search(sentence.written, comma, bare.end())
+    return adjective.start() if adjective else bare.end()
+
+
+def reach_forward(sentence: NoteSentence, cue: re.Match[str]) -> Span:
     text, start = sentence.text, cue.end()
     if _DENIES_A_VERB.fullmatch(cue[0]):
         if not (having := _OF_HAVING.match(text, start)):
@@ -75,10 +108,7 @@ def reach_forward(sentence: Sentence, cue: re.Match[str]) -> Span:
     end = sentence.places(_AFFIRMS).next_start(start + 1, end)
     if _TAKES_A_LIST.match(cue[0]) or heads_a_list or comma >= end:
         return start, end
-    # "No fever, chills" denies both, but "short stature, no fever, scoliosis" only one.
-    opens_the_list = sentence.places(_NAME).last_end(cue.start()) <= sentence.clause_start(cue.start())
-    bare = _BARE_ITEMS.match(text, comma) if opens_the_list and cue[0].lower() != "without" else None
-    return start, min(bare.end(), end) if bare else comma
+    return start, min(_end_of_bare_items(sentence, cue, comma), end)
 
 
 def reach_back(sentence: Sentence, cue: re.Match[str]) -> Span:

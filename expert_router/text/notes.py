@@ -4,30 +4,33 @@ from collections.abc import Iterable, Iterator
 
 from expert_router.text.answers import answers
 from expert_router.text.cues import Span, Status
-from expert_router.text.family import family_blocks, family_scopes
+from expert_router.text.family import family_blocks, family_scopes, other_peoples_scopes
 from expert_router.text.layout import blocks, lines_of
-from expert_router.text.negation import CueScopes, Scope, Sentence, fill, merged
+from expert_router.text.negation import CueScopes, Scope, fill, merged
 from expert_router.text.note_cues import (
     AFTER_IN_A_NOTE,
     BEFORE_IN_A_NOTE,
     FREE_OF,
     NO_CUE_IN_A_NOTE,
     QUERY_MARK,
-    supposing_cues,
+    VERSUS,
 )
 from expert_router.text.note_lists import LISTS
-from expert_router.text.note_reach import reach_back, reach_forward, stands_alone
+from expert_router.text.note_reach import NoteSentence, reach_back, reach_forward, stands_alone
+from expert_router.text.note_unstated import unstated_blocks, unstated_scopes
 
 
 class NoteScopes(CueScopes):
     """`text` must have been made `plain`."""
 
     def __init__(self, text: str, names: Iterable[Span] = ()) -> None:
+        self._written = text
         self._unstated = bytearray(len(text))
         self._answered: list[Span] = []
         super().__init__(text.replace("_", " "), names)
         lines = lines_of(self._hidden)
         fill(self._of_relatives, family_blocks(self._hidden, lines), True)
+        fill(self._unstated, unstated_blocks(lines), True)
         as_answered = bytes(self._statuses)
         for opens, ends, status in LISTS:
             for start, end in blocks(lines, opens, ends):
@@ -35,12 +38,10 @@ class NoteScopes(CueScopes):
         for start, end in self._answered:
             self._statuses[start:end] = as_answered[start:end]
 
-    def _cued(self, sentence: Sentence, unread: str, offset: int) -> Iterator[Scope]:
+    def _cued(self, sentence: NoteSentence, unread: str, offset: int) -> Iterator[Scope]:
         for patterns in (AFTER_IN_A_NOTE, BEFORE_IN_A_NOTE):
-            if patterns is BEFORE_IN_A_NOTE and (supposed := supposing_cues(sentence.text, unread)):
-                spans = (reach_forward(sentence, cue) for cue in supposed)
-                reached = ((cue.start(), end) for cue, (_, end) in zip(supposed, spans, strict=True))
-                fill(self._unstated, reached, True, offset)
+            if patterns is BEFORE_IN_A_NOTE:
+                fill(self._unstated, unstated_scopes(sentence, unread), True, offset)
             for status, pattern in patterns:
                 if cues := list(pattern.finditer(unread)):
                     for cue in cues:
@@ -50,11 +51,13 @@ class NoteScopes(CueScopes):
                     unread = _masked(unread, (cue.span() for cue in cues))
         for cue in QUERY_MARK.finditer(unread):
             yield *reach_forward(sentence, cue), Status.POSSIBLE
+        for cue in VERSUS.finditer(sentence.text):
+            yield cue.start() - 1, cue.start(), Status.POSSIBLE
         for cue in FREE_OF.finditer(sentence.text):
             yield cue.start() - 1, cue.start(), Status.ABSENT
 
     def _read(self, text: str, offset: int) -> None:
-        sentence = Sentence(text)
+        sentence = NoteSentence(text, self._written[offset : offset + len(text)])
         given = answers(sentence)
         taken = [
             *(answer.cue for answer in given),
@@ -68,9 +71,10 @@ class NoteScopes(CueScopes):
                 fill(self._statuses, [(start, end)], status, offset)
                 self._answered.append((offset + start, offset + end))
         fill(self._of_relatives, family_scopes(sentence), True, offset)
+        fill(self._unstated, other_peoples_scopes(sentence), True, offset)
 
     def is_stated(self, position: int) -> bool:
-        """False for what is only feared, prevented or asked about."""
+        """False for what is only feared, prevented or asked about, and for what a stranger has."""
         return not self._unstated[position]
 
 

@@ -193,6 +193,9 @@ class Lexicon:
         self.analytes: dict[str, dict[str, int]] = parts["analytes"]
         self.analyte_words = {word for name in self.analytes for word in name.split()}
         self.ambiguous = key_set(wordings()["ambiguous"].replace(",", " "))
+        self.of_the_patient = key_set(wordings()["of_the_patient"].replace(",", " "))
+        self.spelt_out: dict[str, str] = wordings()["spelt_out"]
+        self.spelt_out_as_a_diagnosis: dict[str, str] = wordings()["spelt_out_as_a_diagnosis"]
         self.usual_abbreviations = frozenset(listed(wordings()["usual_abbreviations"]))
 
 

@@ -33,6 +33,7 @@ class Measurement:
     high: str | None = None
     ranges: dict[str, list[float]] = field(default_factory=dict)
     spread: float = 3
+    spread_below: float | None = None
     adults_only: bool = False
 
     def level(self, value: float, unit: str, age: float | None) -> Level | None:
@@ -44,7 +45,8 @@ class Measurement:
         if unit:
             ranges = [limits for name, limits in self.ranges.items() if name and unit.startswith(name)]
         else:
-            ranges = [r for r in self.ranges.values() if r[0] / self.spread <= value <= r[1] * self.spread]
+            below = self.spread_below or self.spread
+            ranges = [r for r in self.ranges.values() if r[0] / below <= value <= r[1] * self.spread]
         levels = {level_in(value, *limits) for limits in ranges}
         return levels.pop() if len(levels) == 1 else None
 

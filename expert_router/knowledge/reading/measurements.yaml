@@ -1,7 +1,8 @@
 # Common measurements, and the HPO findings that a low and a high value stand for. Any other analyte is read by
 # HPO's own names. A value without a range or flag of its own is judged by `ranges`, which maps a unit to the
 # [low, high] beyond which an adult's value is clearly abnormal. A value without a unit is tried in each unit in
-# which it lies within `spread` times the range. Names of one or two letters are matched letter for letter.
+# which it lies within `spread` times the range (`spread_below` under it, if given).
+# Names of one or two letters are matched letter for letter.
 - {names: [temperature, temp, T, Tmax], low: Hypothermia, high: Fever, ranges: {c: [35, 37.9], f: [95, 100.3]}, spread: 1.2}
 - {names: [heart rate, pulse, pulse rate, HR, hr], low: Bradycardia, high: Tachycardia, ranges: {/min: [50, 104]}, adults_only: true}
 - {names: [respiratory rate, respiration rate, respirations, RR, rr], high: Tachypnea, ranges: {/min: [10, 23]}, adults_only: true}
@@ -10,7 +11,7 @@
 - {names: [BMI, body mass index], low: Decreased body weight, high: Obesity, ranges: {kg/m2: [17.5, 30]}, adults_only: true}
 - {names: [ejection fraction, LVEF, EF], low: Reduced left ventricular ejection fraction, ranges: {"%": [45, 100]}, spread: 9}
 - {names: [QTc, QTc interval], high: Prolonged QT interval, ranges: {ms: [300, 470]}}
-- {names: [hemoglobin, Hb, HB, hb, Hgb], low: Anemia, high: Increased circulating hemoglobin concentration, ranges: {g/dl: [11, 18.5], g/l: [110, 185]}, spread: 4}
+- {names: [hemoglobin, Hb, HB, hb, Hgb], low: Anemia, high: Increased circulating hemoglobin concentration, ranges: {g/dl: [11, 18.5], g/l: [110, 185]}, spread: 1.45, spread_below: 4}
 - {names: [hematocrit, Hct], low: Reduced hematocrit, high: Increased hematocrit}
 - {names: [erythrocytes, red cells, RBC], low: Decreased red blood cell count, high: Increased red blood cell count}
 - {names: [MCV, mean corpuscular volume], low: Decreased mean corpuscular volume, high: Increased mean corpuscular volume, ranges: {fl: [76, 101]}}
@@ -21,19 +22,20 @@
 - {names: [eosinophils], high: Eosinophilia, ranges: {"%": [0, 8], count: [0, 0.7]}, spread: 1}
 - {names: [reticulocytes], low: Reticulocytopenia, high: Reticulocytosis, ranges: {"%": [0, 3]}, spread: 1}
 - {names: [ESR, sedimentation rate, erythrocyte sedimentation rate], high: Elevated erythrocyte sedimentation rate, ranges: {mm/h: [0, 30]}}
-- {names: [CRP, hsCRP, C-reactive protein], high: Elevated circulating C-reactive protein concentration, ranges: {mg/l: [0, 12], mg/dl: [0, 1.2]}}
+- {names: [CRP, hsCRP, C-reactive protein], high: Elevated circulating C-reactive protein concentration, ranges: {mg/l: [0, 12], mg/dl: [0, 1.2]}, spread: 60}
 - {names: [sodium, Na, NA, na], low: Hyponatremia, high: Hypernatremia, ranges: {mmol/l: [133, 148]}, spread: 1.5}
 - {names: [potassium, K, k], low: Hypokalemia, high: Hyperkalemia, ranges: {mmol/l: [3.4, 5.4]}, spread: 3}
 - {names: [chloride, Cl], low: Hypochloremia, high: Hyperchloremia, ranges: {mmol/l: [93, 112]}, spread: 1.7}
 - {names: [bicarbonate, bicarb, HCO3], low: Decreased serum bicarbonate concentration, high: Elevated serum bicarbonate concentration, ranges: {mmol/l: [19, 32]}, spread: 6}
+- {names: [pH, PH, ph], low: Acidosis, high: Alkalosis, ranges: {"": [7.3, 7.5]}, spread: 1.08}
 - {names: [calcium, Ca], low: Hypocalcemia, high: Hypercalcemia, ranges: {mg/dl: [8.2, 10.7], mmol/l: [2.05, 2.68]}, spread: 1.8}
 - {names: [ionized calcium], low: Hypocalcemia, high: Hypercalcemia, ranges: {mg/dl: [4.2, 5.6], mmol/l: [1.05, 1.4]}, spread: 1.7}
 - {names: [phosphate, phosphorus, phos, PO4], low: Hypophosphatemia, high: Hyperphosphatemia, ranges: {mg/dl: [2.3, 5.8], mmol/l: [0.75, 1.9]}}
 - {names: [magnesium, Mg], low: Hypomagnesemia, high: Hypermagnesemia, ranges: {mg/dl: [1.5, 2.8], mmol/l: [0.62, 1.15]}}
-- {names: [glucose, blood sugar], low: Hypoglycemia, high: Hyperglycemia, ranges: {mg/dl: [58, 180], mmol/l: [3.2, 10]}, spread: 5}
+- {names: [glucose, blood sugar, Glu, gluc, CBG, BGL], low: Hypoglycemia, high: Hyperglycemia, ranges: {mg/dl: [58, 180], mmol/l: [3.2, 10]}, spread: 5}
 - {names: [HbA1c, A1c, hemoglobin A1c, glycated hemoglobin, glycosylated hemoglobin], high: Elevated hemoglobin A1c, ranges: {"%": [4, 6.4], mmol/mol: [20, 47]}}
-- {names: [creatinine, creat, Cr], low: Decreased serum creatinine, high: Elevated circulating creatinine concentration, ranges: {mg/dl: [0, 1.4], umol/l: [15, 125]}, spread: 12}
-- {names: [BUN, urea, urea nitrogen], high: Increased blood urea nitrogen, ranges: {mg/dl: [0, 45], mmol/l: [0, 9]}}
+- {names: [creatinine, creat, Cr], low: Decreased serum creatinine, high: Elevated circulating creatinine concentration, ranges: {mg/dl: [0, 1.4], umol/l: [15, 125]}, spread: 12, spread_below: 1}
+- {names: [BUN, Ur, urea, urea nitrogen], high: Increased blood urea nitrogen, ranges: {mg/dl: [0, 45], mmol/l: [0, 9]}}
 - {names: [GFR, eGFR, glomerular filtration rate], low: Decreased glomerular filtration rate, ranges: {ml/min: [60, 999]}, spread: 30}
 - {names: [uric acid, urate], low: Hypouricemia, high: Hyperuricemia, ranges: {mg/dl: [2, 7.5], umol/l: [120, 450]}}
 - {names: [albumin], low: Hypoalbuminemia, high: Hyperalbuminemia, ranges: {g/dl: [3.2, 9], g/l: [32, 90]}}
@@ -50,6 +52,7 @@
 - {names: [homocysteine], low: Hypohomocysteinemia, high: Hyperhomocystinemia}
 - {names: [vitamin B12, B12, cobalamin], low: Decreased circulating vitamin B12 concentration}
 - {names: [ferritin], low: Decreased circulating ferritin concentration, high: Increased circulating ferritin concentration, ranges: {ng/ml: [12, 450], ug/l: [12, 450]}, spread: 200}
+- {names: [transferrin saturation, transferrin sat, iron saturation, iron sat, TSAT], low: Decreased transferrin saturation, high: Elevated transferrin saturation, ranges: {"%": [14, 55]}}
 - {names: [triglycerides], high: Hypertriglyceridemia, ranges: {mg/dl: [30, 220], mmol/l: [0, 2.5]}}
 - {names: [cholesterol], low: Hypocholesterolemia, high: Hypercholesterolemia, ranges: {mg/dl: [70, 250], mmol/l: [1.8, 6.5]}}
 - {names: [LDL, LDL cholesterol, low-density lipoprotein, low-density lipoprotein cholesterol], low: Decreased LDL cholesterol concentration, high: Increased LDL cholesterol concentration}

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Literal
 
 from expert_router.core.case import Term
+from expert_router.knowledge.reading.dipstick import dipstick_findings
 from expert_router.knowledge.reading.lexicon import Lexicon
 from expert_router.knowledge.reading.naming import Named, named_diseases, named_findings
 from expert_router.knowledge.reading.results import Result, results
@@ -33,7 +34,15 @@ _OF_SOMETHING_ELSE = re.compile(
     r"|genes?\b|proteins?\b|factors?|risk|protocol|cent(?:er|re)|board"
     r"|necrosis factor|suppressor|inhibit|sens(?:ation|e)"
     r"|perception|threshold|stimul|medicine|medications?|killers?|team"
-    r"|unit|index|questionnaire|status|type:))",
+    r"|nurse|educator|unit|index|questionnaire|status|type:))",
+    re.IGNORECASE,
+)
+_SECOND_SENSE = re.compile(
+    r"shocks? (?:(?:was|were|is) )?(?:delivered|advised|administered|given|x ?\d)|(?<=\blast )tetanus", re.I
+)
+_AS_A_STIMULUS = re.compile(
+    r"\b(?:intact|normal|sensation|(?:un)?respon[ds]\w{0,7}|withdr\w{2,6}|locali[sz]\w{1,5}|open\w{0,3}|eyes"
+    r"|rous\w{1,4}|(?:flex|exten[ds]|grimac|moan)\w{0,3})(?: only)? to (?:[a-z ]{1,20}(?:,|,? and|,? or) ){0,3}$",
     re.IGNORECASE,
 )
 _SOME_RESULT = re.compile(r"positiv|\+|detected|presen|elevated|raised|high|1:\d", re.IGNORECASE)
@@ -99,19 +108,28 @@ def _is_stated(text: str, mention: Mention, lexicon: Lexicon) -> bool:
         return bool(_SOME_RESULT.search(text, max(0, start - _NEAR), end + _NEAR))
     if _OF_SOMETHING_ELSE.match(text, end) or _DENYING_PREFIX.search(text, max(0, start - 13), start):
         return False
+    is_pain = text[start:end].lower() in ("pain", "painful")
+    if _SECOND_SENSE.match(text, start) or (
+        is_pain and _AS_A_STIMULUS.search(text, max(0, start - 80), start)
+    ):
+        return False
     test = _OF_A_TEST.match(text, end)
     return not test or mention.status == Status.ABSENT or bool(_WAS_POSITIVE.match(text, test.end()))
 
 
 def _less_labels(text: str, mentions: list[Mention]) -> list[Mention]:
-    """In "Rash: no rash", the first is only a label."""
-    kept, next_at = [], dict[tuple[int, ...], int]()
+    """In "Rash: no rash" and "Allergies: no drug allergies", the first is only a label."""
+    kept, next_at = [], dict[tuple[Kind, tuple[int, ...] | str], int]()
     for one in sorted(mentions, key=lambda one: one.span, reverse=True):
-        end, following = one.span[1], next_at.get(one.concepts)
-        is_label = following is not None and text.startswith(":", end) and following - end < _NEAR
-        if not is_label or "\n" in text[end:following]:
+        start, end = one.span
+        name = text[start:end].lower()
+        following = min(next_at.get((one.kind, key), end + _NEAR) for key in (one.concepts, name))
+        is_label = text.startswith(":", end) and following < end + _NEAR
+        if not is_label or "\n" in text[end + 1 : following].lstrip():
             kept.append(one)
-        next_at[one.concepts] = one.span[0]
+        next_at[one.kind, one.concepts] = start
+        if one.status == Status.ABSENT:
+            next_at[one.kind, name.rpartition(" ")[2]] = start
     return sorted(kept, key=lambda one: one.concepts[0], reverse=True)
 
 
@@ -153,6 +171,8 @@ def read_mentions(
     found = [one for one in stated if scopes.is_stated(one.span[0]) and _is_stated(text, one, lexicon)]
     found = _less_labels(text, found)
     found += _measured(measured, scopes, lexicon)
+    dipped = (one for one in dipstick_findings(text, lexicon) if scopes.is_stated(one.span[0]))
+    found += [mention("finding", one) for one in dipped]
     for word in (word for word in words if word.key in lexicon.denying):
         denied = mention("finding", Named((lexicon.denying[word.key],), (word.start, word.end)))
         found.append(replace(denied, status=Status.ABSENT))

@@ -39,6 +39,12 @@ _MARKS = re.compile(r"[^\w\s-]|\n|\w+")
 _AFTER_A_PREPOSITION = re.compile(r"\b(?:of|in|on|to|from|over|at) (?:\w+ ){0,2}$|, (?:left|right) $")
 _IN_ANY_PLACE = ("emic", "penic", "pneic", "cardic", "uric")
 _PEOPLE = key_set("patient man woman boy girl child infant baby male female gait speech episode")
+_OF_A_THING = re.compile(
+    r"\b(?:stools?|urine|dis[ck]s?|fund(?:us|i|oscop\w+)|retina|cells?|lesions?"
+    r"|(?!(?:s?he|patient|pt|child|baby|infant|boy|girl|man|woman|skin|face|and|but|who)\b)"
+    r"[a-z]{1,30}+ (?:is|are|was|were|appear(?:s|ed)|became))\b[^.;\n]{0,40}$",
+    re.IGNORECASE,
+)
 _TYPED = key_set("type grade stage chromosome trisomy monosomy")
 _WIDEST_GAP = 30
 
@@ -73,12 +79,19 @@ def _has_its_medical_sense(text: str, word: Word) -> bool:
     return is_alone and not is_slashed and after not in ("of", "in") and ends_a_phrase(text, word.end)
 
 
+def _describes_the_patient(text: str, word: Word) -> bool:
+    is_of_a_thing = _OF_A_THING.search(text, max(0, word.start - 80), word.start)
+    return not is_of_a_thing and ends_a_phrase(text, word.end, also=_PEOPLE)
+
+
 def _spellings(text: str, word: Word) -> list[str]:
     written = text[word.start : word.end].lower().removesuffix("'s").removesuffix("’s")
     return [word.key, word.key + "e"] if written.endswith(("s", "i")) else [spelling(written)]
 
 
 def _one_word(text: str, word: Word, lexicon: Lexicon) -> int | None:
+    if word.key in lexicon.of_the_patient and not _describes_the_patient(text, word):
+        return None
     if word.key in lexicon.words or word.key + "e" in lexicon.words:
         found = next((lexicon.words[s] for s in _spellings(text, word) if s in lexicon.words), None)
         return found if word.key not in lexicon.ambiguous or _has_its_medical_sense(text, word) else None

@@ -41,6 +41,10 @@ _AGE = re.compile(
     r"|\b(?:male|female|man|woman), (?P<listed>\d{1,3})(?=[,.;]| y|$)",
     re.IGNORECASE | re.MULTILINE,
 )
+_AS_A_FRACTION = re.compile(
+    r"(?<![\w/.])(\d{1,2})/(7|52|12)(?=[ -](?:old|baby|infant|boy|girl|male|female)\b)(?:[ -]old)?", re.I
+)
+_PER = {"7": "days", "52": "weeks", "12": "months"}
 _STAGE_OF_LIFE = re.compile(r"\b(?:newborn|neonate|fetus|infant|toddler|teenager|adolescent|elderly)\b", re.I)
 _SEX = re.compile(
     r"(?i:\b(?:(?P<female>female|woman|girl|lady|she)|male|man|boy|gentleman"
@@ -68,7 +72,8 @@ def _opening(texts: Sequence[str]) -> str:
 def stated_age(texts: Sequence[str]) -> float | None:
     """In years. A field such as "Age: 54" counts wherever it stands, and prose only at the start."""
     field = next(filter(None, map(_AGE_FIELD.search, texts)), None)
-    told = _AGE.search(opening := _opening(texts))
+    opening = _AS_A_FRACTION.sub(lambda age: f"{age[1]} {_PER[age[2]]} old", _opening(texts))
+    told = _AGE.search(opening)
     stage = _STAGE_OF_LIFE.search(opening)
     if field and (":" in field[0] or not told):
         return _years(field["age"], field["unit"] or "y")

@@ -39,7 +39,7 @@ _IS_HARMLESS = re.compile(
 _CHANGES_THE_ANALYTE = re.compile(
     r"vitamin|vit|corpuscular|mean|diastolic|fetal|anti|non|free|pulmonary"
     r"|ratio|oral|iv|intravenous|dietary|room"
-    r"|ambient|nucleated|atypical|venous|target|goal|of|[a-z]{4,30}o",
+    r"|ambient|nucleated|atypical|venous|target|goal|vaginal|gastric|o?esophageal|of|[a-z]{4,30}o",
     re.IGNORECASE,
 )
 _JOINED = re.compile(rf"\)?(?:,|,? and|,? or|\s?/)\s?(?:(?:{_HARMLESS}) ){{0,2}}", re.IGNORECASE)

@@ -13,7 +13,7 @@ _NAMED = re.compile(
     r"\b(?:(?P<urine>urin(?:e|ary|alysis)|(?-i:UA)|dipstick)|(?P<csf>csf"
     r"|cerebrospinal|spinal fluid|lumbar puncture|(?-i:LP))"
     r"|(?P<other>(?:pleural|peritoneal|ascitic|synovial|joint|pericardial"
-    r"|amniotic|cyst|drain|body) fluid|fluid analysis"
+    r"|amniotic|cyst|drain|body) (?:fluid|tap)|fluid analysis"
     r"|aspirate|stool|fa?ecal|sweat|saliva\w*|semen|marrow|dialysate|lavage|biopsy|histo\w+|\w+centesis)"
     r"|(?P<blood>serum|plasma|blood(?! cell|:)|bloods|cbc|fbc|labs?|laboratory|vitals?|chemistry))\b",
     re.IGNORECASE,
@@ -27,7 +27,7 @@ _OF_A_SYMPTOM = re.compile(
 _LINE_BREAK, _SENTENCE_END = re.compile(r"[\n\r]"), re.compile(r"\.\s")
 _CLAUSE = re.compile(r"\b(?:is|was)\b[^,;]{0,30} and ")
 _IN_ANY_FLUID = key_set("glucose protein lactate WBC RBC leukocytes erythrocytes lymphocytes neutrophils")
-_IN_ANY_FLUID |= {"cell whit", "cell red"}
+_IN_ANY_FLUID |= {"cell whit", "cell red", "ph"}
 
 
 def _fluid(named: re.Match[str]) -> Fluid:

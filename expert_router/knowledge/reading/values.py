@@ -23,6 +23,7 @@ _LINK = re.compile(
     r"|total|of|was|were|is|are|at|to|up|had|has"
     r"|been|be|measur(?:ed|ing)|found|only|about|around|reached|remain(?:s|ed)"
     r"|came back|running|on the|dropped|fell|rose"
+    r"|fallen|risen|climbed|declined|improved|worsened|down"
     rf"|{DEGREE})\b(?<!hourly)(?<!daily)|(?P<denial>not\b)"
     rf"|(?P<said>(?:(?P<low>{LOW}|below (?:the )?normal)|(?P<high>{HIGH}"
     rf"|above (?:the )?normal)|normal)(?: side)?(?![\w-]))"
@@ -57,10 +58,15 @@ _RANGE = (
     rf"|(?:[<≤]=?|less than|up to|below|(?<=uln )|(?<=limit of normal )|(?<=limit ))\s?(?P<under>{_NUMBER})"
     rf"|(?:[>≥]=?|more than|above|at least)\s?(?P<over>{_NUMBER}))(?!{_NO_RESULT})"
 )
+_LEFT_OR_LITRES = (
+    r"\s(?:arm|leg|side|upper|lower|hand|foot|wrist|thigh|calf|ankle|ear|finger|radial|brachial|femoral|[ul]e"
+    r"|nc|np|o2|oxygen|nasal|via|and\sr)\b"
+)
+_HEIGHT = r"\s\d[\d.]{0,5}+\s?c?m\b"
 _FLAG = (
     rf"(?:(?:{DEGREE}|critical)\s)?(?:(?P<normal>(?:(?:high|low)[ -])?normal|wnl"
     rf"|within (?:the )?(?:normal|range)[a-z ]{{0,9}})"
-    rf"|(?P<low>{LOW}|(?-i:LL?))|(?P<high>{HIGH}|(?-i:HH?)))"
+    rf"|(?P<low>{LOW}|(?-i:LL?)(?!{_LEFT_OR_LITRES}))|(?P<high>{HIGH}|(?-i:HH?)(?!{_HEIGHT})))"
 )
 _NOTE = re.compile(
     rf"[ \t|*!]{{0,40}}+(?:[,;-]\s?(?=[a-z]))?(?P<opening>[(\[])?\s?"
@@ -70,6 +76,17 @@ _NOTE = re.compile(
     re.IGNORECASE,
 )
 _CONVERSION = re.compile(r"\s?[(\[]\d[\d.,]{0,9}+ ?[^\d\s()\[\]–-][^()\[\]\n–-]{0,12}+[)\]]")
+_DAY = r"(?:[0-2]?\d|3[01])"
+_DATE = re.compile(
+    rf"(?:on\s)?(?:{_DAY}/{_DAY}(?:/\d{{2,4}})?|{_DAY}[.-]{_DAY}[.-]\d{{2,4}}|\d{{4}}-\d\d-\d\d)"
+    r"(?:\s\d\d:\d\d)?\)?(?:[ \t:=|]|was|is){1,9}+(?=[\d<>])",
+    re.IGNORECASE,
+)
+_RANGE_FIRST = re.compile(rf"(?=\d[\d.]{{0,9}}+\s?[-–]){_RANGE}(?:[ \t|]{{2,40}}+|\t)(?=\d)")
+# With a space on one side only, as in "eGFR 45 >60", the sign gives the range.
+_ARROW = re.compile(r"[ \t]?(?:[-–=]{1,2}>|[→⟶➔])[ \t]?|(?<=\d)(?:>{1,2}| >{1,2} )")
+_FROM, _TO = re.compile(r"\s?from\s", re.IGNORECASE), re.compile(r"\s(?:(?:up|down)\s)?to\s", re.IGNORECASE)
+_LONGEST_TREND = 12
 _CHANGED = re.compile(r"(?:increased|decreased|reduced) (?:to|by|from)\b", re.IGNORECASE)
 _SPELT_UNITS = [
     (re.compile(pattern), unit)
@@ -142,6 +159,20 @@ def _own_level(text: str, end: int, value: float) -> tuple[Level | None, int]:
     return flagged or ranged, end
 
 
+def _values(text: str, position: int) -> list[re.Match[str]]:
+    """One value, or each of a trend such as "140 -> 72" or "from 14 to 7"."""
+    if date := _DATE.match(text, position):
+        position = date.end()
+    since = _FROM.match(text, position)
+    position, values = since.end() if since else position, list[re.Match[str]]()
+    while len(values) < _LONGEST_TREND and (value := _VALUE.match(text, position)):
+        values.append(value)
+        if not (step := (_TO if since else _ARROW).match(text, value.end())):
+            break
+        position = step.end()
+    return [] if since and len(values) == 1 else values
+
+
 def reading_after(text: str, position: int) -> Reading:
     link = _LINK.match(text, position)
     assert link is not None
@@ -153,16 +184,21 @@ def reading_after(text: str, position: int) -> Reading:
         said = "normal"
     if said and _CHANGED.match(text, link.start("said")):
         said = None
-    if not (value := _VALUE.match(text, link.end())):
+    first = _RANGE_FIRST.match(text, link.end())
+    if not (values := _values(text, (first or link).end())):
         if not link["said"] and (flag := _NOTE.match(text, link.end())) and flag["opening"]:
             said = "low" if flag["low"] else "high" if flag["high"] else None
             return Reading(flag.end(), specimen, said)
         end = link.end("said") if link["said"] else link.end("aside") if link["aside"] else position
         return Reading(end, specimen, said, is_plural=bool(re.search(r"\b(?:were|are)\b", link[0])))
+    value = values[-1]
     number = _number(value["number"])
     if value["bound"]:
         number *= 0.999 if value["bound"][0] in "<≤lL" else 1.001
     in_label = re.fullmatch(rf"[(\[]({_UNIT})[)\]]", link["aside"] or "", re.IGNORECASE)
-    unit = _unit(value["unit"] or (in_label[1] if in_label and "volume" not in in_label[1] else ""))
+    written = next((one["unit"] for one in reversed(values) if one["unit"]), "")
+    unit = _unit(written or (in_label[1] if in_label and "volume" not in in_label[1] else ""))
     own, end = _own_level(text, value.end(), number)
+    if first and not own:
+        own = _by_range(number, first)
     return Reading(end, specimen, own or said, number, unit)

@@ -30,11 +30,13 @@ findings:
   Obesity: obese
   Cachexia: cachectic
   Malnutrition: malnourished
-  Pallor: pale skin
+  Pallor: pale skin, pale
+  Lethargy: lethargic
+  Cyanosis: cyanosed
   Erythema: erythematous
   Edema: edematous
-  Hyperhidrosis: diaphoretic
-  Wheezing: wheeze, wheezes
+  Hyperhidrosis: diaphoretic, sweaty
+  Wheezing: wheeze, wheezes, wheezy
   Heart murmur: murmur
   Weight loss: lost weight, losing weight
   Lymphadenopathy: adenopathy, enlarged lymph nodes
@@ -48,7 +50,7 @@ findings:
   Chronic kidney disease: chronic renal failure, CKD
   Congestive heart failure: CHF, CCF
   Stroke: CVA
-  Myocardial infarction: MI
+  Myocardial infarction: MI, NSTEMI, STEMI
   Coronary artery atherosclerosis: CAD
   Atrial fibrillation: AFib
   Deep venous thrombosis: DVT
@@ -62,7 +64,14 @@ findings:
   Nevus: mole
   Lower limb muscle weakness: weak legs
   Tachypnea: rapid breathing
-  Abdominal pain: abd pain, abdo pain, stomach ache
+  Abdominal pain: abd pain, abdo pain, stomach ache, RUQ pain, LUQ pain, RLQ pain, LLQ pain, RIF pain, LIF pain,
+    upper quadrant pain, lower quadrant pain, iliac fossa pain
+  Abdominal guarding: guarding
+  ST segment elevation: ST elevation
+  ST segment depression: ST depression
+  Left bundle branch block: LBBB
+  Right bundle branch block: RBBB
+  Ground-glass opacification: ground-glass opacity
   Schistocytosis: schistocytes
   Spherocytosis: spherocytes
   Global developmental delay: delayed milestones
@@ -91,8 +100,31 @@ misleading: >-
 
 # Names that have a second sense after another noun or before "of": "needle aspiration", "a fall in pressure".
 ambiguous: aspiration, depression, falls, shock, stroke, rigidity, overgrowth, mole, agitation, anger, tics, dependency,
-  irritable, irritability
+  irritable, irritability, guarding
+
+# Words that are a finding only when they describe the patient, and not a stool or an optic disc.
+of_the_patient: pale, sweaty
 
 # Abbreviations with one usual meaning, which the ontologies spell out. Any other must be defined in the text, or
 # be four letters long and stand where a diagnosis does.
-usual_abbreviations: COPD, GERD, GORD, SLE, AIDS, ADHD, ARDS, AKI, TIA, UTI, PTSD, PCOS, VSD, SVT, DKA, IBS, IBD, OSA, BPH, DIC, HIV, COVID-19
+usual_abbreviations: COPD, GERD, GORD, SLE, AIDS, ADHD, ARDS, AKI, TIA, PTSD, PCOS, VSD, SVT, IBS, IBD, DIC, HIV, COVID-19
+
+# The same, where the ontologies give no meaning or several.
+spelt_out:
+  UTI: urinary tract infection
+  OSA: obstructive sleep apnea
+  BPH: benign prostatic hyperplasia
+  IHD: ischemic heart disease
+  DKA: diabetic ketoacidosis
+  ESRD: end-stage renal disease
+  ESRF: end-stage renal disease
+  D&V: diarrhea, vomiting
+
+# These have other meanings too, so they count only where a diagnosis stands.
+spelt_out_as_a_diagnosis:
+  AF: atrial fibrillation
+  PE: pulmonary embolism
+  OA: osteoarthritis
+  RA: rheumatoid arthritis
+  HF: heart failure
+  TB: tuberculosis
