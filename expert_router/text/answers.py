@@ -12,7 +12,7 @@ _NO = (
     r"|ø|not (?:present|seen|detected|found"
     r"|noted|reported|observed|elicited)|(?:none|nil) (?:seen|noted|reported|found|detected|known)|normal"
     r"|no (?:evidence|history)|unremarkable|--|neg(?:ative)? (?:hx|history)|nk[df]?a"
-    r"|0(?:(?:/| out of )10(?![^.;]{0,40}[1-9]0?/10))?"
+    r"|0(?:(?:/| out of )10(?![^.;_]{0,40}[1-9]0?/10))?"
 )
 _YES = r"yes|y|pos(?:itive)?|present|true|\+ve|\+{1,4}|[1-4]\+|✓|✔"
 _PERHAPS = r"\?|¿|possibl[ey]|maybe|suspected|unsure|uncertain|equivocal|±|\+/-"
@@ -92,12 +92,9 @@ def _trailing(sentence: Sentence, found: list[re.Match[str]]) -> Iterator[Answer
         words_end = end_of_words(text, answer.start(), _SPACING + "|")
         edge = _LABEL_EDGE if answer.re is _AFTER_A_SEPARATOR else _ITEM_EDGE
         start = max(reached, sentence.places(edge).last_end(words_end))
-        if listed := _OPEN_LIST.search(text, max(reached, words_end - _NEAR), words_end):
-            start = min(start, listed.start())
-        elif _FOR_ALL.search(answer[0]) and (
-            listed := _ONLY_NAMES.search(text, max(reached, words_end - _NEAR), words_end)
-        ):
-            start = min(start, listed.start())
+        for items in (_OPEN_LIST, _ONLY_NAMES) if _FOR_ALL.search(answer[0]) else (_OPEN_LIST,):
+            if listed := items.search(text, max(reached, words_end - _NEAR), words_end):
+                start = min(start, listed.start())
         if answer.re is _MARK and (chosen := _CHOSEN.match(text, end)):
             # "Rash: [ ] yes [x] no" is answered by the box that is ticked.
             start, end = last if start >= words_end else start, chosen.end()

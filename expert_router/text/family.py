@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from expert_router.text.cues import Places, Span, words_pattern
 from expert_router.text.layout import Line, blocks
 from expert_router.text.negation import Sentence
+from expert_router.text.note_cues import WITH_A_COURSE
 
 # Before a number of two digits, FH is the fundal height or the fetal heart.
 _HISTORY = (
@@ -26,22 +27,25 @@ _RELATIVE = words_pattern(
 _OTHER_PERSON = words_pattern(
     r"""
     (?:co-?worker|colleague|(?:class|room|house|flat|team|cell|play)mate|(?:boy|girl)?friend|neighbou?r
-    partner|spouse|ex-(?:husband|wife)|(?:sick|ill|close|household) contact)(?:s|['’]s)?
+    boss|partner|spouse|ex-(?:husband|wife)|(?:sick|ill|close|household) contact)(?:s|['’]s)?
     (?:his|her|their|the|family|pet) (?:dog|cat|pet)s?(?= ha[sd])
+    (?:every|some)(?:one|body) (?:else|at|in)
     (?:other|several|many) (?:children|kids|students|people|residents|workers)
     """
 )
 _IS_ILL = re.compile(
-    r":|\s(?:[^\W_]++\s){0,4}?(?:ha[sd]|have|with|diagnosed|treated|died|sick|ill|unwell|positive)\b", re.I
+    r":|\s(?:(?!and\b|when\b|s?he\b)[^\W_]++\s){0,4}?"
+    r"(?:ha[sd]|have|with|diagnosed|treated|died|sick|ill|unwell|positive)\b",
+    re.I,
 )
 _AS_INFORMANT = re.compile(
     r"(?<!\s)\s++(?:\([\w ]{1,20}\)\s)?(?:[^\W_]++\s++){0,2}?"
-    r"(?!(?:(?<=was\s)|(?<=were\s)|(?<=been\s))(?:found|noted|reported|given|observed))(?:report|not(?:e|ic)|sa(?:y|id|w)|state"
+    r"(?!(?:(?<=was\s)|(?<=were\s)|(?<=been\s))(?:found|noted|reported|given|observed|told))(?:report|not(?:e|ic)|sa(?:y|id|w)|state"
     r"|br(?:ing|ought)|observ|describ|mention"
     r"|den[yi]|complain|concern|worrie|thinks?|thought|feels?|felt|found|witness|recall|call|took|sought"
-    r"|g(?:ave|iv)(?!\w{0,3}\sbirth)|tried|appl[iy]|administer|dr(?:ove|iv)|rush|accompan|help|car\w+\sfor"
+    r"|g(?:ave|iv)(?!\w{0,3}\sbirth)|tried(?!\sto)|appl[iy]|administer|dr(?:ove|ives)|rush|accompan|help(?:s|ed|ing)|car\w+\sfor"
     r"|look\w*\safter|check|measured|rang\b|phoned|ask|request|want|t(?:old|ells)|believ|hear(?:d|s)|translat"
-    r"|at\s(?:the\s)?bedside|updated|informed|aware|attend(?:s|ing)|visit(?:s|ing)|him\b)",
+    r"|at\s(?:the\s)?bedside|updated|informed|aware|visiting|him\b|(?:wake|woke)\s)",
     re.IGNORECASE,
 )
 _OF_ONESELF = words_pattern(r"(?:her|him)self|(?:her|his) own|having")
@@ -67,7 +71,10 @@ _BACK_TO_PATIENT = words_pattern(
     rf"(?<!\bof\s)(?<!\bas\s)(?<!\bof\sthe\s){_PATIENT}|but|however|{_OTHER_SECTION}"
 )
 _NEW_SUBJECT = r"(?:;|,|\band|\bwhile|\bwhereas|\bthat|\bwhen)\s{1,4}"
-_HE, _SHE = (re.compile(rf"{_NEW_SUBJECT}{pronoun}\b|;\s?(?:he|she)\b", re.I) for pronoun in ("he", "she"))
+_HE, _SHE = (
+    re.compile(rf"{_NEW_SUBJECT}{pronoun}\b|;\s?(?:he|she)\b|\b{own}\s(?=_)", re.IGNORECASE)
+    for pronoun, own in (("he", "his"), ("she", "her"))
+)
 _HE_OR_SHE = re.compile(rf"{_NEW_SUBJECT}s?he\b", re.IGNORECASE)
 _NO_HISTORY = r"(?:none|nil|negative|unremarkable|non-?contributory)"
 _AFTER_A_HISTORY = re.compile(
@@ -80,7 +87,8 @@ _BROUGHT_BY = re.compile(
     r"\b(?:by|(?:present|attend|arriv|c[ao]me)\w{0,3} (?:in )?with) (?:\w{1,9} )?$", re.IGNORECASE
 )
 _AFTER_ANOTHER = re.compile(
-    r";|\b(?:now|presents|presented|c/o)\b|(?:,|\band)\s(?:has|reports|developed)\b|:\s(?:none|no|nil)\b",
+    r";|\b(?:now|presents|presented|c/o)\b|(?:,|\band)\s(?:has|reports|developed)\b|:\s(?:none|no|nil)\b"
+    rf"|{WITH_A_COURSE}",
     re.I,
 )
 _RECENT_OR_MEASURED = re.compile(
@@ -132,7 +140,7 @@ def other_peoples_scopes(sentence: Sentence) -> Iterator[Span]:
         is_companion = _BROUGHT_BY.search(text, max(0, start - _NEAR), start)
         if _IS_ILL.match(text, end) and not _AS_INFORMANT.match(text, end) and not is_companion:
             stops = (_BACK_TO_PATIENT, _HE_OR_SHE, _AFTER_ANOTHER)
-            yield start, min(sentence.places(stop).next_start(end + 1, len(text)) for stop in stops)
+            yield start, min(sentence.places(stop).next_start(end, len(text)) for stop in stops)
 
 
 def _opens(line: Line) -> int | None:

@@ -23,7 +23,7 @@ _AN_ANSWER = re.compile(
     r"(?:no|yes|nil|none|negative|positive|absent|present|denied|nk[df]?a)\.?", re.IGNORECASE
 )
 _LISTS = re.compile(r",|\b(?:or|nor)\b")
-_OR = re.compile(r"\b(?:or|nor)\b", re.IGNORECASE)
+_OR = re.compile(r"\b(?:or|nor)\b(?! (?:\d|two|three|four|more|so\b))", re.IGNORECASE)
 _OPENS_A_STATEMENT = re.compile(
     r"(?:no|nil|not|denie[sd]|negative|s?he|the|there|patient|pt|has|reports|c/o|on|also|positive)\b", re.I
 )
@@ -99,14 +99,16 @@ def _wraps_at_a_capital(line: str, following: str) -> bool:
     if len(line) < _FULL_LINE or _OPENS_A_STATEMENT.match(following):
         return False
     begun, rest = line.rpartition(". ")[2], following.partition(". ")[0]
-    if line.isupper() and following.isupper():
-        is_last_word = " " not in rest and (rest != following or rest.endswith("."))
-        if begun != line or is_last_word or _GOES_ON.match(following.lower()):
-            return True
-    is_open = not _OR.search(begun.rpartition(",")[2])
-    if following[:2].isupper():
-        return is_open and bool(_OR.search(rest) or ("," in begun and "," in rest))
-    return is_open and "," in begun and bool(_OR.search(rest))
+    in_capitals = line.isupper() and following.isupper()
+    if in_capitals and _GOES_ON.match(following.lower()):
+        return True
+    if _OR.search(begun.rpartition(",")[2]) and " " in rest:
+        return False
+    if not in_capitals:
+        return "," in begun and bool(_OR.search(rest))
+    if (rest != following or rest.endswith(".")) and (begun != line or " " not in rest):
+        return True
+    return bool(_OR.search(rest)) or ("," in begun and "," in rest)
 
 
 def _is_wrapped(line: Line, following: Line, began_with_a_capital: bool) -> bool:

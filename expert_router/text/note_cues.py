@@ -5,6 +5,7 @@ import re
 from expert_router.text.cues import AFTER, BEFORE, NOT_A_CUE, Status, words_pattern
 from expert_router.text.layout import QUERY
 
+_CANNOT = r"(?:can(?:not|['’]?t)|could(?: not|n['’]t)|(?:un|not )able to)"
 _SOME_WORDS = r"(?:(?!and |but )[\w/-]+ ){1,7}"
 NO_APOSTROPHE = r"(?:do|does|did|has|have|had|is|was)nt"
 NO_CUE_IN_A_NOTE = words_pattern(
@@ -15,7 +16,7 @@ NO_CUE_IN_A_NOTE = words_pattern(
     (?:has|have|had|is|was|did) not (?:increase|decrease|change|worsen|progress|stop|settle|subside)\w*
     not (?:limited to|surprisingly|uncommon|until)|no (?:less|more) than
     without (?:any )?(?:warning|treatment)|no (?:energy|appetite|strength)(?=,| and)
-    (?:can(?:not|['’]?t)|could(?: not|n['’]t)|(?:un|not )able to) (?!be |exclude|rule){_SOME_WORDS}(?:without|w/o)
+    {_CANNOT} (?!be |exclude|rule){_SOME_WORDS}(?:without|w/o)
     (?:gram|culture|sero|triple|coagulase)[ -]negative|negative (?:pressure|birefring\w+|t[ -]waves?)
     differential (?:cell |blood )?counts?|with differential|{NOT_A_CUE.pattern}
     """
@@ -49,6 +50,8 @@ AFTER_IN_A_NOTE = [
     ),
 ]
 FREE_OF = re.compile(r"(?<=_)[- ]free\b(?! of)", re.IGNORECASE)
+WITH_A_COURSE = r",(?=[\w\s]{1,40}\s(?:since|for\s\d|x\s?\d))"
+"""The comma before an item such as "cough for 2 days", which is the patient's own."""
 VERSUS = re.compile(r"(?<=_)\s(?:vs|versus)\b", re.IGNORECASE)
 BEFORE_IN_A_NOTE = [
     (

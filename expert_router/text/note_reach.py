@@ -56,7 +56,6 @@ _AN_ADJECTIVE = re.compile(
 _NO_SYMPTOM = words_pattern(
     "distress|alcohol|etoh|smoking|tobacco|drugs|medications|meds|complaints|concerns"
 )
-_ITEM_BEFORE = re.compile(r",\s{0,4}$")
 _TAKES_A_LIST = re.compile(r"den|neg|-ve|may|might|could|differ|ddx|altern|other|also|rul|excl|r/o|abs", re.I)
 _SUBJECT_START = words_pattern(
     r"with|who|after|during|despite|(?:work-?up|evaluation|imaging|ct|mri) (?:of|for) \w+"
@@ -76,12 +75,8 @@ def _end_of_bare_items(sentence: NoteSentence, cue: re.Match[str], comma: int) -
     # In "short stature, no fever, scoliosis", the list is one of things that are there.
     if names.last_end(cue.start()) > sentence.clause_start(cue.start()) or cue[0].lower() == "without":
         return comma
-    if names.next_start(cue.end(), comma) == comma and (
-        _ITEM_BEFORE.search(text, max(0, cue.start() - 5), cue.start())
-        or sentence.places(_NO_SYMPTOM).next_start(cue.end(), comma) < comma
-    ):
-        return comma
-    if not (bare := _BARE_ITEMS.match(text, comma)):
+    is_unlike = sentence.places(_NO_SYMPTOM).next_start(cue.end(), comma) < comma
+    if is_unlike or not (bare := _BARE_ITEMS.match(text, comma)):
         return comma
     adjective = _AN_ADJECTIVE.search(sentence.written, comma, bare.end())
     return adjective.start() if adjective else bare.end()

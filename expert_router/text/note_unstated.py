@@ -5,55 +5,66 @@ from collections.abc import Iterator
 
 from expert_router.text.cues import Span, words_pattern
 from expert_router.text.layout import Line, blocks
+from expert_router.text.note_cues import WITH_A_COURSE
 from expert_router.text.note_lists import ends_a_list
 from expert_router.text.note_reach import NoteSentence, reach_forward
 
 _TOLD = r"(?:discussed|explained|reviewed|outlined|given|provided|advised)"
+_DANGERS = r"(?:risks?|side[-\s]effects|complications|red flags?|warning signs)"
 _VACCINES = r"(?:vaccin(?:e|ation)|immuni[sz]ation|imm|booster)s?"
 _ADVICE = (
     r"(?:return|discharge|er|ed) precautions|safety[-\s]?net\w*|worsening advice|reasons to (?:return|call)"
 )
-_SEEK_HELP = r"(?:return|come back|call|re-?attend|re-?present|seek|notify|contact|report|go to|attend|hold)"
+_SEEK_HELP = (
+    r"(?:return(?! visit)|come back|call(?! from)|re-?attend|re-?present|seek|notify|rtc|rted|go to"
+    r"|contact (?:your|the|us|gp))"
+)
+_LIMIT = r"(?:[^\W\d]\w{0,15}+\s?){1,3}(?:[<>≤≥]|above|below|over|under)\s?\d[\d./]{0,8}+"
 # "Seek help for fever" is advice, but "she did not seek help for fever" is history.
 _AS_ADVICE = (
     r"(?:^|(?<=[:;,*•.-]\s)|(?<=^\s)|(?:please|should|must|will) "
     r"|(?:advi[sc]e|told|instruct|ask|counsel|encourag|know|agree|aware)\w* (?:\w+ ){0,2}to "
-    r"|(?:(?<=^\s)|^)to )"
+    r"|^\s?to )"
 )
 _OVER_A_LIST = words_pattern(
     rf"""
-    {_ADVICE}|{_AS_ADVICE}{_SEEK_HELP} (?:[\w/&]+ ){{0,5}}(?:for|if|in case of)(?: s?he| they)?
-    (?:risks?|side[-\s]effects|complications|red flags?|warning signs) (?:\w+ ){{0,5}}{_TOLD}(?=\s*+[:,(-]| (?:inc|such))
+    {_ADVICE}|{_AS_ADVICE}{_SEEK_HELP} (?:[\w/&]+ ){{0,5}}(?:for|if|in (?:case|the event) of)(?: s?he| they)?
+    {_DANGERS} (?:\w+ ){{0,5}}{_TOLD}(?=\s*+[:,(-]| (?:inc|such))
     (?:discussed|explained|understands|informed of|aware of) (?:the )?(?:\w+ )?(?:risks?|side[-\s]effects)
+    hold (?:\w+ ){{0,2}}for(?= {_LIMIT})
     risks (?:of|inc\w*)|risks(?=:)|(?:possible|potential) (?:side[-\s]effects|complications)(?=:| inc)
     (?:warned|counsell?ed|educated|advised) (?:about|of|re|regarding)|(?:watch|look) out for
-    (?:monitor(?:ed|ing)?|watch|observe) (?:\w+ly )?for
-    {_VACCINES}(?: history| status| received| given)?(?=:)|(?:vaccin|immuni[sz])\w+ (?:for|against)
-    {_VACCINES} (?:[\w-]+,? ){{0,5}}includ\w+|immun(?:e|ity) (?:to|against)|(?:up[-\s]to[-\s]date|utd) (?:with|on|for)
+    (?:monitor(?:ed|ing)?|watch|observe) (?:\w+ly )?for(?! (?:\w+ ){{1,2}}(?:hour|day|week|month|year))
+    {_VACCINES}(?: history| status| received| given)?(?=:)|(?:un)?(?:vaccin|immuni[sz])\w+ (?:for|against)
+    {_VACCINES} (?:[\w-]+,? ){{0,5}}includ\w+|immun(?:e|ity) (?:to|against)
+    (?:up[-\s]to[-\s]date|utd) (?:with|on|for)
     """
 )
 _LIST_END = re.compile(
     r";|\b(?:but|however|because|despite|although|now|currently|today|presents|presented|developed|c/o|denies)\b"
     r"|(?:,|\band)\s(?:s?he|(?:the\s)?patient|pt|has|had|is|was|reports|known)\b"
-    r"|(?:,|(?<=_))\s(?-i:[A-Z])[\w ]{0,30}+:",
+    rf"|(?:,|(?<=_))\s(?-i:[A-Z])[\w ]{{0,30}}+:|{WITH_A_COURSE}",
     re.IGNORECASE,
 )
-_LIMIT = r"(?:[^\W\d]\w{0,15}+\s?){1,3}(?:[<>≤≥]|above|below|over|under)\s?\d[\d./]{0,8}+"
+_TESTING = (
+    r"(?:screen(?:ed|ing)?|test(?:s|ed|ing)?|check|swab(?:s|bed)?|serology|sen[dt](?: off)?"
+    r"|tests (?:\w+ )?(?:performed|done|ordered|requested))"
+)
 _OVER_AN_ITEM = words_pattern(
     rf"""
     (?:to|for) (?:prevent|avoid)\w*|prevention of|prophyla\w+ (?:for|against|of)
     (?:risk|fear|afraid) (?:of|for)|risks for|risk factors? (?:of|for)|antibod(?:y|ies) (?:to|against)
-    (?<!\bas\s)(?<!\beven\s)(?:if|unless) (?=(?:s?he|they|you|there|any|the|patient|_+))\w*
-    (?<!\bas\s)(?<!\beven\s)(?:if|unless)|should (?=(?:s?he|they|you|there|any|the|patient|_+))\w*
+    (?<!\bas\s)(?<!\beven\s)(?:if|unless)(?! (?:his|her) _)(?: (?:s?he|they|you|there|the|patient))?
+    should (?=(?:s?he|they|you|there|any|the|patient|_+))\w*
     in case of|return for|(?:counsell?ed|educated|advised) on|(?:exposure|exposed) to
     contacts? with|(?:asked|questioned) about|predispos\w+ to|in (?:patients|individuals|people) with
-    (?P<test>(?:screen(?:ed|ing)?|test(?:s|ed|ing)?|check|swab(?:s|bed)?|serology|sen[dt](?: off)?|ordered|requested
-    tests \w+ (?:performed|done)|tests (?:performed|done)) for)
+    (?P<test>{_TESTING} for(?! (?:\w+ )?(?:evaluation|assessment|management)))
     (?P<prn>(?:prn|p\.r\.n\.?|(?:as|when) (?:needed|required))(?: for|(?= _)))
     """
 )
 _TARGET = re.compile(
-    rf"\b(?:target|goal|aim(?:ing)?|keep|maintain)(?:\sfor)?:?\s(?:[^\W\d_]\w{{0,15}}+\s?){{1,3}}"
+    r"\b(?<!able\sto\s)(?<!not\s)(?:target|goal|aim(?:ing)?|keep|maintain)(?:\sfor)?:?\s"
+    r"(?:[^\W\d_]\w{0,15}+\s?){1,2}"
     rf"[<>≤≥]?\s?\d[\d./]{{0,8}}+(?:%?(?:,|\sand)\s{_LIMIT}){{0,6}}",
     re.IGNORECASE,
 )
@@ -62,12 +73,15 @@ _NEAR = 20
 _IN_USE = words_pattern(r"takes|taking|took|uses|using|used|requir(?:es|ing)")
 _NAMES = re.compile(r"_++(?:(?:,?\s(?:and|or)\s|,\s|[\s/-])_++)*+")
 _OF_A_VACCINE = re.compile(
-    rf"[\s:-]{{1,3}}(?:{_VACCINES}|shots?|jabs?)\b(?!-)|[\s:-]{{1,3}}(?:(?:is|are|was)\s)?"
-    r"(?:(?:non-?\s?|not\s)?immun(?:e|ity)|up[ -]to[ -]date|utd|given)"
+    rf"\s(?:{_VACCINES}|shots?|jabs?)\b(?!-)|[\s:-]{{1,3}}(?:(?:is|are|was)\s)?"
+    r"(?:(?:non-?\s?|not\s)?immun(?:e|ity)|up[ -]to[ -]date|utd|given(?!\s\d{1,3}\s?[a-z]))"
     r"(?=\s{0,9}(?:[.,;()\d]|$)|\s(?:and|today|in|at|on)\b)",
     re.IGNORECASE,
 )
-_HAVING = re.compile(r"\b(?:with|has|had|history\sof|for)\s$", re.IGNORECASE)
+_AS_RISKS = re.compile(
+    rf"\s(?:(?:was|were)\s{_TOLD}\sas\s(?:a\s)?|(?:are|as)\s)(?:possible\s)?risks?\b(?!\sf)", re.I
+)
+_HAVING = re.compile(r"\b(?:with|history\sof|for)\s$", re.IGNORECASE)
 _ALLERGIC_TO = re.compile(r"\ballerg(?:y|ies)\s?:|\ballerg(?:ic|y)\sto\b", re.IGNORECASE)
 _REACTION = re.compile(r"\([^()]{1,60}+\)")
 _HEADING = re.compile(
@@ -105,6 +119,8 @@ def unstated_scopes(sentence: NoteSentence, unread: str) -> Iterator[Span]:
             yield cue.start(), reach_forward(sentence, cue)[1]
     yield from (target.span() for target in _TARGET.finditer(text))
     yield from _vaccines(text)
+    if risks := _AS_RISKS.search(text):
+        yield sentence.places(_LIST_END).last_end(risks.start()), risks.start()
     if allergic := _ALLERGIC_TO.search(sentence.written):
         yield from (reaction.span() for reaction in _REACTION.finditer(text, allergic.end()))
 

@@ -14,10 +14,15 @@ _FINDINGS = {
     "nit": "Nitrituria",
     "leu": "Pyuria",
 }
-_PAD = r"\b(?:protein|blood(?! (?:c[eu]l|in\b))|glucose|ketones?|nitrites?|leu[ck](?:s|ocytes?)?(?: esterase)?)\b"
+_PAD = (
+    r"\b(?:protein|blood(?! (?:c[eu]l|in\b))|glucose|ketones?|nitrites?"
+    r"|leu[ck](?:s|ocytes?)?(?: esterase)?)\b"
+)
 _GRADE = r"(?:[1-4]\+|\([1-4]?\+{1,4}\)|\+{1,4}(?![/-])(?:ve|[1-4])?|\bpos(?:itive)?\b(?! for))"
+_NEXT_PAD = rf"\n(?=[-*• ]{{0,6}}(?:{_PAD}|ph\b|sg\b|specific|bilirubin|urobil|colou?r))"
 _REPORT = re.compile(
-    r"\b(?:urine|urinalysis|(?-i:UA)|dipstick)\b(?::\s{0,9})?(?:(?!serum|plasma|csf|stool|\.\s)[^\n]){1,300}+",
+    r"\b(?:urine(?! output)|urinalysis|(?-i:U/?A)|dipstick)\b"
+    rf"(?:(?!serum|plasma|csf|stool|\.\s)[^\n]|{_NEXT_PAD}){{1,300}}+",
     re.IGNORECASE,
 )
 # Taken from left to right, each grade goes to one pad, whether grades come first or last.

@@ -42,7 +42,8 @@ _SECOND_SENSE = re.compile(
 )
 _AS_A_STIMULUS = re.compile(
     r"\b(?:intact|normal|sensation|(?:un)?respon[ds]\w{0,7}|withdr\w{2,6}|locali[sz]\w{1,5}|open\w{0,3}|eyes"
-    r"|rous\w{1,4}|(?:flex|exten[ds]|grimac|moan)\w{0,3})(?: only)? to (?:[a-z ]{1,20}(?:,|,? and|,? or) ){0,3}$",
+    r"|rous\w{1,4}|(?:flex|exten[ds]|grimac|moan)\w{0,3})(?: only)? to "
+    r"(?:[a-z ]{1,20}(?:,|,? and|,? or) ){0,3}$",
     re.IGNORECASE,
 )
 _SOME_RESULT = re.compile(r"positiv|\+|detected|presen|elevated|raised|high|1:\d", re.IGNORECASE)

@@ -26,7 +26,7 @@ _AS_A_DIAGNOSIS = re.compile(
     re.IGNORECASE,
 )
 _IN_A_PAST_HISTORY = re.compile(
-    r"\b(?:pmh?x?(?<!pm)|(?:past|medical) (?:history|hx)|background|comorbidities|problem list|diagnoses)"
+    r"\b(?:pmh?x?(?<!pm)|hx|(?:past|medical) history|background|comorbidities|problem list|diagnoses)"
     r"(?: of| includes)?[: ]\s{0,9}+(?:[^:.\n]|\n(?=[^\n])){0,200}$",
     re.IGNORECASE,
 )
@@ -68,7 +68,7 @@ def _stands_as_a_diagnosis(text: str, start: int, end: int) -> bool:
     is_placed = _AS_A_DIAGNOSIS.search(text, max(0, start - 20), start) or _IN_A_PAST_HISTORY.search(
         text, max(0, start - 240), start
     )
-    return bool(is_placed and _ENDS_AN_ITEM.match(text, end)) and not text.endswith(" on ", 0, start)
+    return bool(is_placed and _ENDS_AN_ITEM.match(text, end)) and not text.endswith((" on ", "% "), 0, start)
 
 
 def _meanings(words: str, lexicon: Lexicon) -> list[tuple[int, ...]]:

@@ -84,7 +84,7 @@ _DATE = re.compile(
 )
 _RANGE_FIRST = re.compile(rf"(?=\d[\d.]{{0,9}}+\s?[-–]){_RANGE}(?:[ \t|]{{2,40}}+|\t)(?=\d)")
 # With a space on one side only, as in "eGFR 45 >60", the sign gives the range.
-_ARROW = re.compile(r"[ \t]?(?:[-–=]{1,2}>|[→⟶➔])[ \t]?|(?<=\d)(?:>{1,2}| >{1,2} )")
+_ARROW = re.compile(r"(?: ?\([^()\n]{1,12}\))?[ \t]?(?:[-–=]{1,2}>|[→⟶➔])[ \t]?|(?<=\d)(?:>{1,2}| >{1,2} )")
 _FROM, _TO = re.compile(r"\s?from\s", re.IGNORECASE), re.compile(r"\s(?:(?:up|down)\s)?to\s", re.IGNORECASE)
 _LONGEST_TREND = 12
 _CHANGED = re.compile(r"(?:increased|decreased|reduced) (?:to|by|from)\b", re.IGNORECASE)
