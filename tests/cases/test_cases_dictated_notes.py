@@ -5,6 +5,7 @@ import string
 from pathlib import Path
 
 import pytest
+from checked_cases import kinds, texts
 
 from expert_router.cases import check_cases
 from expert_router.cases.loading import read_selection
@@ -25,14 +26,6 @@ def checked(tmp_path):
         return check_cases(tmp_path / name, **options)
 
     return check
-
-
-def texts(check):
-    return [item.text for stage in check.cases[0].stages for item in stage.evidence]
-
-
-def kinds(check):
-    return {doubt.kind for doubt in check.doubts}
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import docx
 import pytest
+from checked_cases import texts
 from made_documents import (
     at,
     bold,
@@ -29,10 +30,6 @@ from expert_router.core.errors import InputError
 
 INPUTS = Path(__file__).with_name("inputs")
 BOARD = "Adenocarcinoma of the right lung, cT2a N2 M0, stage IIIA"
-
-
-def texts(check):
-    return [item.text for stage in check.cases[0].stages for item in stage.evidence]
 
 
 def doubts(check):

@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from checked_cases import evidence, texts
 from openpyxl import Workbook
 from typer.testing import CliRunner
 
@@ -22,14 +23,6 @@ def checked(tmp_path):
         return check_cases(tmp_path / name, **options)
 
     return check
-
-
-def evidence(check, case=0):
-    return [item for stage in check.cases[case].stages for item in stage.evidence]
-
-
-def texts(check, case=0):
-    return [item.text for item in evidence(check, case) if item.text]
 
 
 def images(check):

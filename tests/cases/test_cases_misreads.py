@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from checked_cases import kinds, texts
 from openpyxl import Workbook
 from typer.testing import CliRunner
 
@@ -19,14 +20,6 @@ def checked(tmp_path):
         return check_cases(tmp_path / name, **options)
 
     return check
-
-
-def texts(check):
-    return [item.text for stage in check.cases[0].stages for item in stage.evidence]
-
-
-def kinds(check):
-    return {doubt.kind for doubt in check.doubts}
 
 
 @pytest.mark.parametrize(

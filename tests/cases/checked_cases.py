@@ -1,0 +1,13 @@
+"""What the readers' tests look at in the result of `check_cases`."""
+
+
+def evidence(check, case=0):
+    return [item for stage in check.cases[case].stages for item in stage.evidence]
+
+
+def texts(check, case=0):
+    return [item.text for item in evidence(check, case) if item.text]
+
+
+def kinds(check):
+    return {doubt.kind for doubt in check.doubts}
