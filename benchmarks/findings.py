@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from expert_router import Case, load_cases
-from expert_router.cases.findings import findings_of
-from expert_router.core.staging import about_patient
+from expert_router.cases.findings import located_findings
 from expert_router.eval.statistics import wilson
 
 SIZES = {"mac": 18, "medqa": 8, "nejm": 4}
@@ -29,13 +28,7 @@ def sample(number: int) -> Iterator[Case]:
 
 
 def rows_of(case: Case) -> Iterator[dict[str, str]]:
-    text = "\n".join(item.text for stage in case.stages for item in about_patient(stage.evidence))
-    start, listed = 0, set()
-    for finding in findings_of(case):
-        start = text.find(finding["text"], start)
-        if (start, finding["id"]) in listed:
-            start = max(start, text.find(finding["text"], start + 1))
-        listed.add((start, finding["id"]))
+    for finding, text, start in located_findings(case):
         context = text[max(0, start - CONTEXT) : start + len(finding["text"]) + CONTEXT]
         yield {"case": case.id, **finding, "context": context, "right": ""}
 

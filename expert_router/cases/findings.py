@@ -1,5 +1,7 @@
 """What the default knowledge base reads in a case."""
 
+from collections.abc import Iterator
+
 from expert_router.core.case import Case
 from expert_router.core.staging import about_patient
 
@@ -8,6 +10,11 @@ _STATUSES = {"PRESENT": "present", "POSSIBLE": "possible", "UNLIKELY": "absent",
 
 def findings_of(case: Case) -> list[dict[str, str]]:
     """The `id`, `label`, `status` and `text` of each finding and disease that the ranker is given."""
+    return [finding for finding, _, _ in located_findings(case)]
+
+
+def located_findings(case: Case) -> Iterator[tuple[dict[str, str], str, int]]:
+    """Each with the text that holds it, and where it starts there."""
     from expert_router.knowledge.ontology.concepts import load_ontology
     from expert_router.knowledge.ontology.sources import Sources
     from expert_router.knowledge.ranker.passages import EvidenceReader, as_source
@@ -15,13 +22,9 @@ def findings_of(case: Case) -> list[dict[str, str]]:
     ontology = load_ontology(Sources.packaged())
     evidence = about_patient(item for stage in case.stages for item in stage.evidence)
     reading = EvidenceReader(ontology).read([as_source(item) for item in evidence])
-    return [
-        {
-            "id": ontology.ids[concept],
-            "label": ontology.labels[concept],
-            "status": "relative" if mention.in_relative else _STATUSES[mention.status.name],
-            "text": reading.passages[number].text[slice(*mention.span)],
-        }
-        for number, mention in reading.mentions("finding", "disease")
-        for concept in mention.concepts
-    ]
+    for number, mention in reading.mentions("finding", "disease"):
+        text, (start, end) = reading.passages[number].text, mention.span
+        status = "relative" if mention.in_relative else _STATUSES[mention.status.name]
+        for concept in mention.concepts:
+            named = {"id": ontology.ids[concept], "label": ontology.labels[concept]}
+            yield named | {"status": status, "text": text[start:end]}, text, start

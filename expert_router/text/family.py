@@ -10,7 +10,7 @@ from expert_router.text.note_cues import WITH_A_COURSE
 
 # Before a number of two digits, FH is the fundal height or the fetal heart.
 _HISTORY = (
-    r"family (?:medical )?(?:history|hx)|fam\.? hx|f/?hx|familial history"
+    r"family (?:medical )?(?:history|hx)|fam\.? hx|f/?hx|famil(?:ial|y with(?: an?)?) history"
     r"|(?-i:FH(?![\s:=]{1,3}\d\d(?!\s?-?y))|F/H|FMH)"
 )
 _WOMEN = r"(?:grand)?m(?:other|om|um)|mommy|mummy|grandma|granny|sister|aunt|niece|(?:grand)?daughter|wife"
@@ -68,7 +68,8 @@ _OTHER_SECTION = (
     r"|(?:past )?medical history|symptoms|review of systems|investigations)(?=:)|on exam\w*|o/e"
 )
 _BACK_TO_PATIENT = words_pattern(
-    rf"(?<!\bof\s)(?<!\bas\s)(?<!\bof\sthe\s){_PATIENT}|but|however|{_OTHER_SECTION}"
+    rf"(?<!\bof\s)(?<!\bas\s)(?<!\bof\sthe\s)(?<!\bto\s)(?<!\bto\sthe\s){_PATIENT}"
+    rf"|but|however|{_OTHER_SECTION}"
 )
 _NEW_SUBJECT = r"(?:;|,|\band|\bwhile|\bwhereas|\bthat|\bwhen)\s{1,4}"
 _HE, _SHE = (

@@ -28,7 +28,7 @@ AFTER_IN_A_NOTE = [
         words_pattern(
             r"""
             (?:is|are|was|were) (?:\w+ly )?(?:suspected|considered|queried
-            likely|probable)(?!,? (?:but|to|however))
+            likely|probable)(?!,? (?:but|to|however))(?! (?:due|caused|related|secondary|benign|malignant))
             (?:suspected|likely|probable|possible)(?=\s*+(?:[.,;)]|$))(?<!less\slikely)(?<!not\slikely)
             (?:cannot|can['’]t) be (?:\w+ )?(?:ruled out|excluded|r/o)|(?:may|might|could) be present
             (?:is|are|was|were) (?:difficult|hard|impossible
@@ -44,6 +44,7 @@ AFTER_IN_A_NOTE = [
             (?:is|are|was|were)n['’]t (?:seen|found|noted|present)|(?:neg|-ve)(?=\s*+(?:[.,;)]|$))
             (?:is|are|was|were) (?:not|never) (?:palpable|heard|felt
             visible|shown|apparent|documented|a feature)
+            (?:is|are|was|were) not detectable
             (?:did|does|do) not (?:occur|develop|appear)(?=\s*+(?:[.,;)]|$))|returned negative
             """
         ),
@@ -53,6 +54,7 @@ FREE_OF = re.compile(r"(?<=_)[- ]free\b(?! of)", re.IGNORECASE)
 WITH_A_COURSE = r",(?=[\w\s]{1,40}\s(?:since|for\s\d|x\s?\d))"
 """The comma before an item such as "cough for 2 days", which is the patient's own."""
 VERSUS = re.compile(r"(?<=_)\s(?:vs|versus)\b", re.IGNORECASE)
+_NAME_SOON = r"(?:an? )?(?:(?!that|the|for)[a-z-]{1,20} )?_"
 BEFORE_IN_A_NOTE = [
     (
         Status.POSSIBLE,
@@ -63,11 +65,15 @@ BEFORE_IN_A_NOTE = [
             suspect(?:ed|s)?|suspicio(?:us|n) (?:of|for)|concern(?:s
             ing)? for|worrisome for|questionable|query
             question of|(?<!less\s)probable|presumed|presumptive|suggestive of|\+/-|(?:evaluat|assess)e for
+            potential(?= {_NAME_SOON})|probably (?:represent|reflect)\w*|favou?ring
+            suggest(?:s|ed|ing)(?= {_NAME_SOON})|(?:treated|managed) as(?= {_NAME_SOON})
+            (?:initially|at first|originally) (?:(?:diagnosed|interpreted|labell?ed) as
+            attributed to|thought to)
             (?<![.\d]\s)rule[ -]out(?<!ed\sout)|{BEFORE[0][1].pattern}
             """
         ),
     ),
-    BEFORE[1],
+    (Status.UNLIKELY, words_pattern(rf"misdiagnos(?:ed with|is of)|{BEFORE[1][1].pattern}")),
     (
         Status.ABSENT,
         words_pattern(

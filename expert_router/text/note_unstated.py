@@ -37,6 +37,7 @@ _OVER_A_LIST = words_pattern(
     (?:monitor(?:ed|ing)?|watch|observe) (?:\w+ly )?for(?! (?:\w+ ){{1,2}}(?:hour|day|week|month|year))
     {_VACCINES}(?: history| status| received| given)?(?=:)|(?:un)?(?:vaccin|immuni[sz])\w+ (?:for|against)
     {_VACCINES} (?:[\w-]+,? ){{0,5}}includ\w+|immun(?:e|ity) (?:to|against)
+    endemic (?:(?:area|region|country) )?for
     (?:up[-\s]to[-\s]date|utd) (?:with|on|for)
     """
 )
@@ -48,10 +49,13 @@ _LIST_END = re.compile(
 )
 _TESTING = (
     r"(?:screen(?:ed|ing)?|test(?:s|ed|ing)?|check|swab(?:s|bed)?|serology|sen[dt](?: off)?"
+    r"|panel|(?<=\bto\s)(?:look|search)"
     r"|tests (?:\w+ )?(?:performed|done|ordered|requested))"
 )
 _OVER_AN_ITEM = words_pattern(
     rf"""
+    (?:believes|belief|convinced|fears|afraid|worried) (?:that )?s?he (?:has|(?:may|might|could) have)
+    apprehension of|genes (?:associated with|(?:related|linked) to|for)|preventing
     (?:to|for) (?:prevent|avoid)\w*|prevention of|prophyla\w+ (?:for|against|of)
     (?:risk|fear|afraid) (?:of|for)|risks for|risk factors? (?:of|for)|antibod(?:y|ies) (?:to|against)
     (?<!\bas\s)(?<!\beven\s)(?:if|unless)(?! (?:his|her) _)(?: (?:s?he|they|you|there|the|patient))?

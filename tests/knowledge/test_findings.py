@@ -131,3 +131,43 @@ def test_any_jumble_is_read_with_words_from_the_text(seed):
 
     assert found
     assert all(one["text"] and one["text"] in text for one in found)
+
+
+COUNT_UNITS = [
+    "x10^9/L",
+    "× 10^9/L",
+    "x10*9/L",
+    "10^9/L",
+    "10*9/L",
+    "x10E9/L",
+    "×10⁹/L",
+    "x 109/L",
+    "x10^3/uL",
+]
+COUNT_UNITS += [
+    "x10 9/L",
+    "x 10(9)/L",
+    "K/uL",
+    "G/L",
+    "/nL",
+    "thousand/µL",
+    "x10^3/mm3",
+    "x10^9 /L",
+    "x10^9 per L",
+]
+COUNT_UNITS += ["x10^9 cells/L", "x10^9/litre"]
+RESULT_LAYOUTS = [
+    "WBC {value} (4-11 {unit})",
+    "WBC {value} {unit} (4-11 {unit})",
+    "WBC: {value} {unit} (normal range: 4.0–11.0 {unit})",
+    "WBC {value} {unit} [4 - 11]",
+    "WBC | {value} | 4-11 {unit} |",
+    "WBC  {value}  4-11  {unit}",
+]
+
+
+@pytest.mark.parametrize("unit", COUNT_UNITS)
+@pytest.mark.parametrize("layout", RESULT_LAYOUTS)
+def test_no_letter_of_a_unit_is_taken_for_a_flag(layout, unit):
+    read_as = [list(statuses(layout.format(value=value, unit=unit))) for value in (2.1, 7.3, 18.4)]
+    assert read_as == [["Leukopenia"], [], ["Leukocytosis"]]

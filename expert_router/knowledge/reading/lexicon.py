@@ -81,6 +81,7 @@ class _Vetting:
         self._ontology = ontology
         self._anatomy = _anatomy() if ontology.sources.mondo == Sources.packaged().mondo else set()
         self.anatomy_bags = {root_bag(name.split()) for name in self._anatomy}
+        self.parts = sorted(name for name in self._anatomy if name.isalpha() and len(name) > 2)
         self._misleading = {root_bag(word_keys(name)) for name in listed(wordings()["misleading"])}
 
     def misleads(self, concept: int, synonym: str) -> bool:
@@ -164,7 +165,7 @@ def _compile(ontology: Ontology) -> Compiled:
     parts = _compile_findings(ontology, vetting) | _compile_diseases(ontology, vetting)
     prose = " ".join(ontology.definitions)
     everyday = sorted(set(re.findall(r"\b[a-z]{2,10}\b", prose)))
-    return parts | {"analytes": analyte_findings(ontology), "everyday": everyday}
+    return parts | {"analytes": analyte_findings(ontology), "everyday": everyday, "body_parts": vetting.parts}
 
 
 class Lexicon:
@@ -190,6 +191,13 @@ class Lexicon:
         self.disease_words = frozenset[str](parts["disease_words"])
         self.everyday = frozenset[str](parts["everyday"])
         """Words that the definitions write in lower case, and that are no abbreviation in capitals."""
+        self.body_parts = frozenset[str](parts["body_parts"])
+        """The keys of those that have a name of one word."""
+        self.other_senses = {
+            finding: key_set(words)
+            for label, words in wordings()["other_senses"].items()
+            for finding in ontology.findings.of(label)
+        }
         self.analytes: dict[str, dict[str, int]] = parts["analytes"]
         self.analyte_words = {word for name in self.analytes for word in name.split()}
         self.ambiguous = key_set(wordings()["ambiguous"].replace(",", " "))

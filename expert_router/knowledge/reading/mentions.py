@@ -1,6 +1,5 @@
 """Findings, diseases and genes in a note, each with what the note says about it."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from expert_router.knowledge.reading.dipstick import dipstick_findings
 from expert_router.knowledge.reading.lexicon import Lexicon
 from expert_router.knowledge.reading.naming import Named, named_diseases, named_findings
 from expert_router.knowledge.reading.results import Result, results
+from expert_router.knowledge.reading.senses import is_meant, is_narrowed
 from expert_router.knowledge.reading.symbols import abbreviations, coded_findings, genes
 from expert_router.text.cues import Span, Status
 from expert_router.text.layout import plain
@@ -20,37 +20,7 @@ from expert_router.text.words import Word, split_words
 
 Kind = Literal["finding", "disease", "gene", "protein"]
 
-_OF_A_TEST = re.compile(
-    r"[ -](?:virus |viral )?(?:test|screen|panel|serolog|antibod|antigen|pcr"
-    r"|work-?up|ig[gm]\b|[dr]na\b|surface|core|titer"
-    r"|culture|stud(?:y|ies)|profile|evaluation|assessment|virus)",
-    re.IGNORECASE,
-)
-_WAS_POSITIVE = re.compile(r"[^.;,\n]{0,50}?(?:positive|\+|detected|reactive)", re.IGNORECASE)
-_OF_SOMETHING_ELSE = re.compile(
-    r"(?:-like|-specific|-associated| (?:is|was|are|were) (?:normal|unremarkable|intact)\b"
-    r"|[ -](?:toxoid|department|ward\b|scan\b|vaccin|immuni[sz]|markers?|scales?|scores?|prophyla"
-    r"|prevention|precaution|clinic\b|specialist"
-    r"|genes?\b|proteins?\b|factors?|risk|protocol|cent(?:er|re)|board"
-    r"|necrosis factor|suppressor|inhibit|sens(?:ation|e)"
-    r"|perception|threshold|stimul|medicine|medications?|killers?|team"
-    r"|nurse|educator|unit|index|questionnaire|status|type:))",
-    re.IGNORECASE,
-)
-_SECOND_SENSE = re.compile(
-    r"shocks? (?:(?:was|were|is) )?(?:delivered|advised|administered|given|x ?\d)|(?<=\blast )tetanus", re.I
-)
-_AS_A_STIMULUS = re.compile(
-    r"\b(?:intact|normal|sensation|(?:un)?respon[ds]\w{0,7}|withdr\w{2,6}|locali[sz]\w{1,5}|open\w{0,3}|eyes"
-    r"|rous\w{1,4}|(?:flex|exten[ds]|grimac|moan)\w{0,3})(?: only)? to "
-    r"(?:[a-z ]{1,20}(?:,|,? and|,? or) ){0,3}$",
-    re.IGNORECASE,
-)
-_SOME_RESULT = re.compile(r"positiv|\+|detected|presen|elevated|raised|high|1:\d", re.IGNORECASE)
 _NEAR = 40
-_DENYING_PREFIX = re.compile(
-    r"\b(?:non|anti|pseudo|human|normal|good|(?:in)?adequate|appropriate)[- ]$|\wo-$", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -99,23 +69,10 @@ def _in_words(text: str, words: Sequence[Word], measured: Sequence[Result], lexi
     )
     named = [one for one in findings if not longer_diseases.hold_strictly(one.span)]
     named += [one for one in diseases if not longer_findings.hold_strictly(one.span)]
+    # "High lymphocyte count" in a lavage goes on past the result's own words.
+    elsewhere = {result.span[0] for result in measured if result.fluid == "other" and result.level}
+    named = [one for one in named if one.span[0] not in elsewhere]
     return [one for one in named if judged.reach(one.span[1] - 1) < one.span[1]]
-
-
-def _is_stated(text: str, mention: Mention, lexicon: Lexicon) -> bool:
-    start, end = mention.span
-    # HPO calls a positive test by the name of the test.
-    if "positiv" in lexicon.ontology.labels[mention.concepts[0]].lower() and mention.status != Status.ABSENT:
-        return bool(_SOME_RESULT.search(text, max(0, start - _NEAR), end + _NEAR))
-    if _OF_SOMETHING_ELSE.match(text, end) or _DENYING_PREFIX.search(text, max(0, start - 13), start):
-        return False
-    is_pain = text[start:end].lower() in ("pain", "painful")
-    if _SECOND_SENSE.match(text, start) or (
-        is_pain and _AS_A_STIMULUS.search(text, max(0, start - 80), start)
-    ):
-        return False
-    test = _OF_A_TEST.match(text, end)
-    return not test or mention.status == Status.ABSENT or bool(_WAS_POSITIVE.match(text, test.end()))
 
 
 def _less_labels(text: str, mentions: list[Mention]) -> list[Mention]:
@@ -169,8 +126,17 @@ def read_mentions(
         return Mention(kind, *one, scopes.status(*one.span), scopes.in_relative(one.span[0]))
 
     stated = (mention("finding" if one.concepts[0] >= first_finding else "disease", one) for one in named)
-    found = [one for one in stated if scopes.is_stated(one.span[0]) and _is_stated(text, one, lexicon)]
-    found = _less_labels(text, found)
+    found = [
+        one
+        for one in stated
+        if scopes.is_stated(one.span[0])
+        and is_meant(text, one.span, one.concepts[0], one.status == Status.ABSENT, lexicon)
+    ]
+    found = [
+        one
+        for one in _less_labels(text, found)
+        if one.status >= Status.POSSIBLE or not is_narrowed(text, one.span, lexicon)
+    ]
     found += _measured(measured, scopes, lexicon)
     dipped = (one for one in dipstick_findings(text, lexicon) if scopes.is_stated(one.span[0]))
     found += [mention("finding", one) for one in dipped]

@@ -42,6 +42,9 @@ _CHANGES_THE_ANALYTE = re.compile(
     r"|ambient|nucleated|atypical|venous|target|goal|vaginal|gastric|o?esophageal|of|[a-z]{4,30}o",
     re.IGNORECASE,
 )
+_OF_A_RATIO_OR_SUBSET = re.compile(
+    r"\bratio of (?:[\w-]{1,30} ){1,3}to $|\b(?:B|T|NK|CD\d{1,2}\+?)[ -]$", re.IGNORECASE
+)
 _JOINED = re.compile(rf"\)?(?:,|,? and|,? or|\s?/)\s?(?:(?:{_HARMLESS}) ){{0,2}}", re.IGNORECASE)
 _INSIDE_A_NAME = re.compile(r"[ .,'’‐–-]{0,2}| in ")
 _ASIDE = re.compile(r"\s?[(\[][^()\[\]\n]{1,40}[)\]]")
@@ -88,6 +91,8 @@ def _is_the_whole_name(text: str, analyte: str, span: Span, follows_a_result: bo
     if follows_a_result:
         return True
     if text.endswith(("/", "-"), 0, span[0]) and text[max(0, span[0] - 2) : span[0] - 1].isalpha():
+        return False
+    if _OF_A_RATIO_OR_SUBSET.search(text, max(0, span[0] - _NEAR), span[0]):
         return False
     before = word_before(text, span[0])
     if common and len(written) > 1:

@@ -32,7 +32,8 @@ _LINK = re.compile(
 )
 _PER = r"\s?(?:/|per )\s?"
 _UNIT = (
-    rf"(?:[x×*]\s?)?10\s?[\^*e]?\s?[\d³⁶⁹¹²]{{1,2}}(?: cells)?{_PER}\w{{1,10}}+|[x×]\s?10\S{{1,3}}"
+    rf"(?:[x×*]\s?)?10\s?[\^*e(]?\s?[\d³⁶⁹¹²]{{1,2}}\)?(?: cells)?{_PER}\w{{1,10}}+"
+    r"|[x×]\s?10\S{1,3}"
     rf"|[a-zµμ\[\]]{{0,16}}+(?:{_PER}(?:cubic |1\.73 ?"
     rf"|24 ?)?[a-zµμ][\w³²^]{{0,12}}+){{1,2}}|%|(?:°|º|deg\w*)\s?(?:[cf]\w*)?|℃"
     r"|(?:mm ?hg|bpm|beats|breaths|fl|pg|ms|msec|s|sec|seconds|c|f|cel|celsius"
@@ -52,7 +53,8 @@ _REFERENCE = (
     r"(?:normal|ref|reference|range|nr|nv|n|rr|nl|uln|upper limit(?: of normal)?)\b"
     r"(?:[ .:,=]|\b(?:range|values?|interval|limits?|level|is|of|for age|adult)\b){0,9}"
 )
-_SCALE = r"(?:\s?(?:%|[x×]\s?10\S{1,3}|[a-zµμ]{0,6}/[a-zµμ]{1,3}))?"
+_POWER = r"[x×*]\s?10\s?[\^*e]?\s?[\d³⁶⁹¹²]{1,2}+(?:\s?/\s?[a-zµμ]{1,3}+[3³]?)?"
+_SCALE = rf"(?:\s?(?:%|{_POWER}|[a-zµμ]{{0,6}}/[a-zµμ]{{1,3}}))?"
 _RANGE = (
     rf"(?:(?P<from>{_NUMBER}){_SCALE}\s?(?:[-–—~]|to)\s?(?P<to>{_NUMBER})"
     rf"|(?:[<≤]=?|less than|up to|below|(?<=uln )|(?<=limit of normal )|(?<=limit ))\s?(?P<under>{_NUMBER})"
@@ -101,9 +103,10 @@ _SPELT_UNITS = [
         (r"lit(?:er|re)s?", "l"),
         (r"iu|units?", "u"),
         (r"^bpm", "/min"),
+        (r"^cm", "length"),
         (r"℃", "c"),
         (r"^percent", "%"),
-        (r"^(?:[x×*]?10[\^*e]?[39³⁹].*|k(?:/.*)?)$", "count"),
+        (r"^(?:[x×*]?10[\^*e(]?[39³⁹].*|k(?:/.*)?)$", "count"),
         (r"^/(?:mm|cumm|cubicm|cmm|ul).*", "/ul"),
     ]
 ]

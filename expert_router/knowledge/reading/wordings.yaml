@@ -76,6 +76,7 @@ findings:
   Spherocytosis: spherocytes
   Global developmental delay: delayed milestones
   Ataxia: ataxic
+  Ectopic calcification: calcification
 
 # Words that deny a finding by themselves.
 denying: {afebrile: Fever, apyrexial: Fever, anicteric: Jaundice, acyanotic: Cyanosis, normotensive: Hypertension}
@@ -96,11 +97,32 @@ misleading: >-
   abnormal liver function, inflammatory bowel disease, neuronal loss, hyperalgesia,
   perioral dermatitis, frequent vomiting, wrinkled skin, voice change, prominent veins, dry eyes, wound,
   hypophysis, sore throat, osteolytic lesion, lytic lesion, dependence, arthrogryposis, sebaceous adenoma,
-  facial nerve palsy
+  facial nerve palsy, calcification, vulvar pain
 
 # Names that have a second sense after another noun or before "of": "needle aspiration", "a fall in pressure".
 ambiguous: aspiration, depression, falls, shock, stroke, rigidity, overgrowth, mole, agitation, anger, tics, dependency,
   irritable, irritability, guarding
+
+# Findings whose names mean something else next to one of these words.
+other_senses:
+  Rigidity: abdomen abdominal guarding rebound tenderness tender
+  Hypokinesia: wall ventricle ventricular septal septum apical apex segment segmental global echo echocardiogram LV
+  Akinesia: wall ventricle ventricular septal septum apical apex segment segmental echo echocardiogram LV
+  Dyskinesia: wall ventricle ventricular septal apical echo echocardiogram biliary ciliary scapular
+  Hyperactivity: enzyme enzymatic bladder detrusor bowel airway bronchial sympathetic
+  Dissociation: albumin albumino albuminocytologic albuminocytological cytologic cytological CSF AV atrioventricular
+    electromechanical light sensory scapholunate
+  Drowsiness: awake
+  Areflexia: brainstem corneal gag pupillary light red stapedial acoustic abdominal cremasteric primitive
+  Nystagmus: optokinetic caloric
+  Gliosis: retina retinal subretinal
+  Mottled pigmentation: macula macular retina retinal fundus
+  Erythema: colonoscopy gastroscopy endoscopy sigmoidoscopy bronchoscopy cystoscopy gastric colon colonic duodenal
+  Edema: wall marrow stroma stromal biopsy dermis spongiform
+  Open mouth: opening
+  Heart murmur: vesicular
+  Rigors: mortis
+  Clubbing: calyceal calyces
 
 # Words that are a finding only when they describe the patient, and not a stool or an optic disc.
 of_the_patient: pale, sweaty
