@@ -1,6 +1,6 @@
 """How many of the findings that are read in a seeded sample of dev cases are right.
 
-python benchmarks/findings.py --sheet sheet.csv [--sample 2]
+python benchmarks/findings.py --sheet sheet.csv [--sample 8]
 
 The first call writes the sheet. Put 1 or 0 in each row's column `right`, and the same call gives the share.
 """
@@ -36,7 +36,7 @@ def rows_of(case: Case) -> Iterator[dict[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sheet", type=Path, required=True)
-    parser.add_argument("--sample", type=int, default=1)
+    parser.add_argument("--sample", type=int, default=7, help="the rules were mended on 1 to 6")
     options = parser.parse_args()
     if not options.sheet.exists():
         rows = [row for case in sample(options.sample) for row in rows_of(case)]
