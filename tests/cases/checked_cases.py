@@ -1,4 +1,8 @@
-"""What the readers' tests look at in the result of `check_cases`."""
+"""The readers' sample files, and what their tests look at in the result of `check_cases`."""
+
+from pathlib import Path
+
+INPUTS = Path(__file__).with_name("inputs")
 
 
 def evidence(check, case=0):
@@ -11,3 +15,7 @@ def texts(check, case=0):
 
 def kinds(check):
     return {doubt.kind for doubt in check.doubts}
+
+
+def messages(check):
+    return " ".join(doubt.message for doubt in check.doubts)

@@ -2,10 +2,9 @@
 
 import random
 import string
-from pathlib import Path
 
 import pytest
-from checked_cases import kinds, texts
+from checked_cases import INPUTS, kinds, texts
 
 from expert_router.cases import check_cases
 from expert_router.cases.loading import read_selection
@@ -15,8 +14,6 @@ from expert_router.cases.readers.note_reference import diagnosis_in
 from expert_router.cases.readers.note_text import split_note
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.core.errors import InputError
-
-INPUTS = Path(__file__).with_name("inputs")
 
 
 @pytest.fixture

@@ -6,14 +6,12 @@ import shlex
 from pathlib import Path
 
 import pytest
-from checked_cases import evidence, texts
+from checked_cases import INPUTS, evidence, texts
 from openpyxl import Workbook
 from typer.testing import CliRunner
 
 from expert_router import InputError, check_cases, load_run, to_frame
 from expert_router.cli import app
-
-INPUTS = Path(__file__).with_name("inputs")
 
 
 @pytest.fixture

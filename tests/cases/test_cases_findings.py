@@ -1,17 +1,15 @@
 """`cases --findings`, from a file to what the ranker is given. The files are model-written."""
 
 import json
-from pathlib import Path
 
 import pytest
+from checked_cases import INPUTS
 from typer.testing import CliRunner
 
 from expert_router import load_cases
 from expert_router.cli import app
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
-
-INPUTS = Path(__file__).with_name("inputs")
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from checked_cases import INPUTS
 
 from expert_router import InputError, check_cases, load_cases
 
-INPUTS = Path(__file__).with_name("inputs")
 STORY = "A 41-year-old woman has had cramps and a craving for salt for a year."
 EXPECTED = {
     "medcasereasoning": ([[STORY]], "Gitelman syndrome"),

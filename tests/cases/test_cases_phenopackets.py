@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from checked_cases import INPUTS
 
 from expert_router.cases import check_cases, load_cases
 from expert_router.core.errors import InputError
@@ -108,9 +109,6 @@ def test_published_packets_keep_their_gene_and_disease_out_of_the_evidence():
         assert all(
             feature["type"]["label"] in "".join(texts(case)[0]) for feature in packet["phenotypicFeatures"]
         )
-
-
-INPUTS = Path(__file__).with_name("inputs")
 
 
 def sample(name):
