@@ -81,7 +81,7 @@ class _Vetting:
         self._ontology = ontology
         self._anatomy = _anatomy() if ontology.sources.mondo == Sources.packaged().mondo else set()
         self.anatomy_bags = {root_bag(name.split()) for name in self._anatomy}
-        self.parts = sorted(name for name in self._anatomy if name.isalpha() and len(name) > 2)
+        self.body_parts = sorted(name for name in self._anatomy if name.isalpha() and len(name) > 2)
         self._misleading = {root_bag(word_keys(name)) for name in listed(wordings()["misleading"])}
 
     def misleads(self, concept: int, synonym: str) -> bool:
@@ -165,7 +165,8 @@ def _compile(ontology: Ontology) -> Compiled:
     parts = _compile_findings(ontology, vetting) | _compile_diseases(ontology, vetting)
     prose = " ".join(ontology.definitions)
     everyday = sorted(set(re.findall(r"\b[a-z]{2,10}\b", prose)))
-    return parts | {"analytes": analyte_findings(ontology), "everyday": everyday, "body_parts": vetting.parts}
+    words = {"everyday": everyday, "body_parts": vetting.body_parts}
+    return parts | words | {"analytes": analyte_findings(ontology)}
 
 
 class Lexicon:

@@ -35,6 +35,7 @@ _AS_A_STIMULUS = re.compile(
 )
 _SOME_RESULT = re.compile(r"positiv|\+|detected|presen|elevated|raised|high|1:\d", re.IGNORECASE)
 _NEAR = 40
+_JUST_AFTER = 25
 _DENYING_PREFIX = re.compile(
     r"\b(?:non|anti|pseudo|near|human|normal|good|(?:in)?adequate|appropriate)[- ]$|(?:\wo|\bpara|\bperi)-$",
     re.IGNORECASE,
@@ -64,7 +65,7 @@ def _has_another_sense(text: str, span: Span, concept: int, lexicon: Lexicon) ->
         return False
     start, end = span
     before = _PHRASE_END.split(text[max(0, start - _NEAR) : start])[-1]
-    after = _PHRASE_END.split(text[end : end + _NEAR // 2 + 5].partition(",")[0])[0]
+    after = _PHRASE_END.split(text[end : end + _JUST_AFTER].partition(",")[0])[0]
     return not telling.isdisjoint(word_keys(f"{before} {text[start:end]} {after}"))
 
 
