@@ -9,8 +9,9 @@ from expert_router.cli.cases import cases
 from expert_router.cli.compare import compare
 from expert_router.cli.correlate import correlate
 from expert_router.cli.run import run
-from expert_router.cli.run_folder import export, report, sheet, show
+from expert_router.cli.run_folder import export, report, show
 from expert_router.cli.score import score
+from expert_router.cli.sheet import sheet
 from expert_router.cli.terminal import prepare_streams, say
 from expert_router.cli.tuning import fit, prompts
 from expert_router.core.errors import ExpertRouterError, InputError

@@ -5,7 +5,7 @@ item, so that thousands of resamples are a few array operations.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from statistics import NormalDist, stdev
 
 import numpy as np
@@ -154,6 +154,22 @@ class Figure:
         unlike = ~np.isclose(self._by_case, other._by_case, rtol=0, atol=1e-12)
         floor = min(1.0, 2.0 ** (1 - int(unlike.reshape(len(unlike), -1).any(axis=1).sum())))
         return difference.model_copy(update={"p_value": max(difference.p_value, floor)})
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p-value, corrected by Holm's method for the number of them."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[place]))
+        corrected[place] = highest
+    return corrected
+
+
+def mcnemar(only_first: int, only_second: int) -> float:
+    """The exact two-sided p-value, from how many cases each of two systems alone got right."""
+    unlike = only_first + only_second
+    tail = sum(math.comb(unlike, n) for n in range(min(only_first, only_second) + 1))
+    return min(1.0, 2 * tail / (1 << unlike))
 
 
 def check_resampling(seed: int, resamples: int) -> None:
