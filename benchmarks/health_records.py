@@ -13,7 +13,7 @@ from statistics import fmean
 
 import duckdb
 import numpy as np
-from study import print_table
+from markdown_table import print_table
 
 from expert_router import Case, ExpertRouter, load_cases
 from expert_router.ehr.database import open_database

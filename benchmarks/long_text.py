@@ -19,8 +19,8 @@ from functools import cache, partial
 from itertools import count
 from pathlib import Path
 
+from markdown_table import print_table
 from scripted_server import ModelServer
-from study import print_table
 
 from expert_router import Case, ExpertRouter, InputError, ModelError, Scorer, load_cases, write_report
 from expert_router.eval.scoring.inputs import MAX_CHARACTERS

@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from study import print_table
+from markdown_table import print_table
 from weights_output import fit_parser, write_fit
 
 from expert_router import Case, load_cases

@@ -6,7 +6,7 @@ python benchmarks/seeking.py --out runs/seeking [--cases medqa] [--budgets 3 6 1
 import argparse
 from pathlib import Path
 
-from study import print_table
+from markdown_table import print_table
 
 from expert_router import ExpertRouter, compare, load_cases
 

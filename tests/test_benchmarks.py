@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 FOLDER = Path(__file__).parent.parent / "benchmarks"
-SHARED = {"labelled_pairs", "scripted_server", "training_data", "weights_output"}
+SHARED = {"labelled_pairs", "markdown_table", "scripted_server", "training_data", "weights_output"}
 SCRIPTS = sorted({path.stem for path in FOLDER.glob("*.py")} - SHARED)
 
 
