@@ -35,6 +35,7 @@ from expert_router.runs.batch import Batch, local_worker, refuse_unusable, warn_
 from expert_router.runs.call_files import sound_cache, sound_ledger
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.config import read_config
+from expert_router.runs.corrections import as_first_run
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.identifiers import warn_of_identifiers
@@ -215,6 +216,7 @@ class ExpertRouter:
     def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:
         with plugged_in(self._runner.built_from.own, self._transports) as own:
             known = versions(self._runner) | own
+            cases = as_first_run(cases, folder.corrections())
             hashes = {case.id: case_hash(case) for case in cases}
             warn_of_fitted_cases(hashes.values(), self._runner.built_from)
             info = RunInfo(settings=self.settings, versions=known, known_cases=hashes)

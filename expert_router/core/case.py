@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -273,11 +274,13 @@ class Case(_Frozen):
     @property
     def answer_stage(self) -> int | None:
         """The first stage, counted from 1, whose text holds the reference word for word, or its plural."""
-        if not (written := [_comparable(name) for name in accepted_names(self.reference)]):
-            return None
-        alternatives = "|".join(map(re.escape, dict.fromkeys([*written, *map(_bare, written)])))
-        answer = re.compile(rf"(?<!\w)(?:{alternatives})(?:e?s)?(?!\w)")
-        for number, stage in enumerate(self.stages, 1):
-            if any(answer.search(_comparable(item.text)) for item in stage.evidence):
-                return number
-        return None
+        stages = enumerate(self.stages, 1)
+        return next((n for n, stage in stages if names_reference(stage.evidence, self.reference)), None)
+
+
+def names_reference(evidence: Iterable[Evidence], reference: Reference | None) -> bool:
+    if not (written := [_comparable(name) for name in accepted_names(reference)]):
+        return False
+    alternatives = "|".join(map(re.escape, dict.fromkeys([*written, *map(_bare, written)])))
+    answer = re.compile(rf"(?<!\w)(?:{alternatives})(?:e?s)?(?!\w)")
+    return any(answer.search(_comparable(item.text)) for item in evidence)

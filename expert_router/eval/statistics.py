@@ -40,11 +40,17 @@ class Estimate(Record):
         return format(self)
 
 
+def columns_of(name: str, estimate: Estimate | None) -> dict[str, float | None]:
+    """The figure and the ends of its interval, as a table has them."""
+    values = (estimate.value, *estimate.ci) if estimate else (None, None, None)
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
+
+
 class Difference(Estimate):
     """One figure less another, measured on the same items."""
 
     p_value: float
-    """Two-sided, from the paired bootstrap, for the hypothesis that there is no difference."""
+    """Two-sided, from a paired test of the hypothesis that there is no difference."""
 
 
 def wilson(successes: int, total: int) -> Estimate:
@@ -133,7 +139,7 @@ class Figure:
         self, values: Floats, of_repeat: Callable[[Floats], Statistic] = mean, *, is_share: bool = False
     ) -> None:
         self._by_case = values.mean(axis=0)
-        self._is_share = is_share
+        self._is_hit_or_miss = is_share and bool(np.isin(self._by_case, (0, 1)).all())
         self._repeats = [of_repeat(row) for row in values]
         self._statistic: Statistic = lambda weights: np.mean([one(weights) for one in self._repeats], axis=0)
         self._each = [float(one(np.ones((1, len(self._by_case))))[0]) for one in self._repeats]
@@ -144,12 +150,15 @@ class Figure:
 
     def estimate(self, bootstrap: Bootstrap) -> Estimate:
         # Resampling would give a share of 0 or 1 an interval of no width.
-        if self._is_share and np.isin(self._by_case, (0, 1)).all():
+        if self._is_hit_or_miss:
             return wilson(int(self._by_case.sum()), len(self._by_case))
         return bootstrap.estimate(self._statistic)
 
     def less(self, other: "Figure", bootstrap: Bootstrap) -> Difference:
         difference = bootstrap.difference(self._statistic, other._statistic)
+        if self._is_hit_or_miss and other._is_hit_or_miss:
+            gaps = self._by_case - other._by_case
+            return difference.model_copy(update={"p_value": mcnemar(int(sum(gaps > 0)), int(sum(gaps < 0)))})
         # The bootstrap is too sure when few cases differ: d of them all lean one way by chance 2 in 2^d.
         unlike = ~np.isclose(self._by_case, other._by_case, rtol=0, atol=1e-12)
         floor = min(1.0, 2.0 ** (1 - int(unlike.reshape(len(unlike), -1).any(axis=1).sum())))

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,11 +79,26 @@ class Roster:
         """How the information in some findings divides among the fields' organ systems."""
         return _shares(self.attended[:, findings] @ self.knowledge.index.information[findings])
 
-    def owners_of(self, diagnosis: str) -> NDArray[np.bool_]:
-        """The fields of a diagnosis in anyone's words."""
+    def _diseases_in(self, diagnosis: str) -> Sequence[int]:
         ontology = self.knowledge.ontology
         inside = (found for found, _, _ in named_spans(diagnosis, split_words(diagnosis), ontology.diseases))
-        if diseases := ontology.link(diagnosis) or next(inside, []):
+        return ontology.link(diagnosis) or next(inside, [])
+
+    def specialty_of(self, diagnosis: str) -> Profile | None:
+        """Of the fields that own the disease, the one whose language describes it best."""
+        if not (diseases := self._diseases_in(diagnosis)):
+            return None
+        nearness = np.asarray(self._disease_fields[diseases]).sum(axis=0)
+        return self.profiles[np.where(self.owners[:, diseases].any(axis=1), nearness, -1).argmax()]
+
+    @cached_property
+    def _disease_fields(self) -> Floats:
+        index = self.knowledge.index
+        return np.asarray((index.descriptions + index.finding_words).T @ self._word_fields)
+
+    def owners_of(self, diagnosis: str) -> NDArray[np.bool_]:
+        """The fields of a diagnosis in anyone's words."""
+        if diseases := self._diseases_in(diagnosis):
             return np.asarray(self.owners[:, diseases].any(axis=1))
         nearness = self.nearness(stems(diagnosis))
         return np.asarray((nearness == nearness.max()) & (nearness > 0))

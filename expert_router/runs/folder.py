@@ -16,6 +16,7 @@ from expert_router.core.errors import InputError, StorageError
 from expert_router.core.records import first_fault
 from expert_router.core.results import OK, Result, is_incomplete
 from expert_router.files.storage import atomic_file, unused_name
+from expert_router.runs.corrections import CORRECTIONS_FORMAT, Correction, CorrectionsFile, corrected, latest
 from expert_router.runs.info import FORMAT_VERSION, RunInfo
 
 _Stored = TypeVar("_Stored", bound=BaseModel)
@@ -54,6 +55,18 @@ def _parse(kind: type[_Stored], text: str | bytes, where: str, remedy: str = "")
         raise InputError(f"{where} is damaged: {first_fault(error)}.{remedy}") from error
 
 
+def refuse_newer(file: Path, key: str, newest: int, subject: str) -> None:
+    try:
+        version = json.loads(file.read_bytes())[key]
+    except (ValueError, KeyError, TypeError):
+        return
+    if isinstance(version, int) and version > newest:
+        raise InputError(
+            f"{subject} format {version}, and this version of expert-router reads up to {newest}. "
+            "Upgrade expert-router to open it."
+        )
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -62,6 +75,7 @@ class RunFolder:
         self.grades_file = path / "grades.jsonl"
         self.calls_file = path / "calls.sqlite"
         self.summary_file = path / "summary.json"
+        self.corrections_file = path / "corrections.json"
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -116,15 +130,7 @@ class RunFolder:
     def info(self) -> RunInfo:
         if not self.info_file.is_file():
             raise InputError(f"{self.path} is not a run folder: it has no run.json.")
-        try:
-            version = json.loads(self.info_file.read_bytes())["format_version"]
-        except (ValueError, KeyError, TypeError):
-            version = None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise InputError(
-                f"{self.path} is in run format {version}, and this version of expert-router reads up to "
-                f"{FORMAT_VERSION}. Upgrade expert-router to open it."
-            )
+        refuse_newer(self.info_file, "format_version", FORMAT_VERSION, f"{self.path} is in run")
         return self.read(self.info_file, RunInfo)
 
     def add(self, result: Result) -> None:
@@ -183,8 +189,17 @@ class RunFolder:
                 yield place.line, stream.readline()
 
     def results(self) -> Iterator[Result]:
+        """With their references as last corrected."""
+        corrections = latest(self.corrections())
         for number, line in self._lines_at(self.recorded().values()):
-            yield _parse(Result, line, f"{self.results_file}, line {number},", _RUN_AGAIN)
+            result = _parse(Result, line, f"{self.results_file}, line {number},", _RUN_AGAIN)
+            yield corrected(result, corrections.get(result.case_id))
+
+    def corrections(self) -> tuple[Correction, ...]:
+        if not self.corrections_file.exists():
+            return ()
+        refuse_newer(self.corrections_file, "format", CORRECTIONS_FORMAT, f"{self.corrections_file} is in")
+        return self.read(self.corrections_file, CorrectionsFile).corrections
 
     def put_in_order(self, case_ids: Iterable[str]) -> None:
         """Cases finish in any order. Rewrite the results in theirs, holding one line at a time."""

@@ -82,7 +82,11 @@ class RunInfo(Record):
                     if was[0] == now[0]
                     else f"case {place} was {was[0]!r} and is now {now[0]!r}"
                 )
-                raise InputError(f"{folder} holds a run of other cases: {how}. Name another folder.")
+                remedy = " If only references were corrected, first record that with `rescore --cases`."
+                raise InputError(
+                    f"{folder} holds a run of other cases: {how}. Name another folder."
+                    + remedy * (was[0] == now[0])
+                )
 
     def covering(self, case_ids: Collection[str], earlier: "RunInfo | None") -> "RunInfo":
         known = (earlier.known_cases if earlier else {}) | self.known_cases

@@ -15,11 +15,15 @@ from expert_router.core.results import Result
 from expert_router.core.usage import Usage
 from expert_router.eval.scoring import Scorer
 from expert_router.eval.scoring.scorer import shared_scorer
+from expert_router.eval.scoring.signature import is_by_a_judge
 from expert_router.files.rows import frame_of, write_rows
 from expert_router.llm.ledger import Call, Ledger
+from expert_router.runs.corrections import Correction, CorrectionsFile, changes, corrected, latest
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
+from expert_router.runs.groups import Group, accuracy_by
 from expert_router.runs.info import RunInfo
+from expert_router.runs.new_references import NewReferences, Wanted, wanted_references
 from expert_router.runs.summary import Summary, incomplete_cases, summarize, summary_html
 
 if TYPE_CHECKING:
@@ -86,6 +90,24 @@ class Run:
         # Summaries before format 4 do not have this count.
         return summary.model_copy(update={"incomplete": incomplete_cases(grades)})
 
+    @property
+    def corrections(self) -> tuple[Correction, ...]:
+        """The changes made to its references since it was run, in order."""
+        return self._folder.corrections()
+
+    @property
+    def wrong_ids(self) -> list[str]:
+        """The cases that have a reference and are not correct: wrong, partly right, failed or not scored."""
+        return [grade.case_id for grade in self.grades if grade.has_reference and grade.verdict != "correct"]
+
+    def accuracy_by(self, key: str) -> list[Group]:
+        """The figures for each value of a key of the cases' metadata, or for each "specialty" of reference.
+
+        Raises:
+            InputError: No case has that key, or none has a reference.
+        """
+        return accuracy_by(self, key)
+
     def to_frame(self) -> "DataFrame":
         """A row for each case: its answer, its cost, the reference's rank and the ClinFEScore."""
         return frame_of(self._rows())
@@ -111,13 +133,31 @@ class Run:
                     return ledger.paid()
         return Usage(cost=None if any(grade.usage.calls for grade in self.grades) else 0.0)
 
-    def rescore(self, scorer: Scorer | None = None) -> Summary:
-        """Grade the stored results again, without asking the panel anything, and store the figures."""
-        self._grade_afresh(scorer or shared_scorer())
+    def rescore(
+        self, scorer: Scorer | None = None, *, references: NewReferences | None = None, reason: str = ""
+    ) -> Summary:
+        """Grade the stored results again, without asking the panel anything, and store the figures.
+
+        Args:
+            scorer: ClinFEScore with other settings than the default.
+            references: Corrected ones: a mapping from case ids, the cases themselves, or a table with the
+                columns id, reference and optionally reason. Each change is added to `corrections`.
+            reason: Why they were corrected, for that record.
+
+        Raises:
+            InputError: The references are of other cases, or a judge scored the run and none is given.
+        """
+        if references is None:
+            self._grade_afresh(scorer or shared_scorer())
+            self._store()
+        else:
+            correct(self, wanted_references(references, reason, self._folder), scorer)
+        return self.summary
+
+    def _store(self) -> None:
         self._folder.write_lines(self._folder.grades_file, self.grades)
         self._folder.write(self._folder.summary_file, self.summary)
         self._stored = self.grades, self.summary
-        return self.summary
 
     def _grade_afresh(self, scorer: Scorer) -> None:
         self.grades = self._graded(scorer)
@@ -144,6 +184,33 @@ def load_run(path: str | os.PathLike[str]) -> Run:
 def stored_grades(run: Run) -> list[Grade] | None:
     """None if reading `run.grades` would set off the scoring of all its cases."""
     return run._stored[0] if run._stored else None
+
+
+def correct(run: Run, wanted: Wanted, scorer: Scorer | None) -> None:
+    """Only the cases that change are graded, if the others have grades by the same score."""
+    folder = run._folder
+    with folder.held():
+        now = Run(run.path)
+        signature = now._stored[1].score_signature if now._stored else ""
+        if not (made := changes(folder.results(), wanted)):
+            return
+        if scorer is None and is_by_a_judge(signature):
+            raise InputError(
+                f"{run.path} was scored by a judge. Name it again (--model, or scorer=), and it is asked "
+                "about the corrected cases alone. Or first rescore without references, by the default score."
+            )
+        scorer, by_id = scorer or shared_scorer(), latest(made)
+        kept = {grade.case_id: grade for grade in now.grades} if signature == scorer.signature else {}
+        due = (r for r in folder.results() if r.case_id in by_id or r.case_id not in kept)
+        fresh = grade_all((corrected(r, by_id.get(r.case_id)) for r in due), scorer, now.info.settings)
+        run.grades = list((kept | {grade.case_id: grade for grade in fresh}).values())
+        run.summary = summarize(run.grades, scorer.signature, run._paid())
+        vars(run).pop("results", None)
+        # If this is cut short, the old grades must not be taken for those of the new references.
+        folder.summary_file.unlink(missing_ok=True)
+        folder.write(folder.corrections_file, CorrectionsFile(corrections=run.corrections + made))
+        if len(run.grades) >= now.info.case_count:
+            run._store()
 
 
 def scored_afresh(run: Run) -> Run:

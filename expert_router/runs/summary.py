@@ -131,7 +131,7 @@ def summary_html(summary: Summary) -> list[str | None]:
 
 
 def _mean(values: Sequence[float]) -> float:
-    return round(fmean(values), 4) if values else 0.0
+    return round(fmean(values), 12) if values else 0.0
 
 
 def _accuracy(ranks: Sequence[int | None]) -> Accuracy:

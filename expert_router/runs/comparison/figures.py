@@ -1,6 +1,6 @@
 """An arm's figures, kept case by case so that they can be resampled and paired."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -11,12 +11,21 @@ Repeats = Sequence[Sequence[Grade]]
 """For each repeat of an arm, the grades of the same cases in the same order."""
 
 
+def in_id_order(grades: Iterable[Grade]) -> list[Grade]:
+    """Cases are resampled in this order, so that a run has the same interval wherever it is shown."""
+    return sorted(grades, key=lambda grade: grade.case_id)
+
+
 def _table(repeats: Repeats, value: Callable[[Grade], float | tuple[float, float]]) -> Floats:
     return np.array([[value(grade) for grade in grades] for grades in repeats], dtype=np.float64)
 
 
 def _within(repeats: Repeats, places: int, rank: Callable[[Grade], int | None]) -> Figure:
     return Figure(_table(repeats, lambda g: 1 <= (rank(g) or 0) <= places), is_share=True)
+
+
+def _scored(repeats: Repeats, part: str) -> Figure:
+    return Figure(_table(repeats, lambda g: getattr(g.score, part, None) or 0.0))
 
 
 def forecast(grade: Grade) -> tuple[float, bool]:
@@ -33,7 +42,9 @@ def quality(repeats: Repeats) -> dict[str, Figure]:
         "correct": Figure(_table(repeats, lambda g: g.verdict == "correct"), is_share=True),
         **{f"correct_top_{places}": _within(repeats, places, lambda g: g.correct_rank) for places in depths},
         **{f"top_{places}": _within(repeats, places, lambda g: g.rank) for places in (1, 5, 10)},
-        "clinfescore": Figure(_table(repeats, lambda g: (g.score.f1 or 0.0) if g.score else 0.0)),
+        "clinfescore": _scored(repeats, "f1"),
+        "precision": _scored(repeats, "precision"),
+        "recall": _scored(repeats, "recall"),
         "ece": Figure(forecasts, lambda pairs: ece(pairs[:, 0], pairs[:, 1])),
         "brier": Figure(forecasts, lambda pairs: brier(pairs[:, 0], pairs[:, 1])),
     }

@@ -50,6 +50,10 @@ class Arm(Record):
     """The same for the first ten."""
     clinfescore: Estimate | None = None
     """The mean F1. A case that was not scored adds nothing to the sum."""
+    precision: Estimate | None = None
+    """ClinFEScore's mean precision, counted in the same way."""
+    recall: Estimate | None = None
+    """Its mean recall."""
     ece: Estimate | None = None
     """The expected calibration error of the top probability against `correct`. Lower is better."""
     brier: Estimate | None = None
