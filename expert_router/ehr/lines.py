@@ -9,7 +9,7 @@ from typing import Any
 
 from expert_router.core.case import Evidence
 from expert_router.ehr.database import RecordRow
-from expert_router.knowledge.drugs import generic_name
+from expert_router.knowledge.drugs import generic_name, written_name
 
 _NOT_A_TREATMENT = re.compile(r"flush|dwell|catheter clearance", re.IGNORECASE)
 _COMMENT_LENGTH = 120
@@ -136,7 +136,7 @@ _NAMES: dict[str, Callable[[RecordRow], object]] = {
     "microbiologyevents": lambda row: ", ".join(
         filter(None, (row["spec_type_desc"], row["test_name"], row["org_name"]))
     ),
-    "prescriptions": lambda row: generic_name(row["drug"] or ""),
+    "prescriptions": lambda row: written_name(row["drug"] or ""),
     "diagnoses_icd": lambda row: row["long_title"] or code_of(row),
     "procedures_icd": lambda row: row["long_title"] or code_of(row),
 }
