@@ -18,13 +18,13 @@ from expert_router.core.case import Case
 from expert_router.core.errors import InputError
 from expert_router.core.protocols import Router, SourceOpener
 from expert_router.core.results import Result, StageResult
-from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Spec
+from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Limits, Spec
 from expert_router.core.usage import Usage
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.experts.profile import load_profiles
 from expert_router.llm.account import Account, charged_to
 from expert_router.llm.cache import ReplyCache
-from expert_router.llm.gate import Gate
+from expert_router.llm.gate import Gate, check_prices
 from expert_router.llm.models import Model
 from expert_router.llm.params import checked_params
 from expert_router.llm.server_watch import log_delay
@@ -114,6 +114,7 @@ class ExpertRouter:
     def _open(self) -> None:
         given, chat_models = self._given
         self._transports = open_models(given.spec, given.profiles, chat_models)
+        self._check_prices(given.spec.limits)
         # Only the transports hold secrets. The rest is stored, shown and sent to workers.
         spec = as_opened(given.spec, self._transports, chat_models)
         profiles = [with_secrets_hidden(profile) for profile in given.profiles]
@@ -125,6 +126,9 @@ class ExpertRouter:
         self._gate_of = lru_cache(lambda _process: self._open_gate())
         self.settings = self._runner.settings
         """The choices that change answers."""
+
+    def _check_prices(self, limits: Limits) -> None:
+        check_prices(self._transports, limits)
 
     def __getstate__(self) -> dict[str, Any]:
         opened = ("_transports", "_runner", "_open_gate", "_gate_of")
@@ -253,6 +257,21 @@ class ExpertRouter:
             ModelError: The model cannot be used at all, or the first cases all fail alike.
         """
         cases, folder = self._checked(cases), RunFolder(Path(out).expanduser())
+        run = self._run(cases, folder, cache, scheduler, progress)
+        for result in folder.results() if explain else ():
+            Console().print(timeline(result))
+        if progress:
+            Console().print(summary_tables(run.summary))
+        return run
+
+    def _run(
+        self,
+        cases: list[Case],
+        folder: RunFolder,
+        cache: bool | PathLike,
+        scheduler: str | None,
+        progress: bool,
+    ) -> Run:
         with folder.held(), self._batch(cases, folder) as batch, ExitStack() as opened:
             batch.begin()
             waits = self._transports.keys() - {"judge"} or self.settings.own_parts
@@ -273,12 +292,7 @@ class ExpertRouter:
                 gate.notify = notify
                 batch.work(worker, at_once, gate, advance)
             gate.notify = log_delay
-            run = self._scored(Run(folder.path), gate)
-        for result in folder.results() if explain else ():
-            Console().print(timeline(result))
-        if progress:
-            Console().print(summary_tables(run.summary))
-        return run
+            return self._scored(Run(folder.path), gate)
 
     def _gate_for(self, folder: RunFolder, cache: bool | PathLike, opened: ExitStack) -> Gate:
         if not self._transports:

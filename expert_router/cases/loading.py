@@ -3,6 +3,8 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
+from itertools import islice
 from numbers import Integral
 from pathlib import Path
 from pkgutil import resolve_name
@@ -18,6 +20,7 @@ from expert_router.cases.readers.paths import FILE_READERS, read_folder
 from expert_router.cases.readers.records import read_record_file, read_values
 from expert_router.core.case import Case, Split
 from expert_router.core.errors import InputError
+from expert_router.files.tables import listed
 
 CaseSource = str | os.PathLike[str] | Iterable[Any]
 
@@ -42,6 +45,7 @@ def load_cases(
     stages: StageHeadings | None = None,
     worksheet: str | None = None,
     encoding: str | None = None,
+    ids: Iterable[str | int] | None = None,
 ) -> list[Case]:
     """Read cases, in their order. A warning names every column or heading that was left out.
 
@@ -57,35 +61,56 @@ def load_cases(
             `{"tests+": ["CRP", "Hb"]}` instead adds to the usual headings.
         worksheet: Which sheet of a workbook, where several hold cases.
         encoding: That of a text file which is not Unicode or Windows-1252, such as "gbk".
+        ids: Keep only these cases, such as another run's `wrong_ids`. They stay in the source's order.
 
     Raises:
         InputError: The source cannot be read, or the selection is empty.
     """
-    loaded = read_selection(source, ReadOptions.checked(columns, stages, worksheet, encoding), split, limit)
+    options = ReadOptions.checked(columns, stages, worksheet, encoding)
+    loaded = read_selection(source, options, split, limit, ids)
     for _, sentence, _ in loaded.doubts():
         warnings.warn(f"{_source_name(source)}: {sentence}", stacklevel=2)
     return loaded.cases
 
 
 def read_selection(
-    source: CaseSource, options: ReadOptions, split: Split | None, limit: int | None
+    source: CaseSource,
+    options: ReadOptions,
+    split: Split | None,
+    limit: int | None,
+    ids: Iterable[str | int] | None = None,
 ) -> LoadedCases:
     if split is not None and split not in get_args(Split):
         raise InputError(f"split should be 'dev' or 'test', not {split!r}.")
     if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
         raise InputError(f"limit should be a whole number of at least 1, not {limit!r}.")
 
-    loaded = _read(source, options, split, limit)
+    loaded = _read(source, options, split, limit if ids is None else None)
     loaded.refuse_repeated_ids()
     cases = [_with_split(case, position) for position, case in enumerate(loaded.cases)]
     if not cases:
         raise InputError(f"{_source_name(source)} holds no cases.")
+    cases = cases if ids is None else _chosen(cases, ids, split, _source_name(source))
     loaded.cases = [case for case in cases if split in (None, case.split)][:limit]
     if not loaded.cases:
         raise InputError(
             f"{_source_name(source)} has no cases in the {split!r} split: all are in {cases[0].split!r}."
         )
     return loaded
+
+
+def _chosen(cases: list[Case], ids: Iterable[str | int], split: Split | None, source: str) -> list[Case]:
+    wanted = dict.fromkeys(str(one).strip() for one in ([ids] if isinstance(ids, str | int) else ids))
+    if not wanted:
+        raise InputError("ids is empty, so no case is chosen.")
+    known = dict.fromkeys(case.id for case in cases if split in (None, case.split))
+    if missing := [case_id for case_id in wanted if case_id not in known]:
+        near = get_close_matches(missing[0][:200], islice(known, 5000)) or list(known)[:3]
+        where = f" in the {split!r} split" if split else ""
+        raise InputError(
+            f"{source} has no case {listed(missing)}{where}. Its ids are such as {listed(near)}."
+        )
+    return [case for case in cases if case.id in wanted]
 
 
 def _source_name(source: CaseSource) -> str:

@@ -5,13 +5,16 @@ import sys
 
 import typer
 
+from expert_router.cli.accuracy import accuracy
 from expert_router.cli.cases import cases
 from expert_router.cli.compare import compare
 from expert_router.cli.correlate import correlate
+from expert_router.cli.rescore import rescore
 from expert_router.cli.run import run
 from expert_router.cli.run_folder import export, report, show
 from expert_router.cli.score import score
 from expert_router.cli.sheet import sheet
+from expert_router.cli.study import study
 from expert_router.cli.terminal import prepare_streams, say
 from expert_router.cli.tuning import fit, prompts
 from expert_router.core.errors import ExpertRouterError, InputError
@@ -25,7 +28,8 @@ app = typer.Typer(
     # Typer's own tracebacks can show local variables, which hold case text and keys.
     pretty_exceptions_enable=False,
 )
-for command in (run, report, show, score, correlate, compare, sheet, export, cases, prompts, fit):
+_OF_RUNS = (run, study, report, show, compare, accuracy, rescore, sheet, export)
+for command in (*_OF_RUNS, score, correlate, cases, prompts, fit):
     app.command()(command)
 
 

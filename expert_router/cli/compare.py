@@ -14,6 +14,14 @@ def compare(
         list[Path],
         typer.Argument(metavar="DIR DIR...", help="Run folders. The others are tested against the first."),
     ],
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Write the table as .csv, .tsv, .xlsx, .md or .tex. Repeatable."),
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Print every figure, after the short table.")] = False,
+    shared: Annotated[
+        bool, typer.Option("--shared", help="Pair the cases that all the runs have, where they differ.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     plot: Annotated[
         Path | None,
@@ -33,15 +41,23 @@ def compare(
     from expert_router.report.comparison_plot import plot_comparison
     from expert_router.report.comparison_table import comparison_tables
     from expert_router.report.plotting import check_plot
+    from expert_router.runs.comparison.exports import check_table_name
     from expert_router.runs.comparison.pairing import compare as compare_runs
 
     if plot:
         check_plot(plot)
-    comparison = compare_runs(*folders, without=without or ())
+    for file in out or ():
+        check_table_name(file)
+    comparison = compare_runs(*folders, without=without or (), shared=shared)
     if as_json:
         typer.echo(comparison.model_dump_json())
     else:
-        Console().print(comparison_tables(comparison))
+        Console().print(comparison_tables({"": comparison}, full=full))
+    for file in out or ():
+        comparison.write(file)
+        say(f"Wrote {file}.")
+    if not (as_json or full or out):
+        say("--full prints every figure, and --out writes the table for a paper or a spreadsheet.", "dim")
     if plot and comparison.graded:
         plot_comparison(comparison, plot)
         say(f"Wrote {plot}.")

@@ -8,6 +8,7 @@ import typer
 from expert_router.cli import options
 from expert_router.cli.setting_flags import SEEKING, SPENDING, option, switch, typed_settings, with_settings
 from expert_router.cli.terminal import say
+from expert_router.core.case import Case
 from expert_router.core.errors import InputError
 from expert_router.core.settings import Limits, Seeking, Spec
 
@@ -24,6 +25,31 @@ def _prices(typed: list[str]) -> dict[str, list[str]]:
     return prices
 
 
+def _chosen_ids(typed: list[str] | None, wrong_in: Path | None) -> list[str] | None:
+    if not wrong_in:
+        return typed or None
+    from expert_router.runs import load_run
+
+    if not (wrong := load_run(wrong_in).wrong_ids):
+        raise InputError(f"{wrong_in} has no case that has a reference and is not correct.")
+    return wrong + (typed or [])
+
+
+def _warn_of_other_cases(cases: list[Case], wrong_in: Path) -> None:
+    from expert_router.runs import load_run
+    from expert_router.runs.corrections import as_first_run
+    from expert_router.runs.info import case_hash
+
+    earlier = load_run(wrong_in)
+    hashes = {case.id: case_hash(case) for case in as_first_run(cases, earlier.corrections)}
+    if changed := [name for name, now in hashes.items() if earlier.info.known_cases.get(name, now) != now]:
+        say(
+            f"Warning: {len(changed):,} of these cases, such as {changed[0]!r}, are not the ones that "
+            f"{wrong_in} ran under their ids.",
+            "yellow",
+        )
+
+
 @with_settings
 def run(
     source: options.Cases,
@@ -31,6 +57,12 @@ def run(
     config: Annotated[Path | None, option("Settings in TOML. Options override them.", "FILE")] = None,
     split: options.Half = None,
     limit: options.Limit = None,
+    case_id: Annotated[
+        list[str] | None, typer.Option("--id", metavar="ID", help="Take only this case. Repeatable.")
+    ] = None,
+    wrong_in: Annotated[
+        Path | None, option("Take only the cases that this run did not get correct.", "DIR")
+    ] = None,
     column: options.Column = None,
     stage: options.Stage = None,
     worksheet: options.Worksheet = None,
@@ -64,7 +96,10 @@ def run(
         stages=options.named_stages(stage),
         worksheet=worksheet,
         encoding=encoding,
+        ids=_chosen_ids(case_id, wrong_in),
     )
+    if wrong_in:
+        _warn_of_other_cases(cases, wrong_in)
     settings, seeking, limits = (typed_settings(flags, kind.model_fields) for kind in (Spec, Seeking, Limits))
     seeking |= {"prices": read_prices(test_prices)} if test_prices else {}
     if seeking and not flags["seek"] and not config:
@@ -96,6 +131,8 @@ def run(
         say("Interrupted. Run the same command to go on.")
         raise typer.Exit(130) from None
     say(f"The run is in {done.path}")
+    if corrected := {correction.case_id for correction in done.corrections}:
+        say(f"References corrected after the run: {len(corrected):,}. corrections.json lists them.", "yellow")
     summary = done.summary
     if summary.failed:
         for result in [result for result in done.results if result.status != "ok"][:_FAILURES_SHOWN]:

@@ -22,6 +22,7 @@ RESAMPLES = 2000
 _TAIL = 0.025
 _WEIGHTS_AT_ONCE = 200_000
 BINS = 10
+_MOST_EXACT, _STEPS = 300, 600
 
 
 class Estimate(Record):
@@ -140,6 +141,7 @@ class Figure:
     ) -> None:
         self._by_case = values.mean(axis=0)
         self._is_hit_or_miss = is_share and bool(np.isin(self._by_case, (0, 1)).all())
+        self._is_mean = of_repeat is mean
         self._repeats = [of_repeat(row) for row in values]
         self._statistic: Statistic = lambda weights: np.mean([one(weights) for one in self._repeats], axis=0)
         self._each = [float(one(np.ones((1, len(self._by_case))))[0]) for one in self._repeats]
@@ -156,13 +158,27 @@ class Figure:
 
     def less(self, other: "Figure", bootstrap: Bootstrap) -> Difference:
         difference = bootstrap.difference(self._statistic, other._statistic)
-        if self._is_hit_or_miss and other._is_hit_or_miss:
-            gaps = self._by_case - other._by_case
-            return difference.model_copy(update={"p_value": mcnemar(int(sum(gaps > 0)), int(sum(gaps < 0)))})
+        if self._is_mean:
+            return difference.model_copy(update={"p_value": permutation_p(self._by_case - other._by_case)})
         # The bootstrap is too sure when few cases differ: d of them all lean one way by chance 2 in 2^d.
         unlike = ~np.isclose(self._by_case, other._by_case, rtol=0, atol=1e-12)
         floor = min(1.0, 2.0 ** (1 - int(unlike.reshape(len(unlike), -1).any(axis=1).sum())))
         return difference.model_copy(update={"p_value": max(difference.p_value, floor)})
+
+
+def permutation_p(gaps: Floats) -> float:
+    """How often the gaps would add up to as much if each had its sign by chance. Two-sided."""
+    gaps = gaps[np.abs(gaps) > 1e-12]
+    if not len(gaps) or np.allclose(np.abs(gaps), abs(gaps[0])):
+        return mcnemar(int(sum(gaps > 0)), int(sum(gaps < 0)))
+    if len(gaps) > _MOST_EXACT:
+        return math.erfc(abs(gaps.sum()) / math.sqrt(2 * np.square(gaps).sum()))
+    # In whole steps, the chance of every possible sum can be worked out, however small it is.
+    steps = np.rint(np.abs(gaps) / np.abs(gaps).max() * _STEPS).astype(int)
+    chances = np.ones(1)
+    for step in steps:
+        chances = (np.pad(chances, (0, step)) + np.pad(chances, (step, 0))) / 2
+    return min(1.0, 2 * float(chances[: min(steps[gaps > 0].sum(), steps[gaps < 0].sum()) + 1].sum()))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from expert_router.core.errors import LimitError
@@ -36,6 +37,10 @@ class Spending(NamedTuple):
     paid: float = 0.0
     held: float = 0.0
     """The most that was spent on requests whose cost was never learnt."""
+
+
+def total_spending(parts: Iterable[Spending]) -> Spending:
+    return Spending(*map(sum, zip(*parts, strict=True)))
 
 
 class Budget:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from expert_router.core.errors import InputError, ModelError, UnavailableError
 from expert_router.core.settings import Limits
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
-from expert_router.llm.budget import Budget, Spending, dollars, most_it_can_cost
+from expert_router.llm.budget import Budget, Spending, dollars, most_it_can_cost, total_spending
 from expert_router.llm.cache import ReplyCache, cache_key
 from expert_router.llm.cut_prompts import cut_error, lengthened
 from expert_router.llm.faults import (
@@ -53,11 +53,15 @@ class Gate:
         limits: Limits,
         ledger: Ledger | None = None,
         cache: ReplyCache | None = None,
+        elsewhere: Sequence[Spending] = (),
     ) -> None:
+        """`elsewhere` is what other runs have spent under the same caps."""
         self._transports, self._limits, self._ledger, self._cache = transports, limits, ledger, cache
         for transport in transports.values():
             transport.prepare()
-        self._budget = Budget(limits, ledger.spending() if ledger else Spending())
+        self._budget = Budget(
+            limits, total_spending([*elsewhere, ledger.spending() if ledger else Spending()])
+        )
         self._slots, self._turn = asyncio.Semaphore(concurrency), asyncio.Lock()
         # A bucket of one request spaces them evenly, where a minute's worth would leave in a burst.
         per_minute = limits.requests_per_minute

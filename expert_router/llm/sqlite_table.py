@@ -12,21 +12,26 @@ from expert_router.files.storage import unused_name
 _HEADER, _SUFFIXES = b"SQLite format 3", (".sqlite", ".sqlite3", ".db")
 
 
-def set_aside_if_damaged(path: Path) -> Path | None:
-    """Its new name, if it was. A file that was never a database may be the user's own, and is left alone."""
+def is_damaged(path: Path) -> bool:
+    """A file that was never a database may be the user's own, and does not count."""
     if not path.is_file():
-        return None
+        return False
     with path.open("rb") as file:
         if path.suffix not in _SUFFIXES and file.read(len(_HEADER)) != _HEADER:
-            return None
+            return False
     try:
         with closing(sqlite3.connect(path, timeout=30)) as connection:
-            if connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
-                return None
+            return bool(connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",))
     except sqlite3.OperationalError:
-        return None  # It is locked or out of reach, which its first use will say.
+        return False  # It is locked or out of reach, which its first use will say.
     except sqlite3.DatabaseError:
-        pass
+        return True
+
+
+def set_aside_if_damaged(path: Path) -> Path | None:
+    """Its new name, if it was."""
+    if not is_damaged(path):
+        return None
     aside = unused_name(path, "damaged")
     for ending in ("-wal", "-shm", ""):
         if (part := Path(f"{path}{ending}")).exists():

@@ -1,44 +1,85 @@
 """A comparison as tables for the terminal. Arms are rows, so that any number fit in 80 columns."""
 
-import json
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 from rich.table import Column, Table
 
-from expert_router.eval.statistics import Estimate
 from expert_router.report.text import plain
 from expert_router.runs.comparison.model import SCORE_TITLES, SHARE_TITLES, Arm, Comparison
+from expert_router.runs.comparison.paper import (
+    cost_words,
+    estimate_cell,
+    figure_of,
+    p_words,
+    paper_notes,
+    task_measures,
+)
+from expert_router.runs.comparison.rows import Sets, setting_words
 
 
-def comparison_tables(comparison: Comparison) -> Group:
-    return Group(*_parts(comparison))
+def comparison_tables(sets: Sets, *, full: bool = False) -> Group:
+    """A short table for each set of cases. In `full`, a table for each figure follows."""
+    parts = [part for name, comparison in sets.items() for part in _parts(name, comparison, full)]
+    return Group(*parts, plain(_key(sets)), *(plain(note, "dim") for note in paper_notes(sets)))
 
 
-def _parts(comparison: Comparison) -> Iterator[RenderableType]:
-    arms = comparison.arms
-    yield plain(f"Cases: {comparison.cases:,}, with a reference: {comparison.graded:,}", "bold")
-    if comparison.without:
-        yield plain(f"Left out for the flag {' or '.join(comparison.without)}: {comparison.left_out:,}")
-    yield plain("")
+def _key(sets: Sets) -> str:
+    arms = [arm for comparison in sets.values() for arm in comparison.arms]
+    baselines = {arm.against for arm in arms if arm.against is not None}
+    against = min(baselines) if len(baselines) == 1 else "the arm numbered under vs."
+    corrected = ", and p is corrected by Holm's method" * (sum(bool(arm.differences) for arm in arms) > 1)
+    tests = f" Tests are paired by case against {against}{corrected}." * bool(baselines)
+    return f"Brackets hold 95% intervals.{tests} Calls and cost are per case."
+
+
+def _parts(name: str, comparison: Comparison, full: bool) -> Iterator[RenderableType]:
+    arms, cases = comparison.arms, f"{comparison.cases:,} cases, {comparison.graded:,} with a reference"
+    yield plain(f"{name}: {cases}" if name else cases, "bold")
+    yield from (_short_table(comparison), plain(""))
+    if not full:
+        return
     yield _arms_table(arms)
-    for name, title in (SHARE_TITLES | SCORE_TITLES).items():
-        if all(getattr(arm, name) for arm in arms):
-            yield plain(f"\n{title}{', %' if name in SHARE_TITLES else ''}", "bold")
-            yield _quality_table(arms, name)
+    for figure, title in (SHARE_TITLES | SCORE_TITLES).items():
+        if all(getattr(arm, figure) for arm in arms):
+            yield plain(f"\n{title}{', %' if figure in SHARE_TITLES else ''}", "bold")
+            yield _quality_table(arms, figure)
     if any(arm.measures for arm in arms):
         yield plain("\nStage scores and process measures", "bold")
         yield _measures_table(arms)
     yield plain("\nSpent per case", "bold")
-    yield _spending_table(arms)
-    yield plain("")
-    if comparison.graded:
-        against = f" Differences are from {arms[0].name}, paired by case." if len(arms) > 1 else ""
-        spread = " SD is the spread between repeats." if any(arm.spread for arm in arms) else ""
-        yield plain(f"Brackets hold 95% intervals.{against}{spread}")
-    yield from map(plain, comparison.notes)
-    if comparison.graded:
-        yield plain(f"Signature: {comparison.score_signature}", "dim")
+    yield from (_spending_table(arms), plain(""))
+    if any(arm.spread for arm in arms):
+        yield plain("SD is the spread between repeats.")
+
+
+def _short_table(comparison: Comparison) -> Table:
+    """It leads with the share correct or, where no case has a reference, with the task's own measures."""
+    arms, names = comparison.arms, [arm.name for arm in comparison.arms]
+    figures = {"correct": "correct, %", "clinfescore": "F1"} if comparison.graded else {}
+    figures = figures or {name: name.replace(" ", "\n") for name in task_measures(comparison)}
+    is_numbered, is_paid = len({arm.against for arm in arms}) > 2, any(arm.calls for arm in arms)
+    columns: dict[str, list[str]] = {}
+    for place, (figure, heading) in enumerate(figures.items()):
+        cells = [estimate_cell(figure_of(arm, figure), is_share=figure == "correct") for arm in arms]
+        columns[heading] = [cell.value if place else str(cell) for cell in cells]
+        if place == 0 and len(arms) > 1:
+            if is_numbered:
+                columns["vs."] = [str(names.index(arm.against) + 1) if arm.against else "" for arm in arms]
+            gaps = (arm.differences.get(figure) for arm in arms)
+            columns["diff."] = [
+                estimate_cell(gap, is_share=figure == "correct", sign="+").value for gap in gaps
+            ]
+            columns["p"] = [p_words(arm.p_holm.get(figure)) for arm in arms]
+    if is_paid:
+        columns |= {"calls": [f"{a.calls:.1f}" for a in arms], "cost": [cost_words(a.cost) for a in arms]}
+    else:
+        columns["consultations"] = [f"{arm.consultations:.1f}" for arm in arms]
+    table = _table(*columns, no_wrap=True)
+    for place, name in enumerate(names):
+        label = f"{place + 1}. " * is_numbered + name
+        table.add_row(plain(label), *(plain(cells[place]) for cells in columns.values()))
+    return table
 
 
 def _table(*headings: str, no_wrap: bool = False) -> Table:
@@ -51,14 +92,17 @@ def _arms_table(arms: tuple[Arm, ...]) -> Table:
     table.add_column("settings", overflow="fold")
     for arm in arms:
         own, first = arm.settings | arm.versions, arms[0].settings | arms[0].versions
-        shown = [
-            f"{key}={value if isinstance(value, str) else json.dumps(value)}"
-            for key, value in own.items()
-            if arm is arms[0] or value != first[key]
-        ]
+        shown = {key: value for key, value in own.items() if arm is arms[0] or value != first[key]}
         same = "" if arm is arms[0] else "as the first"
-        table.add_row(plain(arm.name), str(arm.repeats), f"{arm.failed:,}", plain(" ".join(shown) or same))
+        table.add_row(
+            plain(arm.name), str(arm.repeats), f"{arm.failed:,}", plain(setting_words(shown) or same)
+        )
     return table
+
+
+def _tested(arm: Arm, name: str) -> list[str]:
+    difference = estimate_cell(arm.differences.get(name), is_share=name in SHARE_TITLES, sign="+")
+    return [str(difference), p_words(arm.p_holm[name])] if name in arm.differences else []
 
 
 def _quality_table(arms: tuple[Arm, ...], name: str) -> Table:
@@ -66,12 +110,10 @@ def _quality_table(arms: tuple[Arm, ...], name: str) -> Table:
     has_repeats = any(arm.spread for arm in arms)
     table = _table("value", *["SD"] * has_repeats, *["difference", "p"] * (len(arms) > 1), no_wrap=True)
     for arm in arms:
-        cells = [_scaled(getattr(arm, name), scale, spec)]
+        cells = [str(estimate_cell(getattr(arm, name), is_share=name in SHARE_TITLES))]
         if has_repeats:
             cells.append(f"{arm.spread[name] * scale:{spec}}" if arm.spread else "")
-        if difference := arm.differences.get(name):
-            cells += [_scaled(difference, scale, f"+z{spec}"), f"{difference.p_value:.3f}"]
-        table.add_row(plain(arm.name), *map(plain, cells))
+        table.add_row(*map(plain, [arm.name, *cells, *_tested(arm, name)]))
     return table
 
 
@@ -80,15 +122,10 @@ def _measures_table(arms: tuple[Arm, ...]) -> Table:
     for name in dict.fromkeys(name for arm in arms for name in arm.measures):
         table.add_row(plain(name.replace("_", " "), "bold"))
         for arm in (arm for arm in arms if name in arm.measures):
-            difference = arm.differences.get(name)
-            tested = [f"{difference:+z.3f}", f"{difference.p_value:.3f}"] if difference else []
-            table.add_row(*map(plain, [f"  {arm.name}", f"{arm.measures[name]:.3f}", *tested]))
+            table.add_row(
+                *map(plain, [f"  {arm.name}", estimate_cell(arm.measures[name]), *_tested(arm, name)])
+            )
     return table
-
-
-def _scaled(estimate: Estimate, scale: int, spec: str) -> str:
-    low, high = estimate.ci
-    return format(Estimate(value=estimate.value * scale, ci=(low * scale, high * scale)), spec)
 
 
 def _spending_table(arms: tuple[Arm, ...]) -> Table:
@@ -100,13 +137,7 @@ def _spending_table(arms: tuple[Arm, ...]) -> Table:
             f"{arm.consultations:.1f}",
             f"{arm.calls:.1f}",
             "unknown" if arm.tokens is None else f"{arm.tokens:,.0f}",
-            _dollars(arm.cost),
+            cost_words(arm.cost),
             f"{arm.seconds:,.2f}",
         )
     return table
-
-
-def _dollars(cost: float | None) -> str:
-    if cost is None:
-        return "unknown"
-    return "<$0.0001" if 0 < cost < 0.0001 else f"${cost:,.4f}"

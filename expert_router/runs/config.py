@@ -14,7 +14,7 @@ from expert_router.files.nesting import check_nesting, nested_too_deeply
 from expert_router.llm.params import checked_params, overlaid
 
 
-def _remedy(name: str, allowed: Collection[str]) -> str:
+def remedy(name: str, allowed: Collection[str]) -> str:
     if "key" in name:
         return "Keys belong in the environment."
     if name in Limits.model_fields:
@@ -25,7 +25,7 @@ def _remedy(name: str, allowed: Collection[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(sorted(allowed))}."
 
 
-def _beside(path: Path, name: str, value: object) -> Path:
+def beside(path: Path, name: str, value: object) -> Path:
     """The path that a setting names, counted from the file's folder."""
     try:
         given = path.parent / Path(str(value)).expanduser()
@@ -38,7 +38,7 @@ def _beside(path: Path, name: str, value: object) -> Path:
     return given
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
         values = tomllib.loads(text)
@@ -49,24 +49,35 @@ def _read(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise nested_too_deeply(str(path)) from None
     check_nesting(values, str(path))
+    return values
+
+
+def written_settings(values: dict[str, Any], path: Path, where: str) -> dict[str, Any]:
+    """A table of the file `path` as settings. `where` names it in a message."""
     values = {name.replace("-", "_"): value for name, value in values.items()}
     limits = values.get("limits", {})
     if not isinstance(limits, dict):
-        raise InputError(f"{path}: limits should be a table, headed [limits].")
+        raise InputError(f"{where}: limits should be a table, headed [limits].")
     values["limits"] = {name.replace("-", "_"): value for name, value in limits.items()}
     for given, allowed in ((values, SETTABLE), (values["limits"], Limits.model_fields)):
         for name in sorted(given.keys() - set(allowed)):
-            raise InputError(f"{path}: there is no setting {name!r} here. {_remedy(name, allowed)}")
-    return values | {name: _beside(path, name, values[name]) for name in values if is_path(SETTABLE[name])}
+            raise InputError(f"{where}: there is no setting {name!r} here. {remedy(name, allowed)}")
+    paths = {
+        name: values[name] and beside(path, name, values[name]) for name in values if is_path(SETTABLE[name])
+    }
+    params = {name: checked_params(values.get(name), f"{where}, {name}") for name in PARAMS_SETTINGS}
+    return values | paths | params
 
 
-def read_config(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:
-    """The file's settings. Limits, seeking and parameters are overridden field by field."""
-    settings = _read(path)
+def overridden(settings: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    """Limits, seeking and parameters are overridden field by field."""
     merged = {"limits": settings["limits"] | dict(overrides.get("limits") or {})}
     if isinstance(settings.get("seek"), dict) and overrides.get("seek", False) is not False:
         merged["seek"] = settings["seek"] | ({} if overrides["seek"] is True else dict(overrides["seek"]))
     for name in PARAMS_SETTINGS:
-        written = checked_params(settings.get(name), f"{path}, {name}")
-        merged[name] = overlaid(written, checked_params(overrides.get(name), name))
+        merged[name] = overlaid(settings[name], checked_params(overrides.get(name), name))
     return settings | overrides | merged
+
+
+def read_config(path: Path, overrides: dict[str, Any]) -> dict[str, Any]:
+    return overridden(written_settings(read_toml(path), path, str(path)), overrides)

@@ -5,7 +5,7 @@ import json
 import os
 import warnings
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
@@ -67,6 +67,26 @@ def refuse_newer(file: Path, key: str, newest: int, subject: str) -> None:
         )
 
 
+@contextmanager
+def holding(marker: Path, kind: str) -> Iterator[None]:
+    """Keep other processes out of the folder of `marker`. The system lets go if this one is killed."""
+    path = marker.parent
+    if not marker.exists() and path.exists() and (not path.is_dir() or any(path.glob("[!.]*"))):
+        raise InputError(f"{path} already holds something else. Name a new or empty folder for the {kind}.")
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(path / ".lock", blocking=False):
+            yield
+    except Timeout as error:
+        raise InputError(f"Another process is running in {path}. Wait for it, or end it.") from error
+    except OSError as error:
+        if error.errno not in _CANNOT_WRITE:
+            raise
+        raise StorageError(
+            f"Cannot write to {path}: {error.strerror}. Mend that and run the same again to go on."
+        ) from error
+
+
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -77,26 +97,8 @@ class RunFolder:
         self.summary_file = path / "summary.json"
         self.corrections_file = path / "corrections.json"
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        """Keep other processes out. The system lets go if this one is killed."""
-        is_new = not self.info_file.exists()
-        if is_new and self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
-            raise InputError(
-                f"{self.path} already holds something else. Name a new or empty folder for the run."
-            )
-        try:
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(self.path / ".lock", blocking=False):
-                yield
-        except Timeout as error:
-            raise InputError(f"Another process is running in {self.path}. Wait for it, or end it.") from error
-        except OSError as error:
-            if error.errno not in _CANNOT_WRITE:
-                raise
-            raise StorageError(
-                f"Cannot write to {self.path}: {error.strerror}. Mend that and run the same again to go on."
-            ) from error
+    def held(self) -> AbstractContextManager[None]:
+        return holding(self.info_file, "run")
 
     def begin(self, info: RunInfo) -> None:
         """Make ready for more results: the old figures go, and so does any half-written line."""
@@ -200,6 +202,11 @@ class RunFolder:
             return ()
         refuse_newer(self.corrections_file, "format", CORRECTIONS_FORMAT, f"{self.corrections_file} is in")
         return self.read(self.corrections_file, CorrectionsFile).corrections
+
+    def add_corrections(self, made: Iterable[Correction]) -> None:
+        # The old grades must not be taken for those of the new references.
+        self.summary_file.unlink(missing_ok=True)
+        self.write(self.corrections_file, CorrectionsFile(corrections=(*self.corrections(), *made)))
 
     def put_in_order(self, case_ids: Iterable[str]) -> None:
         """Cases finish in any order. Rewrite the results in theirs, holding one line at a time."""

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from expert_router.core.errors import InputError
 from expert_router.core.protocols import Profile
 from expert_router.core.settings import PARAMS_SETTINGS, Spec
-from expert_router.llm.gate import check_prices
 from expert_router.llm.hiding import hidden
 from expert_router.llm.models import Model, open_transport
 from expert_router.llm.params import Params, checked_params, inherited
@@ -86,7 +85,6 @@ def open_models(
         raise InputError("images needs a model, and none was given.")
     if blind := [transport.name for transport in readers if spec.images and transport.sees_images() is False]:
         raise InputError(f"{blind[0]} cannot see images. Choose a model that can, or leave images off.")
-    check_prices(transports, spec.limits)
     return transports
 
 

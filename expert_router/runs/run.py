@@ -18,7 +18,7 @@ from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.eval.scoring.signature import is_by_a_judge
 from expert_router.files.rows import frame_of, write_rows
 from expert_router.llm.ledger import Call, Ledger
-from expert_router.runs.corrections import Correction, CorrectionsFile, changes, corrected, latest
+from expert_router.runs.corrections import Correction, changes, corrected, latest
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
 from expert_router.runs.groups import Group, accuracy_by
@@ -206,9 +206,7 @@ def correct(run: Run, wanted: Wanted, scorer: Scorer | None) -> None:
         run.grades = list((kept | {grade.case_id: grade for grade in fresh}).values())
         run.summary = summarize(run.grades, scorer.signature, run._paid())
         vars(run).pop("results", None)
-        # If this is cut short, the old grades must not be taken for those of the new references.
-        folder.summary_file.unlink(missing_ok=True)
-        folder.write(folder.corrections_file, CorrectionsFile(corrections=run.corrections + made))
+        folder.add_corrections(made)
         if len(run.grades) >= now.info.case_count:
             run._store()
 

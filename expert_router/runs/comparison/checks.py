@@ -5,26 +5,44 @@ from itertools import combinations
 
 from expert_router.core.errors import InputError
 from expert_router.core.results import Result
+from expert_router.core.settings import Settings
 from expert_router.files.tables import listed
+from expert_router.runs.corrections import is_same
+from expert_router.runs.folder import RunFolder
 from expert_router.runs.run import Run, stored_grades
 
 _IDS_SHOWN = 5
+_SHARED = "Or pair the cases that the runs share, with --shared (shared=True in Python)."
 
 
-def check_comparable(runs: Sequence[Run]) -> None:
+def common_cases(runs: Sequence[Run], *, shared: bool) -> set[str]:
+    """The ids to pair. Unless only the `shared` ones are asked for, every run must have them all."""
     for first, second in combinations(runs, 2):
         if first.path.samefile(second.path):
             raise InputError(f"{second.path} is given twice. Name each run folder once.")
         _check_leads(first, second)
-    for run in runs:
+    for run in () if shared else runs:
         _check_finished(run)
+    for run in () if shared else runs[1:]:
+        _check_ids(runs[0], run)
+    if not (ids := set.intersection(*map(_ids, runs))):
+        raise InputError("No case is in all of these runs, so there is nothing to pair.")
     for run in runs[1:]:
-        _check_cases(runs[0], run)
+        check_content(runs[0], run, ids)
+    return ids
+
+
+def is_confounded(one: Settings, other: Settings) -> bool:
+    return one.leads != other.leads and one.strategy != other.strategy
+
+
+def _ids(run: Run) -> set[str]:
+    return {grade.case_id for grade in run.grades}
 
 
 def _check_leads(first: Run, second: Run) -> None:
     one, other = first.info.settings, second.info.settings
-    if one.leads != other.leads and one.strategy != other.strategy:
+    if is_confounded(one, other):
         raise InputError(
             f"{first.path} ({one.strategy}) and {second.path} ({other.strategy}) differ in strategy, and "
             f"only {(first if one.leads else second).path} was shown leads, so a difference could come from "
@@ -38,37 +56,50 @@ def _check_finished(run: Run) -> None:
     if done < run.info.case_count:
         raise InputError(
             f"{run.path} is unfinished: only {done:,} of its {run.info.case_count:,} cases are done. "
-            "Finish it before comparing."
+            f"Finish it before comparing. {_SHARED}"
         )
 
 
-def _check_cases(first: Run, second: Run) -> None:
-    ours, theirs = ([grade.case_id for grade in run.grades] for run in (first, second))
+def _check_ids(first: Run, second: Run) -> None:
+    ours, theirs = _ids(first), _ids(second)
     if extras := [
         f"Only {run.path} has {listed(sorted(extra), _IDS_SHOWN)}."
-        for run, extra in ((first, set(ours) - set(theirs)), (second, set(theirs) - set(ours)))
+        for run, extra in ((first, ours - theirs), (second, theirs - ours))
         if extra
     ]:
-        raise InputError(f"The runs' cases differ. {' '.join(extras)} Run both on the same cases.")
-    if first.info.cases_hash == second.info.cases_hash:
+        raise InputError(f"The runs' cases differ. {' '.join(extras)} Run both on the same cases. {_SHARED}")
+
+
+def check_content(first: Run, second: Run, ids: set[str]) -> None:
+    """A case's hash holds its first reference, so one that was corrected since is compared by its result."""
+    ours, theirs = first.info.known_cases, second.info.known_cases
+    rehashed = {case_id for case_id in ids if ours.get(case_id) != theirs.get(case_id)}
+    corrected = {correction.case_id for run in (first, second) for correction in run.corrections} & ids
+    if not (doubted := rehashed | corrected):
         return
-    others = {result.case_id: result for result in second.results}
-    changed = [result.case_id for result in first.results if _differ(result, others[result.case_id])]
-    how = "but other content: the hashes of their stages and references differ"
-    if changed:
-        how = f"but other content: the evidence or the reference differs in {listed(changed, _IDS_SHOWN)}"
-    raise InputError(
-        f"{first.path} and {second.path} have the same case ids, {how}. Run both on the same list of cases."
+    one, other = (
+        {r.case_id: r for r in RunFolder(run.path).results() if r.case_id in doubted}
+        for run in (first, second)
     )
+    both = f"{first.path} and {second.path}"
+    if changed := [case_id for case_id in one if _differ(one[case_id], other[case_id])]:
+        how = f"the evidence differs in {listed(changed, _IDS_SHOWN)}. Run both on the same list of cases"
+    elif changed := [name for name in one if not is_same(one[name].reference, other[name].reference)]:
+        how = f"the reference differs in {listed(changed, _IDS_SHOWN)}. Correct both alike with `rescore`"
+    elif rehashed - corrected:
+        how = "the hashes of their stages and references differ. Run both on the same list of cases"
+    else:
+        return
+    raise InputError(f"{both} have the same case ids, but other content: {how}.")
 
 
 def _differ(one: Result, other: Result) -> bool:
     if any(stage.inquiry for stage in one.stages + other.stages):
-        return one.reference != other.reference
+        return False
     ours, theirs = ([item.text for stage in r.stages for item in stage.evidence] for r in (one, other))
     # A run that stopped early, or failed, holds only the beginning of the evidence.
     shared = min(len(ours), len(theirs))
-    return one.reference != other.reference or ours[:shared] != theirs[:shared]
+    return ours[:shared] != theirs[:shared]
 
 
 def check_signatures(first: Run, second: Run) -> None:
@@ -76,5 +107,5 @@ def check_signatures(first: Run, second: Run) -> None:
     if ours != theirs:
         raise InputError(
             f"The runs were scored differently: {first.path} by {ours}, and {second.path} by {theirs}. "
-            "Run.rescore mends that without asking the panel again: call load_run(folder).rescore() on each."
+            "Run.rescore, or the command `rescore`, mends that without asking the panel again."
         )

@@ -1,10 +1,19 @@
 """What a comparison of runs holds."""
 
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from pydantic import JsonValue
 
-from expert_router.core import display
 from expert_router.core.records import Record
 from expert_router.eval.statistics import Difference, Estimate
+from expert_router.files.rows import frame_of
+from expert_router.runs.comparison.exports import tables_html, write_tables
+from expert_router.runs.comparison.rows import table_rows
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SHARE_TITLES = {
     "correct": "Correct",
@@ -16,6 +25,8 @@ SHARE_TITLES = {
 }
 SCORE_TITLES = {
     "clinfescore": "Mean ClinFEScore",
+    "precision": "Mean precision",
+    "recall": "Mean recall",
     "ece": "Calibration: ECE (lower is better)",
     "brier": "Calibration: Brier (lower is better)",
 }
@@ -25,11 +36,17 @@ class Arm(Record):
     """One run, or several that differ only in their seed. Quality is None if no case has a reference."""
 
     name: str
-    """Its first folder's name, with as many parent folders as make it unique."""
+    """Its name in a study, or else its first folder's, with as many parent folders as make it unique."""
     runs: tuple[str, ...]
     """Its folders."""
     repeats: int
     """How many there are."""
+    model: str | None = None
+    """The experts' model. None for knowledge experts."""
+    strategy: str = ""
+    """Who was consulted."""
+    top_k: int | None = None
+    """None if the strategy has no use for it."""
     settings: dict[str, JsonValue]
     """Its value of each setting in which the arms differ."""
     versions: dict[str, str | None]
@@ -73,7 +90,11 @@ class Arm(Record):
     seconds: float
     """The whole run's wall time over its number of cases, so it falls with concurrency."""
     differences: dict[str, Difference]
-    """This arm less the first, case by case, under the figure's name. Empty for the first arm."""
+    """This arm less the one that it is tested against, case by case, under the figure's name."""
+    against: str | None = None
+    """The name of that arm. None for the first, which has no differences."""
+    p_holm: dict[str, float] = {}
+    """Each difference's p-value, corrected by Holm's method for the number of tests of that figure."""
     spread: dict[str, float]
     """The standard deviation between the repeats, under the figure's name. Empty without repeats."""
 
@@ -92,32 +113,17 @@ class Comparison(Record):
     score_signature: str
     """The version and settings of ClinFEScore, which all runs share."""
     arms: tuple[Arm, ...]
-    """In the order given. The others are tested against the first."""
+    """In the order given."""
     notes: tuple[str, ...]
     """What a reader should know about these figures."""
 
+    def to_frame(self) -> "DataFrame":
+        """A row for each arm, with every figure, its interval and its tests."""
+        return frame_of(table_rows({"": self}))
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write those rows as `.csv`, `.tsv` or `.xlsx`, or the tables for a paper as `.md` or `.tex`."""
+        write_tables({"": self}, Path(path).expanduser())
+
     def _repr_html_(self) -> str:
-        rows = [
-            [title[0].lower() + title[1:], *(_cell(arm, name) for arm in self.arms)]
-            for name, title in (SHARE_TITLES | SCORE_TITLES).items()
-            if getattr(self.arms[0], name)
-        ]
-        rows += [
-            ["failed", *(f"{arm.failed:,}" for arm in self.arms)],
-            ["experts a stage", *(f"{arm.experts_per_stage:.1f}" for arm in self.arms)],
-            ["calls a case", *(f"{arm.calls:.1f}" for arm in self.arms)],
-            ["cost a case", *("unknown" if arm.cost is None else f"${arm.cost:,.4f}" for arm in self.arms)],
-        ]
-        key = f"Brackets hold 95% intervals. Differences are from {self.arms[0].name}, paired by case."
-        without = f", without {' or '.join(self.without)}" if self.without else ""
-        return display.card(
-            f"Comparison of {self.cases:,} cases{without}, {self.graded:,} with a reference",
-            display.table(["", *(arm.name for arm in self.arms)], rows),
-            display.paragraph(key if self.graded else ""),
-            *map(display.paragraph, self.notes),
-        )
-
-
-def _cell(arm: Arm, figure: str) -> str:
-    gap = arm.differences.get(figure)
-    return str(getattr(arm, figure)) + (f"\n{gap:+z.3f}, p = {gap.p_value:.3f}" if gap else "")
+        return tables_html("Comparison", {"": self})

@@ -1,0 +1,72 @@
+"""The `rescore` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from expert_router.cli import options
+from expert_router.cli.terminal import say
+from expert_router.core.display import either
+from expert_router.report.text import plain
+
+if TYPE_CHECKING:
+    from expert_router.runs import Run
+
+_CHANGES_SHOWN = 20
+
+
+def rescore(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders.")],
+    references: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Corrections: a table of id, reference and optionally reason."),
+    ] = None,
+    cases: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="Or the run's own cases, with references corrected.")
+    ] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the run's record.")] = "",
+    column: options.Column = None,
+    stage: options.Stage = None,
+    worksheet: options.Worksheet = None,
+    encoding: options.Encoding = None,
+    encoder: options.Encoder = None,
+    entailment: options.Entailment = None,
+    model: options.Model = None,
+    api_base: options.ApiBase = None,
+    param: options.Param = None,
+) -> None:
+    """Grade runs again, with corrected references or another score. The panel is asked nothing."""
+    if not cases:
+        reading = {"--column": column, "--stage": stage, "--worksheet": worksheet, "--encoding": encoding}
+        options.refuse("anything but --cases", reading)
+    options.refuse("--cases", {"--references": cases and references})
+    options.refuse("unchanged references", {"--reason": reason and not (cases or references)})
+
+    from expert_router.cases import load_cases
+    from expert_router.eval.scoring.scorer import shared_scorer
+    from expert_router.runs import load_run
+
+    runs, score_settings = [load_run(folder) for folder in folders], (encoder, entailment, model, api_base)
+    scorer = (
+        shared_scorer(*score_settings, options.named_params(param)) if any(score_settings) or param else None
+    )
+    columns, stages = options.named_columns(column), options.named_stages(stage)
+    read = cases and load_cases(cases, columns=columns, stages=stages, worksheet=worksheet, encoding=encoding)
+    for run in runs:
+        before, known = _headline(run), len(run.corrections)
+        run.rescore(scorer, references=read or references, reason=reason)
+        print(plain(f"{run.path}: {before} before, and {_headline(run)} now."))
+        made = run.corrections[known:]
+        for change in made[:_CHANGES_SHOWN]:
+            print(
+                plain(f"  {change.case_id}: {either(change.was or 'none')} -> {either(change.now or 'none')}")
+            )
+        if cases or references:
+            recorded = f"Corrected {len(made):,}, as {run.path / 'corrections.json'} records."
+            say(recorded if made else "No reference differs from the run's.")
+
+
+def _headline(run: "Run") -> str:
+    figures = run.summary.figures
+    return f"{figures.correct:.1%} correct of {figures.cases:,}" if figures else "no accuracy"

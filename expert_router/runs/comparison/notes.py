@@ -1,0 +1,69 @@
+"""What a reader should know about a comparison's figures."""
+
+from collections.abc import Iterator, Sequence
+
+from expert_router.files.tables import listed
+from expert_router.runs.comparison.arms import ArmRuns
+from expert_router.runs.comparison.model import Arm
+from expert_router.runs.info import EXPERT_MODEL
+from expert_router.runs.run import Run
+from expert_router.runs.summary import incomplete_cases
+
+_FEW_CASES = 30
+
+
+def notes_on(
+    arms: Sequence[ArmRuns], measured: Sequence[Arm], ids: set[str], graded: set[str], rescored: Sequence[Run]
+) -> Iterator[str]:
+    if rescored:
+        yield (
+            "Graded by an earlier version of ClinFEScore, and scored afresh with today's default for this "
+            f"comparison only: {', '.join(str(run.path) for run in rescored)}."
+        )
+    if offline := [arm.name for arm in arms if _has_no_model(arm.runs[0])]:
+        where = "every arm" if len(offline) == len(arms) else ", ".join(offline)
+        yield (
+            f"Knowledge experts answered in {where}. They make no model calls, so their figures show whether "
+            "the right fields were consulted, not quality per model call."
+        )
+    yield from _on_the_cases(arms, ids)
+    if not graded and not any(arm.measures for arm in measured):
+        yield "No case has a reference, so only what was spent is compared."
+    elif len(graded or ids) < _FEW_CASES:
+        yield f"With fewer than {_FEW_CASES} graded cases, intervals from resampling are too narrow."
+    yield from _on_lost_answers(arms, measured, ids, graded)
+    if "stop_after" in measured[0].settings:
+        yield "The arms stopped after different stages, so they did not have the same evidence."
+    if versions := measured[0].versions:
+        yield f"The arms differ in versions ({', '.join(versions)}), which may explain a difference."
+    if len(arms) == 1 and len(arms[0].runs) > 1:
+        yield "The runs differ only in their seed, so they are one arm, with nothing to be tested against."
+
+
+def _has_no_model(run: Run) -> bool:
+    return not run.info.settings.model and not any(n.startswith(EXPERT_MODEL) for n in run.info.versions)
+
+
+def _on_the_cases(arms: Sequence[ArmRuns], ids: set[str]) -> Iterator[str]:
+    sizes = {arm.name: max(run.info.case_count for run in arm.runs) for arm in arms}
+    if larger := [f"{name} has {size:,}" for name, size in sizes.items() if size > len(ids)]:
+        yield (
+            f"Only {len(ids):,} cases are paired, so a run with more has other figures in its own report: "
+            f"{', '.join(larger)}. If the cases were chosen by one run's answers, the tests are biased."
+        )
+    if corrected := {c.case_id for arm in arms for run in arm.runs for c in run.corrections} & ids:
+        yield f"References were corrected after the cases were run: {listed(sorted(corrected))}."
+
+
+def _on_lost_answers(
+    arms: Sequence[ArmRuns], measured: Sequence[Arm], ids: set[str], graded: set[str]
+) -> Iterator[str]:
+    if failed := ", ".join(f"{arm.failed:,} in {arm.name}" for arm in measured if arm.failed):
+        counted = " They count as wrong, and in ECE and Brier as wrong with probability 1." * bool(graded)
+        yield f"Failed cases: {failed}.{counted}"
+    lacking = {arm.name: sum(map(incomplete_cases, arm.grades(ids))) for arm in arms}
+    if incomplete := ", ".join(f"{count:,} in {name}" for name, count in lacking.items() if count):
+        yield f"Cases that were concluded without an expert who was woken: {incomplete}."
+    for arm in arms:
+        if unread := sum(grade.is_unscored for grades in arm.grades(graded) for grade in grades):
+            yield f"In {arm.name}, {unread:,} of the answers could not be scored. They count as 0."

@@ -1,0 +1,153 @@
+"""Writing a study's page, and the report of each of its runs. The page's own files are in `page/`."""
+
+import base64
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from jinja2 import Environment, StrictUndefined
+
+from expert_router.core.display import either
+from expert_router.core.errors import StorageError, on_os_error
+from expert_router.files.storage import atomic_file
+from expert_router.report.html_file import write_report
+from expert_router.runs.comparison.model import Arm, Comparison
+from expert_router.runs.comparison.paper import (
+    cost_words,
+    estimate_cell,
+    figure_of,
+    paper_notes,
+    paper_tables,
+    task_measures,
+)
+from expert_router.runs.folder import RunFolder
+from expert_router.runs.run import load_run
+from expert_router.studies import plot
+from expert_router.studies.grid import StudyArm
+from expert_router.studies.model import Study
+
+_COLOURS = 8
+
+
+class _Figure(NamedTuple):
+    title: str
+    unit: str
+    is_share: bool
+    plot: plot.Plot
+
+
+def write_page(
+    study: Study, arms: Sequence[StudyArm], ids: Mapping[str, set[str]], notes: Sequence[str]
+) -> None:
+    for comparison in study.sets.values():
+        for folder in (RunFolder(Path(run)) for arm in comparison.arms for run in arm.runs):
+            report = folder.path / "report.html"
+            if not report.exists() or report.stat().st_mtime <= folder.summary_file.stat().st_mtime:
+                write_report(folder.path)
+    style = "\n".join([_read("report", "base.css"), _read("studies", "study.css")])
+    script = _read("studies", "study.js")
+    models = list(dict.fromkeys(arm.model_name for arm in arms))
+    answers = {name: _answers(comparison, ids[name]) for name, comparison in study.sets.items()}
+    template = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    page = template.from_string(_read("studies", "index.html")).render(
+        title=study.path.resolve().name,
+        style=style,
+        script=script,
+        hashes={"style": _hash(style), "script": _hash(script)},
+        paid=study.paid,
+        cost=cost_words(study.paid.cost),
+        warnings=notes,
+        notes=paper_notes(study.sets),
+        tables=paper_tables(study.sets),
+        models=[(model, place % _COLOURS) for place, model in enumerate(models)],
+        figures={name: list(_figures(c, arms, models)) for name, c in study.sets.items()},
+        runs={name: list(_runs(name, c, answers[name])) for name, c in study.sets.items()},
+        answers=[{"name": name, **each} for name, each in answers.items()],
+        frame=plot,
+        estimate_cell=estimate_cell,
+    )
+    file = study.path / "index.html"
+    with on_os_error(StorageError, f"{file} cannot be written"), atomic_file(file) as stream:
+        stream.write(page.encode())
+
+
+def _read(package: str, name: str) -> str:
+    return files(f"expert_router.{package}").joinpath("page", name).read_text("utf-8")
+
+
+def _hash(code: str) -> str:
+    return base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
+
+
+def _report_link(run: str) -> str:
+    return "/".join([*Path(run).parts[-2:], "report.html"])
+
+
+def _figures(comparison: Comparison, arms: Sequence[StudyArm], models: Sequence[str]) -> Iterator[_Figure]:
+    titles = {"correct": "Correct", "clinfescore": "Mean ClinFEScore"} if comparison.graded else {}
+    planned, made_calls = {arm.name: arm for arm in arms}, any(arm.calls for arm in comparison.arms)
+    for name, title in (titles or {name: name for name in task_measures(comparison)}).items():
+        measured = [
+            plot.Measured(
+                name=arm.name,
+                label=planned[arm.name].short_name,
+                colour=models.index(planned[arm.name].model_name) % _COLOURS,
+                curve=planned[arm.name].router.key(without={"top_k", "seed"}),
+                top_k=arm.top_k or 0,
+                spent=arm.calls if made_calls else arm.consultations,
+                quality=estimate,
+                link=_report_link(arm.runs[0]),
+            )
+            for arm in comparison.arms
+            if (estimate := figure_of(arm, name))
+        ]
+        unit = "model calls" if made_calls else "consultations"
+        yield _Figure(title, unit, name == "correct", plot.lay_out(measured, is_share=name == "correct"))
+
+
+def _answers(comparison: Comparison, ids: set[str]) -> dict[str, Any]:
+    """Each arm's verdict and diagnosis on each case, from its first repeat."""
+    flagged, references, answers = set[str](), {}, list[dict[str, tuple[str, str]]]()
+    for arm in comparison.arms:
+        run = load_run(arm.runs[0])
+        verdicts = {grade.case_id: "failed" if grade.failed else grade.verdict for grade in run.grades}
+        flagged |= {grade.case_id for grade in run.grades if {*grade.flags} & {*comparison.without}}
+        answers.append({})
+        for result in (result for result in RunFolder(run.path).results() if result.case_id in ids):
+            references[result.case_id] = either(result.reference or "")
+            verdict = verdicts[result.case_id] if result.reference or not result.diagnosis else "no reference"
+            answers[-1][result.case_id] = (verdict, result.diagnosis)
+    cases = [case_id for case_id in references if case_id not in flagged]
+    return {
+        "cases": [(case_id, references[case_id]) for case_id in cases],
+        "arms": [
+            {"name": arm.name, "report": _report_link(arm.runs[0]), "answers": [own[c] for c in cases]}
+            for arm, own in zip(comparison.arms, answers, strict=True)
+        ],
+    }
+
+
+class _RunLinks(NamedTuple):
+    arm: Arm
+    reports: list[str]
+    gained: int
+    lost: int
+    differing: str
+    """The address of the cases on which it differs from the arm that it is tested against."""
+
+
+def _runs(name: str, comparison: Comparison, answers: dict[str, Any]) -> Iterator[_RunLinks]:
+    right = {arm["name"]: [verdict == "correct" for verdict, _ in arm["answers"]] for arm in answers["arms"]}
+    for arm in comparison.arms:
+        pairs = list(zip(right[arm.name], right[arm.against or arm.name], strict=True))
+        address = "#" + urlencode({"set": name, "a": arm.against, "b": arm.name})
+        yield _RunLinks(
+            arm,
+            [*map(_report_link, arm.runs)],
+            pairs.count((True, False)),
+            pairs.count((False, True)),
+            address,
+        )

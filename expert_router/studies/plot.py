@@ -1,0 +1,154 @@
+"""Where each mark of the plot of quality against calls goes. The page draws them as SVG."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+from expert_router.eval.statistics import Estimate
+
+WIDTH, HEIGHT = 400, 300
+LEFT, RIGHT, TOP, BOTTOM = 44, 392, 10, 262
+_RADIUS, _LINE = 4, 12
+_LETTER = 6.1
+"""At the labels' size, no usual font is wider on average."""
+_LONGEST_LABEL = 22
+_MARGIN = 22
+
+
+class Measured(NamedTuple):
+    """An arm, as the plot takes it."""
+
+    name: str
+    label: str
+    colour: int
+    curve: str
+    """The same for arms that differ only in k."""
+    top_k: int
+    spent: float
+    quality: Estimate
+    link: str
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def meets(self, other: "Box") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
+
+@dataclass
+class Mark:
+    arm: Measured
+    x: float
+    y: float
+    low: float
+    high: float
+    box: Box | None = None
+    """Of its label. None if there is no room, and then only the pointer names it."""
+    is_far: bool = False
+    """Its label needs a line to it."""
+
+    @property
+    def label(self) -> str:
+        whole = self.arm.label
+        return whole if len(whole) <= _LONGEST_LABEL else whole[: _LONGEST_LABEL - 1] + "…"
+
+
+@dataclass(frozen=True)
+class Plot:
+    marks: list[Mark]
+    curves: list[list[Mark]]
+    across: list[tuple[float, str]]
+    up: list[tuple[float, str]]
+    is_spread: bool
+    """Some marks were moved sideways, since they would have hidden each other."""
+
+
+def _across(spent: Sequence[float]) -> tuple[list[float], list[tuple[float, str]]]:
+    """On a log scale, which is shifted by 1 where an arm spent nothing."""
+    shift = 0 if min(spent) > 0 else 1
+    low, high = (math.log(amount + shift) for amount in (min(spent), max(spent)))
+    low, high = (low - 0.7, high + 0.7) if high - low < 0.1 else (low, high)
+
+    def place(amount: float) -> float:
+        return LEFT + _MARGIN + (math.log(amount + shift) - low) / (high - low) * (RIGHT - LEFT - 2 * _MARGIN)
+
+    steps = (1, 2, 5) if high - low > 2 else (1, 1.5, 2, 3, 4, 5, 7)
+    ticks: list[tuple[float, str]] = []
+    for tick in [0] * shift + [step * 10**power for power, step in product(range(5), steps)]:
+        if LEFT <= place(tick) <= RIGHT - 6 and (not ticks or place(tick) - ticks[-1][0] > 24):
+            ticks.append((place(tick), f"{tick:g}"))
+    return [place(amount) for amount in spent], ticks
+
+
+def lay_out(arms: Sequence[Measured], *, is_share: bool) -> Plot:
+    lowest, highest = min(arm.quality.ci[0] for arm in arms), max(arm.quality.ci[1] for arm in arms)
+    step = next(step for step in (0.02, 0.05, 0.1, 0.2) if highest - lowest <= 5 * step + 1e-9)
+    first, last = (
+        max(0, math.floor(lowest / step - 0.01)),
+        min(round(1 / step), math.ceil(highest / step + 0.01)),
+    )
+
+    def height(value: float) -> float:
+        return BOTTOM - 8 - (value / step - first) / (last - first) * (BOTTOM - TOP - 16)
+
+    places, across = _across([arm.spent for arm in arms])
+    marks = [
+        Mark(arm, x, height(arm.quality.value), height(arm.quality.ci[0]), height(arm.quality.ci[1]))
+        for arm, x in zip(arms, places, strict=True)
+    ]
+    curves: dict[str, list[Mark]] = {}
+    for mark in sorted(marks, key=lambda mark: mark.arm.top_k):
+        curves.setdefault(mark.arm.curve, []).append(mark)
+    _spread(marks)
+    _place_labels(marks)
+    up = [
+        (height(n * step), f"{n * step:.0%}" if is_share else f"{n * step:.2f}")
+        for n in range(first, last + 1)
+    ]
+    is_spread = any(mark.x != x for mark, x in zip(marks, places, strict=True))
+    return Plot(marks, [curve for curve in curves.values() if curve[1:]], across, up, is_spread)
+
+
+def _dot(x: float, y: float) -> Box:
+    return Box(x - _RADIUS - 0.5, y - _RADIUS - 0.5, x + _RADIUS + 0.5, y + _RADIUS + 0.5)
+
+
+def _spread(marks: Sequence[Mark]) -> None:
+    for place, mark in enumerate(marks):
+        tries = (mark.x + side * steps * 3 for steps in range(30) for side in (1, -1))
+        free = (
+            x
+            for x in tries
+            if LEFT + _RADIUS < x < RIGHT - _RADIUS
+            and not any(_dot(x, mark.y).meets(_dot(other.x, other.y)) for other in marks[:place])
+        )
+        mark.x = next(free, mark.x)
+
+
+def _spots(mark: Mark) -> Iterator[tuple[Box, bool]]:
+    """Nearest first."""
+    width = _LETTER * sum(1 if letter.isascii() else 1.8 for letter in mark.label)
+    for distance in range(6, 90, 7):
+        for across, up in ((1, -1), (-1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1)):
+            sideways = min(distance, 12) * (0.7 if up else 1)
+            x = mark.x + across * (sideways + width / 2)
+            y = mark.y + up * (distance * (0.6 if across else 1) + _LINE / 2)
+            yield Box(x - width / 2, y - _LINE / 2, x + width / 2, y + _LINE / 2), distance > 6
+
+
+def _place_labels(marks: Sequence[Mark]) -> None:
+    taken = [_dot(mark.x, mark.y) for mark in marks]
+    for mark in marks:
+        for box, is_far in _spots(mark):
+            is_inside = box.left > LEFT and box.right < WIDTH and box.top > 0 and box.bottom < BOTTOM
+            if is_inside and not any(map(box.meets, taken)):
+                mark.box, mark.is_far = box, is_far
+                taken.append(box)
+                break

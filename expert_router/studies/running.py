@@ -1,0 +1,197 @@
+"""Running a study, from wherever an earlier try stopped."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, overload
+
+from rich.console import Console
+from rich.progress import track
+
+from expert_router.core.case import Case
+from expert_router.core.errors import ExpertRouterError, LimitError, ModelError
+from expert_router.core.usage import Usage
+from expert_router.report.comparison_table import comparison_tables
+from expert_router.report.text import plain
+from expert_router.runs.comparison.arms import ArmRuns
+from expert_router.runs.comparison.checks import check_content
+from expert_router.runs.comparison.exports import write_tables
+from expert_router.runs.comparison.model import Comparison
+from expert_router.runs.comparison.pairing import check_flags, corrected_together, side_by_side
+from expert_router.runs.corrections import changes, latest
+from expert_router.runs.folder import RunFolder
+from expert_router.runs.run import Run
+from expert_router.studies.arm_router import ArmRouter
+from expert_router.studies.baselines import baselines
+from expert_router.studies.estimate import estimate_table, warn_of_caps
+from expert_router.studies.folder import StudyFolder, spent_in
+from expert_router.studies.grid import StudyArm, study_arms
+from expert_router.studies.model import Study
+from expert_router.studies.page_file import write_page
+from expert_router.studies.study_file import StudyFile, placed, read_study
+
+_Path = str | os.PathLike[str]
+
+
+@dataclass
+class _Job:
+    """One repeat of one arm on one set of cases."""
+
+    set_name: str
+    cases: list[Case]
+    arm: StudyArm
+    router: ArmRouter
+    folder: RunFolder
+    waiting: int = 0
+    run: Run | None = None
+
+    @property
+    def title(self) -> str:
+        seed = f", seed {self.router.settings.seed}" * (len(self.arm.repeats) > 1)
+        return f"{self.set_name}: {self.arm.name}{seed}"
+
+
+@overload
+def run_study(
+    file: _Path, out: _Path, *, dry_run: Literal[False] = False, progress: bool = True
+) -> Study: ...
+@overload
+def run_study(file: _Path, out: _Path, *, dry_run: Literal[True], progress: bool = True) -> Usage: ...
+def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool = True) -> Study | Usage:
+    """Run every arm of a study file on its sets of cases, and write the tables and the page in `out`.
+
+    Run it again to resume, or after adding an arm.
+
+    Args:
+        dry_run: Send and write nothing, and return roughly what the rest of the study would spend.
+        progress: Say what is being run, and print the closing table or the estimate.
+
+    Raises:
+        InputError: The file, or one of its arms, cannot be used. Nothing has then been sent.
+        LimitError: The next request could pass the study's cap. The tables hold the finished runs.
+        ModelError: A model cannot be used at all. The tables hold the finished runs.
+    """
+    study, folder = read_study(Path(file).expanduser()), StudyFolder(Path(out).expanduser())
+    cases = {}
+    for case_set in study.sets:
+        with placed(f"{study.path}, cases"):
+            cases[case_set.name] = case_set.load()
+    every = [case for each in cases.values() for case in each]
+    with placed(study.path):
+        check_flags(study.without, (flag for case in every for flag in case.flags))
+    arms = study_arms(study, every)
+    baselines(arms, study)
+    if dry_run:
+        return _estimate(study, _jobs(cases, arms, folder), folder, progress)
+    with folder.held():
+        jobs = _jobs(cases, arms, folder)
+        for job in jobs:
+            _share_corrections(job, jobs)
+            with placed(job.title):
+                job.waiting = job.router.waiting(job.cases, job.folder)
+        folder.save()
+        try:
+            _work(jobs, folder, progress)
+        except (LimitError, ModelError):
+            with suppress(ExpertRouterError):
+                _write(study, arms, jobs, folder)
+            raise
+        done = _write(study, arms, jobs, folder)
+    if progress:
+        Console().print(comparison_tables(done.sets))
+    return done
+
+
+def _jobs(cases: dict[str, list[Case]], arms: Sequence[StudyArm], folder: StudyFolder) -> list[_Job]:
+    folder.read()
+    jobs = []
+    for set_name, each in cases.items():
+        for arm in arms:
+            for key, router in arm.repeats.items():
+                name = arm.name + f" seed{router.settings.seed}" * bool(router.settings.seed)
+                jobs.append(_Job(set_name, each, arm, router, folder.run_folder(set_name, key, name)))
+    return jobs
+
+
+def _estimate(study: StudyFile, jobs: Sequence[_Job], folder: StudyFolder, progress: bool) -> Usage:
+    usages: dict[str, Usage] = {}
+    console = Console(stderr=True)
+    for job in track(
+        jobs, "Estimating", console=console, transient=True, disable=not (progress and console.is_terminal)
+    ):
+        with placed(job.title):
+            usages[job.title] = job.router.estimate(job.cases, job.folder.path)
+    total = sum(usages.values(), Usage())
+    if progress:
+        Console().print(estimate_table(usages, total))
+    warn_of_caps(total, study.settings["limits"], [spent_in(file)[0] for file in folder.ledger_files()])
+    return total
+
+
+def _share_corrections(job: _Job, jobs: Sequence[_Job]) -> bool:
+    """A reference that was corrected in one run of a set is corrected in them all. True if any was new."""
+    known = latest(c for other in jobs if other.set_name == job.set_name for c in other.folder.corrections())
+    wanted = {case_id: (correction.now, correction.reason) for case_id, correction in known.items()}
+    if made := changes(job.folder.results(), wanted) if wanted else ():
+        with job.folder.held():
+            job.folder.add_corrections(made)
+    return bool(made)
+
+
+def _work(jobs: Sequence[_Job], folder: StudyFolder, progress: bool) -> None:
+    console = Console(stderr=True, quiet=not progress, soft_wrap=True)
+    # Finished runs come first, so that they are in the tables whatever stops the rest.
+    due = [job for job in jobs if job.waiting]
+    finished = [job for job in jobs if not job.waiting]
+    if finished:
+        console.print(plain(f"{len(finished):,} of {len(jobs):,} runs were finished before."))
+    files = {*folder.ledger_files(), *(job.folder.calls_file for job in jobs if job.router.models)}
+    spent = {file: spent_in(file)[0] for file in files}
+    for number, job in enumerate([*finished, *due], 1):
+        if job.waiting:
+            console.print(plain(f"[{number}/{len(jobs)}] {job.title}"))
+        elsewhere = [spending for file, spending in spent.items() if file != job.folder.calls_file]
+        arguments = (job.cases, job.folder, folder.cache_file, elsewhere)
+        job.run = job.router.run_in_study(*arguments, progress and bool(job.waiting))
+        if _share_corrections(job, jobs):
+            job.run = job.router.run_in_study(*arguments, False)
+        if job.router.models:
+            spent[job.folder.calls_file] = spent_in(job.folder.calls_file)[0]
+
+
+def _comparisons(
+    study: StudyFile, arms: Sequence[StudyArm], jobs: Sequence[_Job]
+) -> Iterator[tuple[str, Comparison]]:
+    against = baselines(arms, study)
+    for name, cases in {job.set_name: job.cases for job in jobs}.items():
+        repeats = {
+            arm.name: [job.run for job in jobs if job.set_name == name and job.arm is arm] for arm in arms
+        }
+        if whole := {arm: [run for run in runs if run] for arm, runs in repeats.items() if all(runs)}:
+            ids = {case.id for case in cases}
+            first, *others = (run for runs in whole.values() for run in runs)
+            for other in others:
+                check_content(first, other, ids)
+            paired = [
+                ArmRuns(a, runs, against[a] if against[a] in whole else None) for a, runs in whole.items()
+            ]
+            yield name, side_by_side(paired, ids, study.without)
+
+
+def _write(study: StudyFile, arms: Sequence[StudyArm], jobs: Sequence[_Job], folder: StudyFolder) -> Study:
+    sets = corrected_together(dict(_comparisons(study, arms, jobs)))
+    done = Study(
+        path=folder.path, sets=sets, paid=sum((spent_in(f)[1] for f in folder.ledger_files()), Usage())
+    )
+    missing = sum(job.run is None for job in jobs)
+    notes = [f"The study is unfinished: {missing:,} of its {len(jobs):,} runs are missing."] * bool(missing)
+    if sets:
+        for name in ("table.csv", "table.md", "table.tex"):
+            write_tables(sets, folder.path / name, notes)
+        write_page(done, arms, {job.set_name: {case.id for case in job.cases} for job in jobs}, notes)
+    if sets and missing:
+        warnings.warn(f"{notes[0]} The tables in {folder.path} hold the others.", stacklevel=3)
+    return done
