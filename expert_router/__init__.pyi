@@ -35,6 +35,7 @@ from .runs.fitting.fit import fit_routing as fit_routing
 from .runs.fitting.report import RoutingFit as RoutingFit
 from .runs.own_prompts import write_prompts as write_prompts
 from .runs.sheets import correlate_run as correlate_run
+from .runs.sheets import correlate_runs as correlate_runs
 from .runs.sheets import export_sheet as export_sheet
 from .runs.sheets import score_run as score_run
 from .runs.trajectories import export_trajectories as export_trajectories

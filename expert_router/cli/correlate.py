@@ -1,29 +1,34 @@
 """The `correlate` command."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from rich.console import Console
-from rich.table import Column, Table
 
 from expert_router.cli import options
 from expert_router.cli.terminal import say
-from expert_router.core.case import accepted_names
 from expert_router.core.errors import InputError
-from expert_router.report.text import plain
 
 if TYPE_CHECKING:
-    from expert_router.eval.agreement import Agreement, Grading
+    from expert_router.eval.agreement import Agreement
+    from expert_router.eval.agreement.systems import GradedRuns
 
 _LABELS, _STATISTICS = "Labels", "Statistics"
-_COEFFICIENTS = {"spearman": "Spearman", "pearson": "Pearson", "kendall": "Kendall", "auroc": "AUROC"}
-_EXCERPT = 120
 
 
 def correlate(
-    source: options.Pairs,
+    source: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PAIRS | RUN...",
+            help="A CSV, TSV, xlsx, JSON or JSON Lines file with the columns id, prediction and reference; "
+            "or one or more run folders, each of which is tested against the first.",
+            show_default=False,
+        ),
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
     plot: Annotated[Path | None, typer.Option(help="Save a scatter plot as .png, .svg or .pdf.")] = None,
     labels: Annotated[
@@ -88,26 +93,31 @@ def correlate(
         "seed": seed,
         "resamples": resamples,
     }
-    grading = None
-    if source.expanduser().is_dir():
-        from expert_router.runs.sheets import correlate_run
+    graded = None
+    if len(source) > 1 or source[0].expanduser().is_dir():
+        from expert_router.runs.sheets import correlate_runs
 
         options.refuse("a run folder", {"--split": split, "--compare": compare})
-        if not labels:
+        if files := [path for path in source if path.expanduser().is_file()]:
             raise InputError(
-                f"A run holds no labels. Export it with `expert-router sheet {source} --out grades.xlsx`, "
-                "and pass the graded sheet as --labels."
+                f"{files[0]} is a file. Name one table of pairs, or run folders, and put --labels before "
+                "each file of labels."
             )
-        grading = correlate_run(source, labels, correct_from=correct_from, **choices)
-        agreement = grading.agreement
+        if not labels:
+            export = shlex.join(["expert-router", "sheet", *map(str, source), "--out", "grades.xlsx"])
+            raise InputError(
+                f"A run holds no labels. Export it with `{export}`, and pass the graded sheet as --labels."
+            )
+        graded = correlate_runs(source, labels, correct_from=correct_from, **choices)
+        agreement = graded.agreement
     else:
         options.refuse("a table of pairs", {"--correct-from": correct_from})
-        agreement = correlate_pairs(source, labels or None, split=split, compare=compare or (), **choices)
+        agreement = correlate_pairs(source[0], labels or None, split=split, compare=compare or (), **choices)
 
     if as_json:
-        typer.echo(json.dumps(_as_json(agreement, grading)))
+        typer.echo(json.dumps(_as_json(agreement, graded)))
     else:
-        _print(agreement, grading)
+        _print(agreement, graded)
     if plot and agreement:
         plot_agreement(agreement, plot)
         say(f"Wrote {plot}.")
@@ -115,80 +125,37 @@ def correlate(
         say(f"Did not write {plot}: there is no correlation to draw.")
 
 
-def _as_json(agreement: "Agreement | None", grading: "Grading | None") -> dict[str, Any]:
-    figures: dict[str, Any] = {"n": 0, **dict.fromkeys(_COEFFICIENTS), "notes": []}
+def _as_json(agreement: "Agreement | None", graded: "GradedRuns | None") -> dict[str, Any]:
+    from expert_router.eval.agreement.results import COEFFICIENTS
+
+    figures: dict[str, Any] = {"n": 0, **dict.fromkeys(COEFFICIENTS), "notes": []}
     if agreement:
         figures |= agreement.model_dump(mode="json")
-    if grading:
-        figures |= grading.model_dump(mode="json", exclude={"agreement"}) | {
-            "notes": [*grading.notes, *figures["notes"]]
-        }
+    if graded:
+        if len(graded.systems) == 1:
+            figures |= graded.systems[0].model_dump(mode="json", exclude={"name", "paired"})
+        figures |= graded.model_dump(mode="json", include={"systems", "questions"})
+        figures["notes"] = [*graded.notes, *figures["notes"]]
     return figures
 
 
-def _print(agreement: "Agreement | None", grading: "Grading | None") -> None:
+def _print(agreement: "Agreement | None", graded: "GradedRuns | None") -> None:
+    from expert_router.report.grading_agreement import print_agreement
+    from expert_router.report.grading_table import print_accuracies, print_question
+
     console = Console(highlight=False, markup=False, emoji=False)
-    if grading and grading.accuracy:
-        console.print(f"Clinician-verified accuracy: {grading.accuracy:.1%}", style="bold")
-        console.print(
-            f"{grading.correct:,} correct of {grading.counted:,}, of which {len(grading.failed):,} failed. "
-            f"{len(grading.ungraded):,} more are ungraded.\n"
-        )
-    if not agreement:
-        return
-    console.print(f"ClinFEScore {agreement.measure} against {agreement.n:,} labels", style="bold")
-    console.print(
-        f"95% intervals from resampling {agreement.cases:,} cases; {len(agreement.left_out):,} items left "
-        "out."
-    )
-    if agreement.scale:
-        console.print(plain(f"Scale, from 0: {' < '.join(agreement.scale)}"))
-    console.print("", _figures(agreement))
-    if raters := agreement.raters:
-        console.print(
-            f"\nCeiling: {len(raters.names)} raters on {raters.n:,} items, each against the rest",
-            style="bold",
-        )
-        console.print(f"Spearman {raters.spearman:.2f}, Pearson {raters.pearson:.2f}")
-        console.print(f"Krippendorff's alpha {raters.alpha:.2f}")
-        if raters.score_spearman:
-            console.print(f"ClinFEScore in a rater's place: Spearman {raters.score_spearman:.2f}")
-    if agreement.worst:
-        console.print("\nWorst disagreements", style="bold")
-        console.print(_worst(agreement))
-    console.print(plain(f"\nSignature: {agreement.signature}"), soft_wrap=True)
-
-
-def _table(*headings: str) -> Table:
-    return Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
-
-
-def _figures(agreement: "Agreement") -> Table:
-    table = _table("", "score", "value [95% interval]", "ClinFEScore's lead", "p")
-    for key, title in _COEFFICIENTS.items():
-        if own := getattr(agreement, key):
-            table.add_row(title, "ClinFEScore", f"{own:.2f}", style="bold")
-            for name, baseline in agreement.baselines.items():
-                lead = baseline.lead[key]
-                p_value = f"{lead.p_value:.3f}" if lead.p_value >= 0.001 else "<0.001"
-                table.add_row("", plain(name), f"{getattr(baseline, key):.2f}", f"{lead:+.2f}", p_value)
-    return table
-
-
-def _worst(agreement: "Agreement") -> Table:
-    table = _table("id", "score", "label", "prediction", "reference")
-    for point in agreement.worst:
-        label = (
-            agreement.scale[int(point.label)]
-            if agreement.scale and point.label.is_integer()
-            else f"{point.label:.3g}"
-        )
-        reference = " || ".join(accepted_names(point.reference))
-        texts = (point.id, f"{point.score:.2f}", label, _excerpt(point.prediction), _excerpt(reference))
-        table.add_row(*map(plain, texts))
-    return table
-
-
-def _excerpt(text: str | None) -> str:
-    line = " ".join((text or "").split())
-    return line if len(line) <= _EXCERPT else f"{line[: _EXCERPT - 1]}…"
+    if graded:
+        only = graded.systems[0]
+        if len(graded.systems) > 1:
+            print_accuracies(console, graded.systems)
+        elif only.accuracy:
+            console.print(f"Clinician-verified accuracy: {only.accuracy:.1%}", style="bold")
+            console.print(
+                f"{only.correct:,} correct of {only.counted:,}, of which {len(only.failed):,} failed. "
+                f"{len(only.ungraded):,} more are ungraded."
+            )
+        for name, question in graded.questions.items():
+            print_question(console, name, question)
+        console.print()
+    if agreement:
+        print_agreement(console, agreement)

@@ -1,7 +1,5 @@
 """Accuracy as clinicians' grades verify it."""
 
-import warnings
-from collections import Counter
 from collections.abc import Sequence
 
 from expert_router.core.records import Record
@@ -31,22 +29,23 @@ class Grading(Record):
 
 
 def verified_accuracy(
-    answered: Sequence[str], failed: Sequence[str], labels: Labels, correct_from: str | float | None
+    answered: Sequence[str], failed: Sequence[str], labels: Labels, threshold: float | None
 ) -> Grading:
-    """The accuracy of the answered and failed cases together. Each of its notes is also a warning."""
+    """The accuracy of the answered and failed cases together."""
     ungraded = [name for name in answered if not labels.votes(name)]
     counted = len(answered) - len(ungraded) + len(failed)
-    threshold = _usual_threshold(labels) if correct_from is None else labels.level(correct_from)
     correct, notes = None, []
-    if threshold is None:
+    if len(ungraded) == len(answered):
+        notes.append("There is no accuracy: no answer has a grade.")
+    elif threshold is None:
         notes.append(
             "There is no accuracy: "
             "name the lowest grade that is correct with --correct-from (correct_from= in Python)."
         )
     else:
-        tallies = {name: Counter(vote >= threshold for vote in labels.votes(name)) for name in answered}
-        correct = sum(tally[True] > tally[False] for tally in tallies.values())
-        if tied := [name for name, tally in tallies.items() if tally[True] == tally[False] > 0]:
+        graded = {name: votes for name in answered if (votes := labels.votes(name))}
+        correct = sum(is_correct(votes, threshold) for votes in graded.values())
+        if tied := [name for name, votes in graded.items() if _lead(votes, threshold) == 0]:
             notes.append(f"Counted as not correct, as the graders are evenly split: {listed(tied)}.")
         if ungraded:
             total = counted + len(ungraded)
@@ -56,8 +55,6 @@ def verified_accuracy(
                 f"With them it would lie between {correct / total:.1%} and "
                 f"{(correct + len(ungraded)) / total:.1%}."
             )
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
     return Grading(
         accuracy=None if correct is None else wilson(correct, counted),
         correct=correct,
@@ -68,7 +65,19 @@ def verified_accuracy(
     )
 
 
-def _usual_threshold(labels: Labels) -> float | None:
+def is_correct(votes: Sequence[float], threshold: float) -> bool:
+    return _lead(votes, threshold) > 0
+
+
+def _lead(votes: Sequence[float], threshold: float) -> int:
+    """How many more of the graders called it correct than did not."""
+    return sum(1 if vote >= threshold else -1 for vote in votes)
+
+
+def threshold_of(labels: Labels, correct_from: str | float | None) -> float | None:
+    """The lowest grade that is correct, if the user names it or the scale is a usual one."""
+    if correct_from is not None and any(labels.given.values()):
+        return labels.level(correct_from)
     if labels.scale in (VERDICTS, YES_NO):
         return len(labels.scale) - 1
     values = {value for given in labels.given.values() for value in given.values()}

@@ -6,7 +6,7 @@ from pathlib import Path
 from expert_router.core.errors import InputError
 from expert_router.eval.agreement import label_files, study
 from expert_router.eval.agreement.baselines import NAMES, text_baselines
-from expert_router.eval.agreement.labels import Labels, read_labels
+from expert_router.eval.agreement.labels import read_labels
 from expert_router.eval.agreement.results import Agreement
 from expert_router.eval.pairs import PAIR_COLUMNS, Pair, id_column, in_split, pairs_of
 from expert_router.eval.scoring import Scorer
@@ -88,21 +88,20 @@ def correlate_pairs(
     labelled, left_out = study.join([pair.id for pair in chosen], numbers)
     study.require_variation("labels", [numbers.value(name) for name in labelled], left_out, numbers.scale)
     scorer = scorer or shared_scorer()
-    items = scored_items(chosen, numbers, scorer, measure, baselines=baselines, compared=compared)
+    # Scoring the pairs without a label would cost time or money for nothing.
+    due = [pair for pair in chosen if numbers.votes(pair.id)]
+    items = scored_items(due, scorer, measure, baselines=baselines, compared=compared)
     return study.measure_agreement(items, numbers, left_out, settings, scorer.signature)
 
 
 def scored_items(
     pairs: Sequence[Pair],
-    labels: Labels,
     scorer: Scorer,
     measure: study.Measure,
     *,
     baselines: bool,
     compared: Mapping[str, Mapping[str, float | None]],
 ) -> list[study.ScoredItem]:
-    """Score the pairs that have a label. The rest would cost time or money for nothing."""
-    pairs = [pair for pair in pairs if labels.votes(pair.id)]
     scores = scorer.score_all([(pair.prediction, pair.reference) for pair in pairs])
     simple = (
         text_baselines([pair.prediction for pair in pairs], [pair.reference for pair in pairs])

@@ -58,9 +58,9 @@ class Labels:
 
     def level(self, label: str | float) -> float:
         """The number of a label that the user names."""
-        words = [_word(step) for step in self.scale]
-        if _word(str(label)) in words:
-            return words.index(_word(str(label)))
+        words = [label_key(step) for step in self.scale]
+        if label_key(str(label)) in words:
+            return words.index(label_key(str(label)))
         if (
             not words
             and is_number(str(label))
@@ -78,7 +78,7 @@ def read_labels(written: Written, order: Sequence[str] | None) -> Labels:
     columns: dict[str, dict[str, tuple[str, str]]] = {}
     for name, cells in written.items():
         for rater, (where, text) in cells.items():
-            if _word(text) in own or not (is_blank(text) or _word(text) == CANNOT_JUDGE):
+            if label_key(text) in own or not (is_blank(text) or label_key(text) == CANNOT_JUDGE):
                 columns.setdefault(rater, {})[name] = (where, text)
     filled = [cell for column in columns.values() for cell in column.values()]
 
@@ -93,9 +93,11 @@ def read_labels(written: Written, order: Sequence[str] | None) -> Labels:
     return Labels(given, scale, has_agreed=AGREED in columns)
 
 
-def _word(text: str) -> str:
+def label_key(text: str) -> str:
+    """What the ways of writing one label have in common. A table program may save a 4 as 4.0."""
     spaced = re.sub(r"(?<=[^\W\d_])[-_](?=[^\W\d_])", " ", text.casefold())
-    return " ".join(spaced.split()).removesuffix(".")
+    key = " ".join(spaced.split()).removesuffix(".")
+    return key[:-2] if key.endswith((".0", ",0")) and key[:-2].lstrip("-").isdigit() else key
 
 
 def _leading_number(text: str) -> str:
@@ -109,7 +111,7 @@ def _numbers(cells: Iterable[tuple[str, str]]) -> list[float]:
 
 
 def _own_scale(order: Sequence[str]) -> list[list[str]]:
-    words = [_word(str(word)) for word in order]
+    words = [label_key(str(word)) for word in order]
     if isinstance(order, str) or len(words) < 2 or len(set(words)) < len(words) or "" in words:
         raise InputError(f"The order must list two or more different labels, lowest first, not {order!r}.")
     return [[word] for word in words]
@@ -117,7 +119,7 @@ def _own_scale(order: Sequence[str]) -> list[list[str]]:
 
 def _known_scale(cells: Sequence[tuple[str, str]]) -> list[list[str]]:
     scales = [[step.split("|") for step in scale] for scale in _SCALES]
-    words = [_word(text) for _, text in cells]
+    words = [label_key(text) for _, text in cells]
     fits = [[any(word in step for step in scale) for word in words] for scale in scales]
     for scale, fit in zip(scales, fits, strict=True):
         if all(fit):
@@ -140,7 +142,7 @@ def _places(cells: Iterable[tuple[str, str]], steps: Sequence[Sequence[str]]) ->
     place = {word: float(index) for index, step in enumerate(steps) for word in step}
     values = []
     for where, text in cells:
-        if _word(text) not in place:
+        if label_key(text) not in place:
             raise InputError(f"{where}: the label {text[:60]!r} is not in the order {listed(place, 20)}.")
-        values.append(place[_word(text)])
+        values.append(place[label_key(text)])
     return values

@@ -7,7 +7,7 @@ from expert_router.core.case import Reference
 from expert_router.core.records import Record
 from expert_router.eval.statistics import Difference, Estimate
 
-_TITLES = {"spearman": "Spearman", "pearson": "Pearson", "kendall": "Kendall", "auroc": "AUROC"}
+COEFFICIENTS = {"spearman": "Spearman", "pearson": "Pearson", "kendall": "Kendall", "auroc": "AUROC"}
 
 
 class Point(Record):
@@ -100,11 +100,13 @@ class Agreement(_Coefficients):
     """Every item that takes part. It is not written to JSON."""
 
     def __str__(self) -> str:
-        figures = (f"{title} {figure}" for name, title in _TITLES.items() if (figure := getattr(self, name)))
+        figures = (
+            f"{title} {figure}" for name, title in COEFFICIENTS.items() if (figure := getattr(self, name))
+        )
         return ", ".join([f"n = {self.n}", *figures])
 
     def _repr_html_(self) -> str:
-        names = [name for name in _TITLES if getattr(self, name)]
+        names = [name for name in COEFFICIENTS if getattr(self, name)]
         scores = [(self.measure, self), *self.baselines.items()]
         rows = [[title, *(getattr(score, name) for name in names)] for title, score in scores]
         if self.raters:
@@ -113,7 +115,7 @@ class Agreement(_Coefficients):
         worst = [(p.id, f"{p.score:.3f}", f"{p.label:g}", p.prediction) for p in self.worst]
         return display.card(
             f"Agreement with {self.n:,} labels",
-            display.table(["score", *(_TITLES[name] for name in names)], rows),
+            display.table(["score", *(COEFFICIENTS[name] for name in names)], rows),
             display.paragraph(f"Brackets hold 95% intervals. Items left out: {len(self.left_out):,}."),
             *map(display.paragraph, self.notes),
             display.folded(

@@ -89,8 +89,9 @@ def measure_agreement(
     left_out: Sequence[LeftOut],
     settings: AgreementOptions,
     signature: str | None,
+    subject: str = "",
 ) -> Agreement:
-    """The agreement of items that all have a label. Each of its notes is also a warning."""
+    """The agreement of items that all have a label. Each of its notes is also a warning, after `subject`."""
     left_out = [*left_out, *(LeftOut(id=i.id, reason="not scored") for i in items if i.score is None)]
     items = [item for item in items if item.score is not None]
     points = [
@@ -114,7 +115,7 @@ def measure_agreement(
     cautions = _cautions(bootstrap, own["spearman"])
     notes = [*_left_out_notes(left_out), *tie_notes, *baseline_notes, *rater_notes, *cautions]
     for note in notes:
-        warnings.warn(note, stacklevel=3)
+        warnings.warn(subject + note, stacklevel=3)
     return Agreement(
         **_estimates(own, bootstrap),
         n=len(points),

@@ -1,0 +1,36 @@
+"""What a grader is shown of a case and of an answer to it."""
+
+from collections.abc import Iterable
+
+from expert_router.cases.readers.alternatives import ALTERNATIVES
+from expert_router.core.case import Decision, accepted_names
+from expert_router.core.results import Result
+
+PLAN = "proposed plan"
+
+
+def answer_cells(result: Result) -> dict[str, str]:
+    """By heading."""
+    return {
+        "reference": f" {ALTERNATIVES} ".join(accepted_names(result.reference)),
+        "diagnosis": result.diagnosis,
+        "conclusion": result.conclusion,
+        PLAN: "\n".join(f"{s.name}: {_decided(d)}" for s in result.stages for d in s.decisions),
+    }
+
+
+def _decided(decision: Decision) -> str:
+    if decision.kind == "plan":
+        return decision.name
+    return f"{decision.action} {decision.name}" if decision.action else f"{decision.name} ({decision.kind})"
+
+
+def case_evidence(results: Iterable[Result]) -> str:
+    """All that any run saw of one case. Each run's own share would give away one that stopped or sought."""
+    seen = [[(i.modality, i.text) for s in r.stages for i in s.evidence if i.text] for r in results]
+    fullest, *others = sorted(seen, key=lambda items: (-sum(len(text) for _, text in items), items))
+    shown = "\n".join(f"{modality}: {text}" for modality, text in fullest)
+    for modality, text in (item for items in others for item in items):
+        if text not in shown:
+            shown += f"\n{modality}: {text}"
+    return shown
