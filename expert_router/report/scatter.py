@@ -1,5 +1,7 @@
 """The scatter plot of scores against labels."""
 
+import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,12 +15,16 @@ from expert_router.report.plotting import check_plot, printable, save_plot, styl
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
 _MEASURES = {"f1": "ClinFEScore F1", "precision": "ClinFEScore precision", "recall": "ClinFEScore recall"}
 _MOST_LEVELS = 12
 _NAMED = 5
 _BLUE, _ORANGE, _INK, _GREY = "#0072b2", "#d55e00", "#222222", "#666666"
-_POINTER = {"arrowstyle": "-", "color": _ORANGE, "linewidth": 0.5, "shrinkB": 4, "patchA": None}
+_LONGEST_NAME, _TICK_LINE = 28, 12
+_GAP, _RING, _GRID = 4, 10, 10
+"""In pixels: the space around a text, a ring's radius, and the step between the places tried for a name."""
+_MOST_DOTS = 300
 
 
 def plot_agreement(agreement: Agreement, path: str | Path | None = None) -> "Figure":
@@ -48,13 +54,26 @@ def plot_agreement(agreement: Agreement, path: str | Path | None = None) -> "Fig
         axes.plot(
             levels, means, color=_INK, marker="D", markersize=5, linewidth=1, label="Mean at each label"
         )
-        axes.set_xticks(levels, [_tick(level, agreement.scale) for level in levels], parse_math=False)
     else:
         line = np.polyval(np.polyfit(labels, scores, 1), levels[[0, -1]])
         axes.plot(levels[[0, -1]], line, color=_INK, linewidth=1, label="Least-squares line")
+        axes.locator_params(axis="x", nbins=6)
     _describe(figure, axes, agreement, stepped)
-    _name_worst(axes, agreement, across)
+    spots = np.column_stack([across, scores])
+    place = {point.id: number for number, point in enumerate(agreement.points)}
+    worst = [point.id for point in agreement.worst[:_NAMED]]
+    ringed = spots[[place[name] for name in worst]]
+    if worst:
+        axes.scatter(
+            *ringed.T, s=55, facecolors="none", edgecolors=_ORANGE, label="Worst disagreements", zorder=3
+        )
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    if stepped:
+        _fit_ticks(figure, axes, levels, [_tick(level, agreement.scale) for level in levels])
+    # The names are placed by their size on the page, so nothing may move after this.
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    _name_points(axes, [_shortened(printable(name)) for name in worst], ringed, spots)
     if path is not None:
         save_plot(figure, path)
     return figure
@@ -63,7 +82,7 @@ def plot_agreement(agreement: Agreement, path: str | Path | None = None) -> "Fig
 def _tick(level: float, scale: tuple[str, ...]) -> str:
     if not scale:
         return f"{level:.3g}"
-    return scale[int(level)] if level.is_integer() else ""
+    return printable(scale[int(level)]) if level.is_integer() else ""
 
 
 def _describe(figure: "Figure", axes: "Axes", agreement: Agreement, stepped: bool) -> None:
@@ -83,34 +102,65 @@ def _describe(figure: "Figure", axes: "Axes", agreement: Agreement, stepped: boo
     style_axes(axes)
 
 
-def _name_worst(axes: "Axes", agreement: Agreement, across: Floats) -> None:
-    place = {point.id: float(x) for point, x in zip(agreement.points, across, strict=True)}
-    worst = sorted(agreement.worst[:_NAMED], key=lambda point: (point.score, place[point.id]))
-    if not worst:
-        return
-    xs, ys = [place[point.id] for point in worst], [point.score for point in worst]
-    axes.scatter(xs, ys, s=55, facecolors="none", edgecolors=_ORANGE, label="Worst disagreements", zorder=3)
-    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
-    line_height = (top - bottom) * 0.045
-    for third, inward in enumerate((1, 1, -1)):
-        # In each third of the plot names stand in a column, a line apart, so that tied points stay legible.
-        side = [point for point in worst if int(3 * (place[point.id] - left) / (right - left)) == third]
-        if not side:
+def _fit_ticks(figure: "Figure", axes: "Axes", levels: Floats, ticks: Sequence[str]) -> None:
+    """Level if they fit, wrapped if that helps, or else upright. Those that still touch are left out."""
+    wrapped = [textwrap.fill(tick, _TICK_LINE, max_lines=3, placeholder="…") for tick in ticks]
+    upright = [_shortened(tick) for tick in ticks]
+    for texts, rotation in ((upright, 0), (wrapped, 0), (upright, 90)):
+        axes.set_xticks(levels, texts, rotation=rotation, parse_math=False)
+        figure.draw_without_rendering()
+        if not (crowded := _crowded(axes.get_xticklabels())):
+            return
+    axes.set_xticks(levels, ["" if place in crowded else text for place, text in enumerate(texts)])
+
+
+def _crowded(ticks: Sequence["Text"]) -> set[int]:
+    """The places of those that run into the last one kept."""
+    crowded, edge = set(), -np.inf
+    for place, tick in enumerate(ticks):
+        box = tick.get_window_extent()
+        if tick.get_text() and box.x0 < edge + _GAP:
+            crowded.add(place)
+        elif tick.get_text():
+            edge = box.x1
+    return crowded
+
+
+def _shortened(text: str) -> str:
+    """From the middle, since long ids mostly differ at one end."""
+    half = _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def _name_points(axes: "Axes", names: Sequence[str], spots: Floats, every_spot: Floats) -> None:
+    """Each name takes the nearest free place that hides few points. All the measuring is in pixels."""
+    frame = axes.get_window_extent().padded(-_GAP)
+    to_pixels, to_data = axes.transData.transform, axes.transData.inverted().transform
+    rings, dots = to_pixels(spots), to_pixels(every_spot[:: len(every_spot) // _MOST_DOTS + 1])
+    grid = np.mgrid[frame.x0 : frame.x1 : _GRID, frame.y0 : frame.y1 : _GRID].reshape(2, -1).T
+    taken = [(ring, np.full(2, _RING)) for ring in rings]
+    pointers = np.empty((0, 2))
+    for name, ring in zip(names, rings, strict=True):
+        text = axes.text(
+            *to_data(ring), name, ha="center", va="center", fontsize=8, color=_ORANGE, parse_math=False
+        )
+        half = text.get_window_extent().size / 2 + _GAP
+        is_free = ((grid - half >= frame.min) & (grid + half <= frame.max)).all(axis=1)
+        for centre, size in taken:
+            is_free &= (np.abs(grid - centre) >= half + size).any(axis=1)
+        if not is_free.any():
+            text.remove()
             continue
-        column = inward * max(inward * place[point.id] for point in side) + inward * (right - left) * 0.07
-        heights: list[float] = []
-        for point in side:
-            heights.append(max(point.score, heights[-1] + line_height) if heights else point.score)
-        overshoot = max(0.0, heights[-1] + line_height - top)
-        for point, height in zip(side, heights, strict=True):
-            axes.annotate(
-                printable(point.id)[:24],
-                (place[point.id], point.score),
-                (column, height - overshoot),
-                ha="left" if inward == 1 else "right",
-                va="center",
-                fontsize=8,
-                color=_ORANGE,
-                parse_math=False,
-                arrowprops=_POINTER | {"relpos": (0 if inward == 1 else 1, 0.5)},
-            )
+        centres = grid[is_free]
+        ends = np.clip(ring, centres - half, centres + half)
+        paths = ring + (ends - ring)[:, None] * np.linspace(0, 1, 20)[:, None]
+        hidden, struck = (
+            (np.abs(centres[:, None] - p) < half).all(axis=2).sum(axis=1) for p in (dots, pointers)
+        )
+        crossing = sum((np.abs(paths - c) < size).all(axis=2).any(axis=1) for c, size in taken[len(rings) :])
+        cost = np.hypot(*(ends - ring).T) + 15 * np.minimum(hidden, 8) + 200 * ((struck > 0) + crossing)
+        best = int(cost.argmin())
+        text.set_position(tuple(to_data(centres[best])))
+        axes.plot(*to_data([ring, ends[best]]).T, color=_ORANGE, linewidth=0.5, scalex=False, scaley=False)
+        taken.append((centres[best], half))
+        pointers = np.vstack([pointers, paths[best]])
