@@ -67,7 +67,7 @@ def _wanted(study: StudyFile) -> Iterator[_Wanted]:
                     f"{study.path}, [arms.{name}]: the grid has several {key}, so name one here."
                 )
         same = [model for model in models if model and model.settings["model"] == own.get("model")]
-        for model in (same[:1] or [None]) if "model" in own else models:
+        for model in [next(iter(same), None)] if "model" in own else models:
             yield _Wanted(laid(*fixed, model, Choice(own)), model, name)
 
 

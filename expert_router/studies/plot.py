@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from expert_router.eval.statistics import Estimate
@@ -79,7 +79,7 @@ def _across(spent: Sequence[float]) -> tuple[list[float], list[tuple[float, str]
     def place(amount: float) -> float:
         return LEFT + _MARGIN + (math.log(amount + shift) - low) / (high - low) * (RIGHT - LEFT - 2 * _MARGIN)
 
-    steps = (1, 2, 5) if high - low > 2 else (1, 1.5, 2, 3, 4, 5, 7)
+    steps = (1, 2, 3, 5) if high - low > 2 else (1, 1.5, 2, 3, 4, 5, 7)
     ticks: list[tuple[float, str]] = []
     for tick in [0] * shift + [step * 10**power for power, step in product(range(5), steps)]:
         if LEFT <= place(tick) <= RIGHT - 6 and (not ticks or place(tick) - ticks[-1][0] > 24):
@@ -89,7 +89,7 @@ def _across(spent: Sequence[float]) -> tuple[list[float], list[tuple[float, str]
 
 def lay_out(arms: Sequence[Measured], *, is_share: bool) -> Plot:
     lowest, highest = min(arm.quality.ci[0] for arm in arms), max(arm.quality.ci[1] for arm in arms)
-    step = next(step for step in (0.02, 0.05, 0.1, 0.2) if highest - lowest <= 5 * step + 1e-9)
+    step = next(step for step in (0.02, 0.05, 0.1, 0.2) if highest - lowest <= 7 * step)
     first, last = (
         max(0, math.floor(lowest / step - 0.01)),
         min(round(1 / step), math.ceil(highest / step + 0.01)),
@@ -107,7 +107,7 @@ def lay_out(arms: Sequence[Measured], *, is_share: bool) -> Plot:
     for mark in sorted(marks, key=lambda mark: mark.arm.top_k):
         curves.setdefault(mark.arm.curve, []).append(mark)
     _spread(marks)
-    _place_labels(marks)
+    _place_labels(marks, [dot for curve in curves.values() for dot in _dots_along(curve)])
     up = [
         (height(n * step), f"{n * step:.0%}" if is_share else f"{n * step:.2f}")
         for n in range(first, last + 1)
@@ -135,7 +135,7 @@ def _spread(marks: Sequence[Mark]) -> None:
 def _spots(mark: Mark) -> Iterator[tuple[Box, bool]]:
     """Nearest first."""
     width = _LETTER * sum(1 if letter.isascii() else 1.8 for letter in mark.label)
-    for distance in range(6, 90, 7):
+    for distance in (6, *range(18, 110, 7)):
         for across, up in ((1, -1), (-1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1)):
             sideways = min(distance, 12) * (0.7 if up else 1)
             x = mark.x + across * (sideways + width / 2)
@@ -143,12 +143,28 @@ def _spots(mark: Mark) -> Iterator[tuple[Box, bool]]:
             yield Box(x - width / 2, y - _LINE / 2, x + width / 2, y + _LINE / 2), distance > 6
 
 
-def _place_labels(marks: Sequence[Mark]) -> None:
-    taken = [_dot(mark.x, mark.y) for mark in marks]
+def _dots_along(curve: Sequence[Mark]) -> Iterator[Box]:
+    for start, end in pairwise(curve):
+        for step in range(1, 20):
+            x, y = start.x + (end.x - start.x) * step / 20, start.y + (end.y - start.y) * step / 20
+            yield Box(x - 1, y - 1, x + 1, y + 1)
+
+
+def _gap(box: Box, mark: Mark) -> float:
+    return math.hypot(
+        max(box.left - mark.x, 0, mark.x - box.right), max(box.top - mark.y, 0, mark.y - box.bottom)
+    )
+
+
+def _place_labels(marks: Sequence[Mark], lines: Sequence[Box]) -> None:
+    """A label with no line to its mark stands nearer to that mark than to any other."""
+    taken = [*lines, *(_dot(mark.x, mark.y) for mark in marks)]
     for mark in marks:
         for box, is_far in _spots(mark):
             is_inside = box.left > LEFT and box.right < WIDTH and box.top > 0 and box.bottom < BOTTOM
-            if is_inside and not any(map(box.meets, taken)):
+            if not is_inside or any(map(box.meets, taken)):
+                continue
+            if is_far or all(_gap(box, other) > _gap(box, mark) + 3 for other in marks if other is not mark):
                 mark.box, mark.is_far = box, is_far
                 taken.append(box)
                 break

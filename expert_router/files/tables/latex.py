@@ -20,7 +20,7 @@ _OPENING = r"""% Compile this file alone, or \input it in a paper that loads gra
 \begingroup
 \providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
 % A figure over its interval.
-\def\Figure#1#2{\begin{tabular}[t]{@{}r@{}}#1\\[-0.3ex]{\scriptsize #2}\end{tabular}}
+\def\Figure#1#2{\begin{tabular}[t]{@{}r@{}}#1\\[-0.3ex]{\scriptsize #2}\\[0.4ex]\end{tabular}}
 % A character that only XeLaTeX and LuaLaTeX can set. pdfLaTeX prints its code.
 \protected\def\Character#1#2{\ifdefined\Umathcode #1\else{\scriptsize U+#2}\fi}
 \def\Fitted#1{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
@@ -28,7 +28,8 @@ _OPENING = r"""% Compile this file alone, or \input it in a paper that loads gra
 _CLOSING = "\\endgroup\n\\TablesEnd\n"
 _ROWS_A_PAGE = 20
 _SIGNS = {
-    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+    **{sign: f"\\{sign}" for sign in "#%&_{}"},
+    "$": r"$\$$",
     # In braces, these cannot be taken for a command's option or join in a ligature.
     **{sign: f"{{{sign}}}" for sign in "[]*-'`"},
     "\\": r"\textbackslash{}",
@@ -85,7 +86,7 @@ def _table(table: PrintedTable, rows: range) -> Iterator[str]:
     titles = [f"\\multicolumn{{{len(g.headings)}}}{{c}}{{{escaped(g.full_title)}}}" for g in table.groups]
     headings = [table.corner, *(heading for group in table.groups for heading in group.headings)]
     columns = r"@{\qquad}".join("r" * len(group.headings) for group in table.groups)
-    yield r"\begin{table}[htbp]"
+    yield r"\begin{table}[!htbp]"
     yield r"\centering\small"
     yield f"\\caption[]{{{escaped(table.caption)}{' Continued.' * bool(rows.start)}}}\\smallskip"
     yield f"\\Fitted{{\\begin{{tabular}}{{l{columns}}}"
