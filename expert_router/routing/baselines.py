@@ -44,4 +44,4 @@ class FixedRouter:
     async def route(self, situation: Situation) -> Routing:
         useful = [expert for expert in shipped_weights().most_useful if expert in situation.experts]
         ordered = dict.fromkeys([*useful, *situation.experts])
-        return picking(tuple(ordered)[: self.k], "among the most useful on the dev cases")
+        return picking(tuple(ordered)[: self.k], "on the fixed panel, which is the same for every case")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expert_router.core.case import Evidence
+from expert_router.core.display import percent
 from expert_router.core.routing import Situation
 from expert_router.core.staging import about_patient
 from expert_router.experts.roster import Roster
@@ -20,13 +21,25 @@ DIFFERENTIAL_SHARE = 0.5
 _REASONS = {
     "specialty": "the presentation fits its specialty",
     "new referral": "a colleague asked for it, and it has not yet seen the case",
-    "knowledge": "owns {lead}, a lead of the knowledge base",
-    "differential": "owns {held}, which is on the differential",
-    "evidence": "the new evidence reads like its field",
-    "systems": "has findings in its systems: {findings}",
-    "referrals": "a colleague referred to it",
-    "continuity": "already on the case",
+    "knowledge": "{lead} is a candidate (knowledge base, {lead_chance})",
+    "differential": "{held} is on the differential",
+    "evidence": "the new evidence uses the words of its field",
+    "systems": "there are findings in its organ systems: {findings}",
+    "referrals": "a colleague referred the case to it",
+    "continuity": "it is already on the case",
 }
+PARTS = {
+    "specialty": "How well the patient's story fits the expert's specialty. It decides the first pick.",
+    "knowledge": "How likely the knowledge base's ten candidates in its field are.",
+    "differential": "How much of the panel's differential lies in its field.",
+    "evidence": "How far the new evidence uses the words of its field.",
+    "systems": "The share of the findings that lie in its organ systems.",
+    "referrals": "The share of the latest opinions that referred the case to it.",
+    "new referral": "A colleague asked for it, and it has not yet seen the case. This outweighs the rest.",
+    "continuity": "It was consulted at the last stage.",
+    "overlap": "Taken away where experts who were picked before it cover the same diagnoses.",
+}
+"""What each part of a routing score measures, for a reader."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +50,10 @@ class Belief:
     owners: NDArray[np.bool_]
     probabilities: Column
 
-    def best_of(self, expert: int) -> str:
-        return next((name for name, owned in zip(self.names, self.owners[expert], strict=True) if owned), "")
+    def best_of(self, expert: int) -> tuple[str, float]:
+        """The first diagnosis in the expert's field, and its probability."""
+        owned = np.flatnonzero(self.owners[expert])
+        return (self.names[owned[0]], float(self.probabilities[owned[0]])) if len(owned) else ("", 0.0)
 
     def owned(self, besides: list[int] | None = None) -> Column:
         """The probability in each expert's field, less what the experts in `besides` cover."""
@@ -57,11 +72,15 @@ class Signals:
     model_has_spoken: bool
     newly_referred: NDArray[np.bool_]
     """Those whom a model has asked for, and who have not yet been on the case."""
+    knowledge_divisor: float = 1.0
+    """What the knowledge base's own probabilities were divided by."""
 
     def reason(self, signal: str, expert: int) -> str:
+        lead, weight = self.knowledge.best_of(expert)
         return _REASONS[signal].format(
-            lead=self.knowledge.best_of(expert),
-            held=self.differential.best_of(expert),
+            lead=lead,
+            lead_chance=percent(weight * self.knowledge_divisor),
+            held=self.differential.best_of(expert)[0],
             findings=", ".join(self.findings[expert][:2]).lower(),
         )
 
@@ -118,11 +137,12 @@ def measure(
     present = sorted(
         reading.present, key=lambda finding: (-roster.knowledge.index.information[finding], finding)
     )
+    divisor = np.sqrt(assessment.confidence + 1e-9)
     return Signals(
         Belief(
             [labels[disease] for disease in leads],
             roster.owners[:, leads],
-            assessment.probabilities[leads].astype(float) / np.sqrt(assessment.confidence + 1e-9),
+            assessment.probabilities[leads].astype(float) / divisor,
         ),
         _differential(roster, situation, bool(by_models)),
         {
@@ -136,4 +156,5 @@ def measure(
         [[labels[finding] for finding in present if attended[finding]] for attended in roster.attended],
         bool(by_models),
         np.array([expert in wanted for expert in roster.ids]),
+        float(divisor),
     )

@@ -99,7 +99,7 @@ class TopKRouter:
                 name for _, name in helping if name != "referrals" or not score.parts.get("new referral")
             ]
             said = (ranking.signals.reason(name, self.roster.ids.index(score.expert)) for name in names[:2])
-            reasons[score.expert] = "; ".join(said) or "no signal favoured another expert"
+            reasons[score.expert] = "; ".join(said) or "nothing in the case points to another expert"
         return Routing(experts=tuple(reasons), reasons=reasons, scores=tuple(ranking.scores))
 
     async def route(self, situation: Situation) -> Routing:

@@ -13,7 +13,7 @@ def test_the_command_shows_who_was_consulted_and_gives_the_same_results_every_ti
     assert first.returncode == second.returncode == 0
     for expected in (
         "cardiology",
-        "a lead of the knowledge base",
+        "is a candidate (knowledge base, ",
         "top-10",
         "ClinFEScore",
         "per stage",
