@@ -133,13 +133,14 @@ def _shortened(text: str) -> str:
 
 
 def _name_points(axes: "Axes", names: Sequence[str], spots: Floats, every_spot: Floats) -> None:
-    """Each name takes the nearest free place that hides few points. All the measuring is in pixels."""
+    """Each name takes the nearest free place that hides few points and no line. Sizes are in pixels."""
     frame = axes.get_window_extent().padded(-_GAP)
     to_pixels, to_data = axes.transData.transform, axes.transData.inverted().transform
     rings, dots = to_pixels(spots), to_pixels(every_spot[:: len(every_spot) // _MOST_DOTS + 1])
     grid = np.mgrid[frame.x0 : frame.x1 : _GRID, frame.y0 : frame.y1 : _GRID].reshape(2, -1).T
     taken = [(ring, np.full(2, _RING)) for ring in rings]
-    pointers = np.empty((0, 2))
+    corners = to_pixels(axes.lines[0].get_xydata())
+    lines = np.linspace(corners[:-1], corners[1:], 100 // (len(corners) - 1)).reshape(-1, 2)
     for name, ring in zip(names, rings, strict=True):
         text = axes.text(
             *to_data(ring), name, ha="center", va="center", fontsize=8, color=_ORANGE, parse_math=False
@@ -155,12 +156,17 @@ def _name_points(axes: "Axes", names: Sequence[str], spots: Floats, every_spot: 
         ends = np.clip(ring, centres - half, centres + half)
         paths = ring + (ends - ring)[:, None] * np.linspace(0, 1, 20)[:, None]
         hidden, struck = (
-            (np.abs(centres[:, None] - p) < half).all(axis=2).sum(axis=1) for p in (dots, pointers)
+            (np.abs(centres[:, None] - p) < half).all(axis=2).sum(axis=1) for p in (dots, lines)
         )
         crossing = sum((np.abs(paths - c) < size).all(axis=2).any(axis=1) for c, size in taken[len(rings) :])
-        cost = np.hypot(*(ends - ring).T) + 15 * np.minimum(hidden, 8) + 200 * ((struck > 0) + crossing)
+        reach = np.hypot(*(ends - ring).T)
+        # A name right beside another ring would be read as that one's.
+        misleads = (np.abs(centres[:, None] - rings) < half + 2 * _RING).all(axis=2).any(axis=1) & (
+            reach > 2 * _RING
+        )
+        cost = reach + 15 * np.minimum(hidden, 8) + 200 * ((struck > 0) + crossing) + 100 * misleads
         best = int(cost.argmin())
         text.set_position(tuple(to_data(centres[best])))
         axes.plot(*to_data([ring, ends[best]]).T, color=_ORANGE, linewidth=0.5, scalex=False, scaley=False)
         taken.append((centres[best], half))
-        pointers = np.vstack([pointers, paths[best]])
+        lines = np.vstack([lines, paths[best]])

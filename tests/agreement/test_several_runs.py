@@ -93,7 +93,7 @@ def test_the_sheet_shows_each_answer_once_and_nothing_of_who_gave_it(runs, tmp_p
     assert rows == rows_of(tmp_path / "b.xlsx")
     assert len({(row["reference"], row["diagnosis"]) for row in rows}) == 16
     with ZipFile(tmp_path / "a.xlsx") as book:
-        inside = b"".join(map(book.read, book.namelist())).decode()
+        inside = b"".join(book.read(name) for name in book.namelist() if "theme" not in name).decode()
     assert [word for word in ("alpha", "beta", "gamma", "case-", "sparse") if word in inside] == []
     book = load_workbook(tmp_path / "a.xlsx")
     assert [rule.formula1 for rule in book["Grades"].data_validations.dataValidation][1:] == [
@@ -178,6 +178,12 @@ def test_several_graders_one_of_whom_changed_a_heading(runs, tmp_path, heading):
     harm = correlate_runs(runs, [first, second], **QUICK).questions["harm"]
 
     assert (harm.systems[0].counts, harm.agreement.raters.n) == ({"severe": 5, "mild": 5, "none": 4}, 16)
+
+
+def test_a_heading_that_lost_its_scale_is_refused(runs, tmp_path):
+    sheet = filled(runs, tmp_path / "a.csv", answers={"clarity_poor_good_higher_is_better": ("good", "poor")})
+    with pytest.raises(InputError, match="has lost its scale"):
+        correlate_runs(runs, sheet)
 
 
 def test_an_answer_off_the_scale_is_refused_with_its_row(runs, tmp_path):

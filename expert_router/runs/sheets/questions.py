@@ -75,6 +75,11 @@ def question_in(heading: str) -> Question | None:
     return Question(name, scale, lower_is_better=direction.strip().casefold() == _LOWER)
 
 
+def was_a_question(heading: str) -> bool:
+    """Whether a heading still ends as a question's does, whatever else has been done to it."""
+    return heading_key(heading).endswith((heading_key(_HIGHER), heading_key(_LOWER)))
+
+
 def _question(text: str) -> Question:
     if shipped := SHIPPED.get(text.strip().casefold()):
         return shipped

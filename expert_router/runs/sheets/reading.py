@@ -11,7 +11,7 @@ from expert_router.files.tables import Table, heading_key, listed
 from expert_router.runs.run import Run
 from expert_router.runs.sheets.codes import shared_code
 from expert_router.runs.sheets.matching import RunCase, SheetCodes, is_sheet
-from expert_router.runs.sheets.questions import SHIPPED, Question, question_in
+from expert_router.runs.sheets.questions import SHIPPED, Question, question_in, was_a_question
 from expert_router.runs.sheets.systems import failed
 
 
@@ -104,6 +104,11 @@ def _question_columns(tables: Sequence[Table]) -> dict[Question, list[Table]]:
                 column = replace(table, headings=(heading,), found=found | {"label": heading})
                 _check_one_scale(question, column, columns)
                 columns.setdefault(question, []).append(column)
+            elif was_a_question(heading) and is_sheet(table) and heading not in table.found.values():
+                raise InputError(
+                    f"{table.source}: the heading {heading!r} has lost its scale. Put it back as it was "
+                    f"exported, in the form {SHIPPED['harm'].heading!r}."
+                )
     return columns
 
 
