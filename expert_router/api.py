@@ -83,6 +83,8 @@ class ExpertRouter:
         source: Makes your own `EvidenceSource` from a case.
     """
 
+    _keys_by_host = False
+
     def __init__(
         self,
         model: "Model | None" = None,
@@ -113,7 +115,7 @@ class ExpertRouter:
 
     def _open(self) -> None:
         given, chat_models = self._given
-        self._transports = open_models(given.spec, given.profiles, chat_models)
+        self._transports = open_models(given.spec, given.profiles, chat_models, self._keys_by_host)
         self._check_prices(given.spec.limits)
         # Only the transports hold secrets. The rest is stored, shown and sent to workers.
         spec = as_opened(given.spec, self._transports, chat_models)

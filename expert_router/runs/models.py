@@ -47,7 +47,7 @@ def _choices(given: Mapping[str, Any], profiles: Sequence[Profile]) -> Iterator[
             yield use, _Choice(profile.model, profile.api_base, params)
 
 
-def _open(use: str, own: _Choice, run: _Choice) -> Transport | None:
+def _open(use: str, own: _Choice, run: _Choice, keys_by_host: bool) -> Transport | None:
     is_on_panel = use not in _OUTSIDE_THE_PANEL
     may_borrow = is_on_panel and not (use == "conclusion" and own.api_base)
     model = run.model if own.model is None and may_borrow else own.model
@@ -60,15 +60,21 @@ def _open(use: str, own: _Choice, run: _Choice) -> Transport | None:
     # Beside a private server, "openai/other" means that server. It must not send cases to OpenAI.
     same_provider = run.model is not None and _provider(model) == _provider(run.model)
     base = own.api_base or (run.api_base if same_provider else None)
-    owner = "" if base == run.api_base and use != "judge" else re.sub(r"\W", "_", use.upper()) + "_"
+    whose = "" if base == run.api_base and use != "judge" else use
+    if keys_by_host and base and use != "judge":
+        whose = base.partition("//")[2].partition("/")[0].rpartition("@")[2]
+    owner = whose and re.sub(r"\W", "_", whose.upper()) + "_"
     below = inherited(run.params, same_server=same_provider and base == run.api_base) if is_on_panel else {}
     return open_transport(model, base, f"EXPERT_ROUTER_{owner}API_KEY", own.params, below)
 
 
 def open_models(
-    spec: Spec, profiles: Sequence[Profile], chat_models: Mapping[str, Model]
+    spec: Spec, profiles: Sequence[Profile], chat_models: Mapping[str, Model], keys_by_host: bool
 ) -> dict[str, Transport]:
-    """By their use. `chat_models` has those settings that were given as objects and not as names."""
+    """By their use. `chat_models` has those settings that were given as objects and not as names.
+
+    With `keys_by_host`, each server's key is in a variable that is named after it and not after its use.
+    """
     chosen = dict(_choices(dict(spec) | dict(chat_models), profiles))
     if "judge_model" in chat_models:
         raise InputError("judge_model should be a LiteLLM name, which the score's signature can hold.")
@@ -78,7 +84,7 @@ def open_models(
     for use, own in chosen.items():
         if use == "conclusion" and own == (None, None, {}) and "experts" in transports:
             transports[use] = transports["experts"]
-        elif transport := _open(use, own, chosen["experts"]):
+        elif transport := _open(use, own, chosen["experts"], keys_by_host):
             transports[use] = transport
     readers = panel_models(transports).values()
     if spec.images and not readers:

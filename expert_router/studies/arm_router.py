@@ -18,8 +18,9 @@ from expert_router.runs.run import Run
 
 
 class ArmRouter(ExpertRouter):
-    def __init__(self, settings: dict[str, Any], home: Path) -> None:
+    def __init__(self, settings: dict[str, Any], home: Path, keys_by_host: bool) -> None:
         """`home` is the study file's folder."""
+        self._keys_by_host = keys_by_host
         super().__init__(**settings)
         self.paths = {
             name: Path(os.path.relpath(path, home)).as_posix()

@@ -19,6 +19,7 @@ from expert_router.studies.arm_router import ArmRouter
 from expert_router.studies.study_file import Choice, StudyFile, Written, placed
 
 KNOWLEDGE = "knowledge"
+_ADDRESSES = [name for name in SETTABLE if name.endswith("api_base")]
 _OF_THE_MODEL = ("model", "api_base", "params")
 _OF_THE_CHAIR = ("conclusion_model", "conclusion_api_base", "conclusion_params")
 
@@ -61,7 +62,7 @@ def _wanted(study: StudyFile) -> Iterator[_Wanted]:
     fixed = [choices[0] for choices in others if len(choices) == 1]
     for name, own in ((name, own) for name, repeats in study.arms.items() for own in repeats):
         # An arm that fell back to the provider's own server would send the cases somewhere else.
-        for key in (key for key, choices in study.grid.items() if key.endswith("api_base") and choices[1:]):
+        for key in (key for key, choices in study.grid.items() if key in _ADDRESSES and choices[1:]):
             if key not in own:
                 raise InputError(
                     f"{study.path}, [arms.{name}]: the grid has several {key}, so name one here."
@@ -112,7 +113,7 @@ def _word(key: str, router: ArmRouter) -> str:
         return settings.strategy
     if key == "top_k":
         return f"k={settings.top_k}" if STRATEGIES[settings.strategy].uses_top_k else ""
-    if value is None or key == "seed" or key.endswith("api_base"):
+    if value is None or key == "seed" or key in _ADDRESSES:
         return ""
     if isinstance(value, dict):
         return f"{'' if key == 'params' else words} {setting_words(value)}".strip()
@@ -132,15 +133,20 @@ def _model_names(models: Sequence[str | None]) -> dict[str | None, str]:
 def study_arms(study: StudyFile, cases: Iterable[Case]) -> list[StudyArm]:
     routed, left_out = [], []
     decides = any(stage.decide for case in cases for stage in case.stages)
-    for wanted in _wanted(study):
+    every = list(_wanted(study))
+    # One variable for all would send one server's key to another.
+    has_servers = any(
+        len({str(w.settings[key]) for w in every if w.settings.get(key)}) > 1 for key in _ADDRESSES
+    )
+    for wanted in every:
         settings = _meant(wanted.settings, decides)
         if needy := _lacks_a_model(settings):
             left_out.append(wanted.name or needy)
             continue
         with placed(f"{study.path}, {f'[arms.{wanted.name}]' if wanted.name else '[settings] or [grid]'}"):
-            router = ArmRouter(settings, study.path.parent)
+            router = ArmRouter(settings, study.path.parent, has_servers)
             if router.settings.seed and not _is_seeded(router):
-                router = ArmRouter(settings | {"seed": 0}, study.path.parent)
+                router = ArmRouter(settings | {"seed": 0}, study.path.parent, has_servers)
         routed.append((wanted, router))
     if not routed:
         raise InputError(f"{study.path}: {listed(dict.fromkeys(left_out))} needs a model, and none is named.")

@@ -214,7 +214,7 @@ def test_runs_without_references_compare_on_cost(scripted, cli, tmp_path):
     runs = [scripted("run", cases=cases, top_k=k) for k in (1, 2)]
 
     arm = compare(*runs).arms[1]
-    code, out, err = cli(*(run.path for run in runs), "--plot", tmp_path / "plot.png")
+    code, out, err = cli(*(run.path for run in runs), "--full", "--plot", tmp_path / "plot.png")
 
     assert (arm.top_1, arm.ece, arm.differences["calls"].value) == (None, None, 1)
     assert (code, "Spent per case" in out, "Top-1" in out, "Did not write" in err) == (0, True, False, True)
@@ -251,10 +251,31 @@ def test_eight_arms_fit_in_80_columns(weak, strong, copy_of, cli):
     names = ["self-consistency", "[red]x", *(f"arm-{n}" for n in range(5))]
     folders = [copy_of(strong, name) for name in names]
 
-    code, out, _ = cli(weak.path, copy_of(weak, "twin", seed=1), *folders)
+    code, out, _ = cli(weak.path, copy_of(weak, "twin", seed=1), *folders, "--full")
 
     assert code == 0
     assert max(map(len, out.splitlines())) <= 80
     assert "…" not in out
     for name in names:
-        assert re.search(rf"^{re.escape(name)} +100\.0 \[67\.6, 100\.0\] +\+75\.0 \[.*\] +0\.031$", out, re.M)
+        assert re.search(rf"^{re.escape(name)} +100\.0 \[67\.6, 100\.0\] +\+75\.0 \[.*\] +0\.219$", out, re.M)
+
+
+def test_it_leads_with_one_short_table(weak, strong, cli):
+    lines = cli(weak.path, strong.path)[1].splitlines()
+
+    assert lines[3].split()[:6] == ["strong", "100.0", "[67.6,", "100.0]", "+75.0", "0.031"]
+    assert len(lines) < 15
+
+
+def test_shared_cases_pair_an_unfinished_run_but_never_other_content(scripted, weak, copy_of):
+    folder = copy_of(weak, "cut")
+    (folder / "summary.json").unlink()
+    results = folder / "results.jsonl"
+    results.write_bytes(b"".join(results.read_bytes().splitlines(keepends=True)[:3]))
+    other = scripted("other", cases=[Case(id="ward-1", reference="Frostbite", stages=["Red toe, bed 1."])])
+
+    assert compare(weak, folder, shared=True).cases == 3
+    with pytest.raises(InputError, match="evidence differs in 'ward-1'"):
+        compare(weak, other, shared=True)
+    with pytest.raises(InputError, match="nothing to pair"):
+        compare(other, scripted("apart", cases=CASES[5:]), shared=True)
