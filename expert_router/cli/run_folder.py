@@ -10,20 +10,38 @@ from expert_router.cli.terminal import say
 RunArgument = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder, finished or not.")]
 
 
-def report(folder: RunArgument) -> None:
+def report(
+    folder: RunArgument,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write this .html file, not DIR/report.html.")
+    ] = None,
+    prompts: Annotated[
+        bool, typer.Option(help="Include each call's prompt, raw reply and reasoning.")
+    ] = True,
+) -> None:
     """Write DIR/report.html: a run's figures and every case's timeline, in one file for a browser."""
     from expert_router.report.html_file import write_report
 
-    say(f"Wrote {write_report(folder)}. It holds the cases' text, so share it only as you would share them.")
+    holds = (
+        "It holds the cases' text and any prompts and raw replies (--no-prompts leaves those out)"
+        if prompts
+        else "It has no prompts or raw replies, but it still holds the cases' text"
+    )
+    file = write_report(folder, path=out, prompts=prompts)
+    say(f"Wrote {file}. {holds}, so share it only as you would share the cases.")
 
 
 def show(
-    folder: RunArgument, case_id: Annotated[str, typer.Argument(metavar="CASE_ID", help="One of its cases.")]
+    folder: RunArgument,
+    case_id: Annotated[str, typer.Argument(metavar="CASE_ID", help="One of its cases.")],
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Print each call's prompt, raw reply and reasoning too.")
+    ] = False,
 ) -> None:
     """Print one case's timeline: evidence, routing, opinions, memory, the conclusion and its score."""
     from expert_router.report.case_view import show_case
 
-    show_case(folder, case_id)
+    show_case(folder, case_id, prompts=prompts)
 
 
 def export(

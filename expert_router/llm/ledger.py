@@ -2,10 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from expert_router.core.records import Record
 from expert_router.core.usage import Usage
@@ -63,6 +66,45 @@ class Call(Record):
 _COLUMNS = list(Call.model_fields)
 
 
+def _call(row: Sequence[Any]) -> Call:
+    values = {name: value for name, value in zip(_COLUMNS, row, strict=False) if value is not None}
+    return Call.model_validate(
+        {"case_id": None, "stage": None} | values | {"prompt": json.loads(values["prompt"])}
+    )
+
+
+class LedgerReader:
+    """A ledger's calls, one case at a time. It writes nothing, and what it cannot read is left out."""
+
+    def __init__(self, path: Path) -> None:
+        self._connection: sqlite3.Connection | None = None
+        self._entries = defaultdict[str, list[int]](list)
+        # Only "immutable" leaves no file behind and works in a read-only folder, but it skips the log,
+        # which holds the latest calls of a run that is going on or was killed.
+        for mode in ["mode=ro"] * Path(f"{path}-wal").exists() + ["immutable=1"]:
+            with suppress(sqlite3.Error):
+                self._connection = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&{mode}", uri=True)
+                for entry, case_id in self._connection.execute("SELECT rowid, case_id FROM calls"):
+                    self._entries[case_id].append(entry)
+            if self._entries:
+                break
+            self.close()
+
+    def calls_of(self, case_id: str) -> list[Call]:
+        """Those of every try, in the order sent."""
+        calls = []
+        for entry in self._entries.get(case_id, ()):
+            assert self._connection is not None
+            with suppress(sqlite3.Error, ValueError, KeyError, TypeError):
+                found = self._connection.execute("SELECT * FROM calls WHERE rowid = ?", [entry])
+                calls.append(_call(found.fetchone()))
+        return calls
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+
 class Ledger(SqliteTable):
     def __init__(self, path: Path) -> None:
         super().__init__(path, f"calls ({', '.join(_COLUMNS)})")
@@ -116,10 +158,7 @@ class Ledger(SqliteTable):
 
     def calls(self) -> Iterator[Call]:
         for row in self.execute("SELECT * FROM calls ORDER BY rowid"):
-            values = {name: value for name, value in zip(_COLUMNS, row, strict=False) if value is not None}
-            yield Call.model_validate(
-                {"case_id": None, "stage": None} | values | {"prompt": json.loads(values["prompt"])}
-            )
+            yield _call(row)
 
     def paid(self) -> Usage:
         """Every request that was really sent, over all tries."""

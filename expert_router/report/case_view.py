@@ -3,22 +3,28 @@
 import difflib
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
 
-from rich.console import Console, Group, RenderableType
-from rich.padding import Padding
-from rich.rule import Rule
+from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from expert_router.core.display import either, percent
+from expert_router.core.display import percent
 from expert_router.core.errors import InputError
 from expert_router.core.opinion import Candidate, Hypothesis, Notes, Opinion, RuledOut
-from expert_router.core.results import OK, Result, StageResult
+from expert_router.core.results import OK, Result, StageResult, has_experts
 from expert_router.core.routing import Routing
-from expert_router.eval.scoring.score import Score, fact_outcomes
 from expert_router.eval.scoring.scorer import shared_scorer
-from expert_router.report.marking import Piece, marked_texts
+from expert_router.llm.ledger import Call, LedgerReader
+from expert_router.report import wording
+from expert_router.report.calls import NOT_IN_LEDGER, caller, shown_call, spent
+from expert_router.report.consultations import StageTrace, Trace, trace
+from expert_router.report.decisions import paired_decisions
 from expert_router.report.movement import Movement, movement
+from expert_router.report.privacy import Privacy
+from expert_router.report.score_view import conclusion_lines, decision_lines, measure_lines
+from expert_router.report.terminal_layout import heading, labelled
 from expert_router.report.text import plain
 from expert_router.report.timeline import request_lines
 from expert_router.runs.folder import RunFolder
@@ -26,17 +32,49 @@ from expert_router.runs.grades import Grade, grade_all
 from expert_router.runs.run import Run, opened_run, stored_grades
 
 _LEADERS = 3
-_STYLES = {"matched": "green", "partial": "yellow", "contradicted": "red", "missed": "magenta"}
+_HINT = "\nAdd --prompts (prompts=True in Python) for each call's prompt, raw reply and reasoning."
 
 
-def show_case(run: Run | str | os.PathLike[str], case_id: str) -> None:
+def show_case(run: Run | str | os.PathLike[str], case_id: str, *, prompts: bool = False) -> None:
     """Print a case's evidence, routing, opinions and memory stage by stage, then its conclusion and score.
+
+    With `prompts`, each call's prompt, raw reply and reasoning are printed in full.
 
     Raises:
         InputError: It is not a run folder, or has no result with that id.
     """
     opened = opened_run(run)
-    Console().print(Group(*_case(*_find(opened, str(case_id)))))
+    result, grade = _find(opened, str(case_id))
+    with closing(LedgerReader(RunFolder(opened.path).calls_file)) as ledger:
+        traced = trace(result, ledger.calls_of(result.case_id))
+    notices = [wording.correction_line(c) for c in opened.corrections if c.case_id == result.case_id]
+    console, calls = Console(), _CallPrinter(Privacy(opened.info), prompts)
+    for part in _case(calls.privacy.result(result), grade, traced, calls, notices):
+        # A prompt is not broken at the terminal's width, so that it can be copied as it was sent.
+        console.print(
+            part.text if isinstance(part, _Verbatim) else part, soft_wrap=isinstance(part, _Verbatim)
+        )
+
+
+@dataclass(frozen=True)
+class _Verbatim:
+    text: Text
+
+
+@dataclass(frozen=True)
+class _CallPrinter:
+    privacy: Privacy
+    prompts: bool
+
+    def lines(self, calls: Sequence[Call]) -> Iterator[RenderableType | _Verbatim]:
+        if calls:
+            yield labelled([("spent", spent(calls))], 2)
+        for number, call in enumerate(calls if self.prompts else (), 1):
+            shown = shown_call(call, self.privacy)
+            yield plain(f"\nCall {number} of {len(calls)}: {shown.about}", "bold")
+            for title, text in shown.parts:
+                yield plain(f"--- {title} ---", "dim")
+                yield _Verbatim(plain(text))
 
 
 def _find(run: Run, case_id: str) -> tuple[Result, Grade]:
@@ -52,33 +90,38 @@ def _find(run: Run, case_id: str) -> tuple[Result, Grade]:
     return result, grade or next(grade_all([result], shared_scorer(), folder.info().settings))
 
 
-def _case(result: Result, grade: Grade) -> Iterator[RenderableType]:
-    yield plain(" ".join([result.case_id, *(f"[{flag}]" for flag in result.flags)]), "bold")
-    for number, stage in enumerate(result.stages, 1):
-        yield from _heading(f"{number}. {stage.name}")
-        yield from _stage(stage)
-        if stage.decisions:
-            yield plain("\nDecided", "bold")
-            yield _labelled(((d.kind, f"{d.action or ''} {d.name}".strip()) for d in stage.decisions), 2)
+def _case(
+    result: Result, grade: Grade, traced: Trace, calls: _CallPrinter, notices: Sequence[str]
+) -> Iterator[RenderableType | _Verbatim]:
+    flags, failure = wording.case_flags(grade), traced.failure
+    yield plain(" ".join([result.case_id, *(f"[{flag}]" for flag in flags)]), "bold")
+    if about := [*((f, wording.FLAGS[f]) for f in flags if f in wording.FLAGS), *result.metadata.items()]:
+        yield labelled(about)
+    yield from (
+        plain(notice, "yellow") for notice in [*notices, *[NOT_IN_LEDGER] * (not traced.is_in_ledger)]
+    )
+    for number, (stage, stage_trace) in enumerate(zip(result.stages, traced.stages, strict=True), 1):
+        yield from heading(f"{number}. {stage.name}")
+        is_failing = failure is not None and failure.stage == number
+        if failure and is_failing:
+            yield plain(f"{wording.failure_line(failure)}\n{result.status}", "red")
+        yield from _stage(stage, stage_trace, calls, is_failing)
+        yield from decision_lines(paired_decisions(result, grade, number))
     if (moved := movement(result, grade)).tracks:
-        yield from _heading("How the differential moved")
+        yield from heading("How the differential moved")
         yield _movement(moved)
-    yield from _heading("Conclusion")
-    yield from _conclusion(result, grade.score, grade.verdict)
-    yield _labelled((name.replace("_", " "), f"{value:g}") for name, value in grade.measures.items())
-
-
-def _heading(title: str) -> list[RenderableType]:
-    return ["", Rule(plain(title, "bold"), align="left", style="dim")]
-
-
-def _labelled(lines: Iterable[tuple[str, str | Text]], indent: int = 0) -> Padding:
-    """Lines without text are left out."""
-    table = Table.grid(Column(style="dim", overflow="fold"), Column(overflow="fold"), padding=(0, 2))
-    for label, text in lines:
-        if text:
-            table.add_row(plain(label), text if isinstance(text, Text) else plain(text))
-    return Padding(table, (0, 0, 0, indent), expand=False)
+    yield from heading("Conclusion")
+    if failure and not failure.stage:
+        yield plain(wording.failure_line(failure), "red")
+    if result.status != OK:
+        yield plain(result.status, "red")
+    yield from conclusion_lines(result, calls.privacy.grade(grade))
+    if traced.conclusion:
+        yield plain("\nthe chair", "cyan")
+        yield from calls.lines(traced.conclusion)
+    yield from measure_lines(result, grade)
+    if result.usage.calls and traced.is_in_ledger and not calls.prompts:
+        yield plain(_HINT, "dim")
 
 
 def _leaders(candidates: Sequence[Candidate]) -> str:
@@ -96,32 +139,46 @@ def _ruled_out(dropped: Iterable[RuledOut]) -> str:
     return "; ".join(f"{out.name} ({out.reason})" if out.reason else out.name for out in dropped)
 
 
-def _stage(stage: StageResult) -> Iterator[RenderableType]:
-    yield _labelled(
+def _stage(
+    stage: StageResult, traced: StageTrace, calls: _CallPrinter, is_failing: bool
+) -> Iterator[RenderableType | _Verbatim]:
+    yield labelled(
         (f"{item.id} {item.modality}", f"{item.text} (image: {item.image})" if item.image else item.text)
         for item in stage.evidence
     )
     if stage.inquiry:
         yield plain("\nRequests", "bold")
-        yield _labelled(request_lines(stage.inquiry), 2)
-    rounds = [routing for routing in stage.routing if routing.experts or routing.standing]
-    if not rounds:
+        yield labelled(request_lines(stage.inquiry), 2)
+    if not has_experts(stage) and not is_failing:
         yield plain("nobody was consulted" if stage.evidence else "no new evidence", "dim")
-        return
-    for number, routing in enumerate(rounds, 1):
-        yield plain(f"\nRouting {number} of {len(rounds)}" if len(rounds) > 1 else "\nRouting", "bold")
-        yield _labelled(_routing(routing), 2)
-    last_words = {opinion.expert: opinion for opinion in stage.opinions}
-    for opinion in stage.opinions:
-        notes = stage.memories.get(opinion.expert) if last_words[opinion.expert] is opinion else None
-        yield plain(f"\n{opinion.expert}", "cyan")
-        yield _labelled([*_opinion(opinion), ("remembers", _memory(notes) if notes else "")], 2)
-    for failure in stage.failures:
-        yield plain(f"\n{failure.expert} gave no opinion: {failure.cause}", "red")
+    for routing, step in zip(stage.routing, traced.steps, strict=True):
+        if routing.experts or routing.standing:
+            yield plain(f"\nRouting, {step.lower()}" if step else "\nRouting", "bold")
+            yield labelled(_routing(routing), 2)
+    yield from _consultations(stage, traced, calls)
+    for ask in traced.other_calls:
+        yield plain(f"\na call by {caller(ask[0].role)}", "cyan")
+        yield from calls.lines(ask)
     yield from (plain(f"\n{routing.note}", "dim") for routing in stage.routing if routing.note)
-    if stage.differential:
+    if stage.differential and has_experts(stage):
         yield plain(f"\nFused: {_leaders(stage.differential)}", "bold")
-        yield _labelled(((f"{c.name} includes", _included(c)) for c in stage.differential[:_LEADERS]), 2)
+        yield labelled(((f"{c.name} includes", _included(c)) for c in stage.differential[:_LEADERS]), 2)
+
+
+def _consultations(
+    stage: StageResult, traced: StageTrace, calls: _CallPrinter
+) -> Iterator[RenderableType | _Verbatim]:
+    last_words = {opinion.expert: opinion for opinion in stage.opinions}
+    for consulted in traced.consultations:
+        who = f"{consulted.expert}, {consulted.step.lower()}" if consulted.step else consulted.expert
+        if consulted.opinion is None:
+            yield plain(f"\n{who} gave no opinion: {calls.privacy.error(consulted.cause)}", "red")
+        else:
+            opinion = stage.opinions[consulted.opinion]
+            notes = stage.memories.get(opinion.expert) if last_words[opinion.expert] is opinion else None
+            yield plain(f"\n{who}", "cyan")
+            yield labelled([*_opinion(opinion), ("remembers", _memory(notes) if notes else "")], 2)
+        yield from calls.lines(consulted.calls)
 
 
 def _routing(routing: Routing) -> Iterator[tuple[str, str]]:
@@ -143,7 +200,7 @@ def _hypothesis(hypothesis: Hypothesis) -> str:
 
 def _opinion(opinion: Opinion) -> Iterator[tuple[str, str]]:
     yield from ((percent(h.probability), _hypothesis(h)) for h in opinion.hypotheses[:_LEADERS])
-    yield "reasoning", opinion.reasoning
+    yield "because", opinion.reasoning
     yield "rules out", _ruled_out(opinion.ruled_out)
     yield "refers to", ", ".join(opinion.referrals)
     yield "would test", "; ".join(opinion.tests)
@@ -167,40 +224,3 @@ def _movement(moved: Movement) -> Table:
         name = plain(f"{track.name} (reference)", "bold") if track.is_reference else plain(track.name)
         table.add_row(name, *(f"{percent(p.probability)} #{p.rank}" if p else "-" for p in track.places))
     return table
-
-
-def _marked(pieces: Iterable[Piece]) -> Text:
-    return Text.assemble(
-        *(
-            plain(f"[{kind}: {text}]", _STYLES[kind]) if kind and kind in _STYLES else plain(text)
-            for text, kind, _ in pieces
-        )
-    )
-
-
-def _conclusion(result: Result, score: Score | None, verdict: str) -> Iterator[RenderableType]:
-    if result.status != OK:
-        yield plain(result.status, "red")
-    if score is None:
-        texts = {"conclusion": result.conclusion, "reference": either(result.reference or "none given")}
-        yield _labelled([("diagnosis", result.diagnosis), *texts.items()])
-        return
-    conclusion, reference = map(_marked, marked_texts(result.conclusion, score))
-    figures = (
-        f"{score.f1:.3f}, {score.verdict} (precision {score.precision:.3f}, recall {score.recall:.3f})"
-        if score.f1 is not None
-        else score.verdict
-    )
-    outcomes = fact_outcomes(score)
-    yield _labelled(
-        [
-            ("diagnosis", plain(result.diagnosis, "bold")),
-            ("verdict", verdict),
-            ("conclusion", conclusion),
-            ("reference", reference),
-            ("ClinFEScore", plain(figures, "bold")),
-            ("note", score.note),
-            *((o.kind, f"{o.words}: {o.reason}") for o in outcomes if o.kind != "extra"),
-            ("extra", "; ".join(o.words for o in outcomes if o.kind == "extra")),
-        ]
-    )

@@ -6,40 +6,59 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-from dataclasses import asdict
+from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 
-from expert_router.core.display import either
-from expert_router.core.errors import StorageError, on_os_error
-from expert_router.core.results import Result
-from expert_router.eval.scoring.score import fact_outcomes
+from expert_router.core.errors import InputError, StorageError, on_os_error
+from expert_router.core.usage import Usage
+from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.files.storage import atomic_file
-from expert_router.report.marking import marked_texts
-from expert_router.report.movement import movement
+from expert_router.llm.ledger import LedgerReader
+from expert_router.report import wording
+from expert_router.report.case_data import case_page, case_row
 from expert_router.report.overview import Data, overview
+from expert_router.report.privacy import Privacy
+from expert_router.routing.signals import PARTS
 from expert_router.runs.folder import RunFolder
-from expert_router.runs.grades import Grade
+from expert_router.runs.groups import groupings
 from expert_router.runs.run import Run, load_run
+from expert_router.runs.summary import Summary, summarize
 
 _STYLES = "base overview case"
-_SCRIPTS = "dom calibration overview table routing seeking stage conclusion case main"
+_SCRIPTS = (
+    "dom meanings address search calibration overview table "
+    "calls routing seeking decisions stage conclusion case main"
+)
 _DATA_GOES_HERE = "<!-- data -->"
 
 
-def write_report(run: Run | str | os.PathLike[str]) -> Path:
-    """Write `report.html` in a run's folder, and return its path. The run may be unfinished.
+def write_report(
+    run: Run | str | os.PathLike[str], *, path: str | os.PathLike[str] | None = None, prompts: bool = True
+) -> Path:
+    """Write a run's report, and return its path. The run may be unfinished.
+
+    Args:
+        run: A run, or its folder.
+        path: An `.html` file to write, in place of `report.html` in the run's folder.
+        prompts: False leaves out the prompts, raw replies and reasoning. The cases' text stays.
 
     Raises:
-        InputError: It is not a run folder, or is damaged.
+        InputError: It is not a run folder, or is damaged, or `path` does not end in `.html`.
+        StorageError: The file cannot be written.
     """
     # Opened afresh, since a `Run` keeps what it has read and the folder may have moved on.
     opened = load_run(run.path if isinstance(run, Run) else run)
-    file, grades = opened.path / "report.html", {grade.case_id: grade for grade in opened.grades}
+    file = opened.path / "report.html" if path is None else Path(path).expanduser()
+    if file.suffix.lower() not in (".html", ".htm"):
+        raise InputError(
+            f"The report is one HTML file, so its name should end in .html, and {file} does not."
+        )
     before, after = _page().split(_DATA_GOES_HERE)
-    with on_os_error(StorageError, f"{file} cannot be written"), atomic_file(file) as stream:
+    fault = f"Name another file with --out or path=, since {file} cannot be written"
+    with on_os_error(StorageError, fault), atomic_file(file) as stream:
         stream.write(before.encode())
-        stream.writelines(block.encode() for block in _data_blocks(opened, grades))
+        stream.writelines(block.encode() for block in _data_blocks(opened, prompts))
         stream.write(after.encode())
     return file
 
@@ -56,63 +75,41 @@ def _page() -> str:
     return page
 
 
-def _data_blocks(run: Run, grades: dict[str, Grade]) -> Iterator[str]:
+def _data_blocks(run: Run, prompts: bool) -> Iterator[str]:
     """Each case packed by itself, so that only one is ever in memory here or unpacked in the browser."""
-    folder = RunFolder(run.path)
+    folder, privacy = RunFolder(run.path), Privacy(run.info)
+    grades = {grade.case_id: grade for grade in run.grades}
     rows: list[Data] = []
     roster: set[str] = set()
-    for result in folder.results():
-        # A run that is going on may have added a result since it was graded.
-        if grade := grades.get(result.case_id):
-            packed = base64.b64encode(zlib.compress(json.dumps(_case(result, grade)).encode())).decode()
-            yield f'<script type="text/plain" id="packed-{len(rows)}">{packed}</script>\n'
-            rows.append(_row(result, grade))
-            roster.update(s.expert for stage in result.stages for r in stage.routing for s in r.scores)
+    with closing(LedgerReader(folder.calls_file)) as ledger:
+        for result in folder.results():
+            # A run that is going on may have added a result since it was graded.
+            if grade := grades.get(result.case_id):
+                page = case_page(result, grade, ledger.calls_of(result.case_id), privacy, prompts)
+                packed = base64.b64encode(zlib.compress(json.dumps(page).encode())).decode()
+                yield f'<script type="text/plain" id="packed-{len(rows)}">{packed}</script>\n'
+                rows.append(case_row(privacy.result(result), grade))
+                roster.update(s.expert for stage in result.stages for r in stage.routing for s in r.scores)
     data = {
         "name": run.path.resolve().name,
         "is_finished": folder.summary_file.exists(),
+        "has_prompts": prompts,
         "case_count": run.info.case_count,
-        "settings": run.info.settings.model_dump(exclude={"api_base", "conclusion_api_base"}),
-        "versions": run.info.versions,
+        "settings": privacy.settings(),
+        "versions": privacy.versions(),
+        "corrections": [(c.case_id, wording.correction_line(c)) for c in run.corrections],
+        "meanings": {"flags": wording.FLAGS, "measures": wording.MEASURES, "parts": PARTS},
         "rows": rows,
-        **overview(run.summary, run.grades, roster),
+        **overview(_summary(run), run.grades, roster, groupings(run)),
     }
     # Without a "<", no text can end the element.
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     yield f'<script type="application/json" id="run">{text}</script>\n'
 
 
-def _verdict(grade: Grade) -> str:
-    if grade.failed:
-        return "failed"
-    return grade.verdict if grade.score else "no reference"
-
-
-def _row(result: Result, grade: Grade) -> Data:
-    return {
-        "id": result.case_id,
-        "verdict": _verdict(grade),
-        "answer": result.status if grade.failed else result.diagnosis,
-        "reference": either(result.reference or ""),
-        "rank": grade.correct_rank or grade.rank,
-        "f1": grade.score and grade.score.f1,
-        "confidence": grade.confidence,
-        "flags": result.flags + (grade.process.failings if grade.process else ()),
-        "experts": sorted({expert for stage in result.stages for expert in stage.experts}),
-    }
-
-
-def _case(result: Result, grade: Grade) -> Data:
-    score = None
-    if grade.score:
-        conclusion, reference = marked_texts(result.conclusion, grade.score)
-        score = grade.score.model_dump(include={"precision", "recall", "f1", "note", "reference"}) | {
-            "marked_conclusion": conclusion,
-            "marked_reference": reference,
-            "facts": [outcome.row for outcome in fact_outcomes(grade.score)],
-        }
-    return result.model_dump(mode="json") | {
-        "stage_ranks": [stage.correct_rank or stage.rank for stage in grade.stages],
-        "movement": asdict(movement(result, grade)),
-        "score": score,
-    }
+def _summary(run: Run) -> Summary:
+    """An unfinished run's is made with its ledger, which may be damaged or in a read-only folder."""
+    try:
+        return run.summary
+    except (InputError, StorageError):
+        return summarize(run.grades, shared_scorer().signature, Usage(cost=None))

@@ -1,40 +1,48 @@
 """The figures at the top of the HTML report, as plain data for its script."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
 from expert_router.eval.statistics import BINS, Bootstrap, bin_of, wilson
-from expert_router.runs.comparison.figures import forecast, measures, quality
+from expert_router.report.wording import leading_measures
+from expert_router.runs.comparison.figures import forecast, in_id_order, measures, quality
 from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
 from expert_router.runs.summary import Figures, Summary, by_flag, by_stage, stage_of
 
 Data = dict[str, Any]
+Groupings = Mapping[str, Mapping[str, Sequence[Grade]]]
+
+_MOST_GROUPS = 30
 
 
-def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str]) -> Data:
+def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str], groupings: Groupings) -> Data:
     """`quality` is None if no case has a reference."""
+    ordered = in_id_order(grades)
+    graded, measured = [grade for grade in ordered if grade.has_reference], measures([ordered])
     return {
         "summary": summary.model_dump(exclude={"figures", "subsets"}),
         "experts": _expert_use(grades, roster),
         "measures": {
-            name: figure.estimate(Bootstrap(range(len(ids)))).model_dump()
-            for name, (ids, figure) in measures([grades]).items()
+            name: figure.estimate(Bootstrap(range(len(ids)))).model_dump() | {"cases": len(ids)}
+            for name, (ids, figure) in measured.items()
         },
-        "quality": summary.figures and _quality(summary.figures, [g for g in grades if g.has_reference]),
+        "leading_measures": leading_measures(measured),
+        "quality": summary.figures and _quality(summary.figures, graded, groupings),
     }
 
 
-def _quality(figures: Figures, graded: Sequence[Grade]) -> Data:
+def _quality(figures: Figures, graded: Sequence[Grade], groupings: Groupings) -> Data:
     bootstrap, is_exact_only = Bootstrap(range(len(graded))), not has_correct_ranks(graded)
     estimates = {name: figure.estimate(bootstrap).model_dump() for name, figure in quality([graded]).items()}
-    # The summary's mean is already rounded, and its last digit can differ from that of the exact one.
-    estimates["clinfescore"]["value"] = figures.clinfescore
 
     def accuracy(grades: Iterable[Grade | StageGrade | None]) -> Data:
         ranks = [(g.rank if is_exact_only else g.correct_rank) if g else None for g in grades]
         return {f"top_{k}": _share([rank is not None and rank <= k for rank in ranks]) for k in (1, 5, 10)}
+
+    def by_group(groups: Mapping[str, Sequence[Grade]]) -> list[Data]:
+        return [{"name": name, "cases": len(own), "estimates": accuracy(own)} for name, own in groups.items()]
 
     return {
         "cases": len(graded),
@@ -46,9 +54,9 @@ def _quality(figures: Figures, graded: Sequence[Grade]) -> Data:
         ],
         "final": accuracy(graded),
         "is_exact_only": is_exact_only,
-        "subsets": [
-            {"name": name, "cases": len(subset), "estimates": accuracy(subset)}
-            for name, subset in by_flag(graded).items()
+        "subsets": by_group(by_flag(graded)),
+        "groupings": [
+            (title, by_group(groups)) for title, groups in groupings.items() if len(groups) <= _MOST_GROUPS
         ],
         "calibration": _calibration(graded),
     }

@@ -5,6 +5,7 @@ from rich.console import Group
 from rich.table import Column, Table
 
 from expert_router.report.text import plain
+from expert_router.report.wording import MEASURES, leading_measures
 from expert_router.runs.summary import TOP_HEADINGS, Figures, Summary, accuracy_by_step, percentages
 
 _KEY = (
@@ -42,7 +43,7 @@ def _measures_table(title: str, values: dict[str, float]) -> Table:
     return table
 
 
-def summary_tables(summary: Summary) -> Group:
+def _totals_table(summary: Summary) -> Table:
     totals = Table(box=box.SIMPLE, show_header=False, pad_edge=False)
     totals.add_row("cases", str(summary.cases))
     totals.add_row("failed", str(summary.failed))
@@ -60,12 +61,27 @@ def summary_tables(summary: Summary) -> Group:
         )
         totals.add_row("replies from the cache", f"{summary.usage.cached:,}")
         totals.add_row("paid", "unknown" if summary.paid.cost is None else f"${summary.paid.cost:,.4f}")
-    means = {"against each stage's reference": summary.stage_scores, "seeking": summary.process}
+    return totals
+
+
+def summary_tables(summary: Summary) -> Group:
+    totals, leading = _totals_table(summary), leading_measures(summary.stage_scores)
+    means = {
+        "over all stages": {name: summary.stage_scores[name] for name in leading},
+        "against each stage's reference": {n: v for n, v in summary.stage_scores.items() if n not in leading},
+        "seeking": summary.process,
+    }
     measures = [_measures_table(title, values) for title, values in means.items() if values]
+    key = [plain(f"{name}: {MEASURES[name]}", "dim") for name in leading]
     if summary.figures is None and measures:
-        return Group(*measures, totals)
+        return Group(*measures, totals, *key)
     if summary.figures is None:
         return Group(totals, plain("No case has a reference, so there is no accuracy to report."))
     groups = {"cases with a reference": summary.figures, **summary.subsets}
     by_stage = [_accuracy_table(title, groups) for title in accuracy_by_step(summary.figures)]
-    return Group(_score_table(groups), *by_stage, *measures, totals, plain(_KEY, "dim"))
+    diagnosis = [_score_table(groups), *by_stage]
+    if leading:
+        return Group(
+            *measures, plain("The final diagnosis, by name:"), *diagnosis, totals, *key, plain(_KEY, "dim")
+        )
+    return Group(*diagnosis, *measures, totals, plain(_KEY, "dim"))

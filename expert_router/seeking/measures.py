@@ -1,6 +1,7 @@
 """How a panel went about seeking, from its trace alone."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from expert_router.core.inquiry import Turn, releases, sent
 from expert_router.core.records import Record
@@ -47,6 +48,30 @@ def _first_leader(turns: Sequence[Turn]) -> str:
     return next((turn.leader.name for turn in turns if turn.leader), "")
 
 
+def _named_key_items(result: Result) -> set[str]:
+    return {name for reference in result.stage_references if reference for name in reference.key_items}
+
+
+class KeyItems(NamedTuple):
+    """What recall was measured on."""
+
+    obtained: list[str]
+    missed: list[str]
+    are_named: bool
+    """False if the case names none, so that every item counts as one."""
+
+
+def key_items(result: Result) -> KeyItems | None:
+    """None if the panel was given its evidence."""
+    inquiries = [stage.inquiry for stage in result.stages if stage.inquiry]
+    if not inquiries:
+        return None
+    available, released = dict.fromkeys(inquiries[-1].available), {r.item for r in releases(inquiries)}
+    named = _named_key_items(result) & available.keys()
+    key = [item for item in available if item in named or not named]
+    return KeyItems([i for i in key if i in released], [i for i in key if i not in released], bool(named))
+
+
 def measure_process(result: Result, confidence: float, ontology: Ontology) -> Process | None:
     """None if the panel was given its evidence. A case that failed is measured as far as it got."""
     inquiries = [stage.inquiry for stage in result.stages if stage.inquiry]
@@ -55,8 +80,7 @@ def measure_process(result: Result, confidence: float, ontology: Ontology) -> Pr
     turns = [turn for inquiry in inquiries for turn in inquiry.turns]
     requests, released = sent(inquiries), releases(inquiries)
     items, available = {request.item for request in released}, set(inquiries[-1].available)
-    named = {name for reference in result.stage_references if reference for name in reference.key_items}
-    key = named & available or available
+    key = _named_key_items(result) & available or available
     prices = [request.price for request in released]
     leader = turns[-1].leader
     could_go_on = result.status == OK and inquiries[-1].requests_left > 0 and not available <= items

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from expert_router.core.case import Decision
@@ -54,7 +55,12 @@ def credit(made: Decision, true: Decision) -> float:
     )
 
 
+def decision_credits(made: Sequence[Decision], true: Sequence[Decision]) -> NDArray[np.float64]:
+    """A row for each decision that was made, and a column for each true one."""
+    return np.reshape([credit(one, other) for one in made for other in true], (len(made), len(true)))
+
+
 def decision_f1(made: Sequence[Decision], true: Sequence[Decision]) -> float:
     """Each decision is paired with at most one of the other side, so that the credit is highest."""
-    table = np.reshape([credit(one, other) for one in made for other in true], (len(made), len(true)))
+    table = decision_credits(made, true)
     return float(2 * table[linear_sum_assignment(table, maximize=True)].sum() / max(len(made) + len(true), 1))

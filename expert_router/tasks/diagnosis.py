@@ -7,6 +7,7 @@ from itertools import product
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 from scipy.optimize import linear_sum_assignment
 
@@ -76,11 +77,16 @@ def checked_opinion(
     )
 
 
-def list_score(answers: Sequence[str], references: Sequence[str], scorer: Scorer) -> float:
-    """The mean ClinFEScore of the references, paired one to one with as many of the first answers."""
+def list_credits(answers: Sequence[str], references: Sequence[str], scorer: Scorer) -> NDArray[np.float64]:
+    """A column for each reference, and a row for each of as many of the first answers."""
     answers = answers[: len(references)]
     scores = [score.f1 or 0.0 for score in scorer.score_all(product(answers, references))]
-    table = np.reshape(scores, (len(answers), len(references)))
+    return np.reshape(scores, (len(answers), len(references)))
+
+
+def list_score(answers: Sequence[str], references: Sequence[str], scorer: Scorer) -> float:
+    """The mean ClinFEScore of the references, paired one to one with as many of the first answers."""
+    table = list_credits(answers, references, scorer)
     return float(table[linear_sum_assignment(table, maximize=True)].sum() / len(references))
 
 

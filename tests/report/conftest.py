@@ -5,7 +5,7 @@ import pytest
 from model_server import ModelServer
 from report_runs import CASES, scripted
 
-from expert_router import ExpertRouter, write_report
+from expert_router import ExpertRouter, show_case, write_report
 
 
 @pytest.fixture(scope="session")
@@ -15,6 +15,16 @@ def ward_run(tmp_path_factory):
         server.respond = scripted
         router = ExpertRouter("openai/scripted", api_base=server.url)
         return router.run(CASES, tmp_path_factory.mktemp("runs") / "ward", progress=False)
+
+
+@pytest.fixture
+def printed(capsys, monkeypatch):
+    def show(run, case_id, **options):
+        monkeypatch.setenv("COLUMNS", "400")
+        show_case(run, case_id, **options)
+        return capsys.readouterr().out
+
+    return show
 
 
 # Playwright keeps an event loop running in this thread, so it must not outlive the module that uses it.
@@ -32,8 +42,8 @@ def open_report(browser):
     """Opens a run's report. Any script error, complaint of the browser or other request fails the test."""
     context, problems = browser.new_context(offline=True), []
 
-    def open_page(run, case=None, width=1280):
-        address = write_report(run).as_uri()
+    def open_page(run, case=None, width=1280, **options):
+        address = write_report(run, **options).as_uri()
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 800})
         page.on("pageerror", lambda error: problems.append(error))

@@ -72,3 +72,17 @@ def repeated(run, folder, times):
         first = json.loads(file.read_bytes().splitlines()[0])
         file.write_text("".join(json.dumps(first | {"case_id": f"case-{n}"}) + "\n" for n in range(times)))
     return folder
+
+
+def listed(page):
+    return page.locator(".cases a").all_text_contents()
+
+
+def texts(scope, selector):
+    return scope.locator(selector).all_text_contents()
+
+
+def unfold(page):
+    page.eval_on_selector_all("#case details", "all => all.forEach(details => details.open = true)")
+    page.wait_for_function("() => [...document.querySelectorAll('.calls')].every(c => c.children.length > 1)")
+    return page

@@ -35,16 +35,6 @@ class Rendered(HTMLParser):
         self.texts.append(data)
 
 
-@pytest.fixture
-def printed(capsys, monkeypatch):
-    def show(run, case_id):
-        monkeypatch.setenv("COLUMNS", "400")
-        show_case(run, case_id)
-        return capsys.readouterr().out
-
-    return show
-
-
 def read_csv(path):
     with path.open(encoding="utf-8-sig", newline="") as stream:
         return list(csv.DictReader(stream))
@@ -114,7 +104,7 @@ def test_notebooks_get_tables_in_which_text_stays_text(ward_run, tmp_path):
         (ward_run.summary, f"{figures.clinfescore:.3f}"),
         (load_run(interrupted(ward_run, tmp_path / "cut", 2)), "Unfinished: 2 of 6 cases have a result."),
         (agreement, str(agreement.spearman)),
-        (comparison, str(comparison.arms[0].top_1)),
+        (comparison, "ward"),
     ]
 
     for shown, words in expected:

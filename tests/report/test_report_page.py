@@ -2,17 +2,9 @@
 
 import pytest
 from model_server import agreeable, opinion
-from report_runs import HOSTILE, HOSTILE_ID, interrupted, repeated
+from report_runs import HOSTILE, HOSTILE_ID, interrupted, listed, repeated, texts
 
 from expert_router import Case, ExpertRouter, write_report
-
-
-def listed(page):
-    return page.locator(".cases a").all_text_contents()
-
-
-def texts(scope, selector):
-    return scope.locator(selector).all_text_contents()
 
 
 def focused(page):
@@ -40,7 +32,7 @@ def test_cases_are_searched_filtered_and_sorted(open_report, ward_run):
     page = open_report(ward_run)
 
     for name, expected in [("failed", ["ward-3"]), ("flagged", ["ward-10", HOSTILE_ID])]:
-        page.get_by_role("radio", name=name).check()
+        page.locator(f"input[value={name}]").check()
         assert listed(page) == expected
     page.get_by_role("searchbox").fill("ECHEC gout")
     page.get_by_role("radio", name="wrong").check()
@@ -148,6 +140,10 @@ def test_a_failed_case_shows_why_and_the_stage_that_failed(open_report, ward_run
     *lost, status = texts(page, ".timeline .warning")
     assert [notice.startswith("No opinion: ") for notice in lost] == [True] * 3
     assert [status] == [ward_run.results[3].status]
+    failing = page.locator(".timeline > li").nth(1).locator(".failure").inner_text()
+    who = ", ".join(ward_run.results[3].stages[1].experts).replace("_", " ")
+    assert failing.startswith(f"The case failed at this stage. There was no usable answer from {who}.")
+    assert "it holds no JSON object" in failing
 
 
 def test_many_cases_come_a_page_at_a_time(open_report, ward_run, tmp_path):
@@ -159,6 +155,7 @@ def test_many_cases_come_a_page_at_a_time(open_report, ward_run, tmp_path):
     page.get_by_role("link", name="Next").click()
     page.wait_for_selector("#case h1:text-is('case-100')")
     page.get_by_role("link", name="All cases").click()
+    page.wait_for_selector(".cases")
 
     assert page.get_by_role("status").inner_text() == "101 to 120 of 120 cases"
 
@@ -201,7 +198,7 @@ def test_a_debate_shows_each_round_and_who_gave_no_opinion(open_report, panel, s
     stage = open_report(run, case.id).locator(".timeline > li").first
 
     assert texts(stage, ".block:has(.reason) > h4")[-1] == "Round 3, having read the discussion"
-    assert texts(stage, ".opinion h4 small") == [f" reply {n} of 3" for n in (1, 1, 2, 2, 3, 3)]
+    assert texts(stage, ".opinion h4 small") == [f" Round {n}" for n in (1, 1, 1, 2, 2, 3, 3)]
     assert texts(stage, ".warning") == [f"No opinion: {run.results[0].stages[0].failures[0].cause}"]
 
 

@@ -8,27 +8,44 @@ async function unpackCase(number) {
 }
 
 /** The neighbours are those in the table as it is searched, filtered and sorted. */
-function caseNavigation(row, shown) {
+function caseNavigation(row, table) {
+  const { shown } = table;
   const place = shown.indexOf(row);
   const link = (rel, title, neighbour) =>
-    place >= 0 && neighbour && el("a.button", { rel, href: caseLink(neighbour) }, title);
+    place >= 0 && neighbour && el("a.button", { rel, href: table.linkTo(neighbour) }, title);
   return el(
     "nav.pager",
     { "aria-label": "Cases" },
-    el("a.button", { href: "#cases" }, "All cases"),
+    el("a.button", { href: table.linkBack(row) }, "All cases"),
     el("span", place >= 0 && `${count(place + 1)} of ${count(shown.length)}`),
     link("prev", "Previous", shown[place - 1]),
     link("next", "Next", shown[place + 1]),
   );
 }
 
+function problemPage(title, problem, table, ...more) {
+  const heading = el("div.title", el("h1", { tabindex: -1 }, title));
+  return el("div", caseNavigation(null, table), heading, el("p.notice.warning", problem), more);
+}
+
+function unknownCasePage(id, table) {
+  const words = searchWords(id.replace(/[^\p{L}\p{N}]/gu, " "));
+  const near = table.rows.filter((row) => words.every((word) => searchable(row.id).includes(word))).slice(0, 5);
+  const links = near.map((row) => el("a.button", { href: table.linkTo(row) }, row.id));
+  const problem = `This run has no case "${id}"${run.is_finished ? "" : " yet"}.`;
+  return problemPage("No such case", problem, table, near.length > 0 && el("p.pager", "Did you mean", links));
+}
+
 function caseSummary(row, { usage }) {
+  const tokens = usage.prompt_tokens + usage.completion_tokens;
   return labelled("totals", [
+    ...Object.entries(row.scores).map(([name, value]) => [measureTitle(name), decimal(value)]),
     [row.verdict === "failed" ? "status" : "diagnosis", el("span.clamp", row.answer)],
     ["reference", row.reference && el("span.clamp", row.reference)],
     ["ClinFEScore", row.f1 !== null && decimal(row.f1)],
     ["model calls", usage.calls && count(usage.calls)],
-    ["cost", usage.calls && dollars(usage.cost)],
+    ["tokens", tokens && count(tokens)],
+    ["cost", usage.calls && [dollars(usage.cost), usage.cached && el("small", " with cached replies as first paid")]],
   ]);
 }
 
@@ -51,7 +68,7 @@ function timelineStep(sign, title, body) {
   return el("li", el("section.panel", el("h2", { "data-sign": sign, tabindex: -1 }, title), body));
 }
 
-function casePage(result, row, shown, settings) {
+function casePage(result, row, table) {
   const evidenceText = new Map(
     result.stages.flatMap((stage) => stage.evidence).map(({ id, text }) => [id, text]),
   );
@@ -65,14 +82,18 @@ function casePage(result, row, shown, settings) {
   };
   return el(
     "div",
-    caseNavigation(row, shown),
+    caseNavigation(row, table),
     el(
       "div.title",
       el("h1", { tabindex: -1 }, row.id),
-      el("div.tags", verdictBadge(row.verdict), tags([settings.model ?? "knowledge experts", ...row.flags])),
+      el("div.tags", verdictBadge(row.verdict), tags([run.settings.model ?? "knowledge experts"]), flagTags(row.flags)),
       el("button", { onclick: toEnding }, "Go to the conclusion"),
     ),
+    [...row.corrections, result.ledger_note].map((line) => line && el("p.notice.warning", line)),
     caseSummary(row, result),
+    labelled("inline.metadata", Object.entries(row.metadata)),
+    flagMeanings(row.flags),
+    seekingSection(result),
     movementSection(result.movement, row),
     el("ol.timeline", stages, ending),
   );

@@ -27,33 +27,68 @@ function referenceBlock({ reference, score }) {
   );
 }
 
-function scoreBlock({ f1, precision, recall, note, facts }) {
+function factCell(fact) {
+  return (
+    fact && [fact.text, el("small.sum", `${fact.role}, weight ${trimmed(fact.weight)}, credit ${trimmed(fact.credit)}`)]
+  );
+}
+
+function factsDetails(title, side, { facts, sums }) {
+  const cells = (row) => [factLabel(row.kind), factCell(row.prediction), factCell(row.reference), row.reason];
+  return (
+    facts.length > 0 &&
+    folded(
+      title,
+      stackedTable("facts", `Facts of the ${side}`, ["fact", side, "reference", "why"], facts.map(cells)),
+      el("p.note", "A fact earns its weight times its credit. Its role sets its weight."),
+      labelled("remarks.working", Object.entries(sums)),
+    )
+  );
+}
+
+function scoreBlock(score, row) {
+  const { f1, precision, recall, note, why, scope, of_diagnosis } = score;
   const figures = Object.entries({ F1: f1, precision, recall }).map(([name, value]) => [
     name,
     orDash(value, decimal),
   ]);
-  const rows = facts.map(([kind, ours, theirs, reason]) => [factLabel(kind), ours, theirs, reason]);
-  return el(
-    "div.block",
-    el("h3", "ClinFEScore of the conclusion"),
-    labelled("inline", figures),
-    note && el("p.notice", note),
-    rows.length > 0 &&
-      folded(
-        "Each fact, and why",
-        dataTable("facts", "Facts", ["fact", "conclusion", "reference", "why"], rows),
-      ),
-  );
+  return [
+    el(
+      "div.block.why",
+      el("h3", "Verdict"),
+      el("p", verdictBadge(row.verdict), " ", why),
+      el("p.note", scope),
+      of_diagnosis && factsDetails("The facts of the diagnosis alone", "diagnosis", of_diagnosis),
+    ),
+    el(
+      "div.block",
+      el("h3", "ClinFEScore of the conclusion"),
+      labelled("inline", figures),
+      note && note !== why && el("p.notice", note),
+      factsDetails("Each fact, and why", "conclusion", score),
+    ),
+  ];
+}
+
+function chairBlock({ conclusion_calls: calls, lines, usage, status, ledger_note }) {
+  if (calls) return el("div.chair", callsBlock(calls, lines));
+  const hadNoChair = usage.calls > 0 && status === "ok" && !ledger_note;
+  return hadNoChair && el("p.note", "No call was made for the conclusion: it is the fused differential in words.");
 }
 
 function conclusionBody(result, row) {
-  if (result.status !== "ok") return [el("p.notice.warning", result.status), referenceBlock(result)];
+  if (result.status !== "ok") {
+    const isHere = result.failure?.stage === null;
+    const notice = isHere ? failureNotice(result) : el("p.notice.warning", result.status);
+    return [notice, chairBlock(result), referenceBlock(result)];
+  }
   const { score } = result;
   const text = score ? markedText(score.marked_conclusion) : el("p.prose", result.conclusion);
   return [
     el("div.columns", el("div.block", el("h3", "The panel"), text), referenceBlock(result)),
     score?.facts.length > 0 && el("p.legend", Object.keys(FACT_KINDS).map(factLabel)),
-    score && scoreBlock(score),
+    chairBlock(result),
+    score && scoreBlock(score, row),
     differentialBlock(
       "Final differential",
       result.differential,

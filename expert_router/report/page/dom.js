@@ -55,6 +55,12 @@ function dataTable(kind, label, headings, rows) {
   );
 }
 
+/** On a narrow screen each row becomes a card, whose cells carry their headings. */
+function stackedTable(kind, label, headings, rows) {
+  const titled = (content, place) => (place ? el("td", { "data-title": headings[place] }, content) : content);
+  return dataTable(`stacked.${kind}`, label, headings, rows.map((cells) => cells.map(titled)));
+}
+
 function heatCell(share, ...children) {
   return el("td.heat", { "--share": share }, children);
 }
@@ -82,6 +88,7 @@ const count = (number) => number.toLocaleString("en-US", { maximumFractionDigits
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const share = (value) => `${(100 * value).toFixed(1)}%`;
 const decimal = (value) => value.toFixed(3);
+const trimmed = (value) => String(Number(value.toFixed(4)));
 const dollars = (cost) => (cost === null ? "unknown" : `$${cost.toFixed(4)}`);
 const expertName = (id) => id.replaceAll("_", " ");
 

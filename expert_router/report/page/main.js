@@ -1,10 +1,13 @@
-// The address says what is shown, so that Back works and a case can be linked to.
+// Showing whatever the address names: the overview, or one case.
 
-const run = JSON.parse(document.getElementById("run").textContent);
-const table = new CaseTable(run.rows);
+const rowNumbers = new Map(run.rows.map((row, number) => [row.id, number]));
+for (const row of run.rows) row.corrections = [];
+for (const [id, line] of run.corrections) run.rows[rowNumbers.get(id)]?.corrections.push(line);
+
+const table = new CaseTable(run.rows, run.leading_measures);
 const overviewView = document.getElementById("overview");
 const caseView = document.getElementById("case");
-let openRow = null;
+let openId = null;
 
 function display(view, title) {
   overviewView.hidden = view !== overviewView;
@@ -12,21 +15,23 @@ function display(view, title) {
   document.title = `${title} · expert-router report`;
 }
 
-async function openCase(number) {
-  const row = (openRow = run.rows[number]);
-  const page = await unpackCase(number)
-    .then((result) => casePage(result, row, table.shown, run.settings))
-    .catch((error) =>
-      el(
-        "div",
-        el("h1", { tabindex: -1 }, row.id),
-        el("p.notice.warning", `This case cannot be opened: ${error}`),
-      ),
-    );
-  if (openRow !== row) return;
+const rowOf = (id) => run.rows[rowNumbers.get(id)];
+
+async function pageOfCase(id) {
+  if (!rowOf(id)) return unknownCasePage(id, table);
+  try {
+    return casePage(await unpackCase(rowNumbers.get(id)), rowOf(id), table);
+  } catch (error) {
+    return problemPage(id, `This case cannot be opened: ${error}`, table);
+  }
+}
+
+async function openCase(id) {
+  const page = await pageOfCase((openId = id));
+  if (openId !== id) return;
   const followed = caseView.contains(document.activeElement) && document.activeElement.rel;
   caseView.replaceChildren(page);
-  display(caseView, row.id);
+  display(caseView, id);
   scrollTo(0, 0);
   // Someone who is stepping through the cases stays on Next or Previous.
   ((followed && caseView.querySelector(`[rel=${followed}]`)) || caseView.querySelector("h1")).focus({
@@ -35,18 +40,19 @@ async function openCase(number) {
 }
 
 function followAddress() {
-  const id = new URLSearchParams(location.hash.slice(1)).get("case");
-  const number = run.rows.findIndex((row) => row.id === id);
-  if (number >= 0) return openCase(number);
+  const view = viewInAddress();
+  table.show(view);
+  if (view.case !== null) return openCase(view.case);
   display(overviewView, run.name);
-  if (openRow) table.focusRow(openRow);
-  openRow = null;
+  if (openId !== null) table.focusRow(rowOf(openId));
+  else if (location.hash) table.element.scrollIntoView();
+  openId = null;
 }
 
 history.scrollRestoration = "manual";
 overviewView.append(overviewPage(run, table));
 addEventListener("hashchange", followAddress);
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && openRow) location.hash = "cases";
+  if (event.key === "Escape" && openId !== null) location.hash = table.linkBack(rowOf(openId));
 });
 followAddress();

@@ -20,7 +20,7 @@ function intervalBar({ value, ci }) {
   return el("span.interval", { "--value": value, "--low": ci[0], "--high": ci[1] });
 }
 
-function figureCard(title, estimate, format) {
+function figureCard(title, estimate, format, meaning) {
   return el(
     "div.figure",
     el("dt", title),
@@ -29,8 +29,26 @@ function figureCard(title, estimate, format) {
       el("strong", format(estimate.value)),
       intervalBar(estimate),
       el("small", interval(estimate, format)),
+      meaning && el("p.note", meaning),
     ),
   );
+}
+
+function measureCards(names, measures) {
+  const card = (name) => {
+    const [estimate, title] = [measures[name], measureTitle(name)];
+    const meaning = `${meaningOf("measures", name)} Over ${plural(estimate.cases, "case")}.`;
+    return figureCard(title[0].toUpperCase() + title.slice(1), estimate, decimal, meaning);
+  };
+  return names.length > 0 && el("dl.figures.explained", names.map(card));
+}
+
+/** A run of decisions is measured by those, and its final diagnosis is a side issue. */
+function headline({ quality, measures, leading_measures: leading }) {
+  const cards = (...names) => measureCards(names.filter((name) => measures[name]), measures);
+  const seeking = cards("seeking: recall", "seeking: precision");
+  if (!leading.length) return [cards("diagnosis", "differential"), quality && headlineFigures(quality), seeking];
+  return [cards(...leading), el("p.note", "Means over the cases' stages, with 95% intervals."), seeking];
 }
 
 function headlineFigures({ cases, not_scored, estimates }) {
@@ -80,9 +98,26 @@ function notices(run) {
         concluder && ` The conclusions are by ${concluder}.`,
       ),
     !run.quality &&
+      !run.leading_measures.length &&
       run.rows.length &&
       el("p.notice", "No case has a reference, so there is no accuracy to report."),
+    correctionsNotice(run.rows.filter((row) => row.corrections.length)),
+    !run.has_prompts &&
+      el("p.notice", "This report has no prompts or raw replies. It still holds the cases' text."),
   ];
+}
+
+function correctionsNotice(rows) {
+  const link = addressOf({ ...FIRST_VIEW, filter: "reference corrected" });
+  return (
+    rows.length > 0 &&
+    el(
+      "p.notice.warning",
+      el("b", `The reference of ${plural(rows.length, "case")} was corrected after the run.`),
+      " The figures use the corrected references. ",
+      el("a", { href: link }, "See which."),
+    )
+  );
 }
 
 function accuracyTable(label, firstHeading, rows) {
@@ -108,19 +143,41 @@ function stagesSection({ stages, final, is_exact_only }) {
   );
 }
 
-function flagsSection({ subsets, is_exact_only }) {
-  const rows = subsets.map((subset) => ({
-    ...subset,
-    name: [subset.name, el("small", ` ${plural(subset.cases, "case")}`)],
+function groupsTable(label, groups) {
+  const rows = groups.map((group) => ({
+    ...group,
+    name: [group.name, el("small", ` ${plural(group.cases, "case")}`)],
   }));
+  return accuracyTable(label, "cases", rows);
+}
+
+function flagsSection({ subsets, is_exact_only }) {
   return (
-    rows.length > 0 &&
+    subsets.length > 0 &&
     section(
       "Accuracy by flag",
       `Of the conclusion. ${rankedBy(is_exact_only)}`,
-      accuracyTable("Accuracy by flag", "cases", rows),
+      groupsTable("Accuracy by flag", subsets),
+      flagMeanings(subsets.map(({ name }) => name.slice(name.indexOf(" ") + 1))),
     )
   );
+}
+
+function groupsSection({ groupings, is_exact_only }) {
+  const grouping = ([title, groups]) =>
+    folded(`By ${title} (${plural(groups.length, "group")})`, groupsTable(`Accuracy by ${title}`, groups));
+  const note = `Of the conclusion, by the cases' metadata and the specialty of their reference. ${rankedBy(is_exact_only)}`;
+  return groupings.length > 0 && section("Accuracy by group", note, groupings.map(grouping));
+}
+
+function measuresSection(measures) {
+  const rows = Object.keys(measures).sort(naturalOrder).map((name) => [
+    [measureTitle(name), el("small.sum", meaningOf("measures", name))],
+    withInterval(measures[name], decimal),
+  ]);
+  const title = "Stage scores and process measures";
+  const note = "Means over the cases that have each, with 95% intervals. A flag's mean is its share of cases.";
+  return rows.length > 0 && section(title, note, dataTable("measures", title, ["measure", "mean"], rows));
 }
 
 function expertsSection({ ids, stages, any_stage }) {
@@ -166,13 +223,14 @@ function provenance({ settings, versions, summary }) {
 
 function overviewPage(run, table) {
   const { quality } = run;
-  const panels = [
-    quality && stagesSection(quality),
-    quality && calibrationSection(quality),
-    expertsSection(run.experts),
-    quality && flagsSection(quality),
-    measuresSection(run.measures),
-  ];
+  const accuracy = quality && [stagesSection(quality), calibrationSection(quality)];
+  const splits = quality && [flagsSection(quality), groupsSection(quality)];
+  const [experts, measures] = [expertsSection(run.experts), measuresSection(run.measures)];
+  const ofDiagnosis = (...children) =>
+    section("The final diagnosis", "It is scored by its name, apart from the decisions.", folded("Its accuracy", children));
+  const panels = run.leading_measures.length
+    ? [measures, experts, quality && ofDiagnosis(headlineFigures(quality), el("div.panels", accuracy, splits))]
+    : el("div.panels", accuracy, experts, splits, measures);
   return el(
     "div",
     el(
@@ -182,9 +240,9 @@ function overviewPage(run, table) {
       el("button", { onclick: table.focusSearch }, "Go to the cases"),
     ),
     notices(run),
-    quality && headlineFigures(quality),
+    headline(run),
     totals(run.summary),
-    el("div.panels", panels),
+    panels,
     table.element,
     provenance(run),
   );

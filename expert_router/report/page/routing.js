@@ -50,7 +50,12 @@ function routingScores(routing) {
   const { scores } = routing;
   const names = [...new Set(scores.flatMap((entry) => Object.keys(partsOf(entry))))];
   const key = (name) =>
-    el("span", partSwatch(names, name, Math.min(...scores.map((s) => partsOf(s)[name] ?? 0))), name);
+    el(
+      "span",
+      { title: meaningOf("parts", name) },
+      partSwatch(names, name, Math.min(...scores.map((s) => partsOf(s)[name] ?? 0))),
+      name,
+    );
   const rows = scores.map((entry) => [
     expertName(entry.expert),
     ...names.map((name) => signed(partsOf(entry)[name] ?? 0)),
@@ -76,25 +81,41 @@ function chosenExperts({ experts, standing, reasons }) {
   return [...byReason].map(([reason, names]) => el("p.reason", el("b", names.join(", ")), " ", reason));
 }
 
-function roundTitle(routing, place, rounds) {
-  const discussing = routing.discuss ? ", having read the discussion" : "";
-  return rounds.length > 1 && el("h4", `Round ${place + 1}${discussing}`);
+/** The routings that `draw` has something for, each under its round or turn unless that is the last one's. */
+function underSteps({ routing, steps }, draw) {
+  let last = "";
+  return routing.map((entry, place) => {
+    const content = draw(entry);
+    if (!content) return null;
+    const isAskedAnew = entry.experts.length + entry.standing.length > 0;
+    const title = steps[place] && steps[place] + (entry.discuss ? ", having read the discussion" : "");
+    const heading = isAskedAnew && title !== last && title && el("h4", (last = title));
+    return [heading, content];
+  });
 }
 
-function consultedBlock(rounds) {
-  const round = (routing, place) => {
+function consultedBlock(stage) {
+  const consulted = (routing) => {
     const chosen = chosenExperts(routing);
     const note = routing.note || (!chosen.length && "Nobody was called.");
-    return [chosen.length > 0 && roundTitle(routing, place, rounds), chosen, note && el("p.note", note)];
+    return [chosen, note && el("p.note", note)];
   };
-  return el("div.block", el("h3", "Consulted, and why"), rounds.map(round));
+  return el("div.block", el("h3", "Consulted, and why"), underSteps(stage, consulted));
 }
 
-function scoresBlock(rounds) {
-  const round = (routing, place) =>
-    routing.scores.length > 0 && [roundTitle(routing, place, rounds), routingScores(routing)];
+function scoresBlock(stage) {
+  const names = stage.routing.flatMap(({ scores }) => scores.flatMap((entry) => Object.keys(partsOf(entry))));
+  const meanings = labelled(
+    "remarks.meanings",
+    [...new Set(names)].map((name) => [name, meaningOf("parts", name)]),
+  );
   return (
-    rounds.some(({ scores }) => scores.length) &&
-    el("div.block", el("h3", "Routing scores"), rounds.map(round))
+    names.length > 0 &&
+    el(
+      "div.block",
+      el("h3", "Routing scores"),
+      underSteps(stage, (routing) => routing.scores.length > 0 && routingScores(routing)),
+      meanings && folded("What the parts mean", meanings),
+    )
   );
 }

@@ -1,4 +1,4 @@
-// What a panel asked for and decided at a stage, and the run's figures on both.
+// What a panel asked for at a stage, and how well it sought over the whole case.
 
 const OUTCOMES = {
   "not yet": "not yet available",
@@ -39,29 +39,21 @@ function requestsBlock(inquiry, evidenceText) {
   );
 }
 
-function decisionList(title, decisions) {
-  const item = ({ kind, action, name }) => el("li", el("small", `${kind} `), action ? `${action} ${name}` : name);
-  return decisions.length > 0 && el("div.block", el("h3", title), el("ul.requests", decisions.map(item)));
-}
-
-function decisionsBlock(decisions, reference) {
-  const expected = reference && [
-    labelled("remarks", [
-      ["Reference diagnosis", reference.diagnosis],
-      ["Reference differential", reference.differential.join("; ")],
-    ]),
-    decisionList("Reference decisions", reference.decisions),
+function seekingSection({ process, key_items: items }) {
+  if (!items) return null;
+  const rows = process.map(([name, value, meaning]) => [[name, el("small.sum", meaning)], el("b", value)]);
+  const total = items.missed.length + items.obtained.length;
+  const list = (title, names) => [
+    el("h3", `${items.are_named ? "Key items" : "Items"} ${title}: ${names.length} of ${total}`),
+    el("p.tags", tags(names)),
   ];
-  const made = decisionList("Decided", decisions);
-  return (made || expected) && el("div.block.columns", made, expected && el("div", expected));
-}
-
-function measuresSection(measures) {
-  const rows = Object.entries(measures).map(([name, estimate]) => [
-    name.replaceAll("_", " "),
-    withInterval(estimate, decimal),
-  ]);
-  const title = "Stage scores and process measures";
-  const note = "Means over the cases that have each, with 95% intervals. A flag's mean is its share of cases.";
-  return rows.length > 0 && section(title, note, dataTable("measures", title, ["measure", "mean"], rows));
+  return section(
+    "How the panel sought its evidence",
+    !items.are_named && "The case names no key items, so every item counts as one.",
+    el(
+      "div.columns",
+      el("div.block", dataTable("process", "Process measures", ["measure", "value"], rows)),
+      el("div", el("div.block.missed-items", list("missed", items.missed)), el("div.block", list("obtained", items.obtained))),
+    ),
+  );
 }

@@ -88,18 +88,11 @@ function memoryDetails(notes) {
   return kept && folded("Memory after this stage", kept);
 }
 
-function opinionCard(opinion, stage, evidenceText) {
-  const own = stage.opinions.filter(({ expert }) => expert === opinion.expert);
-  const notes =
-    own.at(-1) === opinion && Object.hasOwn(stage.memories, opinion.expert) && stage.memories[opinion.expert];
+function opinionBody(opinion, stage, evidenceText) {
+  const isLast = stage.opinions.findLast(({ expert }) => expert === opinion.expert) === opinion;
+  const notes = isLast && Object.hasOwn(stage.memories, opinion.expert) && stage.memories[opinion.expert];
   const hypotheses = opinion.hypotheses.map((hypothesis) => hypothesisItem(hypothesis, evidenceText));
-  return el(
-    "div.opinion",
-    el(
-      "h4",
-      expertName(opinion.expert),
-      own.length > 1 && el("small", ` reply ${own.indexOf(opinion) + 1} of ${own.length}`),
-    ),
+  return [
     opinion.reasoning && el("p.prose", opinion.reasoning),
     hypotheses.length ? listWithRest(hypotheses) : el("p.note", "It puts no diagnosis forward."),
     labelled("remarks", [
@@ -109,39 +102,54 @@ function opinionCard(opinion, stage, evidenceText) {
       ["Taken out of its reply", opinion.dropped.join("; ")],
     ]),
     notes && memoryDetails(notes),
-  );
+  ];
 }
 
-function opinionsBlock(stage, evidenceText) {
-  const cards = [
-    ...stage.opinions.map((opinion) => opinionCard(opinion, stage, evidenceText)),
-    ...stage.failures.map(({ expert, cause }) =>
-      el("div.opinion", el("h4", expertName(expert)), el("p.notice.warning", `No opinion: ${cause}`)),
-    ),
-  ];
+function opinionsBlock(stage, evidenceText, lines) {
+  const card = ({ expert, step, opinion, cause, calls }) =>
+    el(
+      "div.opinion",
+      el("h4", expertName(expert), step && el("small", ` ${step}`)),
+      opinion === null
+        ? el("p.notice.warning", `No opinion: ${cause}`)
+        : opinionBody(stage.opinions[opinion], stage, evidenceText),
+      callsBlock(calls, lines),
+    );
+  const cards = stage.consultations.map(card);
   return cards.length > 0 && el("div.block", el("h3", "Opinions"), el("div.opinions", cards));
 }
 
+const failureNotice = ({ failure, status }) =>
+  el("p.notice.failure", el("b", expertName(failure.line)), " ", status.replace(/^failed: /, ""));
+
 function stageBody(result, place, evidenceText) {
   const stage = result.stages[place];
+  const isFailing = result.failure?.stage === place + 1;
+  const failure = isFailing && failureNotice(result);
   const requests = requestsBlock(stage.inquiry, evidenceText);
-  const decisions = decisionsBlock(stage.decisions, result.stage_references[place]);
+  const evidence = stage.evidence.length > 0 && evidenceBlock(stage.evidence);
+  const otherCalls = otherCallsBlock(stage.other_calls, result.lines, isFailing);
+  const decisions = decisionsBlock(result, place);
   if (!stage.routing.some(({ experts, standing }) => experts.length + standing.length)) {
-    const unread = stage.evidence.length
-      ? [evidenceBlock(stage.evidence), el("p.note", "Nobody was consulted.")]
-      : el("p.note", "No new evidence.");
-    return [unread, requests, decisions];
+    const quiet = !isFailing && el("p.note", evidence ? "Nobody was consulted." : "No new evidence.");
+    return [failure, evidence, quiet, requests, otherCalls, decisions];
   }
   const before = result.stages[place - 1]?.differential ?? [];
-  const evidence = stage.evidence.length > 0 && evidenceBlock(stage.evidence);
   const deliberation = (lead) => [
-    el("div.columns", el("div", lead, consultedBlock(stage.routing)), scoresBlock(stage.routing)),
-    opinionsBlock(stage, evidenceText),
+    el("div.columns", el("div", lead, consultedBlock(stage)), scoresBlock(stage)),
+    opinionsBlock(stage, evidenceText, result.lines),
   ];
+  const turns = () =>
+    el(
+      "details",
+      { open: stage.failures.length > 0 },
+      el("summary", "Routing and opinions of every turn"),
+      deliberation(null),
+    );
   return [
-    requests
-      ? [el("div.columns", evidence, requests), folded("Routing and opinions of every turn", deliberation(null))]
-      : deliberation(evidence),
+    failure,
+    requests ? [el("div.columns", evidence, requests), turns()] : deliberation(evidence),
+    otherCalls,
     differentialBlock("Fused differential", stage.differential, before, result.stage_ranks[place]),
     decisions,
   ];

@@ -8,39 +8,53 @@ const FILTERS = new Map([
     name,
     (row) => row.verdict === name,
   ]),
+  ["expert failed", (row) => row.failed_experts.length > 0],
   ["flagged", (row) => row.flags.length > 0],
+  ["reference corrected", (row) => row.corrections.length > 0],
 ]);
+const SHOWN_ONLY_IF_ANY = ["not scored", "reference corrected"];
 const orDash = (value, format) => (value === null ? "–" : format(value));
-const caseLink = (row) => `#case=${encodeURIComponent(row.id)}`;
-const COLUMNS = [
-  {
-    title: "case",
-    key: (row) => row.id,
-    cell: (row) => [el("a", { href: caseLink(row) }, row.id), tags(row.flags)],
-  },
-  {
-    title: "verdict",
-    key: (row) => VERDICT_ORDER.indexOf(row.verdict),
-    cell: (row) => verdictBadge(row.verdict),
-  },
-  { title: "diagnosis", key: (row) => row.answer, cell: (row) => el("span.clamp", row.answer) },
-  {
-    title: "reference",
-    key: (row) => row.reference || null,
-    cell: (row) => el("span.clamp", row.reference || "–"),
-  },
-  { title: "rank", key: (row) => row.rank, cell: (row) => orDash(row.rank, String) },
-  { title: "F1", key: (row) => row.f1, cell: (row) => orDash(row.f1, decimal) },
-  { title: "stated", key: (row) => row.confidence, cell: (row) => orDash(row.confidence, percent) },
-];
+const numberColumn = (title, key, format) => ({ title, kind: "value", key, cell: (row) => orDash(key(row), format) });
 
-const searchable = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
-const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
-
-function matches(row, words) {
-  row.text ??= searchable([row.id, row.answer, row.reference, ...row.flags, ...row.experts].join(" "));
-  return words.every((word) => row.text.includes(word));
+function caseCell(row, table) {
+  const lost = row.failed_experts.map(expertName).join(", ");
+  return [
+    el("a", { href: table.linkTo(row) }, row.id),
+    flagTags(row.flags),
+    lost && el("small.lost", `no opinion from ${lost}`),
+    matchNote(row, table.words),
+  ];
 }
+
+/** A run of decisions leads with its own measures, which take the place of the conclusion's. */
+function caseColumns(leading) {
+  const own = leading.map((name) => numberColumn(name, (row) => row.scores[name] ?? null, decimal));
+  const ofConclusion = [
+    numberColumn("rank", (row) => row.rank, String),
+    numberColumn("F1", (row) => row.f1, decimal),
+    numberColumn("stated", (row) => row.confidence, percent),
+  ];
+  return [
+    { title: "case", kind: "name", key: (row) => row.id, cell: caseCell },
+    ...own.map((column) => ({ ...column, title: measureTitle(column.title) })),
+    {
+      title: "verdict",
+      kind: "verdict",
+      key: (row) => VERDICT_ORDER.indexOf(row.verdict),
+      cell: (row) => verdictBadge(row.verdict),
+    },
+    { title: "diagnosis", kind: "words", key: (row) => row.answer, cell: (row) => el("span.clamp", row.answer) },
+    {
+      title: "reference",
+      kind: "words",
+      key: (row) => row.reference || null,
+      cell: (row) => el("span.clamp", row.reference || "–"),
+    },
+    ...(own.length ? [] : ofConclusion),
+  ];
+}
+
+const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Missing values come last in either direction. */
 function sortedBy(rows, key, direction) {
@@ -52,93 +66,127 @@ function sortedBy(rows, key, direction) {
 }
 
 class CaseTable {
-  #view = { query: "", filter: "all", column: null, direction: 1, page: 0 };
+  #view = FIRST_VIEW;
+  #isTyping = false;
+  #columns;
+  #headers;
+  #choices;
   #body = el("tbody");
+  #flags = el("div");
   #status = el("span", { role: "status" });
-  #headers = COLUMNS.map((column) => this.#header(column));
   #earlier = el("button", { onclick: () => this.#turn(-1) }, "Previous page");
   #later = el("button", { onclick: () => this.#turn(1) }, "Next page");
   #search = el("input", {
     type: "search",
     "aria-label": "Search the cases",
-    placeholder: "Search ids, diagnoses, flags, experts",
-    oninput: () => this.#change({ query: this.#search.value }),
+    placeholder: "Search ids, diagnoses, experts",
+    oninput: () => this.#change({ search: this.#search.value }),
   });
 
-  constructor(rows) {
+  constructor(rows, leading) {
     this.rows = rows;
+    this.#columns = caseColumns(leading);
+    this.#headers = this.#columns.map((column) => this.#header(column));
+    this.#choices = this.#filters();
     this.element = section(
       "Cases",
-      "Rank is the reference's place in the final differential. Stated is the probability given to the diagnosis.",
-      el("div.controls", this.#search, this.#filters()),
+      leading.length
+        ? "Each score is a mean over the case's stages. The verdict is on the final diagnosis alone."
+        : "The verdict is on the diagnosis, and F1 on the whole conclusion. Rank is the reference's place in the final differential. Stated is the probability given to the diagnosis.",
+      el("div.controls", this.#search, this.#choices),
       el("table.cases", { "aria-label": "Cases" }, el("thead", el("tr", this.#headers)), this.#body),
       el("div.pager", this.#status, this.#earlier, this.#later),
+      this.#flags,
     );
-    this.#change({});
   }
+
+  /** Show a view from the address. What that holds and the run does not is left out. */
+  show({ search, filter, sort, order, page }) {
+    const column = this.#columns.find(({ title }) => title === sort);
+    const passes = FILTERS.get(filter) ?? FILTERS.get((filter = "all"));
+    this.words = searchWords(search);
+    const kept = this.rows.filter((row) => passes(row) && (!this.words.length || matchedFields(row, this.words)));
+    order = order === "descending" ? order : "ascending";
+    this.shown = column ? sortedBy(kept, column.key, order === "descending" ? -1 : 1) : kept;
+    page = Math.min(page, Math.ceil(kept.length / PAGE_SIZE) || 1);
+    this.#view = { case: null, search, filter, sort: column ? sort : "", order, page };
+    this.#isTyping = false;
+    this.#draw();
+  }
+
+  linkTo = (row) => addressOf({ ...this.#viewWith(row), case: row.id });
+  linkBack = (row) => addressOf(this.#viewWith(row));
 
   focusSearch = () => {
     this.element.scrollIntoView();
     this.#search.focus({ preventScroll: true });
   };
 
-  /** Turn to a case's row and put the focus on it, as on coming back from that case. */
+  /** Put the focus on a case's row, as on coming back from that case. */
   focusRow(row) {
-    const place = this.shown.indexOf(row);
-    if (place < 0) return this.focusSearch();
-    this.#change({ page: Math.floor(place / PAGE_SIZE) });
-    const link = this.#body.rows[place % PAGE_SIZE].querySelector("a");
+    const place = this.shown.indexOf(row) - (this.#view.page - 1) * PAGE_SIZE;
+    const link = this.#body.rows[place]?.querySelector("a");
+    if (!link) return this.focusSearch();
     link.focus();
     link.scrollIntoView({ block: "center" });
+  }
+
+  #viewWith(row) {
+    const place = this.shown.indexOf(row);
+    return { ...this.#view, page: place < 0 ? this.#view.page : Math.floor(place / PAGE_SIZE) + 1 };
   }
 
   #filters() {
     const choices = [...FILTERS].map(([name, passes]) => {
       const total = this.rows.filter(passes).length;
       const onchange = () => this.#change({ filter: name });
-      const input = el("input", { type: "radio", name: "filter", checked: name === "all", onchange });
-      return (
-        (total > 0 || name !== "not scored") && el("label", input, `${name} `, el("small", count(total)))
-      );
+      const input = el("input", { type: "radio", name: "filter", value: name, onchange });
+      const isShown = total > 0 || !SHOWN_ONLY_IF_ANY.includes(name);
+      return isShown && el("label", input, `${name} `, el("small", count(total)));
     });
     return el("div.filters", { role: "radiogroup", "aria-label": "Show" }, choices);
   }
 
-  #header(column) {
-    const onclick = () =>
-      this.#change({ column, direction: this.#view.column === column ? -this.#view.direction : 1 });
-    return el("th", { scope: "col" }, el("button", { onclick }, column.title));
+  #header({ title, kind }) {
+    const onclick = () => {
+      const turnsRound = this.#view.sort === title && this.#view.order === "ascending";
+      this.#change({ sort: title, order: turnsRound ? "descending" : "ascending" });
+    };
+    return el(`th.${kind}`, { scope: "col" }, el("button", { onclick }, title));
   }
 
   #turn(pages) {
-    const page = this.#view.page + pages;
-    if (page < 0 || page * PAGE_SIZE >= this.shown.length) return;
-    this.focusRow(this.shown[page * PAGE_SIZE]);
+    this.#change({ page: this.#view.page + pages });
+    this.focusRow(this.shown[(this.#view.page - 1) * PAGE_SIZE]);
   }
 
+  /** Each change is a step for Back, but a search is one step however many letters it has. */
   #change(changes) {
-    const { query, filter, column, direction } = Object.assign(this.#view, { page: 0 }, changes);
-    const words = searchable(query).split(/\s+/).filter(Boolean);
-    const kept = this.rows.filter(
-      (row) => FILTERS.get(filter)(row) && (!words.length || matches(row, words)),
-    );
-    this.shown = column ? sortedBy(kept, column.key, direction) : kept;
-    this.#draw();
+    const isSearch = "search" in changes;
+    const record = isSearch && this.#isTyping ? "replaceState" : "pushState";
+    this.show({ ...this.#view, page: 1, ...changes });
+    this.#isTyping = isSearch;
+    history[record](null, "", addressOf(this.#view));
   }
 
   #draw() {
-    const { column, direction, page } = this.#view;
+    const { search, filter, sort, order, page } = this.#view;
     const total = this.shown.length;
-    const [start, end] = [page * PAGE_SIZE, Math.min((page + 1) * PAGE_SIZE, total)];
-    const cells = (row) => COLUMNS.map(({ title, cell }) => el("td", { "data-title": title }, cell(row)));
-    this.#body.replaceChildren(...this.shown.slice(start, end).map((row) => el("tr", cells(row))));
+    const [start, end] = [(page - 1) * PAGE_SIZE, Math.min(page * PAGE_SIZE, total)];
+    const rows = this.shown.slice(start, end);
+    const cells = (row) =>
+      this.#columns.map(({ title, kind, cell }) => el(`td.${kind}`, { "data-title": title }, cell(row, this)));
+    this.#body.replaceChildren(...rows.map((row) => el("tr", cells(row))));
+    this.#flags.replaceChildren(flagMeanings(rows.flatMap((row) => row.flags)) || "");
     this.#headers.forEach((header, place) => {
-      header.ariaSort = COLUMNS[place] !== column ? null : direction > 0 ? "ascending" : "descending";
+      header.ariaSort = this.#columns[place].title === sort ? order : null;
     });
+    if (this.#search.value !== search) this.#search.value = search;
+    for (const input of this.#choices.querySelectorAll("input")) input.checked = input.value === filter;
     this.#status.textContent = total
       ? `${count(start + 1)} to ${count(end)} of ${plural(total, "case")}`
       : "No case matches.";
-    this.#earlier.disabled = page === 0;
+    this.#earlier.disabled = page === 1;
     this.#later.disabled = end === total;
     this.#earlier.hidden = this.#later.hidden = total <= PAGE_SIZE;
   }
