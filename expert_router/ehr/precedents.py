@@ -27,11 +27,11 @@ class Tuning:
 
     neighbours: int = 60
     sharpness: float = 2.0
-    carried: float = 0.25
+    carried: float = 0.4
     """What a diagnosis gains from being among the patient's own earlier ones."""
     telling: float = 0.6
     """What a decision gains from the single sign that most often goes with it."""
-    least: tuple[float, float, float] = (0.4, 0.15, 0.25)
+    least: tuple[float, float, float] = (0.5, 0.15, 0.2)
     """The support needed by a diagnosis, a procedure and a medication."""
 
 
