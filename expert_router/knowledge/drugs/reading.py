@@ -20,6 +20,7 @@ from expert_router.knowledge.drugs.words import (
 
 _REASON = re.compile(r" (?:for|in|if|to|until|instead|as|after|before|without|w/o) ")
 _DIRECTIONS = re.compile(rf"{DOSE.pattern}|\bwith\b|\bw/")
+_MOST_ASIDES = 3
 _PREMIXED = re.compile(r"\b(?:70[/-]30|30[/-]70|75[/-]25|25[/-]75|50[/-]50)\b")
 _FAMILIES = MINERALS | {"insulin", "vitamin", "factor", "interferon"}
 """The next word says which member is meant, so it is never dropped."""
@@ -33,7 +34,7 @@ def ingredients(drug: str) -> frozenset[str]:
     text = lower(drug)
     outside = _REASON.split(BRACKETS.sub(" ", text), maxsplit=1)[0]
     found = _listed_in(outside)
-    for aside in BRACKETS.findall(text):
+    for aside in BRACKETS.findall(text)[:_MOST_ASIDES]:
         # Brackets hold a remark or a brand, unless they say what the name before them left open.
         is_open = len(found) == 1 and found <= _FAMILIES
         if is_open and _are_medicines(member := _listed_in(f"{min(found)} {aside}")):
