@@ -27,10 +27,15 @@ def _decided(decision: Decision) -> str:
 
 def case_evidence(results: Iterable[Result]) -> str:
     """All that any run saw of one case. Each run's own share would give away one that stopped or sought."""
-    seen = [[(i.modality, i.text) for s in r.stages for i in s.evidence if i.text] for r in results]
-    fullest, *others = sorted(seen, key=lambda items: (-sum(len(text) for _, text in items), items))
+    fullest, *others = (items for _, _, items in sorted(map(_seen, results)))
     shown = "\n".join(f"{modality}: {text}" for modality, text in fullest)
     for modality, text in (item for items in others for item in items):
         if text not in shown:
             shown += f"\n{modality}: {text}"
     return shown
+
+
+def _seen(result: Result) -> tuple[bool, int, list[tuple[str, str]]]:
+    """Sorts evidence that was given before evidence that was sought, and more before less."""
+    items = [(item.modality, item.text) for stage in result.stages for item in stage.evidence if item.text]
+    return any(stage.inquiry for stage in result.stages), -sum(len(text) for _, text in items), items

@@ -28,7 +28,8 @@ class SystemFigures:
 
     def accuracies(self, grades: Labels, correct_from: str | float | None) -> tuple[GradedSystem, ...]:
         threshold = threshold_of(grades, correct_from)
-        gradings, hits = [], []
+        gradings = []
+        hits: list[dict[str, float]] = []
         for run, name, own in zip(self._runs, self._names, self._by_case(grades), strict=True):
             grading = verified_accuracy(list(own.given), failed(run), own, threshold)
             gradings.append(grading)
