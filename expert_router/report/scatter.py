@@ -65,7 +65,13 @@ def plot_agreement(agreement: Agreement, path: str | Path | None = None) -> "Fig
     ringed = spots[[place[name] for name in worst]]
     if worst:
         axes.scatter(
-            *ringed.T, s=55, facecolors="none", edgecolors=_ORANGE, label="Worst disagreements", zorder=3
+            ringed[:, 0],
+            ringed[:, 1],
+            s=55,
+            facecolors="none",
+            edgecolors=_ORANGE,
+            label="Worst disagreements",
+            zorder=3,
         )
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     if stepped:
@@ -142,10 +148,9 @@ def _name_points(axes: "Axes", names: Sequence[str], spots: Floats, every_spot: 
     corners = to_pixels(axes.lines[0].get_xydata())
     lines = np.linspace(corners[:-1], corners[1:], 100 // (len(corners) - 1)).reshape(-1, 2)
     for name, ring in zip(names, rings, strict=True):
-        text = axes.text(
-            *to_data(ring), name, ha="center", va="center", fontsize=8, color=_ORANGE, parse_math=False
-        )
-        half = text.get_window_extent().size / 2 + _GAP
+        x, y = to_data(ring)
+        text = axes.text(x, y, name, ha="center", va="center", fontsize=8, color=_ORANGE, parse_math=False)
+        half = np.asarray(text.get_window_extent().size) / 2 + _GAP
         is_free = ((grid - half >= frame.min) & (grid + half <= frame.max)).all(axis=1)
         for centre, size in taken:
             is_free &= (np.abs(grid - centre) >= half + size).any(axis=1)
