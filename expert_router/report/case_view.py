@@ -170,13 +170,13 @@ def _consultations(
 ) -> Iterator[RenderableType | _Verbatim]:
     last_words = {opinion.expert: opinion for opinion in stage.opinions}
     for consulted in traced.consultations:
-        who = f"{consulted.expert}, {consulted.step.lower()}" if consulted.step else consulted.expert
+        who, when = consulted.expert, f" in {consulted.step.lower()}" * bool(consulted.step)
         if consulted.opinion is None:
-            yield plain(f"\n{who} gave no opinion: {calls.privacy.error(consulted.cause)}", "red")
+            yield plain(f"\n{who} gave no opinion{when}: {calls.privacy.error(consulted.cause)}", "red")
         else:
             opinion = stage.opinions[consulted.opinion]
             notes = stage.memories.get(opinion.expert) if last_words[opinion.expert] is opinion else None
-            yield plain(f"\n{who}", "cyan")
+            yield plain(f"\n{who}{when}", "cyan")
             yield labelled([*_opinion(opinion), ("remembers", _memory(notes) if notes else "")], 2)
         yield from calls.lines(consulted.calls)
 
