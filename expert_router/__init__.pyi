@@ -39,3 +39,5 @@ from .runs.sheets import correlate_runs as correlate_runs
 from .runs.sheets import export_sheet as export_sheet
 from .runs.sheets import score_run as score_run
 from .runs.trajectories import export_trajectories as export_trajectories
+from .studies.model import Study as Study
+from .studies.running import run_study as run_study

@@ -40,7 +40,7 @@ from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.identifiers import warn_of_identifiers
 from expert_router.runs.images import refuse_unusable_images
-from expert_router.runs.info import RunInfo, case_hash
+from expert_router.runs.info import RECORDS, RECORDS_VERSION, RunInfo, case_hash
 from expert_router.runs.model_checks import (
     check_model_settings,
     warn_of_same_requests,
@@ -222,6 +222,7 @@ class ExpertRouter:
     def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:
         with plugged_in(self._runner.built_from.own, self._transports) as own:
             known = versions(self._runner) | own
+            known |= {RECORDS: RECORDS_VERSION} if any(case.record for case in cases) else {}
             cases = as_first_run(cases, folder.corrections())
             hashes = {case.id: case_hash(case) for case in cases}
             warn_of_fitted_cases(hashes.values(), self._runner.built_from)

@@ -17,7 +17,14 @@ from expert_router.llm.gate import Gate
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.early_stop import EarlyStop
 from expert_router.runs.folder import Outcome, RunFolder, outcome_of
-from expert_router.runs.info import FIRST_OF_THIS_METHOD, RunInfo, as_released_with, case_hash
+from expert_router.runs.info import (
+    FIRST_OF_THIS_METHOD,
+    RECORDS,
+    RECORDS_VERSION,
+    RunInfo,
+    as_released_with,
+    case_hash,
+)
 
 Worker = Callable[[Case], Awaitable[tuple[Result, list[str]]]]
 """Gives a case's result, and the cache keys of the replies that it could not use."""
@@ -73,6 +80,17 @@ def _rare_collections() -> Iterator[None]:
         gc.unfreeze()
 
 
+def _is_of_an_earlier_method(earlier: RunInfo, cases: Sequence[Case]) -> bool:
+    has_records = any(case.record and case.id in earlier.known_cases for case in cases)
+    is_reread = has_records and earlier.versions.get(RECORDS) != RECORDS_VERSION
+    return earlier.format_version < FIRST_OF_THIS_METHOD or is_reread
+
+
+def _earlier_hash(case: Case, earlier: RunInfo) -> str:
+    """An admission is now read differently, so it is known by its id alone."""
+    return (case.record and earlier.known_cases.get(case.id)) or case_hash(case, with_terms=False)
+
+
 def _check_older(folder: RunFolder, info: RunInfo, earlier: RunInfo, spec: Spec) -> None:
     """A folder in an earlier format takes no more results, but a finished one still stands for its run."""
     recorded = folder.recorded()
@@ -100,8 +118,8 @@ class Batch:
         self._folder, self._asks_models = folder, bool(spec.model or spec.conclusion_model)
         earlier = folder.info() if folder.info_file.exists() else None
         self._is_older = False
-        if earlier and earlier.format_version < FIRST_OF_THIS_METHOD:
-            hashes = {case.id: case_hash(case, with_terms=False) for case in cases}
+        if earlier and _is_of_an_earlier_method(earlier, cases):
+            hashes = {case.id: _earlier_hash(case, earlier) for case in cases}
             _check_older(folder, info.model_copy(update={"known_cases": hashes}), earlier, spec)
             info, self._is_older = earlier, True
         elif earlier:

@@ -18,13 +18,16 @@ EXPERT_MODEL = "model of"
 SHIPPED = "shipped"
 """Names the version of the prompts and weights that a consultation was saved under."""
 ROUTING_FILE = "routing file"
+RECORDS = "health records"
+"""Names the version of how admissions are read and their precedents weighed, in a run that has any."""
+RECORDS_VERSION = "2"
 OWN = "own"
 """Begins the name of each version that is of something plugged in."""
 
 
 def _is_of_the_release(name: str) -> bool:
     """Such a version differs from any earlier format's. An own expert's covers the fields of `Profile`."""
-    return name in ("weights", "profiles", "prompts") or name.startswith(f"{OWN} expert")
+    return name in ("weights", "profiles", "prompts", RECORDS) or name.startswith(f"{OWN} expert")
 
 
 def case_hash(case: Case, *, with_terms: bool = True) -> str:

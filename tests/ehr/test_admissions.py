@@ -146,6 +146,18 @@ def test_knowledge_experts_decide_from_other_patients(cases, tmp_path, seek):
     assert bool(run.summary.process) == seek
 
 
+def test_a_run_from_before_drugs_were_named_by_ingredient_returns_but_takes_no_more(cases, tmp_path):
+    run = ExpertRouter().run(cases[:1], tmp_path / "run", progress=False)
+    info = json.loads((run.path / "run.json").read_bytes())
+    del info["versions"]["health records"]
+    (run.path / "run.json").write_text(json.dumps(info | {"known_cases": {cases[0].id: "0" * 16}}))
+
+    with pytest.warns(UserWarning, match="finished by an earlier release"):
+        assert ExpertRouter().run(cases[:1], run.path, progress=False).results == run.results
+    with pytest.raises(InputError, match="cannot be resumed or given more cases"):
+        ExpertRouter().run(cases[:2], run.path)
+
+
 @pytest.fixture
 def model_run(cases, panel, server, tmp_path):
     decisions = [

@@ -142,7 +142,8 @@ def test_one_estimate_sends_and_writes_nothing(study, server, tmp_path):
 
 def test_seeds_are_repeats_of_one_arm_unless_they_change_nothing(tmp_path):
     (tmp_path / "s.toml").write_text(
-        'cases = "examples"\nlimit = 2\n[grid]\nstrategy = ["random", "single"]\nseed = [0, 1]\nmemory = [true, false]'
+        'cases = "examples"\nlimit = 2\n'
+        '[grid]\nstrategy = ["random", "single"]\nseed = [0, 1]\nmemory = [true, false]'
     )
     arms = run_study(tmp_path / "s.toml", tmp_path / "out", progress=False).sets["examples"].arms
 
@@ -176,7 +177,8 @@ def test_a_model_keeps_its_own_server_in_a_named_arm(tmp_path, server):
     server.respond = respond
     write_cases(tmp_path, count=1)
     (tmp_path / "s.toml").write_text(
-        f'{NORTH}\n[grid]\nmodel = ["", {{ model = "openai/large", api_base = "{server.url}", name = "Ours" }}]\n'
+        f"{NORTH}\n[grid]\n"
+        f'model = ["", {{ model = "openai/large", api_base = "{server.url}", name = "Ours" }}]\n'
         '[arms.alone]\nmodel = "openai/large"\nstrategy = "single"'
     )
     done = run_study(tmp_path / "s.toml", tmp_path / "out", progress=False)

@@ -12,7 +12,8 @@ from ward_study import HOSTILE, named_arms, read_rows, respond, write_study
 from expert_router import compare, run_study
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
-PAPER = r"\documentclass[twocolumn]{article}\usepackage{graphicx}\begin{document}Before. \input{table} After.\end{document}"
+PAPER = r"""\documentclass[twocolumn]{article}\usepackage{graphicx}
+\begin{document}Before. \input{table} After.\end{document}"""
 
 
 @pytest.fixture(scope="module")

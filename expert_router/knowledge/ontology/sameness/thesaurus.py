@@ -1,13 +1,10 @@
 """Names that Mondo and HPO lack: MeSH's diseases, Uberon's parts of the body, and drugs."""
 
-import bz2
 import hashlib
-import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn
 
 from expert_router.knowledge.cache import Compiled, code_fingerprint, compiled
 from expert_router.knowledge.ontology.concepts import Ontology, ontology_fingerprint
@@ -16,6 +13,7 @@ from expert_router.knowledge.ontology.sameness.contrasts import count_swaps
 from expert_router.knowledge.ontology.sameness.roots import root
 from expert_router.knowledge.ontology.sameness.wordlists import KIND_OF_THING, PART_OF_BODY
 from expert_router.knowledge.ontology.sources import package_folder
+from expert_router.knowledge.pickles import unpickled
 from expert_router.text.words import bag_key, word_key, word_keys
 
 _DISEASE_TREES = ("C", "F03")
@@ -24,18 +22,6 @@ _ANATOMICAL_STRUCTURE = "UBERON:0000061"
 _SHORTEST_DRUG = 6
 _LARGEST_SITE = 1_200
 """Uberon's classes with more parts than this, such as "organ", say nothing of where."""
-
-
-class _PlainData(pickle.Unpickler):
-    """Two packages ship their lists as pickles. Without classes, a pickle can run no code."""
-
-    def find_class(self, module: str, name: str) -> NoReturn:
-        raise pickle.UnpicklingError(f"{module}.{name} is not plain data")
-
-
-def _unpickled(path: Path) -> Any:
-    with bz2.open(path) as file:
-        return _PlainData(file).load()
 
 
 def site_key(keys: Iterable[str]) -> str:
@@ -48,7 +34,7 @@ def _is_longer(heading: str, bag: str) -> bool:
 
 
 def _mesh(path: Path) -> Compiled:
-    packed = _unpickled(path)
+    packed = unpickled(path)
     trees = {
         heading: places
         for heading, entry in packed["disease_canonical_to_data"].items()
@@ -101,7 +87,7 @@ def _sites(path: Path, ontology: Ontology) -> dict[str, list[str]]:
 
 def _drugs(path: Path, ontology: Ontology) -> dict[str, str]:
     """One-word names of the drugs that patients' guides list. The rest are mostly laboratory chemicals."""
-    packed = _unpickled(path)
+    packed = unpickled(path)
     prescribed = {
         drug
         for drug, entry in packed["drug_canonical_to_data"].items()
