@@ -51,8 +51,12 @@ class Mark:
     high: float
     box: Box | None = None
     """Of its label. None if there is no room, and then only the pointer names it."""
-    is_far: bool = False
-    """Its label needs a line to it."""
+    line_end: tuple[float, float] | None = None
+    """Where the line to its label ends, if it needs one."""
+
+    @property
+    def place(self) -> tuple[float, float]:
+        return self.x, self.y
 
     @property
     def label(self) -> str:
@@ -107,7 +111,8 @@ def lay_out(arms: Sequence[Measured], *, is_share: bool) -> Plot:
     for mark in sorted(marks, key=lambda mark: mark.arm.top_k):
         curves.setdefault(mark.arm.curve, []).append(mark)
     _spread(marks)
-    _place_labels(marks, [dot for curve in curves.values() for dot in _dots_along(curve)])
+    segments = (pair for curve in curves.values() for pair in pairwise(curve))
+    _place_labels(marks, [dot for start, end in segments for dot in _dots_between(start.place, end.place)])
     up = [
         (height(n * step), f"{n * step:.0%}" if is_share else f"{n * step:.2f}")
         for n in range(first, last + 1)
@@ -136,35 +141,46 @@ def _spots(mark: Mark) -> Iterator[tuple[Box, bool]]:
     """Nearest first."""
     width = _LETTER * sum(1 if letter.isascii() else 1.8 for letter in mark.label)
     for distance in (6, *range(18, 110, 7)):
-        for across, up in ((1, -1), (-1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1)):
-            sideways = min(distance, 12) * (0.7 if up else 1)
+        # An upright line to a label would be lost in the interval.
+        upright = ((0, -1), (0, 1)) if distance == 6 else ()
+        for across, up in ((1, -1), (-1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0), *upright):
+            sideways = min(distance, 12 + distance / 6) * (0.7 if up else 1)
             x = mark.x + across * (sideways + width / 2)
             y = mark.y + up * (distance * (0.6 if across else 1) + _LINE / 2)
             yield Box(x - width / 2, y - _LINE / 2, x + width / 2, y + _LINE / 2), distance > 6
 
 
-def _dots_along(curve: Sequence[Mark]) -> Iterator[Box]:
-    for start, end in pairwise(curve):
-        for step in range(1, 20):
-            x, y = start.x + (end.x - start.x) * step / 20, start.y + (end.y - start.y) * step / 20
-            yield Box(x - 1, y - 1, x + 1, y + 1)
+def _dots_between(start: tuple[float, float], end: tuple[float, float]) -> list[Box]:
+    steps = max(1, round(math.dist(start, end) / 2))
+    points = (
+        [a + (b - a) * step / steps for a, b in zip(start, end, strict=True)] for step in range(1, steps)
+    )
+    return [Box(x - 1, y - 1, x + 1, y + 1) for x, y in points]
+
+
+def _nearest(box: Box, mark: Mark) -> tuple[float, float]:
+    return min(max(mark.x, box.left), box.right), min(max(mark.y, box.top), box.bottom)
 
 
 def _gap(box: Box, mark: Mark) -> float:
-    return math.hypot(
-        max(box.left - mark.x, 0, mark.x - box.right), max(box.top - mark.y, 0, mark.y - box.bottom)
-    )
+    return math.dist(_nearest(box, mark), mark.place)
 
 
-def _place_labels(marks: Sequence[Mark], lines: Sequence[Box]) -> None:
-    """A label with no line to its mark stands nearer to that mark than to any other."""
-    taken = [*lines, *(_dot(mark.x, mark.y) for mark in marks)]
+def _place_labels(marks: Sequence[Mark], curves: Sequence[Box]) -> None:
+    """A label stands nearer to its mark than to any other, or has a line, which crosses as a last resort."""
+    shapes, written = [*curves, *(_dot(*mark.place) for mark in marks)], list[Box]()
     for mark in marks:
-        for box, is_far in _spots(mark):
+        others = [other for other in marks if other is not mark]
+        for may_cross, (box, is_far) in product((False, True), _spots(mark)):
             is_inside = box.left > LEFT and box.right < WIDTH and box.top > 0 and box.bottom < BOTTOM
-            if not is_inside or any(map(box.meets, taken)):
+            if not is_inside or any(map(box.meets, shapes + written)):
                 continue
-            if is_far or all(_gap(box, other) > _gap(box, mark) + 3 for other in marks if other is not mark):
-                mark.box, mark.is_far = box, is_far
-                taken.append(box)
+            line = _dots_between(mark.place, _nearest(box, mark)) if is_far else []
+            obstacles = [*written, *(_dot(*other.place) for other in others)]
+            is_crossed = not may_cross and any(
+                dot.meets(obstacle) for dot in line[1:] for obstacle in obstacles
+            )
+            if not is_crossed and (is_far or all(_gap(box, other) > _gap(box, mark) + 3 for other in others)):
+                mark.box, mark.line_end = box, _nearest(box, mark) if is_far else None
+                written += [box, *line]
                 break
