@@ -1,5 +1,6 @@
 """The `rescore` command."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ from expert_router.report.text import plain
 
 if TYPE_CHECKING:
     from expert_router.runs import Run
+    from expert_router.runs.new_references import NewReferences
 
 _CHANGES_SHOWN = 20
 
@@ -53,9 +55,10 @@ def rescore(
     )
     columns, stages = options.named_columns(column), options.named_stages(stage)
     read = cases and load_cases(cases, columns=columns, stages=stages, worksheet=worksheet, encoding=encoding)
-    for run in runs:
+    given = read or references
+    for run in _concerned(runs, given) if given else runs:
         before, known = _headline(run), len(run.corrections)
-        run.rescore(scorer, references=read or references, reason=reason)
+        run.rescore(scorer, references=given, reason=reason)
         print(plain(f"{run.path}: {before} before, and {_headline(run)} now."))
         made = run.corrections[known:]
         for change in made[:_CHANGES_SHOWN]:
@@ -65,6 +68,26 @@ def rescore(
         if cases or references:
             recorded = f"Corrected {len(made):,}, as {run.path / 'corrections.json'} records."
             say(recorded if made else "No reference differs from the run's.")
+
+
+def _concerned(runs: list["Run"], given: "NewReferences") -> list["Run"]:
+    """Those that have any of the cases. Every run is checked before one is changed."""
+    from expert_router.runs.folder import RunFolder
+    from expert_router.runs.new_references import NoSuchCasesError, wanted_references
+
+    concerned, others = [], []
+    for run in runs:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                wanted_references(given, "", RunFolder(run.path))
+            concerned.append(run)
+        except NoSuchCasesError as error:
+            others.append(error)
+    if not concerned:
+        raise others[0]
+    for other in others:
+        say(f"Warning: {other}", "yellow")
+    return concerned
 
 
 def _headline(run: "Run") -> str:

@@ -34,7 +34,10 @@ def _key(sets: Sets) -> str:
 
 
 def _parts(name: str, comparison: Comparison, full: bool) -> Iterator[RenderableType]:
-    arms, cases = comparison.arms, f"{comparison.cases:,} cases, {comparison.graded:,} with a reference"
+    arms, cases = (
+        comparison.arms,
+        f"{comparison.cases:,} case{'s' * (comparison.cases != 1)}, {comparison.graded:,} with a reference",
+    )
     yield plain(f"{name}: {cases}" if name else cases, "bold")
     yield from (_short_table(comparison), plain(""))
     if not full:

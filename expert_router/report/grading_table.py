@@ -30,6 +30,8 @@ def print_accuracies(console: Console, systems: Sequence[GradedSystem]) -> None:
 
 
 def print_question(console: Console, name: str, question: GradedQuestion) -> None:
+    if not any(system.graded for system in question.systems):
+        return
     worst, best = question.scale[0], question.scale[-1]
     table = text_table("system", "answers", "mean [95% interval]", *question.scale)
     for system in question.systems:
@@ -37,6 +39,8 @@ def print_question(console: Console, name: str, question: GradedQuestion) -> Non
         table.add_row(plain(system.name), str(system.graded), mean, *map(str, system.counts.values()))
     console.print(plain(f"\nQuestion {name}: from 0 ({worst}) to 1 ({best}), so higher is better", "bold"))
     console.print(table)
+    if any(sum(system.counts.values()) > system.graded for system in question.systems):
+        console.print("Under each step, every grader's grade is counted.")
     _print_tests(console, question.systems, "+.2f")
     if agreement := question.agreement:
         leads = (f"{baseline} {other.spearman.value:.2f}" for baseline, other in agreement.baselines.items())
@@ -59,6 +63,11 @@ def _print_tests(console: Console, systems: Sequence[GradedSystem] | Sequence[Ra
     table = text_table("system", "difference [95% interval]", "cases", "better", "worse", p_heading)
     for name, test in tests.items():
         counts = map(str, (test.cases, test.better, test.worse))
-        table.add_row(plain(name), format(test, spec), *counts, p_text(test.p_holm))
+        table.add_row(
+            plain(name),
+            format(test if test.ci[0] < test.ci[1] else test.value, spec),
+            *counts,
+            p_text(test.p_holm),
+        )
     console.print(plain(f"Against {systems[0].name}, on the cases that count in both:"))
     console.print(table)

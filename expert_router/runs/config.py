@@ -14,13 +14,14 @@ from expert_router.files.nesting import check_nesting, nested_too_deeply
 from expert_router.llm.params import checked_params, overlaid
 
 
-def remedy(name: str, allowed: Collection[str]) -> str:
+def remedy(name: str, allowed: Collection[str], within: str = "") -> str:
+    """`within` begins the headings of the file's settings."""
     if "key" in name:
         return "Keys belong in the environment."
     if name in Limits.model_fields:
-        return "It belongs under [limits]."
+        return f"It belongs under [{within}limits]."
     if name in ("temperature", "top_p", "reasoning_effort", "extra_headers", "api_version"):
-        return "It belongs under [params]."
+        return f"It belongs under [{within}params]."
     close = get_close_matches(name, allowed, 1)
     return f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(sorted(allowed))}."
 
@@ -52,16 +53,16 @@ def read_toml(path: Path) -> dict[str, Any]:
     return values
 
 
-def written_settings(values: dict[str, Any], path: Path, where: str) -> dict[str, Any]:
+def written_settings(values: dict[str, Any], path: Path, where: str, within: str = "") -> dict[str, Any]:
     """A table of the file `path` as settings. `where` names it in a message."""
     values = {name.replace("-", "_"): value for name, value in values.items()}
     limits = values.get("limits", {})
     if not isinstance(limits, dict):
-        raise InputError(f"{where}: limits should be a table, headed [limits].")
+        raise InputError(f"{where}: limits should be a table, headed [{within}limits].")
     values["limits"] = {name.replace("-", "_"): value for name, value in limits.items()}
     for given, allowed in ((values, SETTABLE), (values["limits"], Limits.model_fields)):
         for name in sorted(given.keys() - set(allowed)):
-            raise InputError(f"{where}: there is no setting {name!r} here. {remedy(name, allowed)}")
+            raise InputError(f"{where}: there is no setting {name!r} here. {remedy(name, allowed, within)}")
     paths = {
         name: values[name] and beside(path, name, values[name]) for name in values if is_path(SETTABLE[name])
     }

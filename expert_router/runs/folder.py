@@ -130,6 +130,8 @@ class RunFolder:
                     yield _parse(kind, line, f"{file}, line {number},")
 
     def info(self) -> RunInfo:
+        if (self.path / "study.json").exists():
+            raise InputError(f"{self.path} is a study. Name its run folders, as in {self.path}/SET/ARM.")
         if not self.info_file.is_file():
             raise InputError(f"{self.path} is not a run folder: it has no run.json.")
         refuse_newer(self.info_file, "format_version", FORMAT_VERSION, f"{self.path} is in run")

@@ -27,6 +27,10 @@ _COLUMNS = (
 )
 
 
+class NoSuchCasesError(InputError):
+    """None of the references is for a case of this run."""
+
+
 def wanted_references(given: NewReferences, reason: str, folder: RunFolder) -> Wanted:
     """A reference and a reason, for each of the run's finished cases that is given one."""
     if isinstance(given, str | os.PathLike):
@@ -37,7 +41,7 @@ def wanted_references(given: NewReferences, reason: str, folder: RunFolder) -> W
         return _from_cases(list(given), reason, folder)
     finished = folder.recorded()
     if not wanted.keys() & finished.keys():
-        raise InputError(
+        raise NoSuchCasesError(
             f"None of the ids {listed(wanted, 3)} is a finished case of {folder.path}, "
             f"whose ids are such as {listed(list(finished)[:3])}."
         )
@@ -74,7 +78,7 @@ def _from_cases(cases: Sequence[Case], reason: str, folder: RunFolder) -> Wanted
     first = {result.case_id: result.reference for result in folder.results()}
     first |= {correction.case_id: correction.was for correction in reversed(folder.corrections())}
     if not (ours := [case for case in cases if case.id in first]):
-        raise InputError(f"None of these cases is a finished case of {folder.path}.")
+        raise NoSuchCasesError(f"None of these cases is a finished case of {folder.path}.")
     if not any(case.reference for case in ours):
         raise InputError("None of these cases has a reference. Was its column read?")
     for case in ours:

@@ -15,15 +15,18 @@ from expert_router.llm.budget import Spending
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.models import panel_models
 from expert_router.runs.run import Run
+from expert_router.studies.study_file import StudyFile
 
 
 class ArmRouter(ExpertRouter):
-    def __init__(self, settings: dict[str, Any], home: Path, keys_by_host: bool) -> None:
-        """`home` is the study file's folder."""
+    def __init__(self, settings: dict[str, Any], study: StudyFile, keys_by_host: bool) -> None:
         self._keys_by_host = keys_by_host
         super().__init__(**settings)
+        longest = settings["limits"].get("max_tokens")
+        # The study's own max_tokens may change between tries, as a run's may. An arm's is part of the arm.
+        self._own = {} if longest == study.settings["limits"].get("max_tokens") else {"max_tokens": longest}
         self.paths = {
-            name: Path(os.path.relpath(path, home)).as_posix()
+            name: Path(os.path.relpath(path, study.path.parent)).as_posix()
             for name, path in settings.items()
             if path and is_path(SETTABLE[name])
         }
@@ -44,7 +47,9 @@ class ArmRouter(ExpertRouter):
     def key(self, *, without: Collection[str] = ()) -> str:
         """The same for arms that mean the same. A setting that a later version adds does not change it."""
         settings = self.settings.model_dump(mode="json", exclude_defaults=True, exclude={*without})
-        return hashlib.sha256(json.dumps(settings | self.paths, sort_keys=True).encode()).hexdigest()[:16]
+        return hashlib.sha256(
+            json.dumps(settings | self.paths | self._own, sort_keys=True).encode()
+        ).hexdigest()[:16]
 
     def waiting(self, cases: list[Case], folder: RunFolder) -> int:
         """How many cases are still to be run. It raises whatever would refuse the run."""

@@ -33,5 +33,7 @@ def warn_of_caps(estimate: Usage, limits: Mapping[str, Any], earlier: Sequence[S
     }
     for cap, amount in needed.items():
         if cap in limits and amount > float(limits[cap]):
-            need = f"The whole study may need {round(amount, 2):,}"
+            need = (
+                f"The whole study may need {f'${amount:,.2f}' if cap == 'max_cost' else f'{amount:,} calls'}"
+            )
             warnings.warn(f"{need}, and {cap} is {limits[cap]}, so it may stop early.", stacklevel=4)

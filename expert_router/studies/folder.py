@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+import warnings
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from itertools import count
 from pathlib import Path
@@ -10,12 +11,15 @@ from typing import Annotated
 
 from pydantic import Field
 
+from expert_router.core.case import Case
 from expert_router.core.records import Record
 from expert_router.core.usage import Usage
 from expert_router.llm.budget import Spending
 from expert_router.llm.ledger import Ledger
 from expert_router.llm.sqlite_table import is_damaged
+from expert_router.runs.corrections import Correction, latest
 from expert_router.runs.folder import RunFolder, holding, refuse_newer
+from expert_router.runs.info import case_hash
 
 STUDY_FORMAT = 1
 _LONGEST = 60
@@ -23,14 +27,20 @@ _WORDS = re.compile(r"[a-z0-9]+")
 _Slug = Annotated[str, Field(pattern=r"^[a-z0-9-]+$")]
 
 
+class _StoredSet(Record):
+    name: str
+    evidence: tuple[str, ...]
+    """A hash of each case without its reference, in order."""
+
+
 class StudyInfo(Record):
     """Where each set and each arm has its runs, so that one keeps them when it is renamed or others join."""
 
     format: int = STUDY_FORMAT
-    sets: dict[str, _Slug] = {}
-    """By name."""
+    sets: dict[_Slug, _StoredSet] = {}
+    """By their folders."""
     arms: dict[str, _Slug] = {}
-    """By a hash of the settings."""
+    """The folder of each, by a hash of its settings."""
 
 
 def _unused_slug(name: str, taken: Collection[str], otherwise: str) -> str:
@@ -57,11 +67,43 @@ class StudyFolder:
     def save(self) -> None:
         RunFolder(self.path).write(self.info_file, self._info)
 
-    def run_folder(self, set_name: str, key: str, arm_name: str) -> RunFolder:
-        sets, arms = self._info.sets, self._info.arms
-        sets.setdefault(set_name, _unused_slug(set_name, {*sets.values()}, "cases"))
-        arms.setdefault(key, _unused_slug(arm_name, {*arms.values()}, "arm"))
-        return RunFolder(self.path / sets[set_name] / arms[key])
+    def set_folders(self, cases: Mapping[str, Sequence[Case]]) -> dict[str, Path]:
+        """A set goes on in a folder whose cases begin alike, whatever it was called. Otherwise it gets a new one."""
+        stored, found = self._info.sets, dict[str, str]()
+        known = {each.name for each in stored.values()}
+        for name in sorted(cases, key=lambda name: name not in known):
+            evidence = tuple(case_hash(case.model_copy(update={"reference": None})) for case in cases[name])
+            fitting = [
+                slug
+                for slug, each in stored.items()
+                if slug not in found.values() and all(map(str.__eq__, each.evidence, evidence))
+            ]
+            slug = min(fitting, key=lambda slug: stored[slug].name != name, default="")
+            found[name] = slug or _unused_slug(name, stored, "cases")
+            if not slug and name in known:
+                warnings.warn(
+                    f"The cases of {name!r} have changed, so they are run afresh in {self.path / found[name]}. "
+                    "Those that are as they were come from the reply cache.",
+                    stacklevel=4,
+                )
+            longest = max(evidence, stored[slug].evidence if slug else (), key=len)
+            stored[found[name]] = _StoredSet(name=name, evidence=longest)
+        return {name: self.path / found[name] for name in cases}
+
+    def arm_folder(self, key: str, name: str) -> str:
+        arms = self._info.arms
+        return arms.setdefault(key, _unused_slug(name, {*arms.values()}, "arm"))
+
+    def corrections_for(self, folder: RunFolder) -> dict[str, Correction]:
+        """The latest in any run of its set, or made to the very same case in another set."""
+        found: list[Correction] = []
+        for other in (RunFolder(file.parent) for file in self.path.glob("*/*/corrections.json")):
+            ours, theirs = folder.info().known_cases, other.info().known_cases
+            is_of_the_set = other.path.parent == folder.path.parent
+            found += [
+                c for c in other.corrections() if is_of_the_set or ours.get(c.case_id) == theirs[c.case_id]
+            ]
+        return latest(found)
 
     def ledger_files(self) -> list[Path]:
         """Of every run that the study has made, whether or not its file still asks for it."""

@@ -144,9 +144,9 @@ def study_arms(study: StudyFile, cases: Iterable[Case]) -> list[StudyArm]:
             left_out.append(wanted.name or needy)
             continue
         with placed(f"{study.path}, {f'[arms.{wanted.name}]' if wanted.name else '[settings] or [grid]'}"):
-            router = ArmRouter(settings, study.path.parent, has_servers)
+            router = ArmRouter(settings, study, has_servers)
             if router.settings.seed and not _is_seeded(router):
-                router = ArmRouter(settings | {"seed": 0}, study.path.parent, has_servers)
+                router = ArmRouter(settings | {"seed": 0}, study, has_servers)
         routed.append((wanted, router))
     if not routed:
         raise InputError(f"{study.path}: {listed(dict.fromkeys(left_out))} needs a model, and none is named.")

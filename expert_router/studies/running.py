@@ -21,7 +21,7 @@ from expert_router.runs.comparison.checks import check_content
 from expert_router.runs.comparison.exports import write_tables
 from expert_router.runs.comparison.model import Comparison
 from expert_router.runs.comparison.pairing import check_flags, corrected_together, side_by_side
-from expert_router.runs.corrections import changes, latest
+from expert_router.runs.corrections import changes
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.run import Run
 from expert_router.studies.arm_router import ArmRouter
@@ -89,7 +89,7 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
     with folder.held():
         jobs = _jobs(cases, arms, folder)
         for job in jobs:
-            _share_corrections(job, jobs)
+            _share_corrections(job, folder)
             with placed(job.title):
                 job.waiting = job.router.waiting(job.cases, job.folder)
         folder.save()
@@ -108,11 +108,19 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
 def _jobs(cases: dict[str, list[Case]], arms: Sequence[StudyArm], folder: StudyFolder) -> list[_Job]:
     folder.read()
     jobs = []
-    for set_name, each in cases.items():
+    for set_name, place in folder.set_folders(cases).items():
         for arm in arms:
             for key, router in arm.repeats.items():
                 name = arm.name + f" seed{router.settings.seed}" * bool(router.settings.seed)
-                jobs.append(_Job(set_name, each, arm, router, folder.run_folder(set_name, key, name)))
+                jobs.append(
+                    _Job(
+                        set_name,
+                        cases[set_name],
+                        arm,
+                        router,
+                        RunFolder(place / folder.arm_folder(key, name)),
+                    )
+                )
     return jobs
 
 
@@ -131,9 +139,9 @@ def _estimate(study: StudyFile, jobs: Sequence[_Job], folder: StudyFolder, progr
     return total
 
 
-def _share_corrections(job: _Job, jobs: Sequence[_Job]) -> bool:
-    """A reference that was corrected in one run of a set is corrected in them all. True if any was new."""
-    known = latest(c for other in jobs if other.set_name == job.set_name for c in other.folder.corrections())
+def _share_corrections(job: _Job, folder: StudyFolder) -> bool:
+    """A reference that was corrected in one run is corrected in them all. True if any was new to this one."""
+    known = folder.corrections_for(job.folder) if job.folder.info_file.exists() else {}
     wanted = {case_id: (correction.now, correction.reason) for case_id, correction in known.items()}
     if made := changes(job.folder.results(), wanted) if wanted else ():
         with job.folder.held():
@@ -156,7 +164,7 @@ def _work(jobs: Sequence[_Job], folder: StudyFolder, progress: bool) -> None:
         elsewhere = [spending for file, spending in spent.items() if file != job.folder.calls_file]
         arguments = (job.cases, job.folder, folder.cache_file, elsewhere)
         job.run = job.router.run_in_study(*arguments, progress and bool(job.waiting))
-        if _share_corrections(job, jobs):
+        if _share_corrections(job, folder):
             job.run = job.router.run_in_study(*arguments, False)
         if job.router.models:
             spent[job.folder.calls_file] = spent_in(job.folder.calls_file)[0]

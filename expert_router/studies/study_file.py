@@ -13,12 +13,13 @@ from expert_router.cases.loading import DATA_SETS, load_cases
 from expert_router.core.case import Case, Split
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record
-from expert_router.core.settings import SETTABLE, Limits
+from expert_router.core.settings import SETTABLE
 from expert_router.runs.config import beside, read_toml, remedy, written_settings
 
 MOST_RUNS = 1000
 CAPS = ("max_calls", "max_cost")
 _KEYS = ("cases", "split", "limit", "without", "baseline", "settings", "grid", "arms")
+_WITHIN = "settings."
 _LONGEST_NAME = 200
 
 Written = dict[str, Any]
@@ -82,8 +83,8 @@ def placed(where: object) -> Iterator[None]:
 def read_study(path: Path) -> StudyFile:
     values = read_toml(path)
     for key in sorted(values.keys() - set(_KEYS)):
-        is_setting = key.replace("-", "_") in (*SETTABLE, *Limits.model_fields)
-        how = "It belongs under [settings] or [grid]." if is_setting else remedy(key, _KEYS)
+        how = "It belongs under [settings] or [grid]." if key in SETTABLE else remedy(key, _KEYS, _WITHIN)
+        how = f"Head it [{_WITHIN}{key}]." if key in SETTABLE and isinstance(values[key], dict) else how
         raise InputError(f"{path}: a study has no key {key!r}. {how}")
     shared, grid, arms = (
         _table(values.get(key, {}), path, f"[{key}]") for key in ("settings", "grid", "arms")
@@ -97,7 +98,7 @@ def read_study(path: Path) -> StudyFile:
         _sets(values, path),
         reporting.without,
         reporting.baseline,
-        written_settings(shared, path, f"{path}, [settings]"),
+        written_settings(shared, path, f"{path}, [settings]", _WITHIN),
         {key.replace("-", "_"): _choices(key, given, path) for key, given in grid.items()},
         {_name(name, path): _repeats(name, given, path) for name, given in arms.items()},
     )
@@ -157,7 +158,7 @@ def _refuse_strangers(given: dict[str, Any], allowed: Collection[str], where: st
 
 
 def _own_settings(values: dict[str, Any], path: Path, where: str) -> Written:
-    settings = written_settings(values, path, f"{path}, {where}")
+    settings = written_settings(values, path, f"{path}, {where}", _WITHIN)
     shared = [key for key, value in settings.items() if key.startswith("judge") and value]
     if shared := shared + [cap for cap in CAPS if cap in settings["limits"]]:
         raise InputError(f"{path}, {where}: {shared[0]} is one for the whole study. Put it under [settings].")
@@ -182,5 +183,8 @@ def _choices(key: str, given: object, path: Path) -> list[Choice]:
 
 
 def _repeats(name: str, given: object, path: Path) -> list[Written]:
+    for key, value in given.items() if isinstance(given, dict) else ():
+        if isinstance(value, dict) and key.replace("-", "_") not in SETTABLE:
+            raise InputError(f'{path}: if "{name}.{key}" is the name of an arm, put it in quotes.')
     settings = _own_settings(_table(given, path, f"[arms.{name}]"), path, f"[arms.{name}]")
     return [settings | {"seed": seed} for seed in _listed(settings.get("seed", []))] or [settings]

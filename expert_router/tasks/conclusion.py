@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from expert_router.core.opinion import Candidate, Opinion, with_detail
-from expert_router.core.results import Conclusion
+from expert_router.core.results import Conclusion, Result
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness import are_one, mutual_relation
 from expert_router.tasks.fusion import DEPTH
 from expert_router.tasks.replies import ConclusionReply, as_probabilities
 
 WORDED_OPENING = "Most likely diagnosis:"
+_CHAIRED_OPENING = "Diagnosis:"
+_WEAK_FIT = "Confidence is low: the evidence fits it only weakly."
 _NO_FIT, _LOW_CONFIDENCE = 0.005, 0.1
 
 
@@ -30,12 +32,24 @@ def worded_conclusion(opinions: Sequence[Opinion], fused: tuple[Candidate, ...])
     if held.findings_for:
         lines.append(f"Supporting findings: {', '.join(held.findings_for)}.")
     if leader.probability < _LOW_CONFIDENCE:
-        lines.append("Confidence is low: the evidence fits it only weakly.")
-    if len(fused) > 1:
-        lines.append(f"Less likely: {' or '.join(other.name for other in fused[1:3])}.")
+        lines.append(_WEAK_FIT)
+    lines.append(_less_likely(fused))
     return Conclusion(
         diagnosis=leader.full_name, differential=fused, conclusion=" ".join(filter(None, lines))
     )
+
+
+def _less_likely(fused: Sequence[Candidate]) -> str:
+    return f"Less likely: {' or '.join(other.name for other in fused[1:3])}." if fused[1:] else ""
+
+
+def unframed(result: Result) -> str:
+    """The conclusion without the sentences that are added here, which show whether a chair was called."""
+    text, opening = result.conclusion, f"{WORDED_OPENING} {result.diagnosis}."
+    if not text.startswith(opening):
+        return text.removeprefix(f"{_CHAIRED_OPENING} {result.diagnosis.rstrip('.')}.").strip()
+    grounds = text.removeprefix(opening).removesuffix(_less_likely(result.differential)).strip()
+    return grounds.removesuffix(_WEAK_FIT).strip()
 
 
 def chaired_conclusion(
@@ -57,7 +71,7 @@ def chaired_conclusion(
     )
     diagnosis, text = with_detail(reply.diagnosis, reply.detail), reply.conclusion.strip()
     if not text.casefold().startswith(reply.diagnosis.casefold()):
-        text = f"Diagnosis: {diagnosis.rstrip('.')}. {text}".strip()
+        text = f"{_CHAIRED_OPENING} {diagnosis.rstrip('.')}. {text}".strip()
     differential = (leader, *(entry for entry in entries if entry is not first))
     return Conclusion(diagnosis=diagnosis, differential=differential[:DEPTH], conclusion=text)
 

@@ -15,6 +15,7 @@ from expert_router.core.settings import Settings
 from expert_router.core.staging import Arrival
 from expert_router.eval.scoring import Scorer
 from expert_router.experts.model_expert import Question
+from expert_router.knowledge.drugs import ingredients
 from expert_router.llm.replies import ANY_CASE
 from expert_router.tasks.decision_f1 import decision_f1
 from expert_router.tasks.diagnosis import DiagnosisTask, list_score
@@ -39,12 +40,13 @@ def with_decisions(shape: type[BaseModel]) -> type[BaseModel]:
 
 
 def fuse_decisions(opinions: Sequence[Opinion]) -> tuple[Decision, ...]:
-    """Every decision once, ranked by how many experts make it and how early they list it."""
+    """Every decision once, and a drug under any name, ranked by how many experts list it and how early."""
     firsts: dict[object, Decision] = {}
     votes = defaultdict[object, float](float)
     for opinion in opinions:
         for place, decision in enumerate(opinion.decisions, 1):
-            key = (decision.kind, decision.action, name_key(decision.name))
+            drug = decision.kind == "medication" and ingredients(decision.name)
+            key = (decision.kind, decision.action, drug or name_key(decision.name))
             firsts.setdefault(key, decision)
             votes[key] += 1 + 1 / place
     return tuple(firsts[key] for key in sorted(firsts, key=lambda key: -votes[key]))

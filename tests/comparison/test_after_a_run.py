@@ -146,6 +146,20 @@ def test_the_cases_own_specialty_column_keeps_its_name(panel, tmp_path):
     ]
 
 
+def test_a_sex_column_is_evidence_and_a_group():
+    [case] = load_cases([{"Sex": "F", "history": "Hot toe."}])
+
+    assert (case.metadata, len(case.stages[0].evidence)) == ({"Sex": "F"}, 2)
+
+
+def test_a_run_without_the_corrected_cases_is_passed_over(run, panel, command, tmp_path):
+    other = panel().run(CASES[:1], tmp_path / "other", progress=False)
+    (tmp_path / "fix.csv").write_text("id,reference\nc,Frostbite\n")
+
+    assert command("rescore", other.path, run.path, "--references", "fix.csv").returncode == 0
+    assert (len(other.corrections), len(run.corrections)) == (0, 1)
+
+
 def test_chosen_ids_keep_the_sources_order_and_a_slip_is_refused():
     assert [case.id for case in load_cases("examples", ids=["example-3", "example-1"])] == [
         "example-1",

@@ -2,7 +2,9 @@ import itertools
 import random
 
 import pytest
+from model_server import conclusion, opinion
 
+from expert_router import Case
 from expert_router.core.case import Decision
 from expert_router.knowledge.drugs import generic_name
 from expert_router.tasks.decision_f1 import decision_f1
@@ -99,3 +101,20 @@ def test_a_combination_gets_the_share_of_ingredients_in_common(one, other, share
 def test_the_name_in_a_record_reads_back_as_itself():
     names = [generic_name(name) for row in DRUGS for name in row]
     assert [generic_name(name) for name in names] == names
+
+
+def test_experts_who_name_one_drug_differently_make_one_decision(panel, server):
+    names = iter(["Lasix 40 mg IV", "furosemide", "Frusemide"])
+
+    def respond(request):
+        if request.role == "chair":
+            return conclusion("Heart failure")
+        drugs = [
+            {"kind": "medication", "name": name, "action": "start"} for name in (next(names), "Vitamin B6")
+        ]
+        return opinion("Heart failure", decisions=drugs)
+
+    server.respond = respond
+    case = Case(id="1", stages=[{"evidence": "Breathless, with swollen legs.", "decide": ["medication"]}])
+
+    assert len(panel().diagnose(case).stages[0].decisions) == 2

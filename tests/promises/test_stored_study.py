@@ -1,11 +1,11 @@
-"""A study's folder and a run's corrections, each in format 1. Never change the fixture."""
+"""A study's folder, corrections and a sheet of two runs, with made-up grades. Never change the fixture."""
 
 import shutil
 from pathlib import Path
 
 import pytest
 
-from expert_router import load_run, run_study
+from expert_router import correlate_runs, load_run, run_study
 
 
 @pytest.fixture
@@ -28,3 +28,10 @@ def test_a_study_finds_its_runs_again(stored):
 
     assert [Path(arm.runs[0]).name for arm in study.sets["examples"].arms] == ["sparse", "alone"]
     assert {file: file.read_bytes() for file in stored.rglob("results.jsonl")} == before
+
+
+def test_a_sheet_of_two_runs_reads_back(stored):
+    graded = correlate_runs(sorted(stored.glob("out/examples/*")), stored / "sheet.csv")
+
+    assert [(system.correct, system.counted) for system in graded.systems] == [(1, 2), (1, 2)]
+    assert [system.mean.value for system in graded.questions["harm"].systems] == [0.5, 0.5]

@@ -240,6 +240,31 @@ def test_a_reference_corrected_in_one_run_is_corrected_in_every_arm(study, serve
     assert (later.name, later.correct.value) == ("late", 1)
 
 
+def test_a_renamed_set_keeps_its_runs_and_an_edited_one_pays_only_for_the_edit(study, server, tmp_path):
+    first = study(TWO, NORTH).sets["north"].arms[0]
+    load_run(first.runs[0]).rescore(references={"north3": "Gout"})
+    sent, renamed = len(server.requests), 'cases = [{ source = "north.csv", name = "Ward 7" }]'
+
+    assert study(TWO, renamed, dry_run=True).calls == 0
+    assert study(TWO, renamed).sets["Ward 7"].arms[0].runs == first.runs
+    file = tmp_path / "north.csv"
+    file.write_text(file.read_text().replace("bed 0.", "bed 0, at night."))
+    with pytest.warns(match="'Ward 7' have changed"):
+        edited = study(TWO, renamed).sets["Ward 7"]
+
+    assert {"bed 0, at night" in request.prompt for request in server.requests[sent:]} == {True}
+    assert [arm.correct.value for arm in edited.arms] == [0.75, 0.75]
+
+
+def test_an_arms_own_max_tokens_makes_it_another_arm(study, server):
+    done = study(
+        TWO + '[arms.short]\nmodel = "openai/large"\nlimits = { max_tokens = 99 }', NORTH + "\nlimit = 1"
+    )
+
+    assert names(done) == ["large sparse", "short", "small sparse"]
+    assert [request.body["max_tokens"] for request in server.requests] == [4096] * 3 + [99] * 3 + [4096] * 3
+
+
 def test_failed_cases_are_noted_and_tried_again(tmp_path, server, command):
     server.respond = lambda r: "no JSON" if "bed 3" in r.prompt else respond(r)
     file = write_study(tmp_path, server, TWO, NORTH)

@@ -59,7 +59,11 @@ def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> L
         table = layout.prepared(table, folder, loaded)
     table, columns = with_marks_in_words(table, columns, loaded)
     cases = _rows_of_each_case(table, columns)
-    metadata = _sort_other_columns(table, [rows for _, rows in cases], columns, options, loaded)
+    every = [rows for _, rows in cases]
+    metadata = _sort_other_columns(table, every, columns, options, loaded)
+    metadata += [
+        h for h, section in columns.evidence.items() if section.label == "Sex" and _is_metadata(h, every)
+    ]
     reader = RowReader(columns, options, loaded, folder)
     for name, rows in cases:
         case = (

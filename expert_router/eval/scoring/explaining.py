@@ -71,7 +71,7 @@ def _faults(score: Score, has_diagnosis: bool) -> Iterator[str]:
     for pair in _pairs(score):
         ours, theirs = f"'{pair.prediction.text}'", f"the reference's '{pair.reference.text}'"
         if pair.relation == "contradiction" or (pair.relation == "conflict" and not has_diagnosis):
-            yield f"{ours} goes against {theirs}"
+            yield f"{ours} goes against {theirs} ({pair.reason})"
         elif pair.reference.role == "diagnosis" and pair.relation not in IN_FULL:
             yield f"{ours} is not the same as {theirs} ({pair.reason})"
     missed, extra = (
@@ -92,7 +92,13 @@ def why_verdict(score: Score) -> str:
     has_diagnosis = any(o.reference and o.reference.role == "diagnosis" for o in fact_outcomes(score))
     if score.verdict == "correct":
         if has_diagnosis:
-            return "It names the reference's diagnosis or a more specific one, and contradicts nothing."
+            taken = (p for p in score.matches if p.reference.role == "diagnosis" and p.relation == "similar")
+            alike = "".join(
+                f" '{p.prediction.text}' is taken for '{p.reference.text}' ({p.reason})." for p in taken
+            )
+            return (
+                f"It names the reference's diagnosis or a more specific one, and contradicts nothing.{alike}"
+            )
         return f"Its F1 of {score.f1:.3f} reaches {limits.correct:g}, and it contradicts nothing."
     faults = list(_faults(score, has_diagnosis))
     if not has_diagnosis and score.f1 < limits.correct:

@@ -26,7 +26,7 @@ _OPENING = r"""% Compile this file alone, or \input it in a paper that loads gra
 \def\Fitted#1{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 """
 _CLOSING = "\\endgroup\n\\TablesEnd\n"
-_ROWS_A_PAGE = 20
+_ROWS_A_PAGE, _MOST_COLUMNS = 20, 9
 _SIGNS = {
     **{sign: f"\\{sign}" for sign in "#%&_{}"},
     "$": r"$\$$",
@@ -100,10 +100,19 @@ def _table(table: PrintedTable, rows: range) -> Iterator[str]:
     yield "\\end{table}\n"
 
 
+def _narrowed(table: PrintedTable) -> Iterator[PrintedTable]:
+    """Many groups side by side would be too small to read. One without a title belongs to the rows' names."""
+    leading = [group for group in table.groups if not group.full_title]
+    groups = table.groups[len(leading) :]
+    step = max(1, _MOST_COLUMNS // max(len(group.headings) for group in groups))
+    for start in range(0, len(groups), step):
+        yield table._replace(groups=[*leading, *groups[start : start + step]])
+
+
 def as_latex(tables: Sequence[PrintedTable], notes: Sequence[str]) -> str:
     lines = [
         line
-        for table in tables
+        for table in (part for whole in tables for part in _narrowed(whole))
         for start in range(0, len(table.names), _ROWS_A_PAGE)
         for line in _table(table, range(start, min(start + _ROWS_A_PAGE, len(table.names))))
     ]

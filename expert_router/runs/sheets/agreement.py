@@ -44,7 +44,9 @@ class ScoreAgreement:
         subject = f"{question}: " if question else ""
         graded, left_out = study.join(self._answers, labels)
         if not graded:
-            self.notes.append(f"{subject or 'grade: '}This column is blank, so it has no figures.")
+            self.notes.append(
+                f"{subject or 'grade: '}This column is blank or not judged, so it has no figures."
+            )
             return None
         left_out += [LeftOut(id=n, reason="no reference") for n in graded if not self._answers[n].reference]
         left_out += lost

@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from expert_router.cases.readers.alternatives import ALTERNATIVES
 from expert_router.core.case import Decision, accepted_names
 from expert_router.core.results import Result
+from expert_router.tasks.conclusion import unframed
 
 PLAN = "proposed plan"
 
 
-def answer_cells(result: Result) -> dict[str, str]:
-    """By heading."""
+def answer_cells(result: Result, *, is_shared: bool) -> dict[str, str]:
+    """By heading. On a sheet that runs can share, the conclusion has none of our own sentences."""
     return {
         "reference": f" {ALTERNATIVES} ".join(accepted_names(result.reference)),
         "diagnosis": result.diagnosis,
-        "conclusion": result.conclusion,
+        "conclusion": unframed(result) if is_shared else result.conclusion,
         PLAN: "\n".join(f"{s.name}: {_decided(d)}" for s in result.stages for d in s.decisions),
     }
 

@@ -6,6 +6,7 @@ import json
 from expert_router.core.case import accepted_names
 from expert_router.core.results import Result
 from expert_router.runs.run import Run
+from expert_router.tasks.conclusion import unframed
 
 CODE = "code"
 # No digits and no vowels, so that a spreadsheet cannot take a code for a number, a date or a word.
@@ -28,7 +29,7 @@ def shared_code(result: Result, *, with_plan: bool) -> str:
         else None
     )
     reference = sorted(accepted_names(result.reference))
-    return _code(result.case_id, reference, result.diagnosis, result.conclusion, plan)
+    return _code(result.case_id, reference, result.diagnosis, unframed(result), plan)
 
 
 def _code(*parts: object) -> str:

@@ -40,7 +40,7 @@ def export_sheet(run: Runs, path: str | Path, *, questions: Sequence[str] = (), 
     if file.exists():
         raise InputError(f"{file} exists, and may hold someone's grades. Choose another name.")
     _check_gradable(runs)
-    planless = [one for one in runs if not any(answer_cells(result)[PLAN] for result in answered(one))]
+    planless = [one for one in runs if not any(s.decisions for r in answered(one) for s in r.stages)]
     with_plan = bool(asked) and len(planless) < len(runs)
     layout = _layout(asked, with_plan)
     rows = _rows(runs, with_plan)
@@ -82,12 +82,13 @@ def _rows(runs: Sequence[Run], with_plan: bool) -> list[dict[str, str]]:
     for result in (result for run in runs for result in run.results):
         by_case.setdefault(result.case_id, []).append(result)
     evidence = {name: case_evidence(results) for name, results in by_case.items()}
-    if len(runs) == 1 and not with_plan:
+    is_shared = len(runs) > 1 or with_plan
+    if not is_shared:
         coded = {own_code(runs[0], result): result for result in answered(runs[0])}
     else:
         coded = {shared_code(result, with_plan=with_plan): result for run in runs for result in answered(run)}
     return [
-        {CODE: code, **answer_cells(result), "evidence": evidence[result.case_id]}
+        {CODE: code, **answer_cells(result, is_shared=is_shared), "evidence": evidence[result.case_id]}
         for code, result in sorted(coded.items())
     ]
 

@@ -85,8 +85,11 @@ class SheetCodes:
         )
 
     def _check_sorting(self, sheet: Table) -> None:
-        coded = [(row, self.current.get(sheet.text(row, "id"))) for row in sheet.rows]
-        shown = [(row, answer_cells(self.results[answers[0]])) for row, answers in coded if answers]
+        shown = [
+            (row, answer_cells(self.results[answers[0]], is_shared=code in self._shared))
+            for row in sheet.rows
+            if (answers := self.current.get(code := sheet.text(row, "id")))
+        ]
         for name in ("diagnosis", "conclusion", "reference"):
             heading = next(iter(Column(name, (name,)).named_in(sheet.headings)), "")
             every = {cells[name] for _, cells in shown}

@@ -62,8 +62,12 @@ def read_sheets(tables: Sequence[Table], runs: Sequence[Run], names: Sequence[st
             "Set aside as ungraded, because they were graded against a reference that has since been "
             f"corrected: {listed(outdated)}. Export a new sheet, grade those rows, and give both files."
         )
+    # Answers that share a row may be framed differently, and the runs' order must not pick the one to score.
+    alike: dict[str, list[Result]] = {}
+    for answer, name in id_of.items():
+        alike.setdefault(name, []).append(codes.results[answer])
     return FilledSheets(
-        answers={name: codes.results[answer] for answer, name in id_of.items()},
+        answers={name: min(results, key=lambda result: result.conclusion) for name, results in alike.items()},
         ids=[
             {a.case_id: name for a, name in id_of.items() if a.run == number} for number in range(len(runs))
         ],
