@@ -68,7 +68,7 @@ class StudyFolder:
         RunFolder(self.path).write(self.info_file, self._info)
 
     def set_folders(self, cases: Mapping[str, Sequence[Case]]) -> dict[str, Path]:
-        """A set goes on in a folder whose cases begin alike, whatever it was called. Otherwise it gets a new one."""
+        """A set goes on in a folder whose cases begin alike, whatever it was called, or gets a new one."""
         stored, found = self._info.sets, dict[str, str]()
         known = {each.name for each in stored.values()}
         for name in sorted(cases, key=lambda name: name not in known):
@@ -82,8 +82,8 @@ class StudyFolder:
             found[name] = slug or _unused_slug(name, stored, "cases")
             if not slug and name in known:
                 warnings.warn(
-                    f"The cases of {name!r} have changed, so they are run afresh in {self.path / found[name]}. "
-                    "Those that are as they were come from the reply cache.",
+                    f"The cases of {name!r} have changed, so they are run afresh in "
+                    f"{self.path / found[name]}. Those that are as they were come from the reply cache.",
                     stacklevel=4,
                 )
             longest = max(evidence, stored[slug].evidence if slug else (), key=len)
