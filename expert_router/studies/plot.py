@@ -14,7 +14,7 @@ _RADIUS, _LINE = 4, 12
 _LETTER = 6.1
 """At the labels' size, no usual font is wider on average."""
 _LONGEST_LABEL = 22
-_MARGIN = 22
+_MARGIN, _FAR = 22, 70
 
 
 class Measured(NamedTuple):
@@ -148,6 +148,10 @@ def _spots(mark: Mark) -> Iterator[tuple[Box, bool]]:
             x = mark.x + across * (sideways + width / 2)
             y = mark.y + up * (distance * (0.6 if across else 1) + _LINE / 2)
             yield Box(x - width / 2, y - _LINE / 2, x + width / 2, y + _LINE / 2), distance > 6
+    # In a crowd, anywhere that is free.
+    anywhere = product(range(LEFT, WIDTH, 20), range(TOP, BOTTOM, _LINE))
+    boxes = (Box(left, top, left + width, top + _LINE) for left, top in anywhere)
+    yield from ((box, True) for box in sorted(boxes, key=lambda box: _gap(box, mark)))
 
 
 def _dots_between(start: tuple[float, float], end: tuple[float, float]) -> list[Box]:
@@ -172,6 +176,8 @@ def _place_labels(marks: Sequence[Mark], curves: Sequence[Box]) -> None:
     for mark in marks:
         others = [other for other in marks if other is not mark]
         for may_cross, (box, is_far) in product((False, True), _spots(mark)):
+            if not may_cross and _gap(box, mark) > _FAR:
+                continue
             is_inside = box.left > LEFT and box.right < WIDTH and box.top > 0 and box.bottom < BOTTOM
             if not is_inside or any(map(box.meets, shapes + written)):
                 continue

@@ -275,7 +275,7 @@ def test_the_command_seeks_and_compares_with_all_evidence_given(tmp_path, monkey
     assert load_run("sought").info.settings.seek == Seeking(budget=4, prices={"imaging": 99.5, "other": 2})
     given, sought = compare("given", "sought").arms
     assert (given.measures, sought.measures["seeking: requests"].value) == ({}, 4)
-    assert "seeking: obtained" in command("compare given sought")
+    assert "seeking: obtained" in command("compare given sought --full")
     assert "Requests" in command("show sought example-1")
     with pytest.raises(InputError, match="--seek"):
         command("run examples --out other --budget 4")
