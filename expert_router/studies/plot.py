@@ -13,7 +13,7 @@ LEFT, RIGHT, TOP, BOTTOM = 44, 392, 10, 262
 _RADIUS, _LINE = 4, 12
 _LETTER = 6.1
 """At the labels' size, no usual font is wider on average."""
-_LONGEST_LABEL = 22
+_LONGEST_LABEL, _MOST_LABELS = 22, 40
 _MARGIN, _FAR = 22, 70
 
 
@@ -110,9 +110,10 @@ def lay_out(arms: Sequence[Measured], *, is_share: bool) -> Plot:
     curves: dict[str, list[Mark]] = {}
     for mark in sorted(marks, key=lambda mark: mark.arm.top_k):
         curves.setdefault(mark.arm.curve, []).append(mark)
-    _spread(marks)
-    segments = (pair for curve in curves.values() for pair in pairwise(curve))
-    _place_labels(marks, [dot for start, end in segments for dot in _dots_between(start.place, end.place)])
+    if len(marks) <= _MOST_LABELS:
+        _spread(marks)
+        pairs = (pair for curve in curves.values() for pair in pairwise(curve))
+        _place_labels(marks, [dot for start, end in pairs for dot in _dots_between(start.place, end.place)])
     up = [
         (height(n * step), f"{n * step:.0%}" if is_share else f"{n * step:.2f}")
         for n in range(first, last + 1)
