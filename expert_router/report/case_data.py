@@ -20,7 +20,7 @@ from expert_router.runs.grades import Grade
 from expert_router.seeking.measures import key_items
 
 
-def _verdict(grade: Grade) -> str:
+def shown_verdict(grade: Grade) -> str:
     if grade.failed:
         return "failed"
     return grade.verdict if grade.score else "no reference"
@@ -30,7 +30,7 @@ def case_row(result: Result, grade: Grade) -> Data:
     failures = [failure for stage in result.stages for failure in stage.failures]
     return {
         "id": result.case_id,
-        "verdict": _verdict(grade),
+        "verdict": shown_verdict(grade),
         "answer": result.status if grade.failed else result.diagnosis,
         "reference": either(result.reference or ""),
         "rank": grade.correct_rank or grade.rank,

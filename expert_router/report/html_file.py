@@ -63,6 +63,11 @@ def write_report(
     return file
 
 
+def policy_hash(code: str) -> str:
+    """By which a page's security policy allows its own style or script."""
+    return base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
+
+
 def _page() -> str:
     def read(name: str) -> str:
         return files(__package__).joinpath("page", name).read_text("utf-8")
@@ -70,8 +75,7 @@ def _page() -> str:
     page = read("report.html")
     for kind, ending, names in (("style", "css", _STYLES), ("script", "js", _SCRIPTS)):
         code = "\n".join(read(f"{name}.{ending}") for name in names.split())
-        digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
-        page = page.replace(f"${kind}_hash", digest).replace(f"/* {kind} */", code)
+        page = page.replace(f"${kind}_hash", policy_hash(code)).replace(f"/* {kind} */", code)
     return page
 
 

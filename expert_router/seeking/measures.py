@@ -48,10 +48,6 @@ def _first_leader(turns: Sequence[Turn]) -> str:
     return next((turn.leader.name for turn in turns if turn.leader), "")
 
 
-def _named_key_items(result: Result) -> set[str]:
-    return {name for reference in result.stage_references if reference for name in reference.key_items}
-
-
 class KeyItems(NamedTuple):
     """What recall was measured on."""
 
@@ -67,20 +63,21 @@ def key_items(result: Result) -> KeyItems | None:
     if not inquiries:
         return None
     available, released = dict.fromkeys(inquiries[-1].available), {r.item for r in releases(inquiries)}
-    named = _named_key_items(result) & available.keys()
+    references = filter(None, result.stage_references)
+    named = {name for reference in references for name in reference.key_items} & available.keys()
     key = [item for item in available if item in named or not named]
     return KeyItems([i for i in key if i in released], [i for i in key if i not in released], bool(named))
 
 
 def measure_process(result: Result, confidence: float, ontology: Ontology) -> Process | None:
     """None if the panel was given its evidence. A case that failed is measured as far as it got."""
-    inquiries = [stage.inquiry for stage in result.stages if stage.inquiry]
-    if not inquiries:
+    if (wanted := key_items(result)) is None:
         return None
+    inquiries = [stage.inquiry for stage in result.stages if stage.inquiry]
     turns = [turn for inquiry in inquiries for turn in inquiry.turns]
     requests, released = sent(inquiries), releases(inquiries)
     items, available = {request.item for request in released}, set(inquiries[-1].available)
-    key = _named_key_items(result) & available or available
+    key = {*wanted.obtained, *wanted.missed}
     prices = [request.price for request in released]
     leader = turns[-1].leader
     could_go_on = result.status == OK and inquiries[-1].requests_left > 0 and not available <= items

@@ -96,9 +96,9 @@ class StudyFolder:
 
     def corrections_for(self, folder: RunFolder) -> dict[str, Correction]:
         """The latest in any run of its set, or made to the very same case in another set."""
-        found: list[Correction] = []
+        ours, found = folder.info().known_cases, list[Correction]()
         for other in (RunFolder(file.parent) for file in self.path.glob("*/*/corrections.json")):
-            ours, theirs = folder.info().known_cases, other.info().known_cases
+            theirs = other.info().known_cases
             is_of_the_set = other.path.parent == folder.path.parent
             found += [
                 c for c in other.corrections() if is_of_the_set or ours.get(c.case_id) == theirs[c.case_id]

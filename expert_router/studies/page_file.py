@@ -1,7 +1,5 @@
 """Writing a study's page, and the report of each of its runs. The page's own files are in `page/`."""
 
-import base64
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +11,8 @@ from jinja2 import Environment, StrictUndefined
 from expert_router.core.display import either
 from expert_router.core.errors import StorageError, on_os_error
 from expert_router.files.storage import atomic_file
-from expert_router.report.html_file import write_report
+from expert_router.report.case_data import shown_verdict
+from expert_router.report.html_file import policy_hash, write_report
 from expert_router.runs.comparison.model import Arm, Comparison
 from expert_router.runs.comparison.paper import (
     cost_words,
@@ -56,7 +55,7 @@ def write_page(
         title=study.path.resolve().name,
         style=style,
         script=script,
-        hashes={"style": _hash(style), "script": _hash(script)},
+        hashes={"style": policy_hash(style), "script": policy_hash(script)},
         paid=study.paid,
         cost=cost_words(study.paid.cost),
         warnings=notes,
@@ -76,10 +75,6 @@ def write_page(
 
 def _read(package: str, name: str) -> str:
     return files(f"expert_router.{package}").joinpath("page", name).read_text("utf-8")
-
-
-def _hash(code: str) -> str:
-    return base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
 
 
 def _report_link(run: str) -> str:
@@ -113,13 +108,12 @@ def _answers(comparison: Comparison, ids: set[str]) -> dict[str, Any]:
     flagged, references, answers = set[str](), {}, list[dict[str, tuple[str, str]]]()
     for arm in comparison.arms:
         run = load_run(arm.runs[0])
-        verdicts = {grade.case_id: "failed" if grade.failed else grade.verdict for grade in run.grades}
+        verdicts = {grade.case_id: shown_verdict(grade) for grade in run.grades}
         flagged |= {grade.case_id for grade in run.grades if {*grade.flags} & {*comparison.without}}
         answers.append({})
         for result in (result for result in RunFolder(run.path).results() if result.case_id in ids):
             references[result.case_id] = either(result.reference or "")
-            verdict = verdicts[result.case_id] if result.reference or not result.diagnosis else "no reference"
-            answers[-1][result.case_id] = (verdict, result.diagnosis)
+            answers[-1][result.case_id] = (verdicts[result.case_id], result.diagnosis)
     cases = [case_id for case_id in references if case_id not in flagged]
     return {
         "cases": [(case_id, references[case_id]) for case_id in cases],

@@ -18,8 +18,7 @@ _SHARED = "Or pair the cases that the runs share, with --shared (shared=True in 
 def common_cases(runs: Sequence[Run], *, shared: bool) -> set[str]:
     """The ids to pair. Unless only the `shared` ones are asked for, every run must have them all."""
     for first, second in combinations(runs, 2):
-        if first.path.samefile(second.path):
-            raise InputError(f"{second.path} is given twice. Name each run folder once.")
+        check_distinct(first, second)
         _check_leads(first, second)
     for run in () if shared else runs:
         _check_finished(run)
@@ -30,6 +29,11 @@ def common_cases(runs: Sequence[Run], *, shared: bool) -> set[str]:
     for run in runs[1:]:
         check_content(runs[0], run, ids)
     return ids
+
+
+def check_distinct(first: Run, second: Run) -> None:
+    if first.path.samefile(second.path):
+        raise InputError(f"{second.path} is given twice. Name each run folder once.")
 
 
 def is_confounded(one: Settings, other: Settings) -> bool:
@@ -82,7 +86,7 @@ def check_content(first: Run, second: Run, ids: set[str]) -> None:
         for run in (first, second)
     )
     both = f"{first.path} and {second.path}"
-    if changed := [case_id for case_id in one if _differ(one[case_id], other[case_id])]:
+    if changed := [case_id for case_id in one if evidence_differs(one[case_id], other[case_id])]:
         how = f"the evidence differs in {listed(changed, _IDS_SHOWN)}. Run both on the same list of cases"
     elif changed := [name for name in one if not is_same(one[name].reference, other[name].reference)]:
         how = f"the reference differs in {listed(changed, _IDS_SHOWN)}. Correct both alike with `rescore`"
@@ -93,7 +97,7 @@ def check_content(first: Run, second: Run, ids: set[str]) -> None:
     raise InputError(f"{both} have the same case ids, but other content: {how}.")
 
 
-def _differ(one: Result, other: Result) -> bool:
+def evidence_differs(one: Result, other: Result) -> bool:
     if any(stage.inquiry for stage in one.stages + other.stages):
         return False
     ours, theirs = ([item.text for stage in r.stages for item in stage.evidence] for r in (one, other))

@@ -10,6 +10,7 @@ from expert_router.core.case import Reference
 from expert_router.core.errors import InputError
 from expert_router.core.results import OK, Result
 from expert_router.files.tables import listed
+from expert_router.runs.comparison.checks import check_distinct, evidence_differs
 from expert_router.runs.corrections import is_same
 from expert_router.runs.run import Run, opened_run
 
@@ -21,8 +22,7 @@ def opened_runs(given: Runs) -> list[Run]:
     if not runs:
         raise InputError("No run was given.")
     for first, second in combinations(runs, 2):
-        if first.path.samefile(second.path):
-            raise InputError(f"{second.path} is given twice. Name each run folder once.")
+        check_distinct(first, second)
         _check_same_cases(first, second)
     for run in runs:
         if len(run.results) < run.info.case_count:
@@ -76,7 +76,7 @@ def _check_same_cases(first: Run, second: Run) -> None:
         is_corrected = name in our_earlier or name in their_earlier
         if all(hashes) and not is_corrected and first.info.format_version == second.info.format_version:
             return False
-        return _begin_alike(ours, theirs) and any(
+        return not evidence_differs(ours, theirs) and any(
             is_same(one, other)
             for one in (ours.reference, *our_earlier.get(name, ()))
             for other in (theirs.reference, *their_earlier.get(name, ()))
@@ -87,11 +87,3 @@ def _check_same_cases(first: Run, second: Run) -> None:
             f"{first.path} and {second.path} use the same ids for different cases: the evidence or the "
             f"reference differs in {listed(reused, 5)}. Run both on one list of cases, or grade them apart."
         )
-
-
-def _begin_alike(one: Result, other: Result) -> bool:
-    """A run that stopped early holds only the first evidence, and one that sought it holds any part."""
-    if any(stage.inquiry for stage in one.stages + other.stages):
-        return True
-    ours, theirs = ([item.text for stage in r.stages for item in stage.evidence] for r in (one, other))
-    return all(mine == yours for mine, yours in zip(ours, theirs, strict=False))
