@@ -49,7 +49,7 @@ from expert_router.runs.model_checks import (
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.run import Run, stored_grades
-from expert_router.runs.tuning import read_tuning
+from expert_router.runs.tuning import read_tuning, split_library
 from expert_router.runs.versions import (
     consultation_versions,
     plugged_in,
@@ -101,6 +101,7 @@ class ExpertRouter:
             n: settings.pop(n) for n in MODEL_SETTINGS if not isinstance(settings.get(n), str | None)
         }
         settings |= {name: checked_params(settings.get(name), name) for name in PARAMS_SETTINGS}
+        settings["library"], solved = split_library(settings.get("library"))
         spec = Spec.checked(**settings | {"memory": memory is not False, "own_parts": own.names()})
         listed = [*load_profiles(spec.profiles, spec.extra_experts), *(expert.profile for expert in experts)]
         if source and (spec.gatekeeper_model or chat_models.get("gatekeeper_model") is not None):
@@ -108,7 +109,7 @@ class ExpertRouter:
         paths = {name: getattr(spec, name) for name in ("knowledge", "prompts", "routing")}
         spec = spec.model_copy(update={name: path.resolve() for name, path in paths.items() if path})
         self._given = (
-            PanelSpec(spec, list({p.id: p for p in listed}.values()), own, read_tuning(spec)),
+            PanelSpec(spec, list({p.id: p for p in listed}.values()), own, read_tuning(spec, solved)),
             chat_models,
         )
         self._open()

@@ -8,6 +8,7 @@ import os
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -44,7 +45,9 @@ def _computer_of(_process: int, is_long: bool) -> ThreadPoolExecutor:
 async def compute_aside(function: Callable[..., _Value], *arguments: object, is_long: bool = False) -> _Value:
     """Long work has its own queue. Otherwise cases under way would wait behind each wave of new ones."""
     computer = _computer_of(os.getpid(), is_long)
-    return await asyncio.get_running_loop().run_in_executor(computer, function, *arguments)
+    return await asyncio.get_running_loop().run_in_executor(
+        computer, copy_context().run, function, *arguments
+    )
 
 
 def wait_for(work: Coroutine[Any, Any, _Value]) -> _Value:

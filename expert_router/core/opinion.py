@@ -33,6 +33,17 @@ class Candidate(Record):
         return hash((self.name, self.probability, self.detail))
 
 
+class Citation(Record):
+    """An entry of the library, a lesson, an article or a page."""
+
+    id: str
+    """How it is cited and opened, as in "usmle-12"."""
+    title: str
+    """Its title, or the diagnosis of a solved case."""
+    address: str = ""
+    """Where it is published, if that is known."""
+
+
 class Hypothesis(Candidate):
     """A diagnosis that an expert puts forward."""
 
@@ -44,6 +55,8 @@ class Hypothesis(Candidate):
     """The findings that fit, from knowledge experts."""
     findings_against: tuple[str, ...] = ()
     """The expected findings that are absent, from knowledge experts."""
+    citations: tuple[Citation, ...] = Field(default=(), exclude_if=lambda citations: not citations)
+    """What supported it in the library, the lessons or a search."""
 
     __hash__ = Candidate.__hash__
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from expert_router.core.case import Case, DecisionKind
+from expert_router.core.case import Case, DecisionKind, Evidence
 from expert_router.core.inquiry import Answer, Asking
 from expert_router.core.opinion import Notes, Opinion
 from expert_router.core.records import Record
@@ -85,6 +85,9 @@ class Context(Protocol):
         Raises:
             ModelError: There was no usable reply, or the case has reached its cap on calls.
         """
+
+    def lessons(self, evidence: Sequence[Evidence]) -> tuple[str, ...]:
+        """This expert's lessons that bear on the evidence. None is from this case or its twin."""
 
 
 class Expert(Protocol):

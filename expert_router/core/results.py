@@ -103,6 +103,8 @@ class Result(Record):
     """Up to ten diagnoses, the panel's answer first."""
     flags: tuple[str, ...] = ()
     """The case's flags, and "names_answer" if the evidence shown holds the reference word for word."""
+    withheld: dict[str, str] = Field(default={}, exclude_if=lambda withheld: not withheld)
+    """By id, the library's entries and the lessons that were kept from this case, and why."""
     usage: Usage = Usage()
     """What the case cost, whether or not it failed."""
     stages: tuple[StageResult, ...] = ()

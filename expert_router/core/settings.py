@@ -131,6 +131,10 @@ class Spec(Settings):
     """The router's weights and threshold, as written by `fit`."""
     knowledge: Path | None = None
     """A folder of newer HPO or Mondo files, or of your own disease descriptions."""
+    library: tuple[str, ...] = ()
+    """What to look things up in: usmle, medquad, your documents, or any source of solved cases."""
+    lessons: Path | None = None
+    """A folder of lessons from earlier cases, as written by `learn`."""
     concurrency: int = Field(default=8, ge=1)
     """The most model requests in flight at once."""
     limits: Limits = Limits()
@@ -148,12 +152,12 @@ class Spec(Settings):
     def _no_limits(cls, value: object) -> object:
         return Limits() if value is None else value
 
-    @field_validator("profiles", "prompts", "routing", "knowledge", mode="before")
+    @field_validator("profiles", "prompts", "routing", "knowledge", "lessons", mode="before")
     @classmethod
     def _blank_path(cls, value: object) -> object:
         return value or None
 
-    @field_validator("profiles", "prompts", "routing", "knowledge")
+    @field_validator("profiles", "prompts", "routing", "knowledge", "lessons")
     @classmethod
     def _from_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()

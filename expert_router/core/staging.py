@@ -41,7 +41,8 @@ def numbered(evidence: Iterable[Evidence], known: int, stage: int) -> tuple[Numb
 def blinded(case: Case) -> Case:
     """Without any right answer, or what may hint at it."""
     stages = tuple(stage.model_copy(update={"reference": None}) for stage in case.stages)
-    return case.model_copy(update={"stages": stages, "reference": None, "source": None, "metadata": {}})
+    hidden = dict.fromkeys(("reference", "source", "article"))
+    return case.model_copy(update={"stages": stages, "metadata": {}, **hidden})
 
 
 def as_one_stage(stages: Sequence[Stage]) -> Stage:

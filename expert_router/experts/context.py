@@ -7,10 +7,12 @@ from typing import Any, cast
 
 from pydantic import BaseModel, RootModel
 
+from expert_router.core.case import Evidence
 from expert_router.core.errors import InputError
 from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Brief, Context, Profile
 from expert_router.experts.prompting import reply_form
+from expert_router.experts.recall import lessons_for
 from expert_router.llm.client import ModelClient
 from expert_router.llm.transport import Message
 
@@ -35,6 +37,9 @@ class ExpertContext:
         if not all(isinstance(message, dict) and {"role", "content"} <= set(message) for message in prompt):
             raise InputError(f'{who} should give each message as a dict with a "role" and a "content".')
         return await self.client.ask(list(prompt), reply, self.expert, temperature, sample)
+
+    def lessons(self, evidence: Sequence[Evidence]) -> tuple[str, ...]:
+        return lessons_for(self.expert, evidence)
 
 
 class OwnExpert:

@@ -38,6 +38,7 @@ class ModelExpert:
         prompt = self.prompter.build(
             "opinion",
             brief.evidence,
+            context.lessons(brief.evidence),
             **{name: value for name, value in brief if name != "evidence"} | question.values,
             templates=question.templates,
             profile=self.profile,

@@ -55,6 +55,15 @@ def shipped_prompts() -> dict[str, str]:
     return {path.name: path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob(f"*{SUFFIX}"))}
 
 
+def prompts_of(feature: str | None) -> dict[str, str]:
+    """The shipped prompts of "tools" or "lessons", whose names begin so, or with None those of any run."""
+    return {
+        name: text
+        for name, text in shipped_prompts().items()
+        if next(filter(name.startswith, ("tools", "lessons")), None) == feature
+    }
+
+
 @lru_cache(8)
 def templates(own: tuple[tuple[str, str], ...]) -> SandboxedEnvironment:
     """Prompts are passed between researchers, so they can run no code."""
@@ -85,9 +94,17 @@ class Prompter:
         except (TemplateError, TypeError, ArithmeticError) as error:
             raise InputError(f"The prompt {name}{SUFFIX} could not be filled in: {error}") from error
 
-    def build(self, template: str, evidence: Sequence[NumberedEvidence], **values: object) -> list[Message]:
+    def build(
+        self,
+        template: str,
+        evidence: Sequence[NumberedEvidence],
+        lessons: Sequence[str] = (),
+        **values: object,
+    ) -> list[Message]:
         shared = self.render("evidence", evidence=evidence, images=self.images)
         own = self.render(template, **values)
+        if lessons:
+            own = f"{self.render('lessons', lessons=lessons)}\n\n{own}"
         if leads := self.leads(evidence):
             shared += "\n\n" + self.render("leads", leads=leads)
         pictures: list[Message] = []
@@ -111,5 +128,5 @@ class Prompter:
 
 def prompts_version(shapes: Sequence[type[BaseModel]]) -> str:
     """Changes whenever a template does, or the form of one of the replies."""
-    texts = shipped_prompts().values()
+    texts = prompts_of(None).values()
     return hashlib.sha256("".join([*texts, *map(reply_form, shapes)]).encode()).hexdigest()[:12]

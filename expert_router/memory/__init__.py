@@ -1,1 +1,1 @@
-"""What an expert says, and what it keeps of that from stage to stage."""
+"""What an expert keeps within a case, and the library and lessons that outlast one."""

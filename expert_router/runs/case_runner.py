@@ -30,6 +30,8 @@ from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.client import ModelClient
 from expert_router.llm.faults import without_secrets
 from expert_router.llm.transport import writable
+from expert_router.memory.aids import Aids, aided_by
+from expert_router.runs.aids import PanelAids
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.strategies import build_panel, check_strategy
 from expert_router.runs.tuning import Tuning
@@ -60,6 +62,7 @@ class CaseRunner:
         sources = Sources.in_folder(spec.knowledge) if spec.knowledge else Sources.packaged()
         self.built_from, self.settings = built_from, spec.settings
         self.roster = Roster(built_from.profiles, load_knowledge(sources))
+        self.aids = PanelAids(spec, built_from.tuning, self.roster.knowledge)
         check_strategy(self.settings, self.roster, own)
         self._panel_of: Callable[..., Panel] = cache(
             partial(build_panel, self.settings, self.roster, own, built_from.tuning)
@@ -93,14 +96,19 @@ class CaseRunner:
         return record or Chart(case.stages)
 
     async def advance(
-        self, panel: Panel, state: CaseState, arrival: Arrival | None, account: Account
+        self, panel: Panel, state: CaseState, arrival: Arrival | None, account: Account, aids: Aids
     ) -> CaseState:
         """The state after one more stage or, with no arrival, after the conclusion."""
         account.stage = len(state.get("stages", ())) + 1 if arrival else None
         account.most_calls = panel.consulting_calls if arrival else self.settings.max_calls_per_case
         machine = stage_machine(seeking_turns() if self.settings.seek else consulting_round())
         given: CaseState = {**state, "arrival": arrival}
-        with charged_to(account), traced_if(self.built_from.spec.tracing), outside_any_graph():
+        with (
+            charged_to(account),
+            aided_by(aids),
+            traced_if(self.built_from.spec.tracing),
+            outside_any_graph(),
+        ):
             reached = await machine.ainvoke(given, {"recursion_limit": _MOST_STEPS}, context=panel)
         return cast(CaseState, reached)
 
@@ -111,13 +119,14 @@ class CaseInProgress:
     def __init__(self, case: Case, runner: CaseRunner, caller: Caller) -> None:
         self._case, self._runner = as_run(case, runner.settings), runner
         self._panel, self.waiting = runner.prepare(blinded(self._case))
+        self._aids = runner.aids.for_case(case)
         self._state: CaseState = {}
         self._under_way: Arrival | None = None
         self.account = Account(caller, case.id)
 
     async def _advance(self, arrival: Arrival | None) -> None:
         self._under_way, self.account.latest = arrival, []
-        self._state = await self._runner.advance(self._panel, self._state, arrival, self.account)
+        self._state = await self._runner.advance(self._panel, self._state, arrival, self.account, self._aids)
 
     async def next_stage(self) -> StageResult:
         await self._advance(self.waiting.pop(0))
@@ -154,7 +163,9 @@ class CaseInProgress:
 
     def _result(self, failing: tuple[StageResult, ...], **outcome: object) -> Result:
         stages = self._state.get("stages", ()) + failing
-        return result_of(self._case, usage=self.account.usage, stages=stages, **outcome)
+        return result_of(
+            self._case, usage=self.account.usage, withheld=self._aids.withheld, stages=stages, **outcome
+        )
 
 
 def as_run(case: Case, settings: Settings) -> Case:

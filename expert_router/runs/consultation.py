@@ -153,12 +153,14 @@ class Consultation:
     def _advance(self, saved: SavedConsultation, arrival: Arrival | None) -> tuple[CaseState, Usage]:
         panel = self._runner.panel()
         panel = replace(panel, router=_Steered(panel.router, saved))
+        known = [item for stage in (*saved.stages, *filter(None, [arrival])) for item in stage.evidence]
+        aids = self._runner.aids.for_evidence(self.path.stem, known)
         with closing(Ledger(self.path)) as ledger, closing(ReplyCache(self.path)) as cache:
             gate = self._open_gate(ledger, cache)
             account = Account(gate, self.path.stem, usage=saved.usage)
             reached_a_cap = False
             try:
-                state = wait_for(self._runner.advance(panel, _case_state(saved), arrival, account))
+                state = wait_for(self._runner.advance(panel, _case_state(saved), arrival, account, aids))
                 return state, account.usage
             except LimitError:
                 reached_a_cap = True

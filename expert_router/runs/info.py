@@ -10,7 +10,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.records import Record
 from expert_router.core.settings import Settings
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 FIRST_OF_THIS_METHOD = 5
 """A folder in an earlier format was made with other prompts, weights or profiles."""
 EXPERT_MODEL = "model of"

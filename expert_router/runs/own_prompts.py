@@ -64,6 +64,7 @@ def _trials() -> dict[str, list[_Values]]:
         "system": [{}],
         "evidence": [{"evidence": (_EVIDENCE, _LATER), "images": False}],
         "leads": [{"leads": ["a"]}],
+        "lessons": [{"lessons": ["a"]}],
         **dict.fromkeys(("opinion", "diagnose", "role"), any_expert),
         **dict.fromkeys(("decide", "asking", "job"), full),
         "said": [{"opinion": _OPINION}],

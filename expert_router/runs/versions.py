@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 
-from expert_router.experts.prompting import prompts_version, shipped_prompts
+from expert_router.experts.prompting import prompts_of, prompts_version
 from expert_router.knowledge.ranker import ranking
 from expert_router.llm.transport import Transport
 from expert_router.routing import weights
@@ -40,13 +40,15 @@ def versions(runner: CaseRunner) -> dict[str, str]:
         "profiles": _digest([profile.model_dump() for profile in roster.profiles]),
         "prompts": prompts_version([PicksReply, *(shape for task in TASKS for shape in task.shapes)]),
         **tuning_versions(runner.built_from.tuning),
+        **runner.aids.versions,
     }
 
 
 def consultation_versions(runner: CaseRunner, transports: Mapping[str, Transport]) -> dict[str, str]:
     """The user's own choices, which are digested against what is shipped, and the version of that."""
-    shipped = _digest((shipped_prompts(), weights.shipped_weights()))
-    return {SHIPPED: shipped} | model_versions(transports) | tuning_versions(runner.built_from.tuning)
+    shipped = _digest((prompts_of(None), weights.shipped_weights()))
+    chosen = tuning_versions(runner.built_from.tuning) | runner.aids.versions
+    return {SHIPPED: shipped} | model_versions(transports) | chosen
 
 
 def tuning_versions(tuning: Tuning) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""What experts have learnt from graded runs."""

@@ -1,0 +1,1 @@
+"""Documents and solved cases to look things up in."""
