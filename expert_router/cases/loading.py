@@ -14,6 +14,7 @@ from expert_router.cases.datasets.mac import read_mac
 from expert_router.cases.datasets.medqa import read_medqa
 from expert_router.cases.datasets.nejm import read_nejm
 from expert_router.cases.datasets.oncorounds import read_oncorounds
+from expert_router.cases.datasets.usmle import read_usmle
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions, StageHeadings
 from expert_router.cases.readers.paths import FILE_READERS, read_folder
@@ -30,6 +31,7 @@ DATA_SETS: dict[str, Callable[[], list[Case]]] = {
     "nejm": read_nejm,
     "medqa": read_medqa,
     "oncorounds": read_oncorounds,
+    "usmle": read_usmle,
 }
 # Readers of databases, which give None for a folder of another kind. They build on this package, so they
 # are named here and imported when a folder is read.

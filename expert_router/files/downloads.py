@@ -2,14 +2,20 @@
 
 import hashlib
 import os
+import zipfile
+import zlib
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
 from urllib.parse import quote
 
 from expert_router.core.errors import InputError
 from expert_router.files.storage import cache_folder
 
 GITHUB = "https://raw.githubusercontent.com"
+GITHUB_ARCHIVES = "https://codeload.github.com"
 TIMEOUT_SECONDS = 30.0
 
 
@@ -30,12 +36,39 @@ class PublicFile:
         base = os.environ.get("EXPERT_ROUTER_MIRROR") or GITHUB
         return f"{base.rstrip('/')}/{self.repository}/{self.commit}/{quote(self.path)}"
 
+    def checksum(self, file: BinaryIO) -> str:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+class PublicArchive(PublicFile):
+    """A commit as a zip file. Its bytes may change, so the files that match the pattern `path` are pinned."""
+
+    @property
+    def url(self) -> str:
+        base = os.environ.get("EXPERT_ROUTER_MIRROR") or GITHUB_ARCHIVES
+        return f"{base.rstrip('/')}/{self.repository}/zip/{self.commit}"
+
+    def members(self, archive: zipfile.ZipFile) -> dict[str, str]:
+        """Their names in the archive, by their paths in the repository and in that order."""
+        names = {name.partition("/")[2]: name for name in archive.namelist()}
+        return {path: names[path] for path in sorted(names) if fnmatchcase(path, self.path)}
+
+    def checksum(self, file: BinaryIO) -> str:
+        digest = hashlib.sha256()
+        try:
+            with zipfile.ZipFile(file) as archive:
+                for path, name in self.members(archive).items():
+                    digest.update(path.encode() + hashlib.sha256(archive.read(name)).digest())
+        except (zipfile.BadZipFile, zlib.error):
+            return "that of a damaged archive"
+        return digest.hexdigest()
+
 
 def fetch(file: PublicFile) -> Path:
     """A verified copy of the file: from `EXPERT_ROUTER_DATA`, from the cache, or newly downloaded."""
     data_folder = os.environ.get("EXPERT_ROUTER_DATA")
     supplied = Path(data_folder).expanduser() / file.folder / file.name if data_folder else None
-    if supplied and (found := _checksum(supplied)):
+    if supplied and (found := _checksum(supplied, file)):
         if found != file.sha256:
             raise InputError(
                 f"{supplied} is not the pinned file: its SHA-256 is {found}, not {file.sha256}. "
@@ -44,13 +77,18 @@ def fetch(file: PublicFile) -> Path:
         return supplied
 
     cached = cache_folder() / "data" / file.folder / file.name
-    if _checksum(cached) != file.sha256:
+    if _checksum(cached, file) != file.sha256:
         import pooch
 
         try:
             cached.parent.mkdir(parents=True, exist_ok=True)
             downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
-            pooch.retrieve(file.url, file.sha256, cached.name, cached.parent, downloader=downloader)
+            with TemporaryDirectory(dir=cached.parent) as scratch:
+                new = Path(scratch, file.name)
+                downloader(file.url, new, None)
+                if (found := _checksum(new, file)) != file.sha256:
+                    raise ValueError(f"its SHA256 is {found}, not {file.sha256}.")
+                new.replace(cached)
         except (OSError, ValueError) as error:
             place = supplied or f"{cached}, or as {file.folder}/{file.name} under EXPERT_ROUTER_DATA"
             raise InputError(
@@ -60,10 +98,10 @@ def fetch(file: PublicFile) -> Path:
     return cached
 
 
-def _checksum(path: Path) -> str | None:
+def _checksum(path: Path, pinned: PublicFile) -> str | None:
     try:
         with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+            return pinned.checksum(file)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

@@ -1,0 +1,29 @@
+"""One thing that a library holds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from expert_router.cases.twins import CaseTrace
+from expert_router.core.opinion import Citation
+
+Kind = Literal["case", "document", "lesson"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    title: str
+    """For a solved case or a lesson, its diagnosis."""
+    text: str
+    """A line that begins with "#" is a heading."""
+    address: str = ""
+    other_names: tuple[str, ...] = ()
+    """Other wordings of the title."""
+    is_diagnosis: bool = False
+    """The title is known to be a diagnosis, so it can be put forward even if no ontology has it."""
+    traces: tuple[CaseTrace, ...] = ()
+    """Of the cases that it was made from. It is withheld from each of them, and from their twins."""
+
+    @property
+    def citation(self) -> Citation:
+        return Citation(id=self.id, title=self.title, address=self.address)
