@@ -6,7 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expert_router.core.errors import InputError
-from expert_router.files.pixels import MAX_PIXELS, TOO_MANY_PIXELS, as_eight_bits
+from expert_router.files.pixels import (
+    MAX_PIXELS,
+    TOO_MANY_PIXELS,
+    Frame,
+    as_eight_bits,
+    brightness,
+    check_frame_number,
+)
 
 if TYPE_CHECKING:
     from pydicom import Dataset
@@ -23,9 +30,10 @@ def is_dicom(file: BinaryIO) -> bool:
     return start[128:] == b"DICM" or start.startswith(_BARE_STARTS)
 
 
-def dicom_pixels(file: BinaryIO) -> tuple[NDArray[np.uint8], str]:
-    """One frame, and a remark if there are more. An error's message continues 'The image X'."""
+def dicom_frame(file: BinaryIO, number: int | None = None) -> Frame:
+    """The middle frame, unless one is named. An error's message continues 'The image X'."""
     import pydicom
+    from pydicom.pixels.processing import apply_modality_lut
 
     data = pydicom.dcmread(file, force=True)
     if not any(name in data for name in _PIXEL_DATA):
@@ -36,37 +44,43 @@ def dicom_pixels(file: BinaryIO) -> tuple[NDArray[np.uint8], str]:
         )
     if data.Rows * data.Columns > MAX_PIXELS:
         raise InputError(TOO_MANY_PIXELS)
-    frames = int(data.get("NumberOfFrames") or 1)
-    middle = frames // 2
-    remark = f"has {frames:,} frames, and only frame {middle + 1:,} is sent" if frames > 1 else ""
-    return _with_square_pixels(_as_shown(data, middle), data, middle), remark
+    count = int(data.get("NumberOfFrames") or 1)
+    number = count // 2 + 1 if number is None else number
+    check_frame_number(number, count)
+    index = number - 1
+    pixels, size = _frame(data, index), _size_with_square_pixels(data, index)
+    if pixels.ndim == 3 or data.PhotometricInterpretation == "PALETTE COLOR":
+        colours = _in_colour(pixels, data)
+        return Frame(colours, brightness(colours), size, number, count)
+    rescaling = _of_frame(data, index, "PixelValueTransformationSequence")
+    values = apply_modality_lut(pixels, rescaling)
+    grey = _windowed(pixels, values, data, index)
+    is_inverted = data.PhotometricInterpretation == "MONOCHROME1"
+    # A CT image names its unit only if that is not Hounsfield's.
+    unit = rescaling.get("RescaleType") or ("HU" if data.get("Modality") == "CT" else "")
+    is_hounsfield = unit == "HU" and "RescaleIntercept" in rescaling
+    return Frame(255 - grey if is_inverted else grey, values, size, number, count, is_inverted, is_hounsfield)
 
 
-def _with_square_pixels(pixels: NDArray[np.uint8], data: "Dataset", frame: int) -> NDArray[np.uint8]:
+def _size_with_square_pixels(data: "Dataset", frame: int) -> tuple[int, int]:
     """A reformatted scan's pixels may be taller than they are wide."""
-    from PIL import Image
-
     spacing = _of_frame(data, frame, "PixelMeasuresSequence").get("PixelSpacing")
     sides = np.ravel(spacing or data.get("ImagerPixelSpacing") or data.get("PixelAspectRatio") or [])
     if len(sides) != 2 or not 0 < float(sides.max()) <= _MOST_STRETCH * float(sides.min()):
-        return pixels
-    size = np.array(pixels.shape[:2]) * sides.astype(float) / float(sides.min())
-    height, width = np.ceil(size * min(1, max(*pixels.shape[:2], _STRETCHED_SIDE) / size.max()) - 0.5).clip(1)
-    return np.asarray(Image.fromarray(pixels).resize((int(width), int(height))))
+        return data.Columns, data.Rows
+    shape = (data.Rows, data.Columns)
+    size = np.array(shape) * sides.astype(float) / float(sides.min())
+    height, width = np.ceil(size * min(1, max(*shape, _STRETCHED_SIDE) / size.max()) - 0.5).clip(1)
+    return int(width), int(height)
 
 
-def _as_shown(data: "Dataset", frame: int) -> NDArray[np.uint8]:
+def _in_colour(pixels: NDArray[Any], data: "Dataset") -> NDArray[np.uint8]:
     from pydicom.pixels.processing import apply_color_lut
 
-    pixels = _frame(data, frame)
     if data.PhotometricInterpretation == "PALETTE COLOR":
         colours = apply_color_lut(pixels, data)[..., :3]
         return as_eight_bits(colours, (0, 255 if colours.max() <= 255 else 65535))
-    if pixels.ndim == 3:
-        return as_eight_bits(pixels, (0, 2**data.BitsStored - 1))
-    grey = _windowed(pixels, data, frame)
-    is_inverted = data.PhotometricInterpretation == "MONOCHROME1"
-    return 255 - grey if is_inverted else grey
+    return as_eight_bits(pixels, (0, 2**data.BitsStored - 1))
 
 
 def _frame(data: "Dataset", index: int) -> NDArray[Any]:
@@ -86,10 +100,9 @@ def _frame(data: "Dataset", index: int) -> NDArray[Any]:
         ) from None
 
 
-def _windowed(pixels: NDArray[Any], data: "Dataset", frame: int) -> NDArray[np.uint8]:
-    from pydicom.pixels.processing import apply_modality_lut, apply_voi
+def _windowed(pixels: NDArray[Any], values: NDArray[Any], data: "Dataset", frame: int) -> NDArray[np.uint8]:
+    from pydicom.pixels.processing import apply_voi
 
-    values = apply_modality_lut(pixels, _of_frame(data, frame, "PixelValueTransformationSequence"))
     view = _of_frame(data, frame, "FrameVOILUTSequence")
     centre, width = _first(view.get("WindowCenter")), _first(view.get("WindowWidth"))
     if centre is not None and width is not None and width > 0:

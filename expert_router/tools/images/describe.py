@@ -1,0 +1,68 @@
+"""An image in words, from a vision-language model or a captioner."""
+
+from typing import Any
+
+from pydantic import Field
+
+from expert_router.core.errors import InputError
+from expert_router.files.pixels import Frame
+from expert_router.tools.images.evidence import ImageArguments
+from expert_router.tools.images.model import ImageModel, open_model
+from expert_router.tools.images.wording import Wording
+from expert_router.tools.tool import Tool, ToolError, ToolOutput
+
+MAX_TOKENS = 256
+_REQUEST = "Describe what this image shows."
+_CAPTIONERS = ("blip", "blip-2", "git", "vision-encoder-decoder")
+
+
+class QuestionArguments(ImageArguments):
+    question: str | None = Field(None, max_length=500, description="Leave it out for a general description.")
+
+
+def describe_tool(source: str, wording: Wording) -> Tool:
+    model = open_model(source, "describe", "ImageTextToText")
+    if hasattr(model.processor, "image_processor"):
+        if model.processor.chat_template:
+            description = "Have an image described in words, or ask one question about it."
+            return model.as_tool(
+                "image_describe", description, QuestionArguments, _answer, wording, gives_evidence=True
+            )
+        if model.config.model_type in _CAPTIONERS:
+            description = "Have an image described in words."
+            return model.as_tool(
+                "image_describe", description, ImageArguments, _caption, wording, gives_evidence=True
+            )
+    raise InputError(
+        f"The model {model.files.name} cannot describe images. It needs a processor of both images and text, "
+        f"and either a chat template or one of these types: {', '.join(_CAPTIONERS)}."
+    )
+
+
+def _answer(model: ImageModel, frame: Frame, arguments: QuestionArguments, _: Wording) -> ToolOutput:
+    content = [
+        {"type": "image", "image": model.picture(frame)},
+        {"type": "text", "text": arguments.question or _REQUEST},
+    ]
+    inputs = model.processor.apply_chat_template(
+        [{"role": "user", "content": content}],
+        add_generation_prompt=True,
+        tokenize=True,
+        return_dict=True,
+        return_tensors="pt",
+    )
+    return _generated(model, inputs, 0 if model.config.is_encoder_decoder else inputs["input_ids"].shape[1])
+
+
+def _caption(model: ImageModel, frame: Frame, _: ImageArguments, __: Wording) -> ToolOutput:
+    return _generated(model, model.inputs(frame), 0)
+
+
+def _generated(model: ImageModel, inputs: Any, prompt_tokens: int) -> ToolOutput:
+    tokens = model.network.generate(**inputs, max_new_tokens=MAX_TOKENS, do_sample=False)[0, prompt_tokens:]
+    text = " ".join(model.processor.decode(tokens, skip_special_tokens=True).split())
+    if not text:
+        raise ToolError(f"The image model {model.files.name} said nothing.")
+    return ToolOutput(
+        text + ("\n(The output stops here, at its limit.)" if len(tokens) >= MAX_TOKENS else "")
+    )
