@@ -5,7 +5,7 @@ from itertools import takewhile
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 _LONGEST = 2000
-_PMID = re.compile(r"(?:pmid[: -]{0,2})?(\d{1,9})")
+_PMID = re.compile(r"(?:pmid[: -]{0,2})?(\d{1,9})(?:\.0)?")
 _PMID_IN_ADDRESS = re.compile(
     r"(?:pubmed[\w.-]{0,80}/|/med/|/pmid/|[?&](?:pmid|list_uids)=)(\d{1,9})(?![\w-]|\.\d)"
 )
@@ -24,6 +24,11 @@ _TRACKING = ("utm_", "fbclid", "gclid", "srsltid")
 def same_article(one: str, other: str) -> bool:
     """Whether they share an identifier. Only a service can tell that a PMID and a DOI are of one article."""
     return not article_keys(one).isdisjoint(article_keys(other))
+
+
+def names_article(text: str) -> bool:
+    """Whether it is an identifier or an address, and not a title or prose."""
+    return len(text.split()) <= 2 and bool(article_keys(text))
 
 
 def article_keys(*names: str) -> frozenset[str]:
