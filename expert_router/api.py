@@ -33,7 +33,7 @@ from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
 from expert_router.runs.batch import Batch, local_worker, refuse_unusable, warn_of_fitted_cases
 from expert_router.runs.call_files import sound_cache, sound_ledger
-from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec, knowledge_of
 from expert_router.runs.config import read_config
 from expert_router.runs.corrections import as_first_run
 from expert_router.runs.estimate import estimate_usage
@@ -48,6 +48,7 @@ from expert_router.runs.model_checks import (
 )
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
 from expert_router.runs.own_parts import OwnParts
+from expert_router.runs.panel_tools import given_tools, open_panel_tools
 from expert_router.runs.run import Run, stored_grades
 from expert_router.runs.tuning import read_tuning, split_library
 from expert_router.runs.versions import (
@@ -56,6 +57,7 @@ from expert_router.runs.versions import (
     versions,
 )
 from expert_router.text.encoder import load_encoder
+from expert_router.tools.gate import ToolGate
 
 if TYPE_CHECKING:
     from langchain_core.runnables import Runnable
@@ -73,6 +75,7 @@ class ExpertRouter:
 
     `model`, `conclusion_model` and `gatekeeper_model` can also be LangChain chat models, bound or wrapped.
     `memory` can be your own `Memory`, and `seek` a `Seeking` with the budget and the guards.
+    `tools` can hold LangChain tools beside the names.
 
     Raises:
         InputError: A setting cannot be used.
@@ -102,6 +105,8 @@ class ExpertRouter:
         }
         settings |= {name: checked_params(settings.get(name), name) for name in PARAMS_SETTINGS}
         settings["library"], solved = split_library(settings.get("library"))
+        self._tools = given_tools(settings.get("tools"))
+        settings["tools"] = self._tools.recorded
         spec = Spec.checked(**settings | {"memory": memory is not False, "own_parts": own.names()})
         listed = [*load_profiles(spec.profiles, spec.extra_experts), *(expert.profile for expert in experts)]
         if source and (spec.gatekeeper_model or chat_models.get("gatekeeper_model") is not None):
@@ -121,10 +126,16 @@ class ExpertRouter:
         # Only the transports hold secrets. The rest is stored, shown and sent to workers.
         spec = as_opened(given.spec, self._transports, chat_models)
         profiles = [with_secrets_hidden(profile) for profile in given.profiles]
-        self._runner = CaseRunner(replace(given, spec=spec, profiles=profiles))
+        has_library = bool(spec.library or given.tuning.solved)
+        self._toolbox, plan = open_panel_tools(
+            self._tools, spec, profiles, given.own, self._transports, knowledge_of(spec), has_library
+        )
+        self._runner = CaseRunner(replace(given, spec=spec, profiles=profiles, tools=plan))
         check_model_settings(spec, self._transports)
         warn_of_unused_routing(spec, given.tuning.routing)
-        self._open_gate = partial(Gate, self._transports, given.spec.concurrency, given.spec.limits)
+        self._open_gate = partial(
+            ToolGate, self._toolbox, self._transports, given.spec.concurrency, given.spec.limits
+        )
         # A gate belongs to one event loop, and a forked child has its own.
         self._gate_of = lru_cache(lambda _process: self._open_gate())
         self.settings = self._runner.settings
@@ -134,17 +145,21 @@ class ExpertRouter:
         check_prices(self._transports, limits)
 
     def __getstate__(self) -> dict[str, Any]:
-        opened = ("_transports", "_runner", "_open_gate", "_gate_of")
+        opened = ("_transports", "_toolbox", "_runner", "_open_gate", "_gate_of")
         return {name: value for name, value in vars(self).items() if name not in opened}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update({"_tools": given_tools(())} | state)
         self._open()
 
     @classmethod
     def from_toml(cls, path: PathLike, **overrides: Any) -> Self:
         """A router with the settings in a TOML file, whose keys are the arguments above."""
         return cls(**read_config(Path(path), overrides))
+
+    @property
+    def _has_image_models(self) -> bool:
+        return any(tool.gives_evidence for tool in self._toolbox.tools.values())
 
     def _checked(self, cases: Iterable[Case]) -> list[Case]:
         cases = list(cases)
@@ -156,7 +171,7 @@ class ExpertRouter:
         for case in cases if self.settings.images else ():
             refuse_unusable_images(case.stages, f"Case {case.id}")
         unseen = [c.id for c in cases if any(not item.text for stage in c.stages for item in stage.evidence)]
-        if unseen and not self.settings.images:
+        if unseen and not (self.settings.images or self._has_image_models):
             warnings.warn(
                 f"Case {unseen[0]} has an image without text, which nobody sees while images are off.",
                 stacklevel=3,
@@ -221,7 +236,8 @@ class ExpertRouter:
 
     @contextmanager
     def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:
-        with plugged_in(self._runner.built_from.own, self._transports) as own:
+        parts = self._runner.built_from.own.by_role() | self._tools.by_role()
+        with plugged_in(parts, self._transports) as own:
             known = versions(self._runner) | own
             known |= {RECORDS: RECORDS_VERSION} if any(case.record for case in cases) else {}
             cases = as_first_run(cases, folder.corrections())
@@ -278,7 +294,7 @@ class ExpertRouter:
     ) -> Run:
         with folder.held(), self._batch(cases, folder) as batch, ExitStack() as opened:
             batch.begin()
-            waits = self._transports.keys() - {"judge"} or self.settings.own_parts
+            waits = self._transports.keys() - {"judge"} or self.settings.own_parts or self._toolbox.tools
             concurrency = self._runner.built_from.spec.concurrency
             at_once = concurrency if waits else 1
             if batch.waiting and not scheduler and at_once >= _MANY_AT_ONCE:
@@ -298,8 +314,8 @@ class ExpertRouter:
             gate.notify = log_delay
             return self._scored(Run(folder.path), gate)
 
-    def _gate_for(self, folder: RunFolder, cache: bool | PathLike, opened: ExitStack) -> Gate:
-        if not self._transports:
+    def _gate_for(self, folder: RunFolder, cache: bool | PathLike, opened: ExitStack) -> ToolGate:
+        if not self._transports and not self._toolbox.tools:
             return self._gate_of(os.getpid())
         ledger = opened.enter_context(closing(sound_ledger(folder)))
         if not cache:

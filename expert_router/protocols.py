@@ -5,6 +5,7 @@ from expert_router.core.inquiry import Answer
 from expert_router.core.opinion import Candidate, Hypothesis, Notes, Opinion, RuledOut
 from expert_router.core.protocols import Brief, Context, EvidenceSource, Expert, Memory, Profile, Router
 from expert_router.core.routing import Routing, Situation
+from expert_router.core.tool_call import Citation, ToolCall
 from expert_router.seeking.source import Chart
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Brief",
     "Candidate",
     "Chart",
+    "Citation",
     "Context",
     "Decision",
     "EvidenceSource",
@@ -25,4 +27,5 @@ __all__ = [
     "Routing",
     "RuledOut",
     "Situation",
+    "ToolCall",
 ]

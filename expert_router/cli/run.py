@@ -152,4 +152,7 @@ def _print_estimate(usage: "Usage") -> None:
     cost = "unknown: give a price with --price" if usage.cost is None else f"${usage.cost:,.2f}"
     print(f"calls           {usage.calls:,}\ntokens read     {usage.prompt_tokens:,}")
     print(f"tokens written  {usage.completion_tokens:,}\ncost            {cost}")
+    if usage.tool_calls:
+        print(f"tool calls      {usage.tool_calls:,}")
+        say("It allows for every round of tools (--tool-rounds), and experts often need fewer.", "dim")
     say("An estimate, for replies of a usual length and no hidden reasoning. Nothing was sent.", "dim")

@@ -13,9 +13,10 @@ from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Limits, Seeki
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
-MODELS, SEEKING, SPENDING = "Models", "Seeking evidence", "Spending and pace"
+MODELS, TOOLS, SEEKING, SPENDING = "Models", "Tools", "Seeking evidence", "Spending and pace"
 _PANELS = {
     MODELS: ("model", "api_base", "params", "images", "leads", "tracing"),
+    TOOLS: ("tools", "tool_calls", "tool_rounds", "tool_timeout"),
     SEEKING: ("seek", *Seeking.model_fields),
     SPENDING: ("max_calls_per_case", "concurrency", *Limits.model_fields),
 }

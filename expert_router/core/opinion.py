@@ -4,6 +4,8 @@ from pydantic import Field
 
 from expert_router.core.case import Decision
 from expert_router.core.records import Record
+from expert_router.core.tool_call import Citation as Citation
+from expert_router.core.tool_call import ToolCall
 
 
 def with_detail(name: str, detail: str) -> str:
@@ -31,17 +33,6 @@ class Candidate(Record):
 
     def __hash__(self) -> int:
         return hash((self.name, self.probability, self.detail))
-
-
-class Citation(Record):
-    """An entry of the library, a lesson, an article or a page."""
-
-    id: str
-    """How it is cited and opened, as in "usmle-12"."""
-    title: str
-    """Its title, or the diagnosis of a solved case."""
-    address: str = ""
-    """Where it is published, if that is known."""
 
 
 class Hypothesis(Candidate):
@@ -92,7 +83,9 @@ class Opinion(Record):
     own_field_only: bool = False
     """It speaks only of its own field, so its silence on a diagnosis is no vote against it."""
     dropped: tuple[str, ...] = ()
-    """Unknown evidence ids, unknown referrals and duplicate hypotheses that were taken out."""
+    """Unknown evidence ids, citations and referrals, and duplicate hypotheses that were taken out."""
+    tool_calls: tuple[ToolCall, ...] = Field(default=(), exclude_if=lambda calls: not calls)
+    """What it looked up or ran, in order. The panel fills this in."""
 
 
 class Notes(Record):

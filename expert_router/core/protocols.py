@@ -1,9 +1,9 @@
 """What the panel needs of an expert, a router, a memory and an evidence source."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from expert_router.core.case import Case, DecisionKind, Evidence
 from expert_router.core.inquiry import Answer, Asking
@@ -11,6 +11,7 @@ from expert_router.core.opinion import Notes, Opinion
 from expert_router.core.records import Record
 from expert_router.core.routing import Job, Routing, Situation
 from expert_router.core.staging import NumberedEvidence
+from expert_router.core.tool_call import ToolCall
 
 
 class Profile(Record):
@@ -42,6 +43,8 @@ class Profile(Record):
     """The address of that model's server."""
     params: dict[str, JsonValue] = {}
     """LiteLLM parameters for its own calls, laid over the run's."""
+    tools: tuple[str, ...] | None = Field(default=None, exclude_if=lambda tools: tools is None)
+    """The names of its tools. None gives it all of the run's."""
 
 
 class Brief(Record):
@@ -74,6 +77,7 @@ class Context(Protocol):
         *,
         temperature: float = 0.0,
         sample: int = 0,
+        tools: bool = False,
     ) -> _Reply:
         """Ask the panel's model. The call is capped, cached, counted and kept in the ledger.
 
@@ -81,9 +85,25 @@ class Context(Protocol):
             prompt: A text, or chat messages in OpenAI's format.
             reply: `str`, or a pydantic model to be filled in. A text prompt is then told the form.
             sample: Tells apart several draws of one prompt, which would otherwise be one cached reply.
+            tools: The model may call this expert's tools before it replies.
 
         Raises:
             ModelError: There was no usable reply, or the case has reached its cap on calls.
+        """
+
+    @property
+    def tools(self) -> Mapping[str, str]:
+        """This expert's tools: the description of each, by its name."""
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        """Those made so far in this consultation, by the expert or by its model."""
+
+    async def use(self, tool: str, /, **arguments: JsonValue) -> ToolCall:
+        """Call a tool. The call is cached, counted and kept in the ledger. A failure is in its `error`.
+
+        Raises:
+            ModelError: The consultation has reached its cap on tool calls.
         """
 
     def lessons(self, evidence: Sequence[Evidence]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from expert_router.core.opinion import Candidate, Notes, Opinion
 from expert_router.core.records import FlatRow, Record
 from expert_router.core.routing import Routing
 from expert_router.core.staging import NumberedEvidence
+from expert_router.core.tool_call import ToolCall
 from expert_router.core.usage import Usage
 
 OK = "ok"
@@ -23,6 +24,8 @@ class ExpertFailure(Record):
     """The expert's id."""
     cause: str
     """What went wrong."""
+    tool_calls: tuple[ToolCall, ...] = Field(default=(), exclude_if=lambda calls: not calls)
+    """What it had looked up or run by then."""
 
 
 class StageResult(Record):
@@ -48,6 +51,8 @@ class StageResult(Record):
     """What the panel decided, where the stage asks for that."""
     inquiry: Inquiry | None = None
     """What it asked, turn by turn, if it had to seek its evidence."""
+    tool_calls: tuple[ToolCall, ...] = Field(default=(), exclude_if=lambda calls: not calls)
+    """The image models that were run on its images for knowledge experts. An opinion has its own calls."""
 
     @property
     def consultations(self) -> int:
@@ -104,7 +109,7 @@ class Result(Record):
     flags: tuple[str, ...] = ()
     """The case's flags, and "names_answer" if the evidence shown holds the reference word for word."""
     withheld: dict[str, str] = Field(default={}, exclude_if=lambda withheld: not withheld)
-    """By id, the library's entries and the lessons that were kept from this case, and why."""
+    """By id, the library's entries, lessons and articles that were kept from this case, and why."""
     usage: Usage = Usage()
     """What the case cost, whether or not it failed."""
     stages: tuple[StageResult, ...] = ()

@@ -28,6 +28,8 @@ class Limits(Record):
     """Requests are spaced evenly to stay at or below this."""
     timeout: float = Field(default=300, gt=0)
     """Seconds for one whole reply."""
+    tool_timeout: float = Field(default=120, gt=0)
+    """Seconds for one call of a tool."""
     outage_wait: float = Field(default=900, ge=0, allow_inf_nan=False)
     """Seconds to wait for a server that has answered before and now does not."""
     max_tokens: int = Field(default=4096, ge=1)
@@ -88,6 +90,12 @@ class Settings(Record):
     """All the evidence arrives at once."""
     leads: bool = False
     """Models are shown the knowledge base's leads, when it is confident."""
+    tools: tuple[str, ...] = ()
+    """What experts can use: knowledge, library, literature, web=ADDRESS, images or images.OPTION=MODEL."""
+    tool_calls: Literal["auto", "native", "schema"] = "auto"
+    """How a model calls tools: natively, through its reply's schema, or natively where it can."""
+    tool_rounds: int = Field(default=3, ge=1, le=20)
+    """The most replies in which an expert may call tools, each time that it is consulted."""
     max_calls_per_case: int | None = Field(default=None, ge=1)
     """A hard cap for each case, the conclusion included and retries left out."""
     seed: int = Field(default=0, ge=0, lt=2**20)
@@ -108,7 +116,7 @@ class Settings(Record):
     def _one_or_none(cls, ids: object) -> object:
         return (ids,) if isinstance(ids, str) else ids or ()
 
-    @field_validator("extra_experts")
+    @field_validator("extra_experts", "tools")
     @classmethod
     def _in_any_order(cls, ids: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(sorted(set(ids)))

@@ -1,10 +1,12 @@
 """Counting what models are asked."""
 
+from pydantic import Field
+
 from expert_router.core.records import Record
 
 
 class Usage(Record):
-    """What was spent on models. Knowledge experts spend nothing."""
+    """What was spent on models and tools. Knowledge experts call no language model."""
 
     calls: int = 0
     """Requests made, whether or not they were answered."""
@@ -18,6 +20,12 @@ class Usage(Record):
     """Tokens written, as the server reported them."""
     cost: float | None = 0.0
     """In US dollars, or None if the cost of any answered call is unknown."""
+    tool_calls: int = Field(default=0, exclude_if=lambda count: not count)
+    """Calls of tools, which are none of the `calls`."""
+    tool_calls_cached: int = Field(default=0, exclude_if=lambda count: not count)
+    """Those of them that the cache answered."""
+    tool_calls_failed: int = Field(default=0, exclude_if=lambda count: not count)
+    """Those of them that gave an error."""
 
     @property
     def needed_calls(self) -> int:

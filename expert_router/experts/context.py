@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel, JsonValue, RootModel
+from pydantic_core import to_jsonable_python
 
 from expert_router.core.case import Evidence
 from expert_router.core.errors import InputError
 from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Brief, Context, Profile
+from expert_router.core.tool_call import ToolCall
 from expert_router.experts.prompting import reply_form
 from expert_router.experts.recall import lessons_for
+from expert_router.experts.tool_rounds import ToolRounds
 from expert_router.llm.client import ModelClient
 from expert_router.llm.transport import Message
 
@@ -21,9 +24,16 @@ from expert_router.llm.transport import Message
 class ExpertContext:
     client: ModelClient | None
     expert: str
+    rounds: ToolRounds
 
     async def ask(
-        self, prompt: str | Sequence[Message], reply: Any = str, *, temperature: float = 0.0, sample: int = 0
+        self,
+        prompt: str | Sequence[Message],
+        reply: Any = str,
+        *,
+        temperature: float = 0.0,
+        sample: int = 0,
+        tools: bool = False,
     ) -> Any:
         who = f"The expert {self.expert}"
         if self.client is None:
@@ -36,7 +46,22 @@ class ExpertContext:
             prompt = [{"role": "user", "content": prompt + form}]
         if not all(isinstance(message, dict) and {"role", "content"} <= set(message) for message in prompt):
             raise InputError(f'{who} should give each message as a dict with a "role" and a "content".')
-        return await self.client.ask(list(prompt), reply, self.expert, temperature, sample)
+        request = self.client.request(list(prompt), self.expert, temperature, sample)
+        if tools and self.rounds.tools:
+            return await self.rounds.ask(self.client, request, reply)
+        return await self.client.answer(request, reply)
+
+    @property
+    def tools(self) -> dict[str, str]:
+        return {tool.name: tool.description for tool in self.rounds.tools}
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(self.rounds.use.calls)
+
+    async def use(self, tool: str, /, **arguments: JsonValue) -> ToolCall:
+        (reply,) = await self.rounds.use.round([(tool, to_jsonable_python(arguments, fallback=str))])
+        return reply.call
 
     def lessons(self, evidence: Sequence[Evidence]) -> tuple[str, ...]:
         return lessons_for(self.expert, evidence)

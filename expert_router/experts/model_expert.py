@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Brief, Context, Profile
+from expert_router.experts.citing import with_citations, with_sources
 from expert_router.experts.prompting import Prompter
 
 
@@ -39,10 +40,15 @@ class ModelExpert:
             "opinion",
             brief.evidence,
             context.lessons(brief.evidence),
+            self.prompter.render("tools_citing") if context.tools else "",
             **{name: value for name, value in brief if name != "evidence"} | question.values,
             templates=question.templates,
             profile=self.profile,
             colleagues=self.colleagues,
         )
-        reply = await context.ask(prompt, question.shape, temperature=self.temperature, sample=self.sample)
+        shape = with_sources(question.shape) if context.tools else question.shape
+        reply = await context.ask(prompt, shape, temperature=self.temperature, sample=self.sample, tools=True)
+        if context.tools:
+            found = {citation.id: citation for call in context.tool_calls for citation in call.found}
+            return with_citations(question.as_opinion(reply), reply, found)
         return question.as_opinion(reply)

@@ -24,6 +24,7 @@ _EXPECTED = {
     "model": "a LiteLLM name, such as openai/gpt-4o",
     "api_base": "an address that starts with http:// or https://",
     "params": "values by name that JSON can hold, as in {temperature: 0.7}",
+    "tools": "a list of names, as in [knowledge, library], or [] for none",
 }
 
 GENERALIST = Profile(id="generalist", field="general medicine", attends_to="the whole patient")
@@ -64,6 +65,8 @@ def _profile(name: str, path: Path, content: dict[str, Any]) -> Profile:
     for key in ("checks", "must_not_miss"):
         if isinstance(items := content.get(key), list) and all(isinstance(item, str) for item in items):
             content = content | {key: "; ".join(items)}
+    if isinstance(content.get("tools"), str):
+        content = content | {"tools": [content["tools"]]}
     try:
         profile = Profile.model_validate(content | {"id": name})
     except ValidationError as error:

@@ -99,10 +99,11 @@ class Prompter:
         template: str,
         evidence: Sequence[NumberedEvidence],
         lessons: Sequence[str] = (),
+        ending: str = "",
         **values: object,
     ) -> list[Message]:
         shared = self.render("evidence", evidence=evidence, images=self.images)
-        own = self.render(template, **values)
+        own = "\n\n".join(filter(None, [self.render(template, **values), ending]))
         if lessons:
             own = f"{self.render('lessons', lessons=lessons)}\n\n{own}"
         if leads := self.leads(evidence):

@@ -11,6 +11,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.results import StageResult
 from expert_router.core.staging import numbered
 from expert_router.graph.state import CaseState, Panel
+from expert_router.tools.image_evidence import with_images_read
 
 
 async def admit(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
@@ -19,10 +20,11 @@ async def admit(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     carried = stages[-1].differential if stages else ()
     known = state.get("evidence", ())
     evidence = numbered(arrival.evidence, len(known), len(stages) + 1)
+    evidence, calls = await with_images_read(runtime.context.image_tools, known, evidence)
     return {
         "evidence": known + evidence,
         "stages": stages,
-        "current": StageResult(name=arrival.name, evidence=evidence, differential=carried),
+        "current": StageResult(name=arrival.name, evidence=evidence, differential=carried, tool_calls=calls),
         "has_news": bool(evidence),
         "asks": runtime.context.task.asks(arrival),
         "consultations": sum(stage.consultations for stage in stages),

@@ -14,7 +14,7 @@ from expert_router.core.opinion import Notes, Opinion
 from expert_router.core.protocols import Brief
 from expert_router.core.results import ExpertFailure, StageFailedError
 from expert_router.core.routing import Routing
-from expert_router.graph.state import CaseState, Panel, calls_left, situation_of
+from expert_router.graph.state import CaseState, Panel, calls_left, calls_to_spare, situation_of
 
 MAX_ROUTINGS = 50
 
@@ -24,6 +24,7 @@ class _Branch(TypedDict):
 
     expert: str
     brief: Brief
+    spare_calls: int
 
 
 def _check_returned(value: object, kind: type, who: str) -> None:
@@ -65,7 +66,7 @@ async def route(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     return called_in(state, routing)
 
 
-async def _fan_out(state: CaseState) -> list[Send] | str:
+async def _fan_out(state: CaseState, runtime: Runtime[Panel]) -> list[Send] | str:
     routing, notes = state["current"].routing[-1], state.get("notes", {})
     discussion = state["current"].opinions if routing.discuss else ()
     shared = Brief(evidence=state["evidence"], notes=Notes(), discussion=discussion)
@@ -75,21 +76,26 @@ async def _fan_out(state: CaseState) -> list[Send] | str:
         )
         for e in routing.experts
     }
-    return [Send("consult", _Branch(expert=e, brief=brief)) for e, brief in briefs.items()] or "remember"
+    spare = calls_to_spare(state, runtime.context, len(briefs))
+    branches = [_Branch(expert=e, brief=brief, spare_calls=spare) for e, brief in briefs.items()]
+    return [Send("consult", branch) for branch in branches] or "remember"
 
 
 async def consult(state: _Branch, runtime: Runtime[Panel]) -> CaseState:
     panel, expert, brief = runtime.context, state["expert"], state["brief"]
+    context = panel.context_of(expert, brief, state["spare_calls"])
     try:
-        opinion = await panel.experts[expert].consult(brief, panel.context_of(expert))
+        opinion = await panel.experts[expert].consult(brief, context)
     except UnavailableError:
         raise
     except ModelError as error:
         # Raising would cancel the other experts' requests, which are paid for.
-        return {"answers": [ExpertFailure(expert=expert, cause=str(error))]}
+        return {"answers": [ExpertFailure(expert=expert, cause=str(error), tool_calls=context.tool_calls)]}
     _check_returned(opinion, Opinion, f"The expert {expert}")
     read_up_to = brief.evidence[-1].id if brief.evidence else ""
-    signed = opinion.model_copy(update={"expert": expert, "read_up_to": read_up_to})
+    signed = opinion.model_copy(
+        update={"expert": expert, "read_up_to": read_up_to, "tool_calls": context.tool_calls}
+    )
     return {"answers": [panel.task.checked(signed, brief, panel.experts)]}
 
 
@@ -130,10 +136,10 @@ async def fuse(state: CaseState, runtime: Runtime[Panel]) -> CaseState:
     return {"current": await compute_aside(runtime.context.task.fuse, current, counted), "counted": counted}
 
 
-async def _start(state: CaseState) -> list[Send] | str:
+async def _start(state: CaseState, runtime: Runtime[Panel]) -> list[Send] | str:
     """An empty stage wakes nobody."""
     if is_called_in(state):
-        return await _fan_out(state)
+        return await _fan_out(state, runtime)
     return "route" if state["has_news"] else "fuse"
 
 

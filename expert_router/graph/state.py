@@ -64,12 +64,15 @@ class Task(Protocol):
 @dataclass(frozen=True)
 class Panel:
     experts: Mapping[str, Expert]
-    context_of: Callable[[str], Context]
+    context_of: Callable[[str, Brief, int], Context]
+    """For one consultation of an expert, which may spend so many calls on rounds of tools."""
     router: Router
     memory: Memory
     task: Task
     consulting_calls: int | None
     """The calls that a case may spend before its conclusion."""
+    image_tools: tuple[str, ...]
+    """Those whose output on each arriving image is added to the evidence."""
 
 
 def calls_left(state: CaseState, panel: Panel) -> int:
@@ -77,6 +80,18 @@ def calls_left(state: CaseState, panel: Panel) -> int:
     if panel.consulting_calls is None:
         return sys.maxsize
     return max(panel.consulting_calls - max(state["consultations"], current_account().usage.needed_calls), 0)
+
+
+def calls_to_spare(state: CaseState, panel: Panel, woken: int) -> int:
+    """What each of the experts just woken may spend on rounds of tools.
+
+    Each keeps a call for its answer and one for a second asking, and each later stage a call for as many.
+    """
+    if panel.consulting_calls is None:
+        return sys.maxsize
+    assert state["arrival"] is not None
+    spent = max(state["consultations"] - woken, current_account().usage.needed_calls)
+    return max((panel.consulting_calls - spent) // max(woken, 1) - 2 - state["arrival"].stages_to_come, 0)
 
 
 def situation_of(state: CaseState, panel: Panel) -> Situation:

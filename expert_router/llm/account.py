@@ -29,6 +29,8 @@ class Account:
     """Cache keys of replies that could not be used. If the case fails, its next try must not meet them."""
     latest: list[str] = field(default_factory=list)
     """Cache keys of the replies at this stage."""
+    withheld: dict[str, str] = field(default_factory=dict)
+    """By id, what tools kept from this case, and why."""
 
     def check_cap(self) -> None:
         if self.most_calls is not None and self.usage.needed_calls >= self.most_calls:

@@ -18,9 +18,17 @@ def dollars(price: Price, read: int, written: int) -> float:
 
 def prompt_texts(request: Request) -> tuple[list[str], int]:
     """The texts of a request, and how many images it has."""
-    contents = [message["content"] for message in request.messages]
-    parts = [part for c in contents for part in ([{"text": c}] if isinstance(c, str) else c)]
-    return [part["text"] for part in parts if "text" in part], sum("text" not in part for part in parts)
+    texts, images = [json.dumps(request.tools)] if request.tools else [], 0
+    for message in request.messages:
+        if message.get("tool_calls"):
+            texts.append(
+                json.dumps([message["content"], [call["function"] for call in message["tool_calls"]]])
+            )
+            continue
+        parts = [{"text": content}] if isinstance(content := message["content"], str) else content
+        texts += [part["text"] for part in parts if "text" in part]
+        images += sum("text" not in part for part in parts)
+    return texts, images
 
 
 def most_it_can_cost(request: Request, price: Price, max_tokens: int) -> float:

@@ -1,19 +1,28 @@
-"""Replies that were paid for once."""
+"""Replies that were paid for once, and what tools gave."""
 
 import hashlib
 import json
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
 from expert_router.llm.sqlite_table import SqliteTable
 from expert_router.llm.transport import Reply, Request, Transport
 
+_Kept = TypeVar("_Kept")
+
 
 def cache_key(request: Request, transport: Transport, max_tokens: int) -> str:
     asked = [request.messages, request.schema, request.temperature, request.seed, max_tokens]
-    whole = [transport.name, transport.address, *asked, *filter(None, [transport.identity, transport.params])]
+    whole: list[object] = [
+        transport.name,
+        transport.address,
+        *asked,
+        *filter(None, [transport.identity, transport.params]),
+    ]
+    whole += [{"tools": request.tools}] if request.tools else []
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
 
@@ -22,15 +31,23 @@ class ReplyCache(SqliteTable):
         super().__init__(path, "replies_1 (key TEXT PRIMARY KEY, reply TEXT NOT NULL)")
 
     def get(self, key: str) -> Reply | None:
+        return self.read(key, lambda text: Reply(**json.loads(text)))
+
+    def put(self, reply: Reply) -> None:
+        # An earlier release that shares the file would take a field that it does not know for damage.
+        fields = {name: value for name, value in asdict(reply).items() if name != "calling" or value}
+        self.write(reply.key, json.dumps(fields))
+
+    def read(self, key: str, parse: Callable[[str], _Kept]) -> _Kept | None:
         row = self.execute("SELECT reply FROM replies_1 WHERE key = ?", [key]).fetchone()
         try:
-            return Reply(**json.loads(row[0])) if row else None
+            return parse(row[0]) if row else None
         except (ValueError, TypeError, AttributeError):
             warnings.warn(f"A reply in {self.path} is damaged, so it is asked for again.", stacklevel=1)
             return None
 
-    def put(self, reply: Reply) -> None:
-        self.execute("INSERT OR REPLACE INTO replies_1 VALUES (?, ?)", [reply.key, json.dumps(asdict(reply))])
+    def write(self, key: str, text: str) -> None:
+        self.execute("INSERT OR REPLACE INTO replies_1 VALUES (?, ?)", [key, text])
 
     def forget(self, keys: Iterable[str]) -> None:
         for key in keys:

@@ -80,7 +80,14 @@ async def reported(request: Request, model: str, send: Callable[[], Awaitable[Re
     provider, _, name = model.rpartition("/")
     about = {"role": request.role, "ls_provider": provider, "ls_model_name": name, "ls_model_type": "chat"}
     manager.add_metadata(about, inherit=False)
-    messages = [convert_to_messages(request.messages)]
+    try:
+        messages = [convert_to_messages(request.messages)]
+    except ValueError:  # A model's earlier tool call had arguments that are no JSON object.
+        messages = [
+            convert_to_messages(
+                [m | {"tool_calls": []} if "tool_calls" in m else m for m in request.messages]
+            )
+        ]
     (run,) = await manager.on_chat_model_start(
         {"name": model}, messages, name=model, invocation_params={"model": model}
     )
@@ -97,6 +104,7 @@ def _as_result(reply: Reply) -> LLMResult:
     read, written = reply.prompt_tokens, reply.completion_tokens
     message = AIMessage(
         reply.text,
+        additional_kwargs={"tool_calls": reply.calling["tool_calls"]} if reply.calling else {},
         usage_metadata=UsageMetadata(input_tokens=read, output_tokens=written, total_tokens=read + written),
         response_metadata={"model_name": reply.served_by, "finish_reason": reply.finish_reason},
     )

@@ -21,7 +21,8 @@ _ADDED = "This sentence only makes the prompt a little longer."
 
 
 def _share(request: Request, reply: Reply) -> float:
-    size = sum(len(text.encode()) for text in prompt_texts(request)[0])
+    # A server that ignores tools does not count them either.
+    size = sum(len(text.encode()) for text in prompt_texts(replace(request, tools=None))[0])
     return reply.prompt_tokens * _BYTES_A_TOKEN / max(size, 1)
 
 

@@ -40,6 +40,7 @@ _UNKNOWN_MODEL = re.compile(
 _ABOUT_SCHEMA = re.compile(
     r"(?:response|output)_format|output_config|schema|structured output|JSON mode", re.I
 )
+_ABOUT_TOOLS = re.compile(r"\btool|function[ _-]?call|\bfunctions\b", re.I)
 _TOO_LONG = re.compile(
     r"context.{0,12}(?:length|window|size)|too long|too many tokens|input token count.{0,20}exceeds", re.I
 )
@@ -48,6 +49,10 @@ _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 class SchemaRefusedError(ModelError):
     """The server does not take a JSON schema."""
+
+
+class ToolsRefusedError(SchemaRefusedError):
+    """The server does not take native tool calls."""
 
 
 class ForbiddenError(UnavailableError):
@@ -116,7 +121,7 @@ def _retry_after(error: Exception) -> float:
 
 
 def as_model_error(
-    error: Exception, model: str, sent_schema: bool, secrets: Iterable[str] = ()
+    error: Exception, model: str, sent_schema: bool, secrets: Iterable[str] = (), sent_tools: bool = False
 ) -> ModelError:
     everything = " ".join(f"{cause} {getattr(cause, 'code', '')}" for cause in _causes(error))
     kinds = " ".join(type(cause).__name__ for cause in _causes(error))
@@ -152,6 +157,10 @@ def as_model_error(
         return ForbiddenError(f"The server forbids this request to {model}: {said}")
     if status in (401, 403) or (status != 429 and _BAD_KEY.search(said)):
         return UnavailableError(f"The key for {model} is missing or was refused: {said}")
+    # OpenRouter says so with a 404, and llama.cpp with a 500.
+    is_about_tools = sent_tools and _ABOUT_TOOLS.search(said.replace(model.rpartition("/")[2], ""))
+    if status in (400, 404, 422, 500, 501) and is_about_tools and not _TOO_LONG.search(said):
+        return ToolsRefusedError(f"{model}: {said}")
     if status == 404 or _UNKNOWN_MODEL.search(said):
         return NotFoundError(f"The server does not know {model}, or the address is wrong: {said}")
     if status in (400, 413, 422) and _TOO_LONG.search(said):

@@ -8,13 +8,16 @@ from enum import Enum
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.runnables.base import RunnableBindingBase
 from pydantic import BaseModel
 
 from expert_router.llm.callbacks import outside_any_graph
-from expert_router.llm.faults import as_model_error, without_secrets
+from expert_router.llm.faults import ToolsRefusedError, as_model_error, without_secrets
 from expert_router.llm.hiding import secrets_in
 from expert_router.llm.langchain_wrappers import BoundModel, unwrapped
-from expert_router.llm.transport import Price, Reply, Request
+from expert_router.llm.tool_steps import native_call
+from expert_router.llm.transport import Message, Price, Reply, Request, Schema
 
 _FINISH_REASONS = {"max_tokens": "length", "refusal": "content_filter", "safety": "content_filter"}
 """LangChain passes on each provider's own word."""
@@ -56,6 +59,19 @@ def _arguments(model: BoundModel) -> dict[str, Any]:
     return fields | (fields.get("model_kwargs") or {}) | model.bound
 
 
+def _calling(message: AIMessage) -> Message | None:
+    """With its content as it came, which may hold thinking that the provider wants back."""
+    made = [*message.tool_calls, *message.invalid_tool_calls]
+    # LangChain parses the arguments again when the message goes back, so broken ones stand as a text.
+    broken = {id(call): {"unreadable JSON": call["args"]} for call in message.invalid_tool_calls}
+    calls = [native_call(n, c["id"], c["name"], broken.get(id(c), c["args"])) for n, c in enumerate(made)]
+    more = {
+        name: part for name, part in message.additional_kwargs.items() if part and name != "function_call"
+    }
+    whole = more | {"role": "assistant", "content": message.content, "tool_calls": calls}
+    return json.loads(json.dumps(whole, default=str)) if calls else None
+
+
 class LangChainTransport:
     """The model is used as its owner set it up. The prompt alone asks for the schema."""
 
@@ -83,6 +99,22 @@ class LangChainTransport:
     def sees_images(self) -> bool | None:
         return (self._inside()[0].model.profile or {}).get("image_inputs")
 
+    def calls_tools(self) -> bool | None:
+        # One form of the tools goes to a model and to its fallbacks.
+        first, *others = {type(model.model) for model in self._inside()}
+        return False if others or first.bind_tools is BaseChatModel.bind_tools else None
+
+    def _with_tools(self, tools: list[Schema]) -> tuple[Any, dict[str, Any]]:
+        """What to call, and with which arguments. A wrapper's own `bind_tools` would drop what it adds."""
+        chat = self._inside()[0].model
+        try:
+            bound = chat.bind_tools(tools)
+        except NotImplementedError:
+            raise ToolsRefusedError(f"{self.name} has no bind_tools.") from None
+        if self._model is chat:
+            return bound, {}
+        return self._model, dict(bound.kwargs) if isinstance(bound, RunnableBindingBase) else {}
+
     def price(self) -> Price | None:
         return None
 
@@ -98,14 +130,17 @@ class LangChainTransport:
         return bool(arguments.get("temperature")) and arguments.get("seed") is None
 
     async def send(self, request: Request, max_tokens: int) -> Reply:
+        model, tools = self._with_tools(request.tools) if request.tools else (self._model, {})
         try:
             with outside_any_graph(role=request.role) as config:
                 # A bare model finds it in the context. A wrapper would replace it there with its own.
-                passed = () if isinstance(self._model, BaseChatModel) else (config,)
-                message = await self._model.ainvoke(request.messages, *passed)
+                passed = () if isinstance(model, BaseChatModel) else (config,)
+                message = await model.ainvoke(request.messages, *passed, **tools)
         except Exception as error:  # Each provider raises its own kinds.
             secrets = secrets_in([_arguments(model) for model in self._inside()])
-            raise as_model_error(error, self.name, request.schema is not None, secrets) from None
+            raise as_model_error(
+                error, self.name, request.schema is not None, secrets, bool(request.tools)
+            ) from None
         usage, facts = message.usage_metadata, message.response_metadata
         ending = str(
             facts.get("finish_reason") or facts.get("stop_reason") or facts.get("done_reason") or "stop"
@@ -119,4 +154,5 @@ class LangChainTransport:
             reasoning="".join(
                 b.get("reasoning", "") for b in message.content_blocks if b["type"] == "reasoning"
             ),
+            calling=_calling(message) if request.tools else None,
         )

@@ -4,11 +4,13 @@ import json
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
+
+from pydantic import JsonValue
 
 from expert_router.core.records import Record
 from expert_router.core.usage import Usage
@@ -23,16 +25,16 @@ _INLINE_IMAGE = re.compile(r'(?<="data:image/)(\w+);base64,[^"]+')
 
 
 class Call(Record):
-    """One request."""
+    """One request to a model, or one call of a tool."""
 
     case_id: str | None
     """The case. None for a judge."""
     stage: int | None
     """Counted from 1. None for the conclusion."""
     role: str
-    """An expert's id, "router", "conclusion", "gatekeeper", "judge", or "check" for a test of the server."""
+    """An expert's id, "router", "conclusion", "gatekeeper", "judge", "images" or a server's "check"."""
     model: str
-    """The model that was asked."""
+    """The model that was asked. Empty for a tool."""
     retry: int
     """How many times this request had failed before."""
     started: datetime
@@ -61,6 +63,14 @@ class Call(Record):
     """What the model thought before its reply, if the server gave that apart from the text."""
     refused: bool = False
     """The server turned it away or was not reached, so it counts against no cap."""
+    turn: int = 0
+    """Its place, from 1, among the requests of a question in which tools were offered. Otherwise 0."""
+    tool_calls: list[Message] = []
+    """The native calls that the model's reply made, in OpenAI's format."""
+    tool: str | None = None
+    """The tool that was called, if this is no request to a model. Its output is the `reply`."""
+    arguments: JsonValue = None
+    """What the tool was given."""
 
 
 _COLUMNS = list(Call.model_fields)
@@ -68,9 +78,10 @@ _COLUMNS = list(Call.model_fields)
 
 def _call(row: Sequence[Any]) -> Call:
     values = {name: value for name, value in zip(_COLUMNS, row, strict=False) if value is not None}
-    return Call.model_validate(
-        {"case_id": None, "stage": None} | values | {"prompt": json.loads(values["prompt"])}
-    )
+    parsed = {
+        name: json.loads(values[name]) for name in ("prompt", "tool_calls", "arguments") if name in values
+    }
+    return Call.model_validate({"case_id": None, "stage": None} | values | parsed)
 
 
 class LedgerReader:
@@ -120,12 +131,25 @@ class Ledger(SqliteTable):
 
     def open_entry(self, request: Request, model: str, account: Account, retry: int, at_most: float) -> int:
         """Written before the request leaves, so that one cut short by a kill is still counted."""
+        prompt = _INLINE_IMAGE.sub(r"\1", json.dumps(request.messages))
+        asked = {"role": request.role, "model": model, "retry": retry, "prompt": prompt, "at_most": at_most}
+        return self._insert(asked | {"turn": request.turn}, account)
+
+    def open_tool_entry(self, role: str, tool: str, arguments: JsonValue, account: Account) -> int:
+        asked = {"role": role, "tool": tool, "arguments": json.dumps(arguments)}
+        return self._insert({"model": "", "retry": 0, "prompt": "[]", "at_most": 0.0} | asked, account)
+
+    def close_tool_entry(self, entry: int, output: str, error: str, is_cached: bool, seconds: float) -> None:
+        outcome = "failed" if error else "cached" if is_cached else "answered"
+        said = {"error": error} if error else {"reply": output}
+        self._update(entry, {"outcome": outcome, "seconds": round(seconds, 3), "cost": 0.0, **said})
+
+    def _insert(self, values: Mapping[str, object], account: Account) -> int:
         self._add_columns()
-        prompt, now = _INLINE_IMAGE.sub(r"\1", json.dumps(request.messages)), datetime.now(UTC).isoformat()
+        values = {"case_id": account.case_id, "stage": account.stage, "outcome": "interrupted", **values}
         inserted = self.execute(
-            "INSERT INTO calls (case_id, stage, role, model, retry, started, prompt, at_most, outcome)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'interrupted')",
-            [account.case_id, account.stage, request.role, model, retry, now, prompt, at_most],
+            f"INSERT INTO calls (started, {', '.join(values)}) VALUES (?{', ?' * len(values)})",
+            [datetime.now(UTC).isoformat(), *values.values()],
         )
         return inserted.lastrowid or 0
 
@@ -148,9 +172,13 @@ class Ledger(SqliteTable):
                 "prompt_tokens": answer.prompt_tokens,
                 "completion_tokens": answer.completion_tokens,
                 "cost": 0.0 if outcome == "cached" else answer.cost,
+                "tool_calls": answer.calling and json.dumps(answer.calling["tool_calls"]),
             }
         else:
             values["error"] = str(answer)
+        self._update(entry, values)
+
+    def _update(self, entry: int, values: Mapping[str, object]) -> None:
         self.execute(
             f"UPDATE calls SET {', '.join(f'{name} = ?' for name in values)} WHERE rowid = ?",
             [*values.values(), entry],
@@ -160,11 +188,20 @@ class Ledger(SqliteTable):
         for row in self.execute("SELECT * FROM calls ORDER BY rowid"):
             yield _call(row)
 
+    @property
+    def _is_of_a_model(self) -> str:
+        return "tool IS NULL" if "tool" in self._columns else "1"
+
     def paid(self) -> Usage:
-        """Every request that was really sent, over all tries."""
+        """Every request that was really sent and every tool that was really called, over all tries."""
         calls, retries, read, written, cost, unknown = self.execute(
             "SELECT count(*), total(retry > 0), total(prompt_tokens), total(completion_tokens), total(cost),"
-            " total(outcome = 'answered' AND cost IS NULL) FROM calls WHERE outcome != 'cached'"
+            " total(outcome = 'answered' AND cost IS NULL) FROM calls"
+            f" WHERE outcome != 'cached' AND {self._is_of_a_model}"
+        ).fetchone()
+        tools, failed = self.execute(
+            "SELECT count(*), total(outcome = 'failed') FROM calls"
+            f" WHERE outcome != 'cached' AND NOT {self._is_of_a_model}"
         ).fetchone()
         return Usage(
             calls=calls,
@@ -172,6 +209,8 @@ class Ledger(SqliteTable):
             prompt_tokens=read,
             completion_tokens=written,
             cost=None if unknown else round(cost, 10),
+            tool_calls=tools,
+            tool_calls_failed=failed,
         )
 
     def spending(self) -> Spending:
@@ -179,7 +218,7 @@ class Ledger(SqliteTable):
         return Spending(
             *self.execute(
                 "SELECT count(*), total(cost), total(CASE WHEN cost IS NULL THEN at_most END) FROM calls"
-                f" WHERE outcome != 'cached' AND {counts}"
+                f" WHERE outcome != 'cached' AND {counts} AND {self._is_of_a_model}"
             ).fetchone()
         )
 

@@ -17,8 +17,9 @@ from expert_router.llm.litellm_library import litellm
 from expert_router.llm.litellm_models import check_packages, listed_facts, model_and_provider
 from expert_router.llm.litellm_params import ParamMapping
 from expert_router.llm.params import TOKEN_LIMITS, Params, overlaid
-from expert_router.llm.replies import map_subschemas
-from expert_router.llm.transport import Price, Reply, Request, Schema
+from expert_router.llm.replies import spelled_out
+from expert_router.llm.tool_steps import native_call
+from expert_router.llm.transport import Message, Price, Reply, Request
 
 _TIME_TO_CONNECT = 4
 _LONGEST_READ = 86_400
@@ -35,30 +36,26 @@ def _refused_keywords(name: str) -> tuple[str, ...]:
     return _LENGTH_BOUNDS if model.startswith(("ft:", "gemini")) else ()
 
 
-def _spelled_out(schema: Schema, without: tuple[str, ...]) -> Schema:
-    """With no `$ref` unless a type holds itself: for Anthropic's tools, LiteLLM breaks them."""
-    definitions, recursive = schema.get("$defs", {}), set()
-
-    def inlined(part: Schema, within: tuple[str, ...] = ()) -> Schema:
-        if name := part.get("$ref", "").rpartition("/")[2]:
-            if name in within:
-                recursive.add(name)
-                return {"$ref": part["$ref"]}
-            part, within = definitions[name] | part, (*within, name)
-        kept = {key: value for key, value in part.items() if key not in ("$ref", "$defs", *without)}
-        return map_subschemas(kept, lambda inner: inlined(inner, within))
-
-    whole = inlined(schema)
-    if recursive:
-        whole["$defs"] = {name: inlined(part, tuple(definitions)) for name, part in definitions.items()}
-    return whole
-
-
 def _finish_reason(choice: Any) -> str:
     # OpenAI ends a refusal with "stop", and puts its words in a field of their own.
     if getattr(choice.message, "refusal", None):
         return "content_filter"
     return str(choice.finish_reason or "stop")
+
+
+def _calling(message: Any) -> Message | None:
+    """With its thinking, which Claude and DeepSeek want back. Gemini's signature is in a call's id."""
+    if not message.tool_calls:
+        return None
+    calls = [
+        native_call(n, c.id, c.function.name, c.function.arguments) for n, c in enumerate(message.tool_calls)
+    ]
+    thought = {
+        name: part
+        for name in ("thinking_blocks", "reasoning_content")
+        if (part := getattr(message, name, None))
+    }
+    return {"role": "assistant", "content": message.content or "", "tool_calls": calls, **thought}
 
 
 class LiteLLMTransport:
@@ -125,6 +122,10 @@ class LiteLLMTransport:
     def sees_images(self) -> bool | None:
         return bool(self._facts.get("supports_vision")) if self._facts else None
 
+    def calls_tools(self) -> bool | None:
+        # Another server may answer to a listed name, and ignore tools.
+        return True if self._facts.get("supports_function_calling") and not self.address else None
+
     def price(self) -> Price | None:
         read, written = (self._facts.get(f"{way}_cost_per_token") for way in ("input", "output"))
         return None if read is None or written is None else (read * 1e6, written * 1e6)
@@ -150,7 +151,9 @@ class LiteLLMTransport:
         try:
             return await self._complete(request, arguments)
         except Exception as error:  # Each provider raises its own kinds.
-            fault = as_model_error(error, self.name, request.schema is not None, secrets_in(self._params))
+            fault = as_model_error(
+                error, self.name, request.schema is not None, secrets_in(self._params), bool(request.tools)
+            )
             is_refusal = getattr(error, "status_code", None) in (400, 422) and type(fault) is ModelError
         if is_refusal and (setting := self._setting_refused(str(fault), arguments)):
             if setting == "seed" and setting not in self._refused:
@@ -171,14 +174,16 @@ class LiteLLMTransport:
 
         schema = request.schema and {
             "name": request.schema["title"],
-            "schema": _spelled_out(request.schema, _refused_keywords(self.name)),
+            "schema": spelled_out(request.schema, _refused_keywords(self.name)),
             "strict": True,
         }
         if self._query:
             arguments = arguments | {"client": self._client_with_query()}
+        if request.tools:
+            arguments = arguments | {"tools": deepcopy(request.tools)}
         response = await litellm().acompletion(
             model=self.name,
-            messages=request.messages,
+            messages=deepcopy(request.messages) if request.tools else request.messages,
             api_key=self._api_key,
             response_format=schema and {"type": "json_schema", "json_schema": schema},
             drop_params=True,
@@ -198,6 +203,7 @@ class LiteLLMTransport:
             served_by=response.model or self.name,
             cost=self._cost(response),
             reasoning=(choice and getattr(choice.message, "reasoning_content", None)) or "",
+            calling=_calling(choice.message) if choice and request.tools else None,
         )
 
     def _client_with_query(self) -> Any:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
@@ -20,7 +20,7 @@ _ENDINGS = {"length": CUT_OFF, "content_filter": "the provider withheld it"}
 _UNFINISHED = "its thinking never ended, so it holds no JSON answer"
 _AROUND_AN_OBJECT = " \t\r\n`"
 _OUTERMOST_START = re.compile(r"\{\s*\"")
-_MOST_BROKEN = 1_000
+_MOST_BROKEN, _MOST_PARTS = 1_000, 100
 _HOLD_SCHEMAS = ("items", "prefixItems", "anyOf", "oneOf", "allOf", "additionalProperties", "propertyNames")
 _NAME_SCHEMAS = ("properties", "patternProperties", "$defs")
 
@@ -51,17 +51,36 @@ def map_subschemas(schema: Schema, change: Callable[[Schema], Schema]) -> Schema
     )
 
 
-def _strict(schema: Schema) -> Schema:
+def strict(schema: Schema) -> Schema:
     """OpenAI's strict mode wants every field required, no others allowed, and no defaults or examples."""
     kept = {key: part for key, part in schema.items() if key not in ("default", "examples", "title")}
     if "properties" in kept:
         kept |= {"required": list(kept["properties"]), "additionalProperties": False}
-    return map_subschemas(kept, _strict)
+    return map_subschemas(kept, strict)
 
 
 @cache
 def strict_schema(shape: type[BaseModel]) -> Schema:
-    return {"title": shape.__name__, **_strict(shape.model_json_schema())}
+    return {"title": shape.__name__, **strict(shape.model_json_schema())}
+
+
+def spelled_out(schema: Schema, without: tuple[str, ...] = ()) -> Schema:
+    """With no `$ref` unless a type holds itself: for Anthropic's tools, LiteLLM breaks them."""
+    definitions, recursive = schema.get("$defs", {}), set()
+
+    def inlined(part: Schema, within: tuple[str, ...] = ()) -> Schema:
+        if name := part.get("$ref", "").rpartition("/")[2]:
+            if name in within:
+                recursive.add(name)
+                return {"$ref": part["$ref"]}
+            part, within = definitions[name] | part, (*within, name)
+        kept = {key: value for key, value in part.items() if key not in ("$ref", "$defs", *without)}
+        return map_subschemas(kept, lambda inner: inlined(inner, within))
+
+    whole = inlined(schema)
+    if recursive:
+        whole["$defs"] = {name: inlined(part, tuple(definitions)) for name, part in definitions.items()}
+    return whole
 
 
 def whole_text(reply: Reply) -> str:
@@ -73,25 +92,49 @@ def whole_text(reply: Reply) -> str:
     return reply.text
 
 
-def _last_object(text: str, shape: type[Shape]) -> tuple[Shape, str, str]:
-    """With the text before it and after it."""
-    problem = "it holds no JSON object" if text.strip() else "it is empty"
-    found, position, broken = None, 0, 0
+def plain_json(data: Any) -> Any:
+    """JSON data that any file can hold. What may be nested too deeply for that gives way to a remark."""
+    text = writable(json.dumps(data, ensure_ascii=False))
+    return (
+        json.loads(text, parse_constant=str)
+        if text.count("[") + text.count("{") < _MOST_PARTS
+        else "too long"
+    )
+
+
+def json_objects(text: str) -> Iterator[tuple[Any, int, int]]:
+    """Each outermost object, or else the error in it, with where it starts and ends."""
+    position, broken = 0, 0
     while start := _OUTERMOST_START.search(text, position):
         try:
             data, position = json.JSONDecoder(strict=False).raw_decode(text, start.start())
             # An escape such as \ud83d becomes half of a surrogate pair only now.
             data = json.loads(writable(json.dumps(data, ensure_ascii=False)))
-            found = shape.model_validate(data), start.start(), position
-        except ValidationError as error:
-            problem = first_fault(error)
         except json.JSONDecodeError as error:
-            problem, position = f"its JSON is broken: {error.msg}", max(error.pos, start.end())
+            data, position = (
+                UnusableReplyError(f"its JSON is broken: {error.msg}"),
+                max(error.pos, start.end()),
+            )
             # Each such error counts the lines before it, so there is a limit to them.
             if (broken := broken + 1) > _MOST_BROKEN:
-                raise UnusableReplyError(problem) from None
+                raise data from None
         except (RecursionError, ValueError) as error:
             raise UnusableReplyError("its JSON is nested too deeply, or has too long a number") from error
+        yield data, start.start(), position
+
+
+def _last_object(text: str, shape: type[Shape]) -> tuple[Shape, str, str]:
+    """With the text before it and after it."""
+    problem = "it holds no JSON object" if text.strip() else "it is empty"
+    found = None
+    for data, start, end in json_objects(text):
+        if isinstance(data, UnusableReplyError):
+            problem = str(data)
+            continue
+        try:
+            found = shape.model_validate(data), start, end
+        except ValidationError as error:
+            problem = first_fault(error)
     if found is None:
         raise UnusableReplyError(problem)
     return found[0], text[: found[1]], text[found[2] :]

@@ -1,5 +1,6 @@
 """A single request to a model and its raw reply."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -28,17 +29,27 @@ class Request:
     temperature: float = 0.0
     seed: int = 0
     """It differs between repeats of a run, and between samples of a prompt."""
+    tools: list[Schema] | None = None
+    """Offered for native calls, in OpenAI's format."""
+    turn: int = 0
+    """Its place, from 1, among the requests of a question that has tools. Only the ledger reads it."""
 
-    def with_note(self, note: str) -> "Request":
+    def with_note(self, note: str, pictures: Sequence[Message] = ()) -> "Request":
         """Within the last message: to make room for one more, Ollama would drop the evidence whole."""
         *earlier, last = self.messages
-        content = last["content"]
-        if last["role"] != "user":
-            return replace(self, messages=[*self.messages, {"role": "user", "content": note}])
-        longer = (
-            f"{content}\n\n{note}" if isinstance(content, str) else [*content, {"type": "text", "text": note}]
-        )
-        return replace(self, messages=[*earlier, last | {"content": longer}])
+        content: Any
+        if last["role"] not in ("user", "tool"):
+            earlier, last, content = self.messages, {"role": "user"}, note
+        elif isinstance(content := last["content"], str):
+            content = f"{content}\n\n{note}"
+        else:
+            content = [*content, {"type": "text", "text": note}]
+        if pictures:
+            content = [
+                *([{"type": "text", "text": content}] if isinstance(content, str) else content),
+                *pictures,
+            ]
+        return replace(self, messages=[*earlier, last | {"content": content}])
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,8 @@ class Reply:
     """What the model thought first, if the server gives that apart from the text."""
     was_read_whole: bool = False
     """Its prompt has been checked for a silent cut."""
+    calling: Message | None = None
+    """If it calls tools natively: its message, as the server wants it sent back."""
 
     def __post_init__(self) -> None:
         for name in ("text", "reasoning", "served_by"):
@@ -90,6 +103,9 @@ class Transport(Protocol):
 
     def sees_images(self) -> bool | None:
         """None if it is not known."""
+
+    def calls_tools(self) -> bool | None:
+        """Whether it has native tool calls. None if it is not known."""
 
     def price(self) -> Price | None:
         """None if it is not known."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from expert_router.llm.ledger import Call
 from expert_router.report.privacy import Privacy
-from expert_router.report.tries import is_asked_again, message_text
+from expert_router.report.tries import calls_text, is_asked_again, message_text
 
 NOT_IN_LEDGER = (
     "The ledger, calls.sqlite, is missing or damaged, or does not hold this case's calls. "
@@ -60,7 +60,8 @@ def shown_call(call: Call, privacy: Privacy) -> ShownCall:
     if call.reply is None:
         parts.append(("Error", privacy.error(call.error or "The run ended before a reply came.")))
     else:
-        parts.append(("Raw reply", privacy.reply(call.reply) or "(empty)"))
+        said = "\n".join(filter(None, [call.reply, calls_text(call.tool_calls)]))
+        parts.append(("Raw reply", privacy.reply(said) or "(empty)"))
     return ShownCall("; ".join(filter(None, about)), parts)
 
 

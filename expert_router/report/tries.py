@@ -13,13 +13,23 @@ from expert_router.llm.ledger import Call
 from expert_router.llm.transport import Message
 
 Ask = list[Call]
-"""One question to a model: its first request, any retries, and the second asking after an unusable reply."""
+"""One question to a model: its rounds of tools, any retries, and any second asking."""
 
 _ASKED_AGAIN = "Your reply could not be used: "
 
 
+def calls_text(calls: Sequence[Message]) -> str:
+    """Native tool calls, a line each."""
+    functions = (call.get("function", {}) for call in calls)
+    return "\n".join(
+        f"Calls {function.get('name')} with {function.get('arguments')}" for function in functions
+    )
+
+
 def message_text(message: Message) -> str:
     content = message.get("content")
+    if calls := message.get("tool_calls"):
+        return "\n".join(filter(None, [message_text({"content": content}), calls_text(calls)]))
     if not isinstance(content, list):
         return str(content or "")
     return "\n\n".join(
@@ -37,7 +47,11 @@ def is_asked_again(call: Call) -> bool:
 
 
 def _follows(call: Call, earlier: Call, causes: set[str]) -> bool:
+    if 0 < earlier.turn < call.turn:
+        return True
     if earlier.reply is None:
+        if call.turn and call.turn == earlier.turn and earlier.refused and earlier.error not in causes:
+            return True  # The server refused tools, so they are offered in the prompt.
         # A server that refuses the reply's schema is sent the same again, which is not counted as a retry.
         return call.prompt == earlier.prompt and (call.retry > 0 or earlier.error not in causes)
     is_second = is_asked_again(call) and not is_asked_again(earlier)
@@ -63,7 +77,7 @@ def _asks(calls: Sequence[Call], result: Result) -> list[Ask] | None:
 
 def asks_of(result: Result, calls: Sequence[Call]) -> list[Ask] | None:
     """In the order begun. None if the ledger does not hold the result's try."""
-    usage, calls = result.usage, [call for call in calls if call.role != "check"]
+    usage, calls = result.usage, [call for call in calls if call.role != "check" and call.tool is None]
     if not usage.calls:
         return []
     for start in range(len(calls) - usage.calls, -1, -1):

@@ -1,7 +1,7 @@
 """Taking one case through the machine."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import cast
 
@@ -24,7 +24,7 @@ from expert_router.graph.machine import stage_machine
 from expert_router.graph.round import consulting_round
 from expert_router.graph.state import CaseState, Panel
 from expert_router.knowledge.ontology.sources import Sources
-from expert_router.knowledge.ranker.base import load_knowledge
+from expert_router.knowledge.ranker.base import KnowledgeBase, load_knowledge
 from expert_router.llm.account import Account, Caller, charged_to
 from expert_router.llm.callbacks import outside_any_graph, traced_if
 from expert_router.llm.client import ModelClient
@@ -41,6 +41,7 @@ from expert_router.seeking.seeker import Seeker
 from expert_router.seeking.source import Chart
 from expert_router.seeking.turns import seeking_turns, with_seeker
 from expert_router.tasks.table import task_for
+from expert_router.tools.calling import ToolPlan
 
 _MOST_STEPS = 100_000
 """The budget and the cap on rounds end a stage long before."""
@@ -54,18 +55,22 @@ class PanelSpec:
     profiles: list[Profile]
     own: OwnParts
     tuning: Tuning
+    tools: ToolPlan = field(default_factory=ToolPlan)
+
+
+def knowledge_of(spec: Spec) -> KnowledgeBase:
+    return load_knowledge(Sources.in_folder(spec.knowledge) if spec.knowledge else Sources.packaged())
 
 
 class CaseRunner:
     def __init__(self, built_from: PanelSpec) -> None:
         spec, own = built_from.spec, built_from.own
-        sources = Sources.in_folder(spec.knowledge) if spec.knowledge else Sources.packaged()
         self.built_from, self.settings = built_from, spec.settings
-        self.roster = Roster(built_from.profiles, load_knowledge(sources))
+        self.roster = Roster(built_from.profiles, knowledge_of(spec))
         self.aids = PanelAids(spec, built_from.tuning, self.roster.knowledge)
         check_strategy(self.settings, self.roster, own)
         self._panel_of: Callable[..., Panel] = cache(
-            partial(build_panel, self.settings, self.roster, own, built_from.tuning)
+            partial(build_panel, self.settings, self.roster, own, built_from.tuning, built_from.tools)
         )
         # It is part of the case and not of the panel, so every repeat meets it with one seed.
         self._gatekeeper = ModelClient("gatekeeper")
@@ -163,9 +168,8 @@ class CaseInProgress:
 
     def _result(self, failing: tuple[StageResult, ...], **outcome: object) -> Result:
         stages = self._state.get("stages", ()) + failing
-        return result_of(
-            self._case, usage=self.account.usage, withheld=self._aids.withheld, stages=stages, **outcome
-        )
+        withheld = self._aids.withheld | self.account.withheld
+        return result_of(self._case, usage=self.account.usage, withheld=withheld, stages=stages, **outcome)
 
 
 def as_run(case: Case, settings: Settings) -> Case:

@@ -1,7 +1,7 @@
 """Running cases on a Dask cluster.
 
-Workers run the graph. Every model request comes back to the process that owns the run folder, and leaves
-through its one gate. So limits, cache and ledger need no sharing, and no key ever reaches a worker.
+Workers run the graph. Every model request and tool call comes back to the process that owns the run folder,
+and leaves through its one gate. So limits, cache and ledger need no sharing, and no key reaches a worker.
 """
 
 import asyncio
@@ -11,28 +11,31 @@ import json
 import pickle
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
+from functools import cache, partial
 from typing import Any
 
 from expert_router.core import errors
-from expert_router.core.background import start_in_background, wait_for
+from expert_router.core.background import compute_aside, start_in_background, wait_for
 from expert_router.core.case import Case
 from expert_router.core.protocols import Profile
 from expert_router.core.results import Result
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.callbacks import traced_if
-from expert_router.llm.faults import SchemaRefusedError
-from expert_router.llm.gate import Gate
+from expert_router.llm.faults import SchemaRefusedError, ToolsRefusedError
 from expert_router.llm.transport import Reply, Request
+from expert_router.memory.aids import Aids, aided_by
 from expert_router.runs.batch import Worker
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, as_run, result_of
 from expert_router.runs.info import differences
 from expert_router.runs.models import with_secrets_hidden
 from expert_router.runs.versions import versions
+from expert_router.tools.calling import ToolReply, ToolRequest
+from expert_router.tools.gate import ToolGate
 
 try:
     import cloudpickle
@@ -44,7 +47,13 @@ except ImportError as error:
 
 _ERRORS = {
     kind.__name__: kind
-    for kind in (errors.LimitError, SchemaRefusedError, errors.StorageError, errors.UnavailableError)
+    for kind in (
+        errors.LimitError,
+        SchemaRefusedError,
+        ToolsRefusedError,
+        errors.StorageError,
+        errors.UnavailableError,
+    )
 }
 _HEARTBEAT = 2.0
 
@@ -86,21 +95,29 @@ class _Relay:
         self._waiters = ThreadPoolExecutor(32)
 
     async def call(self, request: Request, account: Account) -> Reply:
+        return Reply(**await self._relayed({"request": asdict(request)}, account))
+
+    async def use(self, request: ToolRequest, account: Account) -> ToolReply:
+        return ToolReply(**await self._relayed({"tool": request.model_dump(mode="json")}, account))
+
+    async def _relayed(self, asked: dict[str, Any], account: Account) -> Any:
         purpose = {"case_id": account.case_id, "stage": account.stage, "most_calls": account.most_calls}
         message = {
             "attempt": self._attempt,
             "account": purpose,
-            "request": asdict(request),
+            **asked,
             "answer": uuid.uuid4().hex,
         }
         answer = await asyncio.get_running_loop().run_in_executor(self._waiters, self._exchange, message)
         # Answers to parallel experts come in any order, each with the case's total when it was sent.
         account.usage = max(
-            account.usage, Usage(**answer["usage"]), key=lambda usage: (usage.calls, usage.prompt_tokens)
+            account.usage,
+            Usage(**answer["usage"]),
+            key=lambda usage: (usage.calls, usage.prompt_tokens, usage.tool_calls),
         )
         if "error" in answer:
             raise _ERRORS.get(answer["error"], errors.ModelError)(answer["message"])
-        return Reply(**answer["reply"])
+        return answer["reply"]
 
     def _exchange(self, message: dict[str, Any]) -> Any:
         answers: Any = distributed.Queue(message["answer"], self._client)
@@ -145,10 +162,11 @@ def _work_on(case: str, run: str, packed: bytes) -> tuple[str, list[str]]:
 class _RequestServer:
     """In the owner of the run: answers the workers' requests through the gate."""
 
-    def __init__(self, client: Any, run: str, gate: Gate, tracing: bool) -> None:
-        self._client, self._gate, self._tracing = client, gate, tracing
+    def __init__(self, client: Any, run: str, gate: ToolGate, runner: CaseRunner) -> None:
+        self._client, self._gate, self._runner = client, gate, runner
         self._requests: Any = distributed.Queue(run, client)
         self._accounts: dict[str, tuple[str, Account]] = {}
+        self._aids: dict[str, Callable[[], Aids]] = {}
         self.is_open = True
 
     def listen(self) -> None:
@@ -163,8 +181,20 @@ class _RequestServer:
             with suppress(OSError, CancelledError):
                 self._requests.put("")
 
+    def expect(self, case: Case) -> None:
+        self._aids[case.id] = cache(partial(self._runner.aids.for_case, case))
+
     def settle(self, case_id: str) -> None:
+        self._aids.pop(case_id, None)
         self._accounts.pop(case_id, None)
+
+    async def _reply(self, message: dict[str, Any], account: Account) -> dict[str, Any]:
+        if "tool" not in message:
+            return asdict(await self._gate.call(Request(**message["request"]), account))
+        if (aids := self._aids.get(str(account.case_id))) is None:
+            raise errors.ModelError("The case has ended.")
+        with aided_by(await compute_aside(aids)):
+            return (await self._gate.use(ToolRequest(**message["tool"]), account)).model_dump(mode="json")
 
     async def _answer(self, message: dict[str, Any]) -> None:
         case_id = message["account"]["case_id"]
@@ -178,8 +208,8 @@ class _RequestServer:
             if not self.is_open:
                 raise errors.UnavailableError("The run has ended.")
             # Out here, a LangChain model would obey the shell's tracing variables.
-            with traced_if(self._tracing):
-                answer = {"reply": asdict(await self._gate.call(Request(**message["request"]), account))}
+            with traced_if(self._runner.built_from.spec.tracing):
+                answer = {"reply": await self._reply(message, account)}
         except errors.ExpertRouterError as error:
             answer = {"error": type(error).__name__, "message": str(error)}
         answer["usage"] = account.usage.model_dump()
@@ -187,7 +217,7 @@ class _RequestServer:
 
 
 @contextmanager
-def cluster_worker(address: str, runner: CaseRunner, gate: Gate) -> Iterator[tuple[Worker, int]]:
+def cluster_worker(address: str, runner: CaseRunner, gate: ToolGate) -> Iterator[tuple[Worker, int]]:
     """Yields what works a case on the cluster, and how many cases keep its threads busy."""
     run = f"expert-router-{uuid.uuid4().hex}"
     try:
@@ -195,13 +225,14 @@ def cluster_worker(address: str, runner: CaseRunner, gate: Gate) -> Iterator[tup
     except (OSError, ValueError) as error:
         raise errors.InputError(f"No Dask scheduler answers at {address}: {error}") from error
     packed = _packed(runner)
-    server = _RequestServer(client, run, gate, runner.built_from.spec.tracing)
+    server = _RequestServer(client, run, gate, runner)
     # The context holds the caller's LangChain callbacks and configuration.
     listener = threading.Thread(target=contextvars.copy_context().run, args=[server.listen], daemon=True)
     listener.start()
 
     async def work(case: Case) -> tuple[Result, list[str]]:
         loop, done = asyncio.get_running_loop(), asyncio.Event()
+        server.expect(case)
         future = client.submit(_work_on, case.model_dump_json(), run, packed, pure=False)
         future.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
         await done.wait()

@@ -153,7 +153,7 @@ class Consultation:
     def _advance(self, saved: SavedConsultation, arrival: Arrival | None) -> tuple[CaseState, Usage]:
         panel = self._runner.panel()
         panel = replace(panel, router=_Steered(panel.router, saved))
-        known = [item for stage in (*saved.stages, *filter(None, [arrival])) for item in stage.evidence]
+        known = [*_case_state(saved)["evidence"], *(arrival.evidence if arrival else ())]
         aids = self._runner.aids.for_evidence(self.path.stem, known)
         with closing(Ledger(self.path)) as ledger, closing(ReplyCache(self.path)) as cache:
             gate = self._open_gate(ledger, cache)

@@ -20,7 +20,7 @@ from expert_router.core.usage import Usage
 from expert_router.llm.ledger import Ledger
 from expert_router.runs.old_consultations import last_checkpoint, replace_checkpoints
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class SavedConsultation(Record):

@@ -14,11 +14,13 @@ from expert_router.core.opinion import Opinion
 from expert_router.core.results import StageResult
 from expert_router.core.routing import Routing, Situation
 from expert_router.core.settings import Limits
+from expert_router.core.tool_call import ToolCall
 from expert_router.core.usage import Usage
 from expert_router.graph.state import Panel, Task
 from expert_router.llm.account import Account
 from expert_router.llm.budget import dollars, prompt_texts
 from expert_router.llm.gate import model_price
+from expert_router.llm.tool_steps import STEP
 from expert_router.llm.transport import Reply, Request, Transport
 from expert_router.routing.signals import is_foreign
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec, as_run
@@ -27,10 +29,12 @@ from expert_router.seeking.asking import questions
 from expert_router.seeking.items import items_of
 from expert_router.seeking.source import Chart
 from expert_router.tasks import table
+from expert_router.tools.calling import ToolReply, ToolRequest
 
 _CHARACTERS_A_TOKEN = 4
 _IMAGE_TOKENS = 1000
-_REPLY_TOKENS = defaultdict(lambda: 300, ConclusionReply=250, PicksReply=15, GatekeeperReply=15)
+_REPLY_TOKENS = defaultdict(lambda: 300, ConclusionReply=250, PicksReply=15, GatekeeperReply=15, **{STEP: 60})
+_TOOL_CALLS_A_ROUND, _TOOL_WORDS, _IMAGE_MODEL_WORDS = 2, 450, 40
 _JUDGE_TOKENS = (450, 300)
 
 
@@ -53,10 +57,14 @@ class _Counter:
         )
 
     async def call(self, request: Request, account: Account) -> Reply:
-        assert request.schema is not None
         account.check_cap()
         texts, images = prompt_texts(request)
         read = sum(map(len, texts)) // _CHARACTERS_A_TOKEN + images * _IMAGE_TOKENS
+        if request.tools or (request.schema and request.schema["title"] == STEP):
+            account.usage += self.usage(request.model, read, _REPLY_TOKENS[STEP])
+            calls = [{"name": "placeholder", "arguments": {"query": "word " * 8}}] * _TOOL_CALLS_A_ROUND
+            return Reply(json.dumps({"tool_calls": calls}), "stop", 0, 0, "")
+        assert request.schema is not None
         account.usage += self.usage(request.model, read, _REPLY_TOKENS[request.schema["title"]])
         reply: dict[str, object] = {"tests": list(islice(self._questions, 3))}
         # A router's model picks every expert on offer, and a gatekeeper every item.
@@ -66,6 +74,14 @@ class _Counter:
         for placeholder in dict.fromkeys(task.placeholder for task in table.TASKS):
             reply |= placeholder(self._numbers)
         return Reply(json.dumps(reply), "stop", 0, 0, "")
+
+    async def use(self, request: ToolRequest, account: Account) -> ToolReply:
+        """Every round of tools is taken to be used. An image model says less than a search."""
+        account.usage += Usage(tool_calls=1)
+        words = _TOOL_WORDS if request.tool == "placeholder" else _IMAGE_MODEL_WORDS
+        return ToolReply(
+            call=ToolCall(tool=request.tool, arguments=request.arguments, output="word " * words)
+        )
 
 
 class _AlwaysAnswers:

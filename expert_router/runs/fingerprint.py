@@ -31,6 +31,11 @@ _WITHOUT_EFFECT = ("_thread", "threading", "asyncio", "logging", "typing", "type
 _SECRET = re.compile(r"(?:^|_)(?:api_?key|token|secret|password)$", re.IGNORECASE)
 _CALLED = ("__init__", "__post_init__", "__call__")
 _DEEPEST = 60
+_ADDED_LATER = re.compile(r"tools|tool_\w+|citations|withheld|article|library|lessons")
+"""Fields that our own types have gained. Left at their defaults, they must not make a plug-in another."""
+
+_before_use: dict[str, str] = {}
+"""What a part did to itself during a run, such as counting its calls, does not make it another part."""
 
 
 def fingerprint(part: Any) -> tuple[str, list[str]]:
@@ -40,6 +45,24 @@ def fingerprint(part: Any) -> tuple[str, list[str]]:
     words = [stated] if isinstance(stated, str) else walk.words(part, "it", 0)
     digest = hashlib.sha256(ascii(list(words)).encode()).hexdigest()[:12]
     return digest, list(dict.fromkeys(walk.unseen))
+
+
+def fingerprint_before_use(part: Any) -> tuple[str, list[str]]:
+    digest, unseen = fingerprint(part)
+    return _before_use.get(digest, digest), unseen
+
+
+def note_use(part: Any, digest_before: str) -> None:
+    _before_use[fingerprint(part)[0]] = digest_before
+
+
+def _later_fields(kind: type) -> dict[str, Any]:
+    """With their defaults."""
+    ours = (
+        base for base in kind.__mro__ if _package(base) == "expert_router" and issubclass(base, BaseModel)
+    )
+    fields = next((base.model_fields for base in ours), {})
+    return {name: field.default for name, field in fields.items() if _ADDED_LATER.fullmatch(name)}
 
 
 def _package(value: Any) -> str:
@@ -124,7 +147,12 @@ class _Walk:
         if self._is_own(type(value)) or isinstance(value, _OPEN) or is_dataclass(value):
             slots = [n for n, slot in inspect.getmembers(type(value)) if inspect.ismemberdescriptor(slot)]
             held = {n: getattr(value, n, None) for n in slots if not n.startswith("__")}
-            return {0: type(value), **held, **getattr(value, "__dict__", {})}
+            later, state = _later_fields(type(value)), getattr(value, "__dict__", {})
+            return {
+                0: type(value),
+                **held,
+                **{n: v for n, v in state.items() if n not in later or v != later[n]},
+            }
         return {} if _package(type(value)) in _WITHOUT_EFFECT or inspect.isdatadescriptor(value) else None
 
     def _inside_class(self, kind: type) -> dict[Any, Any]:
@@ -132,6 +160,8 @@ class _Walk:
         called = _CALLED[is_dataclass(kind) :]
         members = {n: member for n, member in vars(kind).items() if not n.startswith("__") or n in called}
         fields = kind.model_fields if issubclass(kind, BaseModel) else {}
+        inherited = _later_fields(kind).keys() - inspect.get_annotations(kind).keys()
+        fields = {name: field for name, field in fields.items() if name not in inherited}
         form = re.sub(r" at 0x\w+", "", repr(fields)), [field.annotation for field in fields.values()]
         # So is its docstring, where it has none.
         doc = not (kind.__doc__ or "").startswith(f"{kind.__name__}(") and kind.__doc__

@@ -4,7 +4,9 @@ import difflib
 import os
 import traceback
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
+from typing import get_args
 
 from jinja2 import TemplateSyntaxError, meta
 
@@ -14,12 +16,14 @@ from expert_router.core.opinion import Hypothesis, Notes, Opinion, RuledOut
 from expert_router.core.protocols import Brief, Profile
 from expert_router.core.routing import JOBS
 from expert_router.core.staging import NumberedEvidence
+from expert_router.core.tool_call import Citation, ToolCall
 from expert_router.experts.prompting import SUFFIX, shipped_prompts, templates
 from expert_router.files.decoding import read_text
 from expert_router.routing.conversations import PicksReply
 from expert_router.seeking.gatekeeper import GatekeeperReply
 from expert_router.tasks.decisions import DecisionReply
 from expert_router.tasks.replies import ConclusionReply, opinion_reply
+from expert_router.tools.calling import ToolDefinition, Way
 
 _Values = dict[str, object]
 _EVIDENCE = NumberedEvidence(id="E1", stage=1, modality="history", text="a trial of the evidence")
@@ -36,6 +40,11 @@ _ASKING = Asking(
 )
 _PROFILE = Profile(
     id="a", field="a", checks="a", must_not_miss="a", instructions="a", examples=("a", {"b": "c"})
+)
+_TOOL = ToolDefinition(name="a", description="b", parameters={})
+_CALLS = (
+    ToolCall(tool="a", arguments={}, output="b", found=(Citation(id="c", title="d"),)),
+    ToolCall(tool="a", arguments={}, error="b"),
 )
 
 
@@ -64,6 +73,12 @@ def _trials() -> dict[str, list[_Values]]:
         "system": [{}],
         "evidence": [{"evidence": (_EVIDENCE, _LATER), "images": False}],
         "leads": [{"leads": ["a"]}],
+        "tools": [
+            {"tools": [_TOOL], "way": way, "has_form": has_form, "rounds": rounds, "most_calls": 1}
+            for way, has_form, rounds in product(get_args(Way), (True, False), (1, 0))
+        ],
+        "tools_result": [{"call": call, "has_picture": True, "images": False} for call in _CALLS],
+        "tools_citing": [{}],
         "lessons": [{"lessons": ["a"]}],
         **dict.fromkeys(("opinion", "diagnose", "role"), any_expert),
         **dict.fromkeys(("decide", "asking", "job"), full),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from expert_router.core.errors import InputError
-from expert_router.core.protocols import Expert, Profile, Router
+from expert_router.core.protocols import Brief, Expert, Profile, Router
 from expert_router.core.settings import Settings, Strategy
 from expert_router.experts.context import ExpertContext, OwnExpert
 from expert_router.experts.knowledge_expert import KnowledgeExpert
@@ -12,6 +12,7 @@ from expert_router.experts.model_expert import ModelExpert
 from expert_router.experts.profile import GENERALIST
 from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
+from expert_router.experts.tool_rounds import ToolRounds
 from expert_router.graph.state import Panel
 from expert_router.llm.client import ModelClient
 from expert_router.memory.notes import BoundedMemory, NoMemory
@@ -27,6 +28,8 @@ from expert_router.runs.models import model_use
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.tuning import Tuning
 from expert_router.tasks.diagnosis import DiagnosisTask
+from expert_router.tools.calling import ToolPlan
+from expert_router.tools.use import MOST_CALLS_A_ROUND, ToolUse
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,12 @@ def check_strategy(settings: Settings, roster: Roster, own: OwnParts) -> None:
 
 
 def build_panel(
-    settings: Settings, roster: Roster, own: OwnParts, tuning: Tuning, kind: type[DiagnosisTask]
+    settings: Settings,
+    roster: Roster,
+    own: OwnParts,
+    tuning: Tuning,
+    tools: ToolPlan,
+    kind: type[DiagnosisTask],
 ) -> Panel:
     strategy, client = STRATEGIES[settings.strategy], ModelClient("experts", settings.seed)
     has_chair, model = not strategy.generalists, client if settings.model else None
@@ -152,11 +160,24 @@ def build_panel(
         for sample, profile in enumerate(profiles)
     ]
     experts += map(OwnExpert, own.experts)
+
+    def context_of(expert: str, brief: Brief, spare_calls: int) -> ExpertContext:
+        client, own_tools = clients[expert], tools.of_expert.get(expert, ())
+        most_calls = MOST_CALLS_A_ROUND * settings.tool_rounds
+        use = ToolUse(expert, tuple(tool.name for tool in own_tools), brief.evidence, most_calls)
+        way = tools.ways.get(client.model if client else "", "schema")
+        rounds = min(settings.tool_rounds, spare_calls)
+        must_be_native = settings.tool_calls == "native"
+        return ExpertContext(
+            client, expert, ToolRounds(own_tools, use, prompter, rounds, way, must_be_native)
+        )
+
     return Panel(
         experts={expert.profile.id: expert for expert in experts},
-        context_of=lambda expert: ExpertContext(clients[expert], expert),
+        context_of=context_of,
         router=own.router or strategy.router(parts),
         memory=own.memory or (BoundedMemory() if settings.memory and strategy.remembers else NoMemory()),
         task=task,
         consulting_calls=settings.max_calls_per_case and settings.max_calls_per_case - has_chair,
+        image_tools=tools.on_images,
     )

@@ -14,14 +14,10 @@ from expert_router.routing import weights
 from expert_router.routing.conversations import PicksReply
 from expert_router.routing.first_pick import first_pick_version
 from expert_router.runs.case_runner import CaseRunner
-from expert_router.runs.fingerprint import fingerprint
+from expert_router.runs.fingerprint import fingerprint_before_use, note_use
 from expert_router.runs.info import EXPERT_MODEL, OWN, ROUTING_FILE, SHIPPED
-from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.tuning import Tuning
 from expert_router.tasks.table import TASKS
-
-_before_use: dict[str, str] = {}
-"""What a part did to itself during a run, such as counting its calls, does not make it another part."""
 
 
 def _digest(value: object) -> str:
@@ -41,6 +37,7 @@ def versions(runner: CaseRunner) -> dict[str, str]:
         "prompts": prompts_version([PicksReply, *(shape for task in TASKS for shape in task.shapes)]),
         **tuning_versions(runner.built_from.tuning),
         **runner.aids.versions,
+        **runner.built_from.tools.versions,
     }
 
 
@@ -48,6 +45,7 @@ def consultation_versions(runner: CaseRunner, transports: Mapping[str, Transport
     """The user's own choices, which are digested against what is shipped, and the version of that."""
     shipped = _digest((prompts_of(None), weights.shipped_weights()))
     chosen = tuning_versions(runner.built_from.tuning) | runner.aids.versions
+    # The tools' prompts and descriptions are the release's, and the settings name the tools themselves.
     return {SHIPPED: shipped} | model_versions(transports) | chosen
 
 
@@ -74,19 +72,23 @@ def model_versions(transports: Mapping[str, Transport]) -> dict[str, str]:
 
 
 @contextmanager
-def plugged_in(own: OwnParts, transports: Mapping[str, Transport]) -> Iterator[dict[str, str]]:
-    """The versions of what the user gave as objects: own parts, and the settings of LangChain models."""
-    parts = {f"{OWN} {role}": part for role, part in own.by_role().items()}
-    found = {name: fingerprint(part) for name, part in parts.items()}
+def plugged_in(
+    by_role: Mapping[str, object], transports: Mapping[str, Transport]
+) -> Iterator[dict[str, str]]:
+    """The versions of what the user gave as objects: own parts, tools and LangChain models."""
+    parts = {f"{OWN} {role}": part for role, part in by_role.items()}
+    found = {name: fingerprint_before_use(part) for name, part in parts.items()}
     for name, (_, unseen) in found.items():
         if unseen:
+            where = " in its metadata" * name.startswith(f"{OWN} tool ")
             warnings.warn(
                 f"A change to {', '.join(unseen[:3])} in your {name} cannot be seen, so a resumed run could "
-                "keep results from before it. Give it an `identity` text, and change that with it.",
+                f"keep results from before it. Give it an `identity` text{where}, and change that with it.",
                 stacklevel=4,
             )
-    digests = {name: _before_use.get(digest, digest) for name, (digest, _) in found.items()}
+    digests = {name: digest for name, (digest, _) in found.items()}
     try:
         yield digests | model_versions(transports)
     finally:
-        _before_use.update({fingerprint(part)[0]: digests[name] for name, part in parts.items()})
+        for name, part in parts.items():
+            note_use(part, digests[name])

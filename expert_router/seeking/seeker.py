@@ -170,7 +170,7 @@ def joined(earlier: StageResult, turn: StageResult) -> StageResult:
     """A stage so far, with one more turn."""
     lists = {
         name: getattr(earlier, name) + getattr(turn, name)
-        for name in ("evidence", "routing", "opinions", "failures")
+        for name in ("evidence", "routing", "opinions", "failures", "tool_calls")
     }
     latest = {
         "experts": tuple(dict.fromkeys(earlier.experts + turn.experts)),

@@ -19,6 +19,7 @@ from expert_router.graph.state import CaseState, Panel, calls_left, situation_of
 from expert_router.routing.contradiction import FRESH_VIEW, fresh_view, leader_is_contradicted
 from expert_router.seeking.asking import AskingExpert
 from expert_router.seeking.seeker import Progress, Seeker, joined
+from expert_router.tools.image_evidence import with_images_read
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ async def collect(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnSta
     delivered, evidence = await seeker.deliver(progress)
     available = tuple(await compute_aside(seeker.source.available, len(progress.inquiries)))
     stage = _with_inquiry(stage, delivered=tuple(delivered), available=available, guide=seeker.source.guide)
+    evidence, calls = await with_images_read(runtime.context.image_tools, state["evidence"], evidence)
+    stage = stage.model_copy(update={"tool_calls": state["current"].tool_calls + calls})
     new = state["current"].evidence + evidence
     turn = _next_turn(state, seeker, stage, new)
     return {**turn, "evidence": state["evidence"] + evidence, "has_news": bool(new)}
@@ -140,6 +143,8 @@ async def seek(state: _TurnState, runtime: Runtime[SeekingPanel]) -> _TurnState:
     could_ask = asking.requests_left > len(requests) and can_read_more
     if not evidence and not (could_ask and (requests or not turn.routing)):
         return {"current": so_far, "has_news": False}
+    evidence, calls = await with_images_read(runtime.context.image_tools, state["evidence"], evidence)
+    so_far = so_far.model_copy(update={"tool_calls": so_far.tool_calls + calls})
     following = _next_turn(state, seeker, so_far, evidence)
     return {**following, "evidence": state["evidence"] + evidence, "has_news": True}
 

@@ -47,7 +47,7 @@ def checked_opinion(
     opinion: Opinion, evidence_ids: Collection[str], colleagues: Collection[str], ontology: Ontology
 ) -> Opinion:
     """The opinion in order, less unknown ids, unknown referrals and duplicate hypotheses."""
-    dropped: list[str] = []
+    dropped = list(opinion.dropped)
 
     def known(given: Iterable[str], valid: Collection[str], kind: str) -> tuple[str, ...]:
         by_spelling = {name.lower(): name for name in valid}

@@ -1,0 +1,125 @@
+"""A model's rounds of tool calls, which end in its answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from expert_router.core.errors import UnavailableError
+from expert_router.core.tool_call import ToolCall
+from expert_router.experts.prompting import Prompter
+from expert_router.llm.account import current_account
+from expert_router.llm.client import ModelClient
+from expert_router.llm.faults import ToolsRefusedError
+from expert_router.llm.replies import UnusableReplyError, spelled_out
+from expert_router.llm.tool_steps import Asked, read_step, step_schema
+from expert_router.llm.transport import Message, Reply, Request
+from expert_router.tools.calling import ToolDefinition, ToolReply, Way
+from expert_router.tools.use import MOST_CALLS_A_ROUND, ToolUse
+
+_TOO_MANY = "It was not run, as the reply made too many calls."
+
+
+@dataclass(frozen=True)
+class _Round:
+    calling: Message | None
+    """The model's own message, if its calls were native."""
+    replies: Sequence[ToolReply]
+
+
+@dataclass
+class ToolRounds:
+    """One consultation's. Every question that the expert asks in it draws on the same rounds."""
+
+    tools: Sequence[ToolDefinition]
+    use: ToolUse
+    prompter: Prompter
+    left: int
+    way: Way = "schema"
+    must_be_native: bool = False
+
+    async def ask(self, client: ModelClient, first: Request, shape: Any) -> Any:
+        """`first` is the request as it would be without tools."""
+        form: type[BaseModel] | None = None if shape is str else shape
+        done: list[_Round] = []
+        allowed, turn = self.left, 0
+        while self.left > 0 and self.use.calls_left:
+            self.left, turn = self.left - 1, turn + 1
+            reply = await self._reply(client, replace(first, turn=turn), form, done, allowed)
+            try:
+                step = read_step(reply, form)
+            except UnusableReplyError:
+                current_account().unusable.append(reply.key)
+                break
+            if not step.calls:
+                return step.answer
+            done.append(_Round(reply.calling, await self._run(step.calls)))
+        # Some servers refuse tool messages where no tools are offered, and others tools beside a schema.
+        last = self._in_words(first, done).with_note(self._offer("schema", form, 0)) if done else first
+        return await client.answer(replace(last, turn=turn and turn + 1), shape)
+
+    async def _run(self, calls: Sequence[Asked]) -> list[ToolReply]:
+        most = min(MOST_CALLS_A_ROUND, self.use.calls_left)
+        beyond = [ToolCall(tool=tool, arguments=given, error=_TOO_MANY) for tool, given in calls[most:]]
+        return [*await self.use.round(calls[:most]), *(ToolReply(call=call) for call in beyond)]
+
+    async def _reply(
+        self, client: ModelClient, first: Request, form: type[BaseModel] | None, done: list[_Round], most: int
+    ) -> Reply:
+        def offered_in_words(way: Way) -> Request:
+            return self._in_words(first, done).with_note(self._offer(way, form, self.left + 1))
+
+        if self.way != "schema" and client.takes_tools:
+            if all(past.calling for past in done):
+                request = first.with_note(self._offer(self.way, form, most))
+                request = replace(request, messages=[*request.messages, *self._natively(done)])
+            else:
+                request = offered_in_words(self.way)
+            functions = [{"type": "function", "function": dict(tool)} for tool in self._spelled_out()]
+            try:
+                return await client.reply_to(replace(request, schema=None, tools=functions))
+            except ToolsRefusedError as error:
+                if self.must_be_native:
+                    raise UnavailableError(
+                        f"The server refuses native tool calls. Set tool_calls to schema or auto. {error}"
+                    ) from error
+                client.takes_tools = False
+        parameters = {tool.name: tool.parameters for tool in self.tools}
+        schema = step_schema(form, parameters, MOST_CALLS_A_ROUND) if form else None
+        return await client.reply_to(replace(offered_in_words("schema"), schema=schema))
+
+    def _spelled_out(self) -> list[ToolDefinition]:
+        return [tool.model_copy(update={"parameters": spelled_out(tool.parameters)}) for tool in self.tools]
+
+    def _offer(self, way: Way, form: type[BaseModel] | None, rounds: int) -> str:
+        values = {"way": way, "has_form": bool(form), "rounds": rounds, "most_calls": MOST_CALLS_A_ROUND}
+        return self.prompter.render("tools", tools=self._spelled_out(), **values)
+
+    def _result(self, reply: ToolReply) -> str:
+        shown = {"has_picture": bool(reply.picture), "images": self.prompter.images}
+        return self.prompter.render("tools_result", call=reply.call, **shown)
+
+    def _picture(self, reply: ToolReply) -> list[Message]:
+        return [{"type": "image_url", "image_url": {"url": reply.picture}}] * bool(
+            reply.picture and self.prompter.images
+        )
+
+    def _in_words(self, request: Request, done: Sequence[_Round]) -> Request:
+        for reply in (reply for past in done for reply in past.replies):
+            request = request.with_note(self._result(reply), self._picture(reply))
+        return request
+
+    def _natively(self, done: Sequence[_Round]) -> list[Message]:
+        messages: list[Message] = []
+        for past in done:
+            assert past.calling is not None
+            messages.append(past.calling)
+            pictures: list[Message] = []
+            for call, reply in zip(past.calling["tool_calls"], past.replies, strict=True):
+                messages.append({"role": "tool", "tool_call_id": call["id"], "content": self._result(reply)})
+                if picture := self._picture(reply):
+                    pictures += [{"type": "text", "text": f"The picture of call {call['id']}:"}, *picture]
+            # A tool's message can hold only text.
+            messages += [{"role": "user", "content": pictures}] * bool(pictures)
+        return messages

@@ -1,0 +1,190 @@
+"""A panel's tools: opening those that are named, and saying who has which."""
+
+import hashlib
+import json
+import re
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from expert_router.core.errors import InputError
+from expert_router.core.protocols import Profile
+from expert_router.core.settings import Spec
+from expert_router.experts.prompting import prompts_of
+from expert_router.knowledge.ranker.base import KnowledgeBase
+from expert_router.llm.replies import map_subschemas
+from expert_router.llm.transport import Schema, Transport
+from expert_router.runs.fingerprint import fingerprint_before_use
+from expert_router.runs.models import model_use
+from expert_router.runs.own_parts import OwnParts
+from expert_router.runs.strategies import STRATEGIES
+from expert_router.tools.calling import ToolDefinition, ToolPlan, Way
+from expert_router.tools.gate import Toolbox
+from expert_router.tools.table import TOOLS, credentials, near_name, open_tools, options_by_name, recorded
+from expert_router.tools.tool import Tool
+
+_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_WAYS: dict[bool | None, Way] = {True: "native", False: "schema", None: "either"}
+
+
+@dataclass(frozen=True)
+class GivenTools:
+    """The `tools` setting as it was given, credentials and all."""
+
+    entries: tuple[str, ...]
+    own: Mapping[str, object]
+    """LangChain tools, by name."""
+
+    @property
+    def recorded(self) -> tuple[str, ...]:
+        return (*map(recorded, self.entries), *self.own)
+
+    def by_role(self) -> dict[str, object]:
+        """What stands for each own tool in the run's versions."""
+        stated = {
+            name: (getattr(tool, "metadata", None) or {}).get("identity") for name, tool in self.own.items()
+        }
+        return {f"tool {name}": stated[name] or tool for name, tool in self.own.items()}
+
+
+def given_tools(given: object) -> GivenTools:
+    listed = list(given) if isinstance(given, list | tuple | set | frozenset) else [given] * bool(given)
+    own: dict[str, object] = {}
+    for tool in (tool for tool in listed if not isinstance(tool, str)):
+        from langchain_core.tools import BaseTool
+
+        if not isinstance(tool, BaseTool):
+            hint = " Wrap a function in langchain_core.tools.tool." * callable(tool)
+            raise InputError(f"A tool is a name or a LangChain tool, not a {type(tool).__name__}.{hint}")
+        if not _NAME.fullmatch(tool.name):
+            raise InputError(f"The tool {tool.name!r} needs a name of up to 64 letters, digits, _ or -.")
+        if tool.name in TOOLS or own.setdefault(tool.name, tool) is not tool:
+            raise InputError(f"Two tools are named {tool.name}. Give yours another name.")
+    return GivenTools(tuple(entry for entry in listed if isinstance(entry, str)), own)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _untitled(schema: Schema) -> Schema:
+    return map_subschemas({key: part for key, part in schema.items() if key != "title"}, _untitled)
+
+
+def _definition(tool: Tool) -> ToolDefinition:
+    parameters = _untitled(tool.arguments.model_json_schema())
+    parameters.pop("description", None)
+    return ToolDefinition(name=tool.name, description=tool.description, parameters=parameters)
+
+
+class _OpenTools:
+    """By the names that settings and profiles use: `library` stands for its search and its open."""
+
+    def __init__(self, given: GivenTools, knowledge: KnowledgeBase) -> None:
+        self._knowledge = knowledge
+        self.named = {
+            name: open_tools(name, options, knowledge)
+            for name, options in sorted(options_by_name(given.entries).items())
+        }
+        for (name, tool), part in sorted(
+            zip(given.own.items(), given.by_role().values(), strict=True), key=lambda pair: pair[0][0]
+        ):
+            from expert_router.tools.langchain import from_langchain
+
+            self.named[name] = [from_langchain(tool, fingerprint_before_use(part)[0])]  # type: ignore[arg-type]
+        self._of_profiles: dict[str, list[Tool]] = {}
+
+    def of(self, profile: Profile) -> list[Tool]:
+        if profile.tools is None:
+            return [tool for tools in self.named.values() for tool in tools]
+        return list({t.name: t for name in profile.tools for t in self._meant(name, profile)}.values())
+
+    def _meant(self, name: str, profile: Profile) -> list[Tool]:
+        single = {tool.name: [tool] for tools in self.named.values() for tool in tools}
+        if name in (known := single | self.named):
+            return known[name]
+        if name not in TOOLS:
+            shown = name.partition("=")[0]
+            hint = (
+                "Options belong in the run's tools." if shown != name else near_name(name, [*TOOLS, *known])
+            )
+            raise InputError(f"The profile {profile.id!r} names the tool {shown!r}, which is unknown. {hint}")
+        if not TOOLS[name].is_offline:
+            warnings.warn(
+                f"A profile names the tool {name}, which stays off until the run names it (--tool {name}), "
+                "since its queries leave this machine.",
+                stacklevel=2,
+            )
+            return []
+        if name not in self._of_profiles:
+            self._of_profiles[name] = open_tools(name, {}, self._knowledge)
+        return self._of_profiles[name]
+
+    def names_of(self, used: Collection[str]) -> set[str]:
+        groups = self.named | self._of_profiles
+        return {name for name, tools in groups.items() if any(tool.name in used for tool in tools)}
+
+
+def _by_name(tools: Iterable[Tool]) -> dict[str, Tool]:
+    found: dict[str, Tool] = {}
+    for tool in tools:
+        if found.setdefault(tool.name, tool) is not tool:
+            raise InputError(f"Two tools are named {tool.name}. Give yours another name.")
+    return found
+
+
+def _refuse_unused(names: Collection[str], has_callers: bool) -> None:
+    for name in sorted(names):
+        if has_callers:
+            raise InputError(f"No expert can use the tool {name}: every profile's tools leave it out.")
+        other = " Knowledge experts read an image model, as in images.classify=MODEL." * (name == "images")
+        other += " Knowledge experts read the library without it." * (name == "library")
+        raise InputError(f"No expert can use the tool {name}: it needs a model, and none was given.{other}")
+
+
+def open_panel_tools(
+    given: GivenTools,
+    spec: Spec,
+    profiles: Sequence[Profile],
+    own: OwnParts,
+    transports: Mapping[str, Transport],
+    knowledge: KnowledgeBase,
+    has_library: bool,
+) -> tuple[Toolbox, ToolPlan]:
+    opened, own_ids = _OpenTools(given, knowledge), {expert.profile.id for expert in own.experts}
+    panel = STRATEGIES[spec.strategy].generalists or profiles
+    callers = [p for p in panel if p.id in own_ids or model_use(p) in transports]
+    of_expert = {profile.id: opened.of(profile) for profile in callers}
+    readers = [
+        t for tools in opened.named.values() for t in tools if t.gives_evidence and len(callers) < len(panel)
+    ]
+    tools = _by_name([*readers, *(tool for tools in of_expert.values() for tool in tools)])
+    used = opened.names_of(tools)
+    if "library" in used | opened.named.keys() and not has_library:
+        raise InputError("The tool library needs a library. Name one with --library (library=[...]).")
+    _refuse_unused(opened.named.keys() - used, bool(callers))
+    if has_library and "library" not in used and len(callers) == len(panel) > len(own_ids):
+        warnings.warn(
+            f"The library guides only the router{' and the leads' * spec.leads}. For the model to search and "
+            "cite it, add --tool library (tools=['library']), which takes more calls.",
+            stacklevel=4,
+        )
+    if not tools:
+        return Toolbox(), ToolPlan()
+    definitions = {name: _definition(tool) for name, tool in tools.items()}
+    versions = {
+        f"tool {name}": _digest([dict(definitions[name]), tool.identity])
+        for name, tool in tools.items()
+        if name not in given.own
+    }
+    ways: dict[str, Way] = {
+        use: _WAYS[transport.calls_tools()] if spec.tool_calls == "auto" else spec.tool_calls
+        for use, transport in transports.items()
+    }
+    plan = ToolPlan(
+        of_expert={e: tuple(definitions[tool.name] for tool in own) for e, own in of_expert.items() if own},
+        on_images=tuple(tool.name for tool in readers),
+        ways=ways,
+        versions=versions | ({"tool prompts": _digest(prompts_of("tools"))} if callers else {}),
+    )
+    return Toolbox(tools, tuple(credentials(given.entries))), plan
