@@ -7,13 +7,12 @@ from pydantic import Field
 from expert_router.core.errors import InputError
 from expert_router.files.pixels import Frame
 from expert_router.tools.images.evidence import ImageArguments
-from expert_router.tools.images.model import ImageModel, open_model
+from expert_router.tools.images.model import CAPTIONERS, ImageModel, open_model
 from expert_router.tools.images.wording import Wording
 from expert_router.tools.tool import Tool, ToolError, ToolOutput
 
 MAX_TOKENS = 256
 _REQUEST = "Describe what this image shows."
-_CAPTIONERS = ("blip", "blip-2", "git", "vision-encoder-decoder")
 
 
 class QuestionArguments(ImageArguments):
@@ -22,20 +21,19 @@ class QuestionArguments(ImageArguments):
 
 def describe_tool(source: str, wording: Wording) -> Tool:
     model = open_model(source, "describe", "ImageTextToText")
-    if hasattr(model.processor, "image_processor"):
-        if model.processor.chat_template:
-            description = "Have an image described in words, or ask one question about it."
-            return model.as_tool(
-                "image_describe", description, QuestionArguments, _answer, wording, gives_evidence=True
-            )
-        if model.config.model_type in _CAPTIONERS:
-            description = "Have an image described in words."
-            return model.as_tool(
-                "image_describe", description, ImageArguments, _caption, wording, gives_evidence=True
-            )
-    raise InputError(
-        f"The model {model.files.name} cannot describe images. It needs a processor of both images and text, "
-        f"and either a chat template or one of these types: {', '.join(_CAPTIONERS)}."
+    if model.config.model_type in CAPTIONERS:
+        description = "Have an image described in words."
+        return model.as_tool(
+            "image_describe", description, ImageArguments, _caption, wording, gives_evidence=True
+        )
+    if model.tokenizer is None or not model.processor.chat_template:
+        raise InputError(
+            f"The model {model.files.name} cannot describe images. It needs a chat template, "
+            f"or to be of one of these types: {', '.join(CAPTIONERS)}."
+        )
+    description = "Have an image described in words, or ask one question about it."
+    return model.as_tool(
+        "image_describe", description, QuestionArguments, _answer, wording, gives_evidence=True
     )
 
 
@@ -60,7 +58,7 @@ def _caption(model: ImageModel, frame: Frame, _: ImageArguments, __: Wording) ->
 
 def _generated(model: ImageModel, inputs: Any, prompt_tokens: int) -> ToolOutput:
     tokens = model.network.generate(**inputs, max_new_tokens=MAX_TOKENS, do_sample=False)[0, prompt_tokens:]
-    text = " ".join(model.processor.decode(tokens, skip_special_tokens=True).split())
+    text = model.tokenizer.decode(tokens, skip_special_tokens=True).strip()
     if not text:
         raise ToolError(f"The image model {model.files.name} said nothing.")
     return ToolOutput(

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from expert_router.core.errors import InputError
 from expert_router.files.pixels import Frame
+from expert_router.text.encoder import _no_progress_bars
 from expert_router.tools.images.evidence import ImageArguments, frame_of, image_bytes, title_of
 from expert_router.tools.images.model_files import ModelFiles, find_model
 from expert_router.tools.images.wording import Wording
@@ -33,6 +34,9 @@ KINDS = {
 }
 """Each as in `AutoModelFor...`, and as in the name of transformers' table of its classes."""
 
+CAPTIONERS = ("blip", "git", "vision-encoder-decoder")
+"""The types of model that write about an image without being given any text."""
+
 
 @dataclass(frozen=True)
 class ImageModel:
@@ -41,6 +45,7 @@ class ImageModel:
     kind: str
     config: Any
     processor: Any
+    tokenizer: Any
 
     @property
     def network(self) -> Any:
@@ -102,9 +107,8 @@ def open_model(source: str, job: str, *kinds: str) -> ImageModel:
     files = find_model(source)
     with _opening(files.name):
         import torch
-        import transformers
 
-        config = transformers.AutoConfig.from_pretrained(files.folder, trust_remote_code=False)
+        config = _read("AutoConfig", files)
         kind = next((kind for kind in kinds if _is_of_kind(config, kind)), None)
         if kind is None:
             raise InputError(
@@ -112,12 +116,20 @@ def open_model(source: str, job: str, *kinds: str) -> ImageModel:
                 f"{(config.architectures or [config.model_type])[0]}. "
                 f"Name one that was saved for {' or '.join(f'AutoModelFor{kind}' for kind in kinds)}."
             )
-        processor: Any = transformers.AutoProcessor
-        processor = processor.from_pretrained(files.folder, trust_remote_code=False)
+        is_captioner = kind == "ImageTextToText" and config.model_type in CAPTIONERS
+        takes_text = kind.startswith("ZeroShot") or (kind == "ImageTextToText" and not is_captioner)
+        processor = _read("AutoProcessor" if takes_text else "AutoImageProcessor", files)
+        tokenizer = _read("AutoTokenizer", files) if is_captioner else getattr(processor, "tokenizer", None)
         # A network without weights costs nothing, and shows whether a package that it needs is missing.
         with torch.device("meta"):
             _auto_class(kind).from_config(config, trust_remote_code=False)
-        return ImageModel(files, files.complete(), kind, config, processor)
+        return ImageModel(files, files.complete(), kind, config, processor, tokenizer)
+
+
+def _read(reader: str, files: ModelFiles) -> Any:
+    import transformers
+
+    return getattr(transformers, reader).from_pretrained(files.folder, trust_remote_code=False)
 
 
 @contextmanager
@@ -161,12 +173,11 @@ def _is_of_kind(config: Any, kind: str) -> bool:
 @lru_cache(maxsize=_MODELS_KEPT)
 def _network(kind: str, folder: Path, _version: str) -> Any:
     """Shared by the routers of a process, such as the arms of a study."""
-    from expert_router.text.encoder import _no_progress_bars
-
     with _no_progress_bars():
         network, report = _auto_class(kind).from_pretrained(
             folder, dtype="float32", use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
-    if missing := sorted(report["missing_keys"]):
+    # A captioner is built with a pooler that it never uses.
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("encoder.pooler.")):
         raise ValueError(f"its file lacks weights, such as {missing[0]}, so its answers would be random.")
     return network
