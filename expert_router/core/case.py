@@ -217,8 +217,8 @@ class Case(_Frozen):
     """Marks for cases that are reported apart."""
     source: str | None = None
     """Who wrote the case. Experts never see it."""
-    article: str | None = Field(default=None, exclude_if=lambda article: article is None)
-    """The address, DOI or PubMed id of the report that it was taken from. Searches withhold that report."""
+    article: _Label | None = Field(default=None, exclude_if=lambda article: article is None)
+    """The PMID, PMCID, DOI or address of the report that it was taken from. Searches withhold that report."""
     patient: _Label | None = None
     """The same for all the cases of one patient."""
     record: RecordLink | None = None

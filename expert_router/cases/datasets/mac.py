@@ -41,6 +41,7 @@ def stage_mac(record: dict[str, Any]) -> Case:
         reference=record["Final Name"],
         split="test" if record["Number"] % 2 else "dev",
         source=f"MAC, github.com/{FILE.repository} (MIT)",
+        article=str(record.get("Case URL", "")),  # Despite its name, a PMID or a PMCID.
     )
 
 

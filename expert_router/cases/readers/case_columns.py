@@ -24,6 +24,7 @@ from expert_router.cases.readers.layouts import Layout
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.other_columns import flags_to_read
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, added_section, as_label, section_of
+from expert_router.core.articles import names_article
 from expert_router.core.case import QUESTION
 from expert_router.core.errors import InputError
 from expert_router.files.tables import Column, Table, heading_key, listed
@@ -137,6 +138,8 @@ class CaseColumns:
     """Where no column is the reference, one such as 'MDT decision' that most likely names it."""
     withheld: tuple[str, ...] = ()
     """Columns that give the answer away in this layout, though their headings do not show it."""
+    article: str | None = None
+    """The column that names the report that a case was taken from. It may be the id or metadata too."""
 
 
 def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> CaseColumns:
@@ -156,6 +159,7 @@ def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> C
     }
     usual = {key: own([name])[name] for key, name in layout.fields.items() if own([name])}
     columns = _columns(table, options, usual, evidence, withheld)
+    columns = replace(columns, article=_article_column(table, columns, own([layout.article, "article"])))
     if "reference" in columns.fields:
         return replace(columns, withheld=withheld)
     # An 'Outcome' by itself is most often whether the patient lived.
@@ -165,6 +169,14 @@ def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> C
         if (rank := conclusion_heading_rank(name)) is not None and not words_of(name).startswith("outcome")
     }
     return replace(columns, withheld=withheld, conclusion=min(ranks, key=ranks.__getitem__, default=None))
+
+
+def _article_column(table: Table, columns: CaseColumns, usual: Mapping[str, str]) -> str | None:
+    """Unless the user named it, its cells must show it: an 'article' may also be a title or a text."""
+    fitting = (
+        name for name in usual.values() if all(map(names_article, filled_cells(table.rows, name) or [""]))
+    )
+    return columns.fields.get("article") or next(fitting, None)
 
 
 def _columns(

@@ -8,6 +8,7 @@ from typing import Any
 from expert_router.cases.readers.case_columns import usual_heading
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
+from expert_router.core.articles import names_article
 from expert_router.core.case import Case, StageReference
 from expert_router.core.errors import InputError
 from expert_router.files.tables import heading_key
@@ -38,6 +39,8 @@ def read_staged(records: Sequence[PlacedRecord], options: ReadOptions, folder: P
         metadata = written[keys["metadata"]] if "metadata" in keys else None
         if not isinstance(metadata, dict | None):
             del keys["metadata"]
+        if "article" in keys and not _may_be_an_article(written[keys["article"]], options):
+            del keys["article"]
         loaded.used |= {key: field for field, key in keys.items()}
         loaded.leave_out(written.keys() - keys.values())
         fields = {field: _tidied(written[key], where) for field, key in keys.items() if field != "metadata"}
@@ -58,6 +61,13 @@ def _keys_of_fields(keys: Sequence[str], options: ReadOptions, where: str) -> di
         if key is not None:
             found[field] = key
     return found
+
+
+def _may_be_an_article(value: object, options: ReadOptions) -> bool:
+    """Files also keep an article's text under that key."""
+    if value in (None, "") or "article" in options.columns:
+        return True
+    return isinstance(value, str | int | float) and names_article(str(value))
 
 
 def _as_texts(metadata: object) -> dict[str, str]:

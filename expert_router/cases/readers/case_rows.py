@@ -9,7 +9,7 @@ from typing import Any
 from expert_router.cases.readers.answers import words_of
 from expert_router.cases.readers.case_columns import CaseColumns
 from expert_router.cases.readers.cell_images import images_in
-from expert_router.cases.readers.cells import case_field, evidence_in, text_of
+from expert_router.cases.readers.cells import case_field, evidence_in, filled_cells, text_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_reference import diagnosis_in
 from expert_router.cases.readers.note_text import split_note
@@ -84,6 +84,8 @@ class RowReader:
                 )
             for text, row in written.items():
                 fields[key] = case_field(key, text, f"{row.where}, column {heading!r}")
+        if self.columns.article:
+            fields["article"] = next(iter(filled_cells(rows, self.columns.article)), None)
         for row in [row for row in rows if text_of(row, self.columns.conclusion)][-1:]:
             heading = self.columns.conclusion or ""
             fields["reference"] = self.concluded(case_id, heading, text_of(row, heading), row.where)

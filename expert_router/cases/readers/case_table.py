@@ -122,7 +122,9 @@ def _sort_other_columns(
         del others[name]
     metadata = [name for name in others if not section_of(name) and _is_metadata(name, cases)]
     loaded.used |= dict.fromkeys(metadata, "metadata")
-    loaded.ignored.update(others.keys() - metadata)
+    if columns.article and columns.article in others:
+        loaded.used[columns.article] = "article"
+    loaded.ignored.update(others.keys() - loaded.used.keys())
     loaded.ignored.update(f"column {position} (no heading)" for position in table.unnamed)
 
     def offer(names: Sequence[str]) -> str:

@@ -24,6 +24,8 @@ class Layout:
     evidence: Mapping[str, str] = field(default_factory=dict)
     """The usual heading that each of its own stands for."""
     withheld: tuple[str, ...] = ()
+    article: str = ""
+    """The heading that names the report that a case was taken from, whatever else it is used for."""
     prepared: Callable[[Table, Path | None, LoadedCases], Table] = lambda table, folder, loaded: table
     """Puts cells that are coded into words."""
 
@@ -49,6 +51,7 @@ LAYOUTS = (
         fields={"id": "pmcid"},
         evidence={"case_prompt": "presentation"},
         withheld=("text", "diagnostic_reasoning", "article_link"),
+        article="pmcid",
     ),
     Layout(
         "DDXPlus",
@@ -68,6 +71,7 @@ LAYOUTS = (
         fields={"id": "patient_uid"},
         evidence={"patient": "presentation"},
         withheld=("relevant_articles", "similar_patients"),
+        article="PMID",
         prepared=_with_ages_in_words,
     ),
     Layout("RareBench", marks=("Phenotype", "RareDisease"), fields={"reference": "RareDisease"}),

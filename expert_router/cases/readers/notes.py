@@ -25,6 +25,7 @@ from expert_router.cases.readers.note_text import (
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import HISTORY
 from expert_router.cases.readers.validation import URL
+from expert_router.core.articles import names_article
 from expert_router.core.case import MAX_CASE_CHARACTERS, QUESTION
 from expert_router.core.errors import InputError
 from expert_router.files.decoding import read_text
@@ -160,9 +161,11 @@ def _front_matter(text: str, path: Path, options: ReadOptions, loaded: LoadedCas
         if heading := named[0] if named else usual_heading(key, written, str(path)):
             fields[key] = written.pop(heading)
             loaded.used[heading] = key
+    if names_article(str(written.get("article", ""))):
+        fields["article"], loaded.used["article"] = written.pop("article"), "article"
     loaded.leave_out(filter(looks_like_answer, written))
     loaded.skip(
         (key for key in written if not looks_like_answer(key)),
-        "front matter gives only the id, reference, split, flags and source",
+        "front matter gives only the id, reference, split, flags, source and article",
     )
     return fields
