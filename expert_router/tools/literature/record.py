@@ -1,5 +1,6 @@
 """An article as either service lists it, and its text."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -47,7 +48,8 @@ class ArticleRecord:
         """The abstract is given even if the full text cannot be had."""
         body, is_whole = "", True
         try:
-            body = _body_of(await fetch_full_text(self.pmcid)) if self.pmcid else ""
+            if self.pmcid:
+                body = await asyncio.to_thread(_body_of, await fetch_full_text(self.pmcid))
         except ToolError as error:
             is_whole = isinstance(error, RefusedError) and error.status in _NO_SUCH_TEXT
         lack = "(Its full text is not open access.)" if is_whole else "(Its full text could not be fetched.)"

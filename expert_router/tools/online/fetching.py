@@ -28,8 +28,8 @@ async def fetch(
     """The first answer that is not a passing fault, whatever its status."""
     pace = pace_of(origin)
     for tried in range(TRIES):
+        await asyncio.sleep(FIRST_PAUSE * tried)
         await pace.wait(rate, name)
-        pause = FIRST_PAUSE * 2**tried
         try:
             async with asyncio.timeout(SECONDS):
                 response = await send()
@@ -42,8 +42,7 @@ async def fetch(
             if status != httpx.codes.TOO_MANY_REQUESTS and not response.is_server_error:
                 return response
             fault = f"is {'failing' if response.is_server_error else 'busy'} (HTTP {status})"
-            pause = max(pause, _asked_pause(response.headers.get("Retry-After", "")))
-        pace.rest(pause)
+            pace.rest(max(FIRST_PAUSE, _asked_pause(response.headers.get("Retry-After", ""))))
     raise ToolError(f"{name} {fault}, after {TRIES} tries. Go on without it.")
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -125,13 +125,18 @@ class Searcher:
         own = await self._own_article(scope)
         if own.is_hit(Hit(citation, "", "", article_keys(citation.address))):
             return None
-        content = await self._contents.get(citation.address, lambda: self.source.read(citation))
+        content = await self._contents.get(citation.address, lambda: self._read(citation))
         if not content.is_whole:
             self._contents.forget(citation.address)
         if own.is_content(content):
             return None
-        text = await asyncio.to_thread(own.left_out_of, content.text[:MAX_TEXT_CHARACTERS])
-        return text + "\n(The rest is too long to read.)" * (len(content.text) > MAX_TEXT_CHARACTERS)
+        return await asyncio.to_thread(own.left_out_of, content.text)
+
+    async def _read(self, citation: Citation) -> Content:
+        content = await self.source.read(citation)
+        if len(content.text) <= MAX_TEXT_CHARACTERS:
+            return content
+        return replace(content, text=f"{content.text[:MAX_TEXT_CHARACTERS]}\n(The rest is too long to read.)")
 
     async def _own_article(self, scope: ToolScope) -> OwnArticle:
         if not (article := scope.aids.article):

@@ -59,10 +59,11 @@ def _of_html(response: httpx.Response, keys: frozenset[str]) -> WebContent:
     names = [value for name, value in tags if name in _NAMES and not value.strip().isdigit()]
     names += [value for name, value in tags if name == "citation_pmid"]
     names += root.xpath("//link[@rel='canonical']/@href")
-    headings = (element.xpath("string()") for element in root.xpath("(//title)[1] | (//h1)[position() < 4]"))
+    headings = [str(part.xpath("string()")) for part in root.xpath("(//title)[1] | (//h1)[position() < 4]")]
     main = root.xpath("(//main | //*[@role='main'])[1]")
     text = (main and text_of(main[0])) or text_of(root)
-    return WebContent((*stated, *headings), text, keys | article_keys(*names), is_of_an_article=bool(stated))
+    titles = tuple(title[:_HEAD_CHARACTERS] for title in (*stated[:3], *headings))
+    return WebContent(titles, text, keys | article_keys(*names), is_of_an_article=bool(stated))
 
 
 def _of_plain_text(text: str, keys: frozenset[str]) -> WebContent:

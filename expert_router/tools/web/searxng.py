@@ -47,16 +47,24 @@ class Searxng:
     async def search(self, query: str, page: int) -> Results:
         """The server's pages have no fixed size and repeat each other, so ours are cut from all of them."""
         hits: dict[str, Hit] = {}
-        end, has_more = page * RESULTS_A_PAGE, True
+        start, end = (page - 1) * RESULTS_A_PAGE, page * RESULTS_A_PAGE
         for number in range(1, MAX_SEARCH_PAGES + 1):
-            known, reply = len(hits), await self._page(query, number)
+            known = len(hits)
+            try:
+                reply = await self._page(query, number)
+            except ToolError:
+                if known <= start:
+                    raise
+                return Results(
+                    tuple(hits.values())[start:], False, remark="Further results could not be fetched."
+                )
             for hit in self._hits(reply):
                 hits.setdefault(hit.citation.id, hit)
             has_more = len(hits) > known
             if len(hits) >= end or not has_more:
                 break
         remark = f"These engines did not answer: {reply.faults}." if reply.faults else ""
-        return Results(tuple(hits.values())[end - RESULTS_A_PAGE : end], has_more, remark=remark)
+        return Results(tuple(hits.values())[start:end], has_more, remark=remark)
 
     async def read(self, citation: Citation) -> Content:
         return await read_page(citation.address, self._service)
