@@ -43,6 +43,7 @@ from expert_router.runs.images import refuse_unusable_images
 from expert_router.runs.info import RECORDS, RECORDS_VERSION, RunInfo, case_hash
 from expert_router.runs.model_checks import (
     check_model_settings,
+    check_tool_settings,
     warn_of_same_requests,
     warn_of_unused_routing,
 )
@@ -126,12 +127,12 @@ class ExpertRouter:
         # Only the transports hold secrets. The rest is stored, shown and sent to workers.
         spec = as_opened(given.spec, self._transports, chat_models)
         profiles = [with_secrets_hidden(profile) for profile in given.profiles]
-        has_library = bool(spec.library or given.tuning.solved)
         self._toolbox, plan = open_panel_tools(
-            self._tools, spec, profiles, given.own, self._transports, knowledge_of(spec), has_library
+            self._tools, spec, profiles, given.own, self._transports, knowledge_of(spec)
         )
         self._runner = CaseRunner(replace(given, spec=spec, profiles=profiles, tools=plan))
         check_model_settings(spec, self._transports)
+        check_tool_settings(spec, plan, self._runner.aids.has_library)
         warn_of_unused_routing(spec, given.tuning.routing)
         self._open_gate = partial(
             ToolGate, self._toolbox, self._transports, given.spec.concurrency, given.spec.limits
@@ -243,7 +244,8 @@ class ExpertRouter:
             cases = as_first_run(cases, folder.corrections())
             hashes = {case.id: case_hash(case) for case in cases}
             warn_of_fitted_cases(hashes.values(), self._runner.built_from)
-            info = RunInfo(settings=self.settings, versions=known, known_cases=hashes)
+            tools = tuple(map(dict, self._runner.built_from.tools.definitions))
+            info = RunInfo(settings=self.settings, versions=known, known_cases=hashes, tools=tools)
             yield Batch(folder, cases, info, self._runner.built_from.spec)
 
     def estimate(self, cases: Iterable[Case], out: PathLike | None = None) -> Usage:

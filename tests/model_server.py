@@ -20,7 +20,7 @@ class Received:
 
     @property
     def prompt(self):
-        contents = [message["content"] for message in self.body["messages"]]
+        contents = [message.get("content") or "" for message in self.body["messages"]]
         parts = [[{"text": c}] if isinstance(c, str) else c for c in contents]
         return "\n".join(part.get("text", "") for content in parts for part in content)
 
@@ -29,6 +29,11 @@ class Received:
         """The expert's field, "chair" for the conclusion, or None."""
         found = re.findall(r"Your role: the panel's (?:expert in )?(.+?)(?:\. You attend|, who)", self.prompt)
         return found[-1] if found else None
+
+    @property
+    def tool_results(self):
+        """What the model has been told of each of its tool calls."""
+        return [line for line in self.prompt.splitlines() if line.startswith("Your call of ")]
 
 
 @dataclass
@@ -51,6 +56,17 @@ class Answer:
 def opinion(*names, **fields):
     hypotheses = [{"name": name, "probability": 0.6 / 2**place} for place, name in enumerate(names)]
     return {"explanation": "It fits.", "hypotheses": hypotheses, **fields}
+
+
+def calling(*calls, **message):
+    """A reply that calls tools natively. Each call is a name and its arguments, as data or as text."""
+    functions = [{"name": n, "arguments": a if isinstance(a, str) else json.dumps(a)} for n, a in calls]
+    made = [{"id": f"call_{n}", "type": "function", "function": f} for n, f in enumerate(functions)]
+    return Answer(message={"tool_calls": made, **message}, finish_reason="tool_calls")
+
+
+def calling_in_words(*calls):
+    return {"tool_calls": [{"name": name, "arguments": arguments} for name, arguments in calls]}
 
 
 def conclusion(name):

@@ -12,7 +12,7 @@ from expert_router.experts.prompting import Prompter
 from expert_router.llm.account import current_account
 from expert_router.llm.client import ModelClient
 from expert_router.llm.faults import ToolsRefusedError
-from expert_router.llm.replies import UnusableReplyError, spelled_out
+from expert_router.llm.replies import UnusableReplyError
 from expert_router.llm.tool_steps import Asked, read_step, step_schema
 from expert_router.llm.transport import Message, Reply, Request
 from expert_router.tools.calling import ToolDefinition, ToolReply, Way
@@ -76,7 +76,7 @@ class ToolRounds:
                 request = replace(request, messages=[*request.messages, *self._natively(done)])
             else:
                 request = offered_in_words(self.way)
-            functions = [{"type": "function", "function": dict(tool)} for tool in self._spelled_out()]
+            functions = [{"type": "function", "function": dict(tool)} for tool in self.tools]
             try:
                 return await client.reply_to(replace(request, schema=None, tools=functions))
             except ToolsRefusedError as error:
@@ -89,12 +89,9 @@ class ToolRounds:
         schema = step_schema(form, parameters, MOST_CALLS_A_ROUND) if form else None
         return await client.reply_to(replace(offered_in_words("schema"), schema=schema))
 
-    def _spelled_out(self) -> list[ToolDefinition]:
-        return [tool.model_copy(update={"parameters": spelled_out(tool.parameters)}) for tool in self.tools]
-
     def _offer(self, way: Way, form: type[BaseModel] | None, rounds: int) -> str:
         values = {"way": way, "has_form": bool(form), "rounds": rounds, "most_calls": MOST_CALLS_A_ROUND}
-        return self.prompter.render("tools", tools=self._spelled_out(), **values)
+        return self.prompter.render("tools", tools=self.tools, **values)
 
     def _result(self, reply: ToolReply) -> str:
         shown = {"has_picture": bool(reply.picture), "images": self.prompter.images}

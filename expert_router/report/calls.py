@@ -55,6 +55,8 @@ def shown_call(call: Call, privacy: Privacy) -> ShownCall:
         f"{call.seconds:.1f} s" if call.seconds else "",
     ]
     parts = [(f"Prompt ({m.get('role', 'user')})", message_text(m)) for m in call.prompt]
+    if call.turn > 1:  # A tool's error may name its server.
+        parts = [(title, privacy.reply(text)) for title, text in parts]
     if call.reasoning:
         parts.append(("Reasoning", privacy.reply(call.reasoning)))
     if call.reply is None:

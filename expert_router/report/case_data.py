@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from expert_router.core.display import either
 from expert_router.core.results import Result
+from expert_router.core.tool_call import ToolCall
 from expert_router.eval.scoring.explaining import fact_rows, sums
 from expert_router.eval.scoring.score import Score
 from expert_router.llm.ledger import Call
@@ -16,6 +17,7 @@ from expert_router.report.marking import marked_texts
 from expert_router.report.movement import movement
 from expert_router.report.overview import Data
 from expert_router.report.privacy import Privacy
+from expert_router.report.tool_calls import by_reason, shown_tool_calls
 from expert_router.runs.grades import Grade
 from expert_router.seeking.measures import key_items
 
@@ -101,13 +103,21 @@ def case_page(result: Result, grade: Grade, calls: Sequence[Call], privacy: Priv
     """`calls` are the case's, of every try. Without `prompts`, only their tokens and cost are kept."""
     traced, packer, items = trace(result, calls), _CallPacker(privacy, prompts), key_items(result)
     data = privacy.result(result).model_dump(mode="json")
+
+    def shown(calls: Sequence[ToolCall]) -> list[Data]:
+        return [asdict(call) for call in shown_tool_calls(calls, privacy, prompts)]
+
     for number, (stage, stage_trace) in enumerate(zip(data["stages"], traced.stages, strict=True), 1):
-        stage |= _stage(stage_trace, packer)
+        stage |= _stage(stage_trace, packer) | {"tool_calls": shown(result.stages[number - 1].tool_calls)}
+        for response in (*stage["opinions"], *stage["failures"]):
+            response.pop("tool_calls", None)
         stage["decisions"] = [asdict(paired) for paired in paired_decisions(result, grade, number)]
         for consultation in stage["consultations"]:
             consultation["cause"] = privacy.error(consultation["cause"])
+            consultation["tool_calls"] = shown(consultation["tool_calls"])
     failure = traced.failure
     return data | {
+        "withheld": list(by_reason(result.withheld).items()),
         "stage_ranks": [stage.correct_rank or stage.rank for stage in grade.stages],
         "stage_scores": grade.stage_scores,
         "movement": asdict(movement(result, grade)),

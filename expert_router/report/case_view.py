@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.opinion import Candidate, Hypothesis, Notes, Opinion, RuledOut
 from expert_router.core.results import OK, Result, StageResult, has_experts
 from expert_router.core.routing import Routing
+from expert_router.core.tool_call import ToolCall
 from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.llm.ledger import Call, LedgerReader
 from expert_router.report import wording
@@ -27,18 +29,20 @@ from expert_router.report.score_view import conclusion_lines, decision_lines, me
 from expert_router.report.terminal_layout import heading, labelled
 from expert_router.report.text import plain
 from expert_router.report.timeline import request_lines
+from expert_router.report.tool_calls import by_reason, shown_tool_calls
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade, grade_all
 from expert_router.runs.run import Run, opened_run, stored_grades
 
 _LEADERS = 3
+_OUTPUT_SHOWN = 200
 _HINT = "\nAdd --prompts (prompts=True in Python) for each call's prompt, raw reply and reasoning."
 
 
 def show_case(run: Run | str | os.PathLike[str], case_id: str, *, prompts: bool = False) -> None:
     """Print a case's evidence, routing, opinions and memory stage by stage, then its conclusion and score.
 
-    With `prompts`, each call's prompt, raw reply and reasoning are printed in full.
+    With `prompts`, each call's prompt, raw reply and reasoning, and each tool's output, are printed in full.
 
     Raises:
         InputError: It is not a run folder, or has no result with that id.
@@ -65,6 +69,13 @@ class _Verbatim:
 class _CallPrinter:
     privacy: Privacy
     prompts: bool
+
+    def tool_lines(self, calls: Sequence[ToolCall]) -> Iterator[RenderableType]:
+        for call in shown_tool_calls(calls, self.privacy):
+            said = (
+                call.said if self.prompts else textwrap.shorten(call.said, _OUTPUT_SHOWN, placeholder=" ...")
+            )
+            yield labelled([("tool", f"{call.tool} {call.arguments}: {call.outcome}"), ("", said)], 2)
 
     def lines(self, calls: Sequence[Call]) -> Iterator[RenderableType | _Verbatim]:
         if calls:
@@ -97,6 +108,8 @@ def _case(
     yield plain(" ".join([result.case_id, *(f"[{flag}]" for flag in flags)]), "bold")
     if about := [*((f, wording.FLAGS[f]) for f in flags if f in wording.FLAGS), *result.metadata.items()]:
         yield labelled(about)
+    if withheld := by_reason(result.withheld):
+        yield labelled((f"withheld ({reason})", ", ".join(ids)) for reason, ids in withheld.items())
     yield from (
         plain(notice, "yellow") for notice in [*notices, *[NOT_IN_LEDGER] * (not traced.is_in_ledger)]
     )
@@ -146,6 +159,7 @@ def _stage(
         (f"{item.id} {item.modality}", f"{item.text} (image: {item.image})" if item.image else item.text)
         for item in stage.evidence
     )
+    yield from calls.tool_lines(stage.tool_calls)
     if stage.inquiry:
         yield plain("\nRequests", "bold")
         yield labelled(request_lines(stage.inquiry), 2)
@@ -178,6 +192,7 @@ def _consultations(
             notes = stage.memories.get(opinion.expert) if last_words[opinion.expert] is opinion else None
             yield plain(f"\n{who}{when}", "cyan")
             yield labelled([*_opinion(opinion), ("remembers", _memory(notes) if notes else "")], 2)
+        yield from calls.tool_lines(consulted.tool_calls)
         yield from calls.lines(consulted.calls)
 
 
@@ -199,7 +214,9 @@ def _hypothesis(hypothesis: Hypothesis) -> str:
 
 
 def _opinion(opinion: Opinion) -> Iterator[tuple[str, str]]:
-    yield from ((percent(h.probability), _hypothesis(h)) for h in opinion.hypotheses[:_LEADERS])
+    for held in opinion.hypotheses[:_LEADERS]:
+        yield percent(held.probability), _hypothesis(held)
+        yield from (("  cites", f"{c.id} {c.title} {c.address}".strip()) for c in held.citations)
     yield "because", opinion.reasoning
     yield "rules out", _ruled_out(opinion.ruled_out)
     yield "refers to", ", ".join(opinion.referrals)

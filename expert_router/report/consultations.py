@@ -6,8 +6,10 @@ from itertools import chain, takewhile
 
 from expert_router.core.results import OK, Result, StageResult
 from expert_router.core.routing import Routing
+from expert_router.core.tool_call import ToolCall
 from expert_router.llm.ledger import Call
-from expert_router.llm.replies import UnusableReplyError, parse_reply
+from expert_router.llm.replies import UnusableReplyError
+from expert_router.llm.tool_steps import read_step
 from expert_router.llm.transport import Reply
 from expert_router.report.tries import Ask, asks_of, prompt_text
 from expert_router.routing.contradiction import FRESH_VIEW
@@ -23,6 +25,7 @@ class Consultation:
     """Its place among the stage's opinions. None if the expert gave none."""
     cause: str
     """Why it gave none."""
+    tool_calls: Sequence[ToolCall]
     calls: list[Call] = field(default_factory=list)
 
 
@@ -141,10 +144,9 @@ def _gave_no_opinion(share: Sequence[Ask]) -> bool:
         return True
     try:
         reply = Reply(last.reply, "stop", 0, 0, "", reasoning=last.reasoning or "")
-        parse_reply(reply, opinion_reply(seeks=True, concludes=True))
+        return read_step(reply, opinion_reply(seeks=True, concludes=True)).answer is None
     except UnusableReplyError:
         return True
-    return False
 
 
 def _stage_trace(stage: StageResult, asks: list[Ask]) -> StageTrace:
@@ -180,11 +182,18 @@ def _in_order(
         failure = next((n for n, f in failures.items() if f.expert == expert), None)
         fails = failed[expert].pop(0) if expert in failed else opinion != next(iter(opinions), None)
         if failure is not None and (fails or opinion is None):
-            consultations.append(Consultation(expert, step, None, failures.pop(failure).cause))
+            lost = failures.pop(failure)
+            consultations.append(Consultation(expert, step, None, lost.cause, lost.tool_calls))
         elif opinion is not None:
-            consultations.append(Consultation(opinions.pop(opinion).expert, step, opinion, ""))
+            consultations.append(Consultation(expert, step, opinion, "", opinions.pop(opinion).tool_calls))
     return [
         *consultations,
-        *(Consultation(opinion.expert, "", number, "") for number, opinion in opinions.items()),
-        *(Consultation(failure.expert, "", None, failure.cause) for failure in failures.values()),
+        *(
+            Consultation(opinion.expert, "", number, "", opinion.tool_calls)
+            for number, opinion in opinions.items()
+        ),
+        *(
+            Consultation(failure.expert, "", None, failure.cause, failure.tool_calls)
+            for failure in failures.values()
+        ),
     ]

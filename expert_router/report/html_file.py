@@ -28,7 +28,7 @@ from expert_router.runs.summary import Summary, summarize
 _STYLES = "base overview case"
 _SCRIPTS = (
     "dom meanings address search calibration overview table "
-    "calls routing seeking decisions stage conclusion case main"
+    "calls tools routing seeking decisions stage conclusion case main"
 )
 _DATA_GOES_HERE = "<!-- data -->"
 
@@ -41,7 +41,8 @@ def write_report(
     Args:
         run: A run, or its folder.
         path: An `.html` file to write, in place of `report.html` in the run's folder.
-        prompts: False leaves out the prompts, raw replies and reasoning. The cases' text stays.
+        prompts: False leaves out the prompts, raw replies, reasoning, and what tools were asked and gave.
+            The cases' text stays.
 
     Raises:
         InputError: It is not a run folder, or is damaged, or `path` does not end in `.html`.
@@ -116,4 +117,4 @@ def _summary(run: Run) -> Summary:
     try:
         return run.summary
     except (InputError, StorageError):
-        return summarize(run.grades, shared_scorer().signature, Usage(cost=None))
+        return summarize(run.grades, shared_scorer().signature, Usage(cost=None), run.info.versions)

@@ -9,7 +9,7 @@ from expert_router.eval.statistics import BINS, Bootstrap, bin_of, wilson
 from expert_router.report.wording import leading_measures
 from expert_router.runs.comparison.figures import forecast, in_id_order, measures, quality
 from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
-from expert_router.runs.summary import Figures, Summary, by_flag, by_stage, stage_of
+from expert_router.runs.summary import Figures, Summary, aid_lines, by_flag, by_stage, stage_of
 
 Data = dict[str, Any]
 Groupings = Mapping[str, Mapping[str, Sequence[Grade]]]
@@ -23,6 +23,7 @@ def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str], g
     graded, measured = [grade for grade in ordered if grade.has_reference], measures([ordered])
     return {
         "summary": summary.model_dump(exclude={"figures", "subsets"}),
+        "aid_lines": aid_lines(summary),
         "experts": _expert_use(grades, roster),
         "measures": {
             name: figure.estimate(Bootstrap(range(len(ids)))).model_dump() | {"cases": len(ids)}

@@ -6,7 +6,14 @@ from rich.table import Column, Table
 
 from expert_router.report.text import plain
 from expert_router.report.wording import MEASURES, leading_measures
-from expert_router.runs.summary import TOP_HEADINGS, Figures, Summary, accuracy_by_step, percentages
+from expert_router.runs.summary import (
+    TOP_HEADINGS,
+    Figures,
+    Summary,
+    accuracy_by_step,
+    aid_lines,
+    percentages,
+)
 
 _KEY = (
     "Correct: the same diagnosis or a more specific one, with nothing contradicted.\n"
@@ -55,6 +62,8 @@ def _totals_table(summary: Summary) -> Table:
     totals.add_row("distinct experts per case", f"{summary.distinct_experts:.1f}")
     totals.add_row("model calls per case", f"{summary.calls_per_case:.1f}")
     totals.add_row("tokens per case", f"{summary.tokens_per_case:,.0f}")
+    for label, text in aid_lines(summary):
+        totals.add_row(label, plain(text))
     if summary.paid.calls or summary.usage.calls:
         totals.add_row(
             "requests sent, in all tries", f"{summary.paid.calls:,} ({summary.paid.retries:,} retries)"

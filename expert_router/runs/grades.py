@@ -1,7 +1,10 @@
 """Each case's figures. They are kept beside the results, so that summaries and comparisons are cheap."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+
+from pydantic import Field
 
 from expert_router.core.case import Reference
 from expert_router.core.display import either
@@ -72,6 +75,8 @@ class Grade(Record):
     """The score of the `diagnosis` field alone. Never set in grades of format 1."""
     correct_rank: int | None = None
     """1 if that is correct, and otherwise the place of the final differential's first correct entry."""
+    withheld: dict[str, int] = Field(default={}, exclude_if=lambda withheld: not withheld)
+    """By reason, how many entries were kept from it."""
 
     @property
     def verdict(self) -> Verdict:
@@ -120,6 +125,7 @@ def _grade(
         has_reference=bool(result.reference),
         flags=result.flags,
         usage=result.usage,
+        withheld=Counter(result.withheld.values()),
         consultations=sum(stage.consultations for stage in result.stages),
         expert_failures=sum(len(stage.failures) for stage in result.stages if stage.opinions),
         stages=tuple(

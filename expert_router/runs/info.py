@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Collection
 from pathlib import Path
 
+from pydantic import Field, JsonValue
+
 from expert_router.core.case import Case
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record
@@ -65,6 +67,8 @@ class RunInfo(Record):
     """Wall time spent on the cases, after start-up, over all tries."""
     known_cases: dict[str, str] = {}
     """A hash of each case that any try asked for, in order."""
+    tools: tuple[dict[str, JsonValue], ...] = Field(default=(), exclude_if=lambda tools: not tools)
+    """The name, description and parameters of each tool, as models were told them."""
 
     def check_continues(self, earlier: "RunInfo", folder: Path) -> None:
         untold = {n: v for n, v in self.versions.items() if n.startswith(OWN) and n not in earlier.versions}

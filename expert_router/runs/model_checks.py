@@ -9,6 +9,7 @@ from expert_router.llm.transport import Transport
 from expert_router.routing.weights import RoutingFile
 from expert_router.runs.models import panel_models
 from expert_router.runs.strategies import STRATEGIES
+from expert_router.tools.calling import ToolPlan
 
 
 def check_model_settings(settings: Spec, transports: Mapping[str, Transport]) -> None:
@@ -31,6 +32,33 @@ def check_model_settings(settings: Spec, transports: Mapping[str, Transport]) ->
         raise InputError(
             f"{name} needs samples that differ, and one seed among the params would make them the same. "
             "Use the seed setting (--seed), which gives each sample its own."
+        )
+
+
+def check_tool_settings(settings: Settings, plan: ToolPlan, has_library: bool) -> None:
+    if "library" in plan.names and not has_library:
+        raise InputError("The tool library needs a library. Name one with --library (library=[...]).")
+    if not settings.model:
+        return
+    if has_library and "library" not in plan.names:
+        warnings.warn(
+            f"The model does not read the library, which guides only the router{' and the leads' * settings.leads}. "
+            "For experts to search and cite it, add --tool library (tools=['library']), which takes more calls.",
+            stacklevel=4,
+        )
+    if "images" in plan.names and not settings.images:
+        warnings.warn(
+            "The model gets only text from the image tools. For it to see their pictures, add --images.",
+            stacklevel=4,
+        )
+    strategy = STRATEGIES[settings.strategy]
+    at_once = settings.top_k if strategy.uses_top_k and settings.strategy != "adaptive" else 1
+    fewest = 3 * at_once + (not strategy.generalists) + strategy.routing_calls
+    if plan.of_expert and (settings.max_calls_per_case or fewest) < fewest:
+        warnings.warn(
+            f"max_calls_per_case={settings.max_calls_per_case} leaves no call for a round of tools. That takes "
+            f"at least {fewest}, and more for a case with several stages.",
+            stacklevel=4,
         )
 
 

@@ -6,13 +6,14 @@ import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from expert_router.core.errors import InputError
 from expert_router.core.protocols import Profile
 from expert_router.core.settings import Spec
 from expert_router.experts.prompting import prompts_of
 from expert_router.knowledge.ranker.base import KnowledgeBase
-from expert_router.llm.replies import map_subschemas
+from expert_router.llm.replies import map_subschemas, spelled_out
 from expert_router.llm.transport import Schema, Transport
 from expert_router.runs.fingerprint import fingerprint_before_use
 from expert_router.runs.models import model_use
@@ -23,6 +24,9 @@ from expert_router.tools.gate import Toolbox
 from expert_router.tools.table import TOOLS, credentials, near_name, open_tools, options_by_name, recorded
 from expert_router.tools.tool import Tool
 
+if TYPE_CHECKING:
+    from langchain_core.tools import BaseTool
+
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _WAYS: dict[bool | None, Way] = {True: "native", False: "schema", None: "either"}
 
@@ -32,24 +36,24 @@ class GivenTools:
     """The `tools` setting as it was given, credentials and all."""
 
     entries: tuple[str, ...]
-    own: Mapping[str, object]
-    """LangChain tools, by name."""
+    own: Mapping[str, "BaseTool"]
 
     @property
     def recorded(self) -> tuple[str, ...]:
         return (*map(recorded, self.entries), *self.own)
 
     def by_role(self) -> dict[str, object]:
-        """What stands for each own tool in the run's versions."""
-        stated = {
-            name: (getattr(tool, "metadata", None) or {}).get("identity") for name, tool in self.own.items()
-        }
-        return {f"tool {name}": stated[name] or tool for name, tool in self.own.items()}
+        return {f"tool {name}": _stands_for(tool) for name, tool in self.own.items()}
+
+
+def _stands_for(tool: "BaseTool") -> object:
+    """In the run's versions and the cache's keys."""
+    return (tool.metadata or {}).get("identity") or tool
 
 
 def given_tools(given: object) -> GivenTools:
     listed = list(given) if isinstance(given, list | tuple | set | frozenset) else [given] * bool(given)
-    own: dict[str, object] = {}
+    own: dict[str, BaseTool] = {}
     for tool in (tool for tool in listed if not isinstance(tool, str)):
         from langchain_core.tools import BaseTool
 
@@ -72,7 +76,7 @@ def _untitled(schema: Schema) -> Schema:
 
 
 def _definition(tool: Tool) -> ToolDefinition:
-    parameters = _untitled(tool.arguments.model_json_schema())
+    parameters = _untitled(spelled_out(tool.arguments.model_json_schema()))
     parameters.pop("description", None)
     return ToolDefinition(name=tool.name, description=tool.description, parameters=parameters)
 
@@ -86,12 +90,10 @@ class _OpenTools:
             name: open_tools(name, options, knowledge)
             for name, options in sorted(options_by_name(given.entries).items())
         }
-        for (name, tool), part in sorted(
-            zip(given.own.items(), given.by_role().values(), strict=True), key=lambda pair: pair[0][0]
-        ):
+        for name, tool in sorted(given.own.items()):
             from expert_router.tools.langchain import from_langchain
 
-            self.named[name] = [from_langchain(tool, fingerprint_before_use(part)[0])]  # type: ignore[arg-type]
+            self.named[name] = [from_langchain(tool, fingerprint_before_use(_stands_for(tool))[0])]
         self._of_profiles: dict[str, list[Tool]] = {}
 
     def of(self, profile: Profile) -> list[Tool]:
@@ -149,7 +151,6 @@ def open_panel_tools(
     own: OwnParts,
     transports: Mapping[str, Transport],
     knowledge: KnowledgeBase,
-    has_library: bool,
 ) -> tuple[Toolbox, ToolPlan]:
     opened, own_ids = _OpenTools(given, knowledge), {expert.profile.id for expert in own.experts}
     panel = STRATEGIES[spec.strategy].generalists or profiles
@@ -160,15 +161,9 @@ def open_panel_tools(
     ]
     tools = _by_name([*readers, *(tool for tools in of_expert.values() for tool in tools)])
     used = opened.names_of(tools)
-    if "library" in used | opened.named.keys() and not has_library:
-        raise InputError("The tool library needs a library. Name one with --library (library=[...]).")
     _refuse_unused(opened.named.keys() - used, bool(callers))
-    if has_library and "library" not in used and len(callers) == len(panel) > len(own_ids):
-        warnings.warn(
-            f"The library guides only the router{' and the leads' * spec.leads}. For the model to search and "
-            "cite it, add --tool library (tools=['library']), which takes more calls.",
-            stacklevel=4,
-        )
+    if idle := [profile.id for profile in panel if profile.tools and profile.id not in of_expert]:
+        warnings.warn(f"The expert {idle[0]} has no model, so it cannot call its tools.", stacklevel=4)
     if not tools:
         return Toolbox(), ToolPlan()
     definitions = {name: _definition(tool) for name, tool in tools.items()}
@@ -182,6 +177,8 @@ def open_panel_tools(
         for use, transport in transports.items()
     }
     plan = ToolPlan(
+        names=tuple(sorted(used)),
+        definitions=tuple(definitions.values()),
         of_expert={e: tuple(definitions[tool.name] for tool in own) for e, own in of_expert.items() if own},
         on_images=tuple(tool.name for tool in readers),
         ways=ways,

@@ -85,7 +85,7 @@ class Run:
     def summary(self) -> Summary:
         """The figures that the command prints."""
         if not self._stored:
-            return summarize(self.grades, shared_scorer().signature, self._paid())
+            return summarize(self.grades, shared_scorer().signature, self._paid(), self.info.versions)
         grades, summary = self._stored
         # Summaries before format 4 do not have this count.
         return summary.model_copy(update={"incomplete": incomplete_cases(grades)})
@@ -121,7 +121,7 @@ class Run:
         return [r.as_row() | grades[r.case_id] for r in self._folder.results() if r.case_id in grades]
 
     def ledger(self) -> Iterator[Call]:
-        """Every request of every try, in the order sent."""
+        """Every request and tool call of every try, in the order sent."""
         if self._folder.calls_file.exists():
             with closing(Ledger(self._folder.calls_file)) as ledger:
                 yield from ledger.calls()
@@ -161,7 +161,7 @@ class Run:
 
     def _grade_afresh(self, scorer: Scorer) -> None:
         self.grades = self._graded(scorer)
-        self.summary = summarize(self.grades, scorer.signature, self._paid())
+        self.summary = summarize(self.grades, scorer.signature, self._paid(), self.info.versions)
 
     def _graded(self, scorer: Scorer) -> list[Grade]:
         return list(grade_all(self._folder.results(), scorer, self.info.settings))
@@ -204,7 +204,7 @@ def correct(run: Run, wanted: Wanted, scorer: Scorer | None) -> None:
         due = (r for r in folder.results() if r.case_id in by_id or r.case_id not in kept)
         fresh = grade_all((corrected(r, by_id.get(r.case_id)) for r in due), scorer, now.info.settings)
         run.grades = list((kept | {grade.case_id: grade for grade in fresh}).values())
-        run.summary = summarize(run.grades, scorer.signature, run._paid())
+        run.summary = summarize(run.grades, scorer.signature, run._paid(), run.info.versions)
         vars(run).pop("results", None)
         folder.add_corrections(made)
         if len(run.grades) >= now.info.case_count:

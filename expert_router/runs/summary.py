@@ -1,6 +1,7 @@
 """The figures of a run. Failed cases stay in every denominator."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from statistics import fmean
 
@@ -89,6 +90,10 @@ class Summary(Record):
     """The requests really sent, over all tries, a judge's included."""
     score_signature: str
     """The version and settings of ClinFEScore."""
+    withheld: dict[str, int] | None = None
+    """By reason, the entries kept from cases, each counted for every case. None if none could have been."""
+    cases_withheld_from: int = 0
+    """The cases that something was kept from."""
 
     def _repr_html_(self) -> str:
         return display.card("Summary", *summary_html(self))
@@ -106,12 +111,29 @@ def percentages(accuracy: Accuracy | None) -> list[str]:
     return [f"{share:.1%}" for _, share in accuracy] if accuracy else ["-"] * 3
 
 
+def aid_lines(summary: Summary) -> list[tuple[str, str]]:
+    """What the run's tools did and what was withheld, each with its label."""
+    usage, lines = summary.usage, []
+    if usage.tool_calls:
+        outcomes = f"{usage.tool_calls_failed:,} failed, {usage.tool_calls_cached:,} from the cache"
+        lines.append(("tool calls", f"{usage.tool_calls:,} ({outcomes})"))
+    if summary.withheld is not None:
+        cases, reasons = (
+            summary.cases_withheld_from,
+            ", ".join(f"{r} {n:,}" for r, n in summary.withheld.items()),
+        )
+        total = f"{sum(summary.withheld.values()):,} from {cases:,} case{'s' * (cases != 1)}"
+        lines.append(("entries withheld", f"{total} ({reasons})" if reasons else total))
+    return lines
+
+
 def summary_html(summary: Summary) -> list[str | None]:
     totals = display.paragraph(
         f"Cases: {summary.cases:,}. Failed: {summary.failed:,}. "
         + f"Incomplete: {summary.incomplete:,}. " * bool(summary.incomplete)
         + f"Experts per stage: {summary.experts_per_stage:.1f}. "
         + f"Model calls per case: {summary.calls_per_case:.1f}."
+        + "".join(f" {label.capitalize()}: {text}." for label, text in aid_lines(summary))
     )
     if not (figures := summary.figures):
         return [totals, display.paragraph("No case has a reference, so there is no accuracy to report.")]
@@ -211,7 +233,11 @@ def incomplete_cases(grades: Sequence[Grade]) -> int:
     return sum(bool(grade.expert_failures) and not grade.failed for grade in grades)
 
 
-def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Summary:
+def summarize(
+    grades: Sequence[Grade], score_signature: str, paid: Usage, versions: Collection[str]
+) -> Summary:
+    withheld = sum((Counter(grade.withheld) for grade in grades), Counter[str]())
+    is_screened = withheld or {"library", "lessons"} & {*versions}
     graded = [grade for grade in grades if grade.has_reference]
     consulted = [[s.experts for s in grade.stages if s.experts is not None] for grade in grades]
     usage = sum((grade.usage for grade in grades), Usage())
@@ -233,4 +259,6 @@ def summarize(grades: Sequence[Grade], score_signature: str, paid: Usage) -> Sum
         usage=usage,
         paid=paid,
         score_signature=score_signature,
+        withheld=dict(sorted(withheld.items())) if is_screened else None,
+        cases_withheld_from=sum(bool(grade.withheld) for grade in grades),
     )

@@ -3,15 +3,16 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from expert_router.core.errors import InputError, StorageError, on_os_error
-from expert_router.core.inquiry import EvidenceRequest
 from expert_router.core.results import OK, Result, StageResult
+from expert_router.core.staging import NumberedEvidence
+from expert_router.core.tool_call import IMAGE_MODEL
 from expert_router.files.storage import atomic_file
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade
@@ -30,6 +31,12 @@ _SAID = {
     "repeat": "You have it already.",
 }
 _LEADERS = 5
+
+
+class _Exchange(NamedTuple):
+    tool: str
+    arguments: object
+    answer: str
 
 
 def export_trajectories(
@@ -63,7 +70,12 @@ def export_trajectories(
         for result in (r for r in RunFolder(opened.path).results() if r.case_id in kept and r.status == OK):
             unit = result.patient if split_by == "patient" and result.patient else result.case_id
             side = "test" if hashlib.sha256(unit.encode()).digest()[0] < 256 * test_share else "train"
-            row = {"case_id": result.case_id, "messages": list(_messages(result)), "tools": [_tool(result)]}
+            tools = [_tool(result), *({"type": "function", "function": tool} for tool in opened.info.tools)]
+            row = {
+                "case_id": result.case_id,
+                "messages": list(_messages(result, tools[1:] != [])),
+                "tools": tools,
+            }
             files[side].write(json.dumps(row).encode() + b"\n")
             counts[side] += 1
     return counts
@@ -95,33 +107,68 @@ def _tool(result: Result) -> Message:
     return {"type": "function", "function": function}
 
 
-def _messages(result: Result) -> Iterator[Message]:
+def _number(evidence_id: object) -> int:
+    return int(str(evidence_id)[1:] or 0)
+
+
+def _tool_rounds(stage: StageResult) -> list[tuple[int, list[_Exchange]]]:
+    """The calls made together, each round with the number of the last evidence that it could draw on.
+
+    A call that failed is left out, and so is one that another expert has made at this stage.
+    """
+    made = [(_number(c.arguments["image"]), [c]) for c in stage.tool_calls if isinstance(c.arguments, dict)]
+    for opinion in stage.opinions:
+        together = groupby(opinion.tool_calls, lambda call: call.round)
+        made += [(_number(opinion.read_up_to), list(calls)) for _, calls in together]
+    rounds, seen = [], set[str]()
+    for read_up_to, calls in sorted(made, key=lambda pair: pair[0]):
+        exchanges = [_Exchange(call.tool, call.arguments, call.output) for call in calls if not call.error]
+        new = {key: one for one in exchanges if (key := json.dumps(one, sort_keys=True)) not in seen}
+        seen |= new.keys()
+        rounds += [(read_up_to, list(new.values()))] * bool(new)
+    return rounds
+
+
+def _messages(result: Result, has_tools: bool) -> Iterator[Message]:
+    def text(item: NumberedEvidence) -> str:
+        """With the id by which a tool is asked about its image."""
+        return f"{item.text} (image {item.id})".lstrip() if item.image and has_tools else item.text
+
     yield {"role": "system", "content": _SYSTEM}
-    calls = count(1)
+    numbers = count(1)
     for stage in result.stages:
         requests = (
             [request for turn in stage.inquiry.turns for request in turn.requests] if stage.inquiry else []
         )
-        asked_for = {request.evidence for request in requests}
-        given = [f"{item.modality}: {item.text}" for item in stage.evidence if item.id not in asked_for]
+        asked_for, rounds = {request.evidence for request in requests}, _tool_rounds(stage)
+        # An image model's output is exported as the call that gave it.
+        evidence = [
+            item for item in stage.evidence if not (stage.tool_calls and item.modality == IMAGE_MODEL)
+        ]
+        given = [f"{item.modality}: {text(item)}" for item in evidence if item.id not in asked_for]
         yield {"role": "user", "content": "\n".join([f"Stage: {stage.name}", *given])}
         for request in requests:
-            yield from _exchange(f"call_{next(calls)}", request, stage)
+            item = next((item for item in evidence if item.id == request.evidence), None)
+            while item and rounds and rounds[0][0] < _number(item.id):
+                yield from _exchanged(rounds.pop(0)[1], numbers)
+            answer = (item and text(item)) or f"{_SAID.get(request.outcome, '')} {request.note}".strip()
+            yield from _exchanged([_Exchange("request_evidence", {"request": request.text}, answer)], numbers)
+        for _, exchanges in rounds:
+            yield from _exchanged(exchanges, numbers)
         yield {"role": "assistant", "content": json.dumps(_view(stage), ensure_ascii=False)}
     yield {"role": "user", "content": "Conclude."}
     yield {"role": "assistant", "content": result.conclusion}
 
 
-def _exchange(call_id: str, request: EvidenceRequest, stage: StageResult) -> Iterator[Message]:
-    function = {"name": "request_evidence", "arguments": {"request": request.text}}
-    yield {
-        "role": "assistant",
-        "content": "",
-        "tool_calls": [{"id": call_id, "type": "function", "function": function}],
-    }
-    found = next((item.text for item in stage.evidence if item.id == request.evidence), None)
-    content = found or f"{_SAID.get(request.outcome, '')} {request.note}".strip()
-    yield {"role": "tool", "tool_call_id": call_id, "name": "request_evidence", "content": content}
+def _exchanged(exchanges: Sequence[_Exchange], numbers: Iterator[int]) -> Iterator[Message]:
+    by_id = {f"call_{next(numbers)}": exchange for exchange in exchanges}
+    calls = [
+        {"id": call_id, "type": "function", "function": {"name": one.tool, "arguments": one.arguments}}
+        for call_id, one in by_id.items()
+    ]
+    yield {"role": "assistant", "content": "", "tool_calls": calls}
+    for call_id, one in by_id.items():
+        yield {"role": "tool", "tool_call_id": call_id, "name": one.tool, "content": one.answer}
 
 
 def _view(stage: StageResult) -> dict[str, Any]:

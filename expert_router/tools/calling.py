@@ -24,6 +24,9 @@ class ToolDefinition(Record):
 class ToolPlan(Record):
     """Who has which tools. The tools themselves, which may hold keys, stay with the gate."""
 
+    names: tuple[str, ...] = ()
+    """Of the tools in use, as settings and profiles name them."""
+    definitions: tuple[ToolDefinition, ...] = ()
     of_expert: dict[str, tuple[ToolDefinition, ...]] = {}
     on_images: tuple[str, ...] = ()
     """Those that are run on each image, for knowledge experts."""

@@ -117,13 +117,13 @@ def test_an_earlier_release_finds_a_newer_format_and_not_an_empty_file(tmp_path,
     with SqliteSaver.from_conn_string(str(path)) as saver:
         state = graph.compile(saver).get_state({"configurable": {"thread_id": "consultation"}})
 
-    assert state.values == {"saved": {"format_version": 3}}
+    assert state.values == {"saved": {"format_version": 4}}
 
 
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("""UPDATE consultation SET state = '{"format_version": 4}'""", "saved by a newer version"),
+        ("""UPDATE consultation SET state = '{"format_version": 5}'""", "saved by a newer version"),
         ("DELETE FROM stages WHERE number = 2", "damaged: it has 1 of its 2 stages"),
         ("UPDATE stages SET stage = substr(stage, 1, 99)", "damaged"),
     ],

@@ -44,6 +44,7 @@ function caseSummary(row, { usage }) {
     ["reference", row.reference && el("span.clamp", row.reference)],
     ["ClinFEScore", row.f1 !== null && decimal(row.f1)],
     ["model calls", usage.calls && count(usage.calls)],
+    ["tool calls", usage.tool_calls && count(usage.tool_calls)],
     ["tokens", tokens && count(tokens)],
     ["cost", usage.calls && [dollars(usage.cost), usage.cached && el("small", " with cached replies as first paid")]],
   ]);
@@ -93,6 +94,7 @@ function casePage(result, row, table) {
     caseSummary(row, result),
     labelled("inline.metadata", Object.entries(row.metadata)),
     flagMeanings(row.flags),
+    withheldBlock(result.withheld),
     seekingSection(result),
     movementSection(result.movement, row),
     el("ol.timeline", stages, ending),

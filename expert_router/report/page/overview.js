@@ -79,6 +79,7 @@ function totals(summary) {
     ["experts per stage", summary.experts_per_stage.toFixed(1)],
     ["distinct experts per case", summary.distinct_experts.toFixed(1)],
     ["model calls per case", summary.calls_per_case.toFixed(1)],
+    ...run.aid_lines,
     ["tokens per case", usedModel && count(summary.tokens_per_case)],
     ["paid", usedModel && dollars(summary.paid.cost)],
   ]);

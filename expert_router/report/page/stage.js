@@ -2,7 +2,7 @@
 
 const LEADERS = 3;
 
-function evidenceBlock(evidence) {
+function evidenceBlock({ evidence, tool_calls }) {
   const item = ({ id, modality, text, image }) =>
     el(
       "li",
@@ -10,7 +10,8 @@ function evidenceBlock(evidence) {
       el("p.prose", text),
       image && el("p.note", `Image: ${image}`),
     );
-  return el("div.block", el("h3", "New evidence"), el("ul.evidence", evidence.map(item)));
+  const readings = toolCallsBlock("Image models", tool_calls);
+  return el("div.block", el("h3", "New evidence"), el("ul.evidence", evidence.map(item)), readings);
 }
 
 function listWithRest(items) {
@@ -74,6 +75,7 @@ function hypothesisItem(hypothesis, evidenceText) {
     candidateLine(fullName(hypothesis), hypothesis.probability),
     grounds("For", hypothesis.supporting, hypothesis.findings_for, evidenceText),
     grounds("Against", hypothesis.opposing, hypothesis.findings_against, evidenceText),
+    citationsBlock(hypothesis.citations),
   );
 }
 
@@ -106,13 +108,14 @@ function opinionBody(opinion, stage, evidenceText) {
 }
 
 function opinionsBlock(stage, evidenceText, lines) {
-  const card = ({ expert, step, opinion, cause, calls }) =>
+  const card = ({ expert, step, opinion, cause, calls, tool_calls }) =>
     el(
       "div.opinion",
       el("h4", expertName(expert), step && el("small", ` ${step}`)),
       opinion === null
         ? el("p.notice.warning", `No opinion: ${cause}`)
         : opinionBody(stage.opinions[opinion], stage, evidenceText),
+      toolCallsBlock("Tool calls", tool_calls),
       callsBlock(calls, lines),
     );
   const cards = stage.consultations.map(card);
@@ -127,7 +130,7 @@ function stageBody(result, place, evidenceText) {
   const isFailing = result.failure?.stage === place + 1;
   const failure = isFailing && failureNotice(result);
   const requests = requestsBlock(stage.inquiry, evidenceText);
-  const evidence = stage.evidence.length > 0 && evidenceBlock(stage.evidence);
+  const evidence = stage.evidence.length > 0 && evidenceBlock(stage);
   const otherCalls = otherCallsBlock(stage.other_calls, result.lines, isFailing);
   const decisions = decisionsBlock(result, place);
   if (!stage.routing.some(({ experts, standing }) => experts.length + standing.length)) {
