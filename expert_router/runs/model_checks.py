@@ -41,9 +41,10 @@ def check_tool_settings(settings: Settings, plan: ToolPlan, has_library: bool) -
     if not settings.model:
         return
     if has_library and "library" not in plan.names:
+        guided = "the router and the leads" if settings.leads else "the router"
         warnings.warn(
-            f"The model does not read the library, which guides only the router{' and the leads' * settings.leads}. "
-            "For experts to search and cite it, add --tool library (tools=['library']), which takes more calls.",
+            f"The model does not read the library, which guides only {guided}. For experts to search and "
+            "cite it, add --tool library (tools=['library']), which takes more calls.",
             stacklevel=4,
         )
     if "images" in plan.names and not settings.images:
@@ -56,8 +57,8 @@ def check_tool_settings(settings: Settings, plan: ToolPlan, has_library: bool) -
     fewest = 3 * at_once + (not strategy.generalists) + strategy.routing_calls
     if plan.of_expert and (settings.max_calls_per_case or fewest) < fewest:
         warnings.warn(
-            f"max_calls_per_case={settings.max_calls_per_case} leaves no call for a round of tools. That takes "
-            f"at least {fewest}, and more for a case with several stages.",
+            f"max_calls_per_case={settings.max_calls_per_case} leaves no call for a round of tools. That "
+            f"takes at least {fewest}, and more for a case with several stages.",
             stacklevel=4,
         )
 

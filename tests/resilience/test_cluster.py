@@ -5,7 +5,8 @@ import signal
 
 import pytest
 from distributed import Client, LocalCluster
-from model_server import agreeable
+from langchain_core.tools import tool
+from model_server import agreeable, calling
 
 from expert_router import Case, ExpertRouter, LimitError
 
@@ -96,3 +97,25 @@ def test_a_case_that_kills_its_workers_keeps_its_right_answers(tmp_path):
     assert "killed every worker" in result.status
     assert (result.patient, result.stage_references) == ("p1", (case.stages[0].reference,))
     assert run.grades[0].stage_scores["diagnosis"] == 0
+
+
+def test_tools_are_run_by_the_owner_of_the_run(cluster, panel, server, case, tmp_path):
+    @tool
+    def where() -> int:
+        """Give the process that runs this tool."""
+        return os.getpid()
+
+    def respond(request):
+        is_done = request.role == "chair" or request.tool_results
+        return (
+            agreeable(request)
+            if is_done
+            else calling(("where", {}), ("knowledge_findings", {"disease": "gout"}))
+        )
+
+    server.respond = respond
+    router = panel(tools=["knowledge", where], top_k=2)
+    [spread] = router.run([case], tmp_path / "a", scheduler=cluster.scheduler_address, progress=False).results
+
+    assert spread.stages[0].opinions[0].tool_calls[0].output == str(os.getpid())
+    assert [spread] == router.run([case], tmp_path / "b", progress=False).results
