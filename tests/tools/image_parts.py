@@ -198,3 +198,16 @@ def answerer(folder):
         chat_template="<image> {{ messages[0].content[1].text }}",
     )
     return _saved(folder, model, processor)
+
+
+def captioner(folder):
+    """It says "pneumothorax" of any image."""
+    from transformers import BertConfig, VisionEncoderDecoderConfig, VisionEncoderDecoderModel, ViTConfig
+
+    config = VisionEncoderDecoderConfig.from_encoder_decoder_configs(
+        ViTConfig(**SEEING), BertConfig(**TINY, vocab_size=len(WORDS))
+    )
+    model, word = VisionEncoderDecoderModel(config), WORDS.index("pneumothorax")
+    model.decoder.cls.predictions.bias.data[word] = 100
+    model.generation_config.update(decoder_start_token_id=1, eos_token_id=word)
+    return _saved(folder, model, _processor(), _tokenizer())

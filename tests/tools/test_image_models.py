@@ -106,6 +106,13 @@ def test_a_question_is_answered_and_a_long_description_is_cut(tmp_path, film, mo
         call(describe, film, question="<image> what")
 
 
+def test_a_captioner_takes_no_question(tmp_path, film):
+    describe = tool("describe", describe=image_parts.captioner(tmp_path / "writer"))
+
+    assert call(describe, film).text.splitlines()[1:] == ["pneumothorax"]
+    assert "question" not in describe.arguments.model_fields
+
+
 def test_a_detectors_boxes_are_drawn_and_can_be_cropped(tmp_path, film):
     output = call(tool("locate", locate=image_parts.detector(tmp_path / "a", "Pneumothorax", 2)), film)
 
