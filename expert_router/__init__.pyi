@@ -33,6 +33,7 @@ from .runs.comparison.pairing import compare as compare
 from .runs.consultation import Consultation as Consultation
 from .runs.fitting.fit import fit_routing as fit_routing
 from .runs.fitting.report import RoutingFit as RoutingFit
+from .runs.learning.learn import learn as learn
 from .runs.own_prompts import write_prompts as write_prompts
 from .runs.sheets import correlate_run as correlate_run
 from .runs.sheets import correlate_runs as correlate_runs

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from expert_router.core.articles import article_keys
 from expert_router.core.case import Case, Evidence, accepted_names
 from expert_router.core.staging import about_patient
 from expert_router.knowledge.ranker.ranking import shipped_weights
@@ -17,10 +18,12 @@ from expert_router.text.words import word_keys
 
 SAME_CASE, SAME_PATIENT, OWN_ARTICLE, TWIN = "same case", "same patient", "own article", "twin"
 
+NameTest = Callable[[str, str], bool]
+
 _RARE = 0.02
-_CHANCE = 100.0
+_CHANCE = 150.0
 """The weight of a few rare words, which any two short texts may share."""
-_TWIN_FROM = {(False, False): 0.45, (True, False): 0.3, (False, True): 0.3, (True, True): 0.17}
+_TWIN_FROM = {(False, False): 0.43, (True, False): 0.28, (False, True): 0.32, (True, True): 0.16}
 """The likeness that makes a twin, by whether the ages are the same and whether the diagnoses are."""
 _NEARLY_EQUAL = 0.8
 
@@ -35,6 +38,13 @@ class CaseTrace:
     article: str | None = None
     age: float | None = None
     diagnoses: tuple[str, ...] = ()
+
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        """What no other case may share with it, each after the reason, and the strongest reason last."""
+        articles = [(OWN_ARTICLE, key) for key in article_keys(self.article or "")]
+        named = ((SAME_PATIENT, self.patient), (SAME_CASE, self.id))
+        return [*articles, *((reason, name) for reason, name in named if name)]
 
 
 def trace_of(case: Case) -> CaseTrace:
@@ -77,51 +87,58 @@ def share_a_name(one: str, other: str) -> bool:
     return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
 
 
-class TwinFinder:
+class Likeness:
     """A word weighs less the more cases hold it, here or at large, so that a shared form makes no twins."""
 
-    def __init__(
-        self, traces: Sequence[CaseTrace], is_one_diagnosis: Callable[[str, str], bool] = share_a_name
-    ) -> None:
-        self._traces, self._is_one_diagnosis = traces, is_one_diagnosis
-        self._bags = Bags.of([trace.words for trace in traces])
+    def __init__(self, bags: Bags) -> None:
+        self._bags = Bags(bags.words, bags.counts.sign())
         # A few copies of one case must not make its words look common.
-        here = (self._bags.holders - 3) / (len(traces) + 10)
-        self._weights = _weights(np.maximum(share_of_cases(self._bags.words), here))
+        here = (bags.holders - 3) / (bags.counts.shape[1] + 10)
+        self._weights = _weights(np.maximum(share_of_cases(bags.words), here))
         self._sizes = self._bags.counts.T @ self._weights
-        self._by_key: dict[tuple[str, str | None], list[int]] = {}
-        for number, trace in enumerate(traces):
-            for key in ((SAME_CASE, trace.id), (SAME_PATIENT, trace.patient)):
-                self._by_key.setdefault(key, []).append(number)
 
-    def likeness(self, trace: CaseTrace) -> NDArray[np.float64]:
-        """To each case, from 0 to 1: roughly the share of the shorter one's words that the longer has."""
-        is_known, rows = self._bags.rows(trace.words)
-        size = float(self._weights[rows].sum() + _weights(share_of_cases(trace.words[~is_known])).sum())
+    def near(self, words: Hashes) -> dict[int, float]:
+        """For each bag that could be a twin, roughly the share of the shorter's words that the longer has."""
+        is_known, rows = self._bags.rows(words)
+        size = float(self._weights[rows].sum() + _weights(share_of_cases(words[~is_known])).sum())
         shared = self._bags.counts[rows].T @ self._weights[rows]
         shorter, longer = np.minimum(self._sizes, size), np.maximum(self._sizes, size)
         is_copy = (shared >= _NEARLY_EQUAL * longer) & (shared > 0)
-        return np.where(is_copy, 1.0, shared / (shorter**0.75 * longer**0.25 + _CHANCE))
-
-    def twins(self, trace: CaseTrace) -> list[int]:
-        likeness = self.likeness(trace)
-        near = np.flatnonzero(likeness >= min(_TWIN_FROM.values())).tolist()
-        return [number for number in near if self._is_twin(trace, self._traces[number], likeness[number])]
-
-    def _is_twin(self, one: CaseTrace, other: CaseTrace, likeness: float) -> bool:
-        same_age = one.age is not None and one.age == other.age
-        return likeness >= _TWIN_FROM[same_age, False] or (
-            likeness >= _TWIN_FROM[same_age, True]
-            and any(self._is_one_diagnosis(*pair) for pair in product(one.diagnoses, other.diagnoses))
-        )
-
-    def reasons(self, trace: CaseTrace) -> dict[int, str]:
-        """Why each case that is too close to this one is so, by its place."""
-        found = dict.fromkeys(self.twins(trace), TWIN)
-        for key in ((SAME_PATIENT, trace.patient), (SAME_CASE, trace.id)):
-            found |= dict.fromkeys(self._by_key.get(key, ()) if key[1] else (), key[0])
-        return dict(sorted(found.items()))
+        likeness = np.where(is_copy, 1.0, shared / (shorter**0.75 * longer**0.25 + _CHANCE))
+        return {int(n): float(likeness[n]) for n in np.flatnonzero(likeness >= min(_TWIN_FROM.values()))}
 
 
 def _weights(shares: NDArray[np.floating]) -> NDArray[np.float32]:
     return np.asarray(np.log(np.clip(shares, _RARE, 0.9)) ** 2, np.float32)
+
+
+def are_twins(one: CaseTrace, other: CaseTrace, likeness: float, is_one_diagnosis: NameTest) -> bool:
+    same_age = one.age is not None and one.age == other.age
+    return likeness >= _TWIN_FROM[same_age, False] or (
+        likeness >= _TWIN_FROM[same_age, True]
+        and any(is_one_diagnosis(*pair) for pair in product(one.diagnoses, other.diagnoses))
+    )
+
+
+class TwinFinder:
+    def __init__(self, traces: Sequence[CaseTrace], is_one_diagnosis: NameTest = share_a_name) -> None:
+        self._traces, self._is_one_diagnosis = traces, is_one_diagnosis
+        self._likeness = Likeness(Bags.of([trace.words for trace in traces]))
+        self._by_key: dict[tuple[str, str], list[int]] = {}
+        for number, trace in enumerate(traces):
+            for key in trace.keys:
+                self._by_key.setdefault(key, []).append(number)
+
+    def twins(self, trace: CaseTrace) -> list[int]:
+        return [
+            number
+            for number, likeness in self._likeness.near(trace.words).items()
+            if are_twins(trace, self._traces[number], likeness, self._is_one_diagnosis)
+        ]
+
+    def reasons(self, trace: CaseTrace) -> dict[int, str]:
+        """Why each case that is too close to this one is so, by its place."""
+        found = dict.fromkeys(self.twins(trace), TWIN)
+        for key in trace.keys:
+            found |= dict.fromkeys(self._by_key.get(key, ()), key[0])
+        return dict(sorted(found.items()))

@@ -9,6 +9,7 @@ from expert_router.cli.accuracy import accuracy
 from expert_router.cli.cases import cases
 from expert_router.cli.compare import compare
 from expert_router.cli.correlate import correlate
+from expert_router.cli.learn import learn
 from expert_router.cli.rescore import rescore
 from expert_router.cli.run import run
 from expert_router.cli.run_folder import export, report, show
@@ -29,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _OF_RUNS = (run, study, report, show, compare, accuracy, rescore, sheet, export)
-for command in (*_OF_RUNS, score, correlate, cases, prompts, fit):
+for command in (*_OF_RUNS, score, correlate, cases, prompts, fit, learn):
     app.command()(command)
 
 

@@ -138,3 +138,11 @@ def refuse(source: str, options: Mapping[str, object]) -> None:
     """Refuse options that would otherwise be ignored for this kind of source."""
     if given := [name for name, value in options.items() if value]:
         raise InputError(f"{' and '.join(given)} cannot be used with {source}.")
+
+
+def named_prices(typed: Sequence[str] | None) -> dict[str, list[str]]:
+    entries = (entry.rpartition("=") for entry in typed or ())
+    prices = {model: price.split(",") for model, _, price in entries}
+    if "" in prices or any(len(price) != 2 for price in prices.values()):
+        raise InputError("--price takes MODEL=READ,WRITTEN in dollars a million tokens: openai/local=0.5,2")
+    return prices

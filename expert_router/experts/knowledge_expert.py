@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from expert_router.core.opinion import Hypothesis, Notes, Opinion, RuledOut
 from expert_router.core.protocols import Brief, Context, Profile
 from expert_router.core.staging import about_patient
+from expert_router.experts.recall import assess
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.ranker.base import LEADS, Assessment, Clue
 
@@ -25,18 +26,19 @@ class KnowledgeExpert:
         )
 
     async def consult(self, brief: Brief, context: Context) -> Opinion:
-        assessment = self._roster.knowledge.assess(brief.evidence)
+        assessment = assess(self._roster.knowledge, brief.evidence)
         ids = [item.id for item in about_patient(brief.evidence)]
         ruled_out, excluded = self._reconsider(assessment, brief.notes, ids)
         candidates = self._field.copy()
         candidates[excluded] = False
         diseases = assessment.best(LEADS, candidates)
-        hypotheses = tuple(
+        hypotheses = [
             self._hypothesis(disease, assessment, *clues, ids)
             for disease, clues in zip(diseases, assessment.clues(diseases), strict=True)
-        )
+        ]
+        hypotheses += self._outsiders(assessment, excluded)
         return Opinion(
-            hypotheses=hypotheses,
+            hypotheses=tuple(sorted(hypotheses, key=lambda held: -held.probability)[:LEADS]),
             ruled_out=tuple(ruled_out),
             referrals=self._referrals(assessment),
             own_field_only=True,
@@ -81,7 +83,24 @@ class KnowledgeExpert:
             opposing=cited(denied),
             findings_for=tuple(clue.text for clue in named[:_CLUES_SHOWN]),
             findings_against=tuple(clue.text for clue in denied[:_CLUES_SHOWN]),
+            citations=assessment.citations.get(disease, ()),
         )
+
+    def _outsiders(self, assessment: Assessment, excluded: list[int]) -> list[Hypothesis]:
+        """The library's own diagnoses. One whose name fits no field is everybody's."""
+        return [
+            Hypothesis(
+                name=outsider.name,
+                probability=float(f"{outsider.probability:.4g}"),
+                citations=assessment.citations.get(outsider.name, ()),
+            )
+            for outsider in assessment.outsiders
+            if outsider.parent not in excluded and self._owns(outsider.name)
+        ]
+
+    def _owns(self, diagnosis: str) -> bool:
+        ids, owners = self._roster.ids, self._roster.owners_of(diagnosis)
+        return self.profile.id not in ids or not owners.any() or bool(owners[ids.index(self.profile.id)])
 
     def _referrals(self, assessment: Assessment) -> tuple[str, ...]:
         """The colleague who owns most of the likely diseases outside its own field."""

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from expert_router.knowledge.ranker.index import Floats, stems
 from expert_router.knowledge.ranker.ranking import shipped_weights
 from expert_router.text.words import split_words
 
+_NAMES_KEPT = 5000
 _PROFILE_SHARE = 0.3
 """How much of a field's language is its profile's own words. The rest is its diseases' descriptions."""
 
@@ -43,6 +44,7 @@ class Roster:
             [ontology.under(profile.branches)[: ontology.disease_count] for profile in profiles]
         )
         """A row for each expert and a column for each disease."""
+        self.owners_of = lru_cache(_NAMES_KEPT)(self._owners_of)
         self._word_fields = self._fields_of_words()
         self._adopt_orphans()
         self._word_fields = self._less_everyday_words(self._word_fields)
@@ -96,7 +98,7 @@ class Roster:
         index = self.knowledge.index
         return np.asarray((index.descriptions + index.finding_words).T @ self._word_fields)
 
-    def owners_of(self, diagnosis: str) -> NDArray[np.bool_]:
+    def _owners_of(self, diagnosis: str) -> NDArray[np.bool_]:
         """The fields of a diagnosis in anyone's words."""
         if diseases := self._diseases_in(diagnosis):
             return np.asarray(self.owners[:, diseases].any(axis=1))

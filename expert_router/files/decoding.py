@@ -21,7 +21,10 @@ _NAME_IT = "For cases, pairs or labels you can name the encoding, as in --encodi
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The text, with every line ending as `\\n`. Unless named, the encoding is a UTF or Windows-1252."""
-    data = _read_bytes(path)
+    return text_of(read_bytes(path), path, encoding)
+
+
+def text_of(data: bytes, path: Path, encoding: str | None = None) -> str:
     if data.startswith(_BINARY_STARTS):
         raise InputError(f"{path} is a binary or compressed file, not text. {_REMEDY}")
     text = _decode(data, encoding or _encoding_of(data, path), path)
@@ -31,7 +34,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     return text.removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         size = path.stat().st_size
         with path.open("rb") as file:

@@ -23,7 +23,10 @@ _MISTAKES = {
 
 def read_records(path: Path, encoding: str | None = None) -> Iterator[tuple[int, Any]]:
     """Yield `(line, value)` for values that follow one another, or for the items of an array."""
-    text = read_text(path, encoding)
+    return records_of(read_text(path, encoding), path)
+
+
+def records_of(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     line, start, end = 1, 0, 0
     array_line: int | None = None
     after_value = False

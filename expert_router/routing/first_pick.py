@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from expert_router.core.case import Evidence
+from expert_router.experts.recall import assess
 from expert_router.experts.roster import Roster
 from expert_router.knowledge.ranker.index import stems
 from expert_router.routing.first_pick_cues import Column, CueMatcher, cue_matcher, cues_of, shipped_cues
@@ -58,7 +59,7 @@ class FirstPick:
         roster, words = self._roster, story(evidence)
         if not words:
             return {}
-        assessment = roster.knowledge.assess(evidence)
+        assessment = assess(roster.knowledge, evidence)
         reading, roots = assessment.reading, stems(" ".join(words))
         is_infant = reading.age is not None and reading.age < _INFANT_UNDER_YEARS
         return self._matcher.by_meaning(" ".join(words[:_ENCODED_WORDS])) | {

@@ -10,7 +10,9 @@ from expert_router.core.case import Evidence
 from expert_router.core.display import percent
 from expert_router.core.routing import Situation
 from expert_router.core.staging import about_patient
+from expert_router.experts.recall import assess
 from expert_router.experts.roster import Roster
+from expert_router.knowledge.ranker.base import LEADS, Assessment
 from expert_router.text.language import seems_foreign
 
 Column = NDArray[np.float64]
@@ -116,6 +118,18 @@ def _differential(roster: Roster, situation: Situation, by_model: bool) -> Belie
     )
 
 
+def _leads(roster: Roster, assessment: Assessment, count: int, divisor: float) -> Belief:
+    labels = roster.knowledge.ontology.labels
+    leads = [(labels[d], roster.owners[:, d], float(assessment.probabilities[d])) for d in assessment.leads]
+    leads += [(o.name, roster.owners_of(o.name), o.probability) for o in assessment.outsiders[:count]]
+    leads = sorted(leads, key=lambda lead: -lead[2])[:count]
+    return Belief(
+        [name for name, _, _ in leads],
+        np.array([owners for _, owners, _ in leads], dtype=bool).reshape(-1, len(roster.ids)).T,
+        np.array([probability for _, _, probability in leads]) / divisor,
+    )
+
+
 def measure(
     roster: Roster, situation: Situation, specialty: Callable[[Sequence[Evidence]], Column]
 ) -> Signals:
@@ -124,7 +138,7 @@ def measure(
     by_models = [opinion for opinion in opinions if not opinion.own_field_only]
     # The knowledge base reads only English, and what it finds in another language is noise.
     readable = () if by_models and is_foreign(situation.evidence) else situation.evidence
-    assessment = roster.knowledge.assess(readable)
+    assessment = assess(roster.knowledge, readable)
     reading = assessment.reading
     is_new = [item in situation.new_evidence for item in about_patient(readable)]
     new_passages = [passage for passage, new in zip(reading.passages, is_new, strict=True) if new]
@@ -133,17 +147,13 @@ def measure(
     called = {*situation.notes, *situation.consulted}
     wanted = {expert for opinion in by_models for expert in opinion.referrals} - called
     consulted = {opinion.expert for opinion in situation.earlier_opinions}
-    labels, leads = roster.knowledge.ontology.labels, assessment.leads if readable else assessment.leads[:0]
+    labels = roster.knowledge.ontology.labels
     present = sorted(
         reading.present, key=lambda finding: (-roster.knowledge.index.information[finding], finding)
     )
     divisor = np.sqrt(assessment.confidence + 1e-9)
     return Signals(
-        Belief(
-            [labels[disease] for disease in leads],
-            roster.owners[:, leads],
-            assessment.probabilities[leads].astype(float) / divisor,
-        ),
+        _leads(roster, assessment, LEADS if readable else 0, divisor),
         _differential(roster, situation, bool(by_models)),
         {
             # Mondo files leukaemia under bone too, so this decides among the owners of a model's diagnosis.

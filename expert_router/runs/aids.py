@@ -1,19 +1,48 @@
 """A panel's library and lessons, and what each case may have of them."""
 
-from expert_router.core.case import Case
+import hashlib
+import json
+from collections.abc import Sequence
+
+from expert_router.cases.twins import trace_of, trace_of_evidence
+from expert_router.core.case import Case, Evidence
 from expert_router.core.settings import Spec
+from expert_router.experts.prompting import prompts_of
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.memory.aids import Aids
+from expert_router.memory.library.collection import Collection
+from expert_router.memory.library.opening import open_collections
+from expert_router.memory.library.sources import open_source, solved_cases
+from expert_router.memory.library.support import support_weights
+from expert_router.memory.library.view import Library
 from expert_router.runs.tuning import Tuning
+
+
+def _described(collection: Collection) -> str:
+    return f"{collection.name}, {len(collection.entries):,} {collection.kind}s, {collection.digest[:12]}"
 
 
 class PanelAids:
     def __init__(self, spec: Spec, tuning: Tuning, knowledge: KnowledgeBase) -> None:
+        sources = [open_source(source) for source in spec.library]
+        sources += [solved_cases("cases", cases) for cases in tuning.solved]
+        self.has_library = bool(sources)
+        collections = open_collections([*sources, *filter(None, [tuning.lessons])], knowledge.index)
+        self._library = Library(collections, knowledge) if collections else None
+
         self.versions: dict[str, str] = {}
-        self.has_library = bool(spec.library or tuning.solved)
+        for name, kinds in (("library", ("case", "document")), ("lessons", ("lesson",))):
+            if described := [
+                _described(collection) for collection in collections if collection.kind in kinds
+            ]:
+                self.versions[name] = "; ".join(described)
+        if collections:
+            shipped = json.dumps([support_weights(), tuning.lessons and prompts_of("lessons")])
+            self.versions["library weights"] = hashlib.sha256(shipped.encode()).hexdigest()[:12]
 
     def for_case(self, case: Case) -> Aids:
-        return Aids(article=case.article)
+        """The whole case is compared, so that a twin is withheld from its first stage on."""
+        return Aids(self._library and self._library.view(trace_of(case)), case.article)
 
-    def for_evidence(self, case_id: str, evidence: object) -> Aids:
-        return Aids()
+    def for_evidence(self, case_id: str, evidence: Sequence[Evidence]) -> Aids:
+        return Aids(self._library and self._library.view(trace_of_evidence(evidence, case_id)))

@@ -1,26 +1,47 @@
-"""A user's own prompts and routing file, read once, so that a run cannot change under way."""
+"""A user's own prompts, routing file and lessons, read once, so that a run cannot change under way."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
+from expert_router.cases import load_cases
 from expert_router.core.case import Case
+from expert_router.core.errors import InputError
 from expert_router.core.settings import Spec
+from expert_router.memory.lessons.folder import read_lessons
+from expert_router.memory.library.sources import LibrarySource, located
 from expert_router.routing.weights import RoutingFile, read_routing
 from expert_router.runs.own_prompts import read_prompts
+
+SolvedCases = tuple[tuple[Case, ...], ...]
 
 
 @dataclass(frozen=True)
 class Tuning:
     prompts: tuple[tuple[str, str], ...] = ()
     routing: RoutingFile = field(default_factory=RoutingFile)
-    solved: tuple[Case, ...] = ()
-    """The cases of a library that was given as Python values."""
+    solved: SolvedCases = ()
+    """The sources of a library that were given as Python values."""
+    lessons: LibrarySource | None = None
 
 
-def split_library(given: object) -> tuple[tuple[str, ...], tuple[Case, ...]]:
+def split_library(given: Any) -> tuple[tuple[str, ...], SolvedCases]:
     """The names and paths among the sources of a library, and the cases of all the others."""
-    return tuple(map(str, given or ())), ()  # type: ignore
+    sources = [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+    loose = [source for source in sources if isinstance(source, Case | Mapping)]
+    named = [os.fspath(source) for source in sources if isinstance(source, str | os.PathLike)]
+    others = [source for source in sources if not isinstance(source, Case | Mapping | str | os.PathLike)]
+    if not all(name.strip() for name in named):
+        raise InputError("A library's name is empty.")
+    paths = tuple(
+        located(name, lambda path: Path(os.path.abspath(os.path.expanduser(path)))) for name in named
+    )  # noqa: PTH100, PTH111
+    return paths, tuple(tuple(load_cases(source)) for source in [*others, *[loose] * bool(loose)])
 
 
-def read_tuning(spec: Spec, solved: tuple[Case, ...] = ()) -> Tuning:
+def read_tuning(spec: Spec, solved: SolvedCases = ()) -> Tuning:
     prompts = read_prompts(spec.prompts) if spec.prompts else ()
-    return Tuning(prompts, read_routing(spec.routing) if spec.routing else RoutingFile(), solved)
+    routing = read_routing(spec.routing) if spec.routing else RoutingFile()
+    return Tuning(prompts, routing, solved, read_lessons(spec.lessons) if spec.lessons else None)

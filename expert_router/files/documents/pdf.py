@@ -37,7 +37,7 @@ _STAMP_CHARACTERS, _CURVES_OF_A_LINE = 200, 300
 _OCR = "Run OCR on it first, as with ocrmypdf, or use the original file"
 
 
-def read_pdf(path: Path, is_heading: Callable[[str], bool]) -> Document:
+def read_pdf(path: Path, is_heading: Callable[[str], bool], *, needs_every_page: bool = True) -> Document:
     """A line for which `is_heading` holds is kept even if it opens every page."""
     document = Document()
     with opened_document(path, "PDF") as content, _noting_repairs(document):
@@ -53,7 +53,7 @@ def read_pdf(path: Path, is_heading: Callable[[str], bool]) -> Document:
             sources = list(islice(PDFPage.create_pages(file), MAX_PAGES + 1))
             if len(sources) > MAX_PAGES:
                 raise InputError(
-                    f"is over the limit of {MAX_PAGES} pages. Save each case as a file of its own"
+                    f"is over the limit of {MAX_PAGES} pages. Save each case or chapter as a file of its own"
                 )
             pages = list(read_pages(sources))
             document.is_repaired |= dict_value(file.catalog.get("Pages")).get("Count") != len(pages)
@@ -70,7 +70,10 @@ def read_pdf(path: Path, is_heading: Callable[[str], bool]) -> Document:
         document.left_out["page headers and footers"] = NOT_BODY
     for number, (page, spans) in enumerate(zip(pages, bodies, strict=True), 1):
         if fault := _fault(page, "".join(span.text for span in spans)):
-            raise InputError(f"{path}, page {number}: {fault}. {_OCR}.")
+            if needs_every_page:
+                raise InputError(f"{path}, page {number}: {fault}. {_OCR}.")
+            document.left_out[f"page {number}"] = fault
+            spans.clear()
     document.blocks = blocks_of([[_readable(span) for span in spans] for spans in bodies])
     if not document.blocks:
         raise InputError(f"{path} has no text, as in a scan. {_OCR}.")

@@ -1,7 +1,7 @@
 """The knowledge base: it reads evidence and says which diseases fit, and why."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, partial
 from typing import cast
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from expert_router.core.assistant import Job
 from expert_router.core.case import Evidence
+from expert_router.core.opinion import Citation
 from expert_router.core.staging import about_patient
 from expert_router.knowledge.ontology.concepts import load_ontology
 from expert_router.knowledge.ontology.sources import Sources
@@ -41,11 +42,25 @@ class Clue:
 
 
 @dataclass(frozen=True)
+class Outsider:
+    """A diagnosis that a library has and the ontology does not."""
+
+    name: str
+    probability: float
+    parent: int | None
+    """The disease that its name holds, if any."""
+
+
+@dataclass(frozen=True)
 class Assessment:
     index: DiseaseIndex
     reading: ReadEvidence
     probabilities: Floats
     """For each disease. They are calibrated for the leading ones, and mean little far down the list."""
+    outsiders: tuple[Outsider, ...] = ()
+    """Likeliest first."""
+    citations: Mapping[int | str, tuple[Citation, ...]] = field(default_factory=dict)
+    """What in a library supports a disease, or an outsider by its name."""
 
     def best(self, count: int, among: NDArray[np.bool_] | None = None) -> list[int]:
         """The likeliest diseases in order. Ties go to the lower number."""

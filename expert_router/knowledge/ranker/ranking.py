@@ -30,7 +30,14 @@ class RankerWeights:
         highest = max(float(scores.max()), self.none_of_them)
         odds = np.exp(scores - np.float32(highest))
         shares = odds / np.float32(odds.sum() + np.exp(self.none_of_them - highest))
+        return self.calibrated(shares)
+
+    def calibrated(self, shares: Floats) -> Floats:
         return np.asarray(np.float32(self.ceiling) * shares ** np.float32(self.power))
+
+    def shares(self, probabilities: Floats) -> Floats:
+        """The logit's own p again. What they leave of 1 is the share of "none of them"."""
+        return np.asarray((probabilities / np.float32(self.ceiling)) ** np.float32(1 / self.power))
 
 
 @cache

@@ -23,6 +23,12 @@ class Entry:
     """The title is known to be a diagnosis, so it can be put forward even if no ontology has it."""
     traces: tuple[CaseTrace, ...] = ()
     """Of the cases that it was made from. It is withheld from each of them, and from their twins."""
+    expert: str = ""
+    """Whose lesson it is."""
+    wording: str = ""
+    """A lesson as a model is told it. Its text holds only what points to its diagnosis."""
+    mistaken_for: tuple[str, ...] = ()
+    """In a lesson, what its diagnosis was taken for."""
 
     @property
     def citation(self) -> Citation:

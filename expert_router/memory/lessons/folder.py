@@ -1,0 +1,159 @@
+"""A folder of lessons: a YAML file for each expert, and what is needed to know their cases again."""
+
+import base64
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import yaml
+from pydantic import ValidationError, field_validator
+
+from expert_router.cases.twins import CaseTrace
+from expert_router.core.errors import InputError
+from expert_router.core.records import Record, first_fault
+from expert_router.files.decoding import read_text
+from expert_router.files.storage import atomic_file
+from expert_router.files.yaml_files import yaml_records
+from expert_router.memory.lessons.lesson import MAX_LESSONS, Lesson
+from expert_router.memory.library.entry import Entry
+from expert_router.memory.library.sources import LibrarySource
+
+FORMAT = 1
+CASES_FILE = "lessons.json"
+
+_HEADING = """\
+# Edit, add or delete lessons as you see fit. Only `diagnosis` and some `cues` or `advice` are needed.
+# Leave `from` as it is: it keeps a lesson from the cases that it was learnt from, and from their twins.
+"""
+_WIDTH = 100
+_NOT_A_WORD = re.compile(r"\W+")
+
+
+class _StoredCase(Record):
+    id: str | None
+    patient: str | None
+    age: float | None
+    diagnoses: tuple[str, ...]
+    words: str
+    """Little-endian 32-bit hashes, in base 64."""
+
+    @field_validator("words")
+    @classmethod
+    def _whole(cls, words: str) -> str:
+        np.frombuffer(base64.b64decode(words, validate=True), "<u4")
+        return words
+
+
+class _CasesFile(Record):
+    format: int
+    cases: dict[str, _StoredCase]
+
+
+def lesson_files(folder: Path) -> list[Path]:
+    found = (path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
+    return sorted(found)
+
+
+def write_lessons(
+    folder: Path, lessons: Mapping[str, Sequence[Lesson]], traces: Mapping[str, CaseTrace]
+) -> list[Path]:
+    used = {case for own in lessons.values() for lesson in own for case in lesson.cases}
+    cases = {
+        key: _StoredCase(
+            **vars(trace) | {"words": base64.b64encode(trace.words.astype("<u4").tobytes()).decode()}
+        )
+        for key, trace in traces.items()
+        if key in used
+    }
+    texts = {CASES_FILE: _CasesFile(format=FORMAT, cases=cases).model_dump_json()}
+    for expert, own in sorted(lessons.items()):
+        plain = [lesson.model_dump(mode="json", by_alias=True, exclude_defaults=True) for lesson in own]
+        texts[f"{expert}.yaml"] = "\n".join([_HEADING, *map(_as_yaml, plain)])
+    for name, text in texts.items():
+        with atomic_file(folder / name) as file:
+            file.write(text.encode())
+    return lesson_files(folder)
+
+
+def _as_yaml(lesson: dict[str, object]) -> str:
+    """Advice stands a sentence a line. The other lists run on, and break only between their items."""
+    dump, lines = partial(yaml.safe_dump, allow_unicode=True, width=10**6), []
+    for key, value in lesson.items():
+        if key == "advice" or not isinstance(value, list):
+            lines += dump({key: value}).splitlines()
+            continue
+        lines.append(f"{key}: [")
+        for item in (dump([item], default_flow_style=True).strip()[1:-1] for item in value):
+            if len(lines[-1]) + len(item) > _WIDTH and not lines[-1].endswith("["):
+                lines[-1:] = [lines[-1].rstrip(), "  "]
+            lines[-1] += f"{item}, "
+        lines[-1] = lines[-1].removesuffix(", ") + "]"
+    return "- " + "\n  ".join(lines) + "\n"
+
+
+def read_lessons(folder: Path) -> LibrarySource:
+    """A snapshot. Its digest is of what the files say, and not of how they are laid out."""
+    if not (files := lesson_files(folder) if folder.is_dir() else []):
+        raise InputError(f"{folder} is not a folder of lessons: it holds no .yaml file. `learn` writes one.")
+    traces, entries, digest = _read_traces(folder / CASES_FILE), list[Entry](), hashlib.sha256()
+    experts = [_NOT_A_WORD.sub("_", path.stem.lower()) for path in files]
+    for expert, path in zip(experts, files, strict=True):
+        if experts.count(expert) > 1:
+            raise InputError(f"{folder} has more than one file for {expert}. Join them.")
+        records = yaml_records(read_text(path), path)
+        if len(records) > 10 * MAX_LESSONS:
+            raise InputError(f"{path} is over the limit of {10 * MAX_LESSONS:,} lessons.")
+        for number, (line, record) in enumerate(records, 1):
+            lesson = _lesson(record, traces, f"{path}, line {line}")
+            entries.append(lesson.as_entry(expert, number, traces))
+            digest.update(f"{expert} {lesson.model_dump_json()}".encode())
+    for trace in traces.values():
+        digest.update(repr(trace).encode() + trace.words.tobytes())
+    if not entries:
+        raise InputError(f"{folder} holds no lessons.")
+    return LibrarySource("lessons", "lesson", digest.hexdigest(), partial(list, entries))
+
+
+def _lesson(record: object, traces: Mapping[str, CaseTrace], where: str) -> Lesson:
+    if not isinstance(record, dict):
+        raise InputError(f"{where}: a lesson should begin with '- diagnosis:'.")
+    try:
+        lesson = Lesson.model_validate(record)
+    except ValidationError as error:
+        keys = "diagnosis, cues, advice, mistaken_for, right, wrong and from"
+        raise InputError(
+            f"{where}: {first_fault(error)}. A lesson has {keys}. Put a text in quotes if it holds a colon."
+        ) from None
+    if not (lesson.cues or lesson.advice):
+        raise InputError(f"{where}: a lesson needs cues or advice, by which it is matched to a case.")
+    if unknown := [case for case in lesson.cases if case not in traces]:
+        raise InputError(
+            f"{where}: {CASES_FILE} does not have the case {unknown[0]!r}, so its twins cannot be told. Put back "
+            "the file that `learn` wrote with these lessons."
+        )
+    return lesson
+
+
+def _read_traces(path: Path) -> dict[str, CaseTrace]:
+    if not path.exists():
+        return {}
+    try:
+        content = json.loads(read_text(path))
+        if isinstance(content, dict) and isinstance(newer := content.get("format"), int) and newer > FORMAT:
+            raise InputError(
+                f"{path} is in format {newer}, and this version of expert-router reads up to {FORMAT}. "
+                "Upgrade expert-router to open it."
+            )
+        stored = _CasesFile.model_validate(content)
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged: {first_fault(error)}.") from None
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}.") from None
+    return {
+        key: CaseTrace(**dict(case) | {"words": np.frombuffer(base64.b64decode(case.words), "<u4")})
+        for key, case in stored.cases.items()
+    }

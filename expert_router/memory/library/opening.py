@@ -1,0 +1,71 @@
+"""From sources to their indexes, which are made once and cached."""
+
+import hashlib
+import json
+import warnings
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+from expert_router.core.errors import InputError
+from expert_router.knowledge.cache import Compiled, code_fingerprint, compiled
+from expert_router.knowledge.ontology.concepts import ontology_fingerprint
+from expert_router.knowledge.ranker.index import DiseaseIndex
+from expert_router.knowledge.ranker.ranking import shipped_weights
+from expert_router.memory.library.collection import Collection
+from expert_router.memory.library.entry import Entry
+from expert_router.memory.library.indexing import index_entries
+from expert_router.memory.library.sources import LibrarySource
+
+_CODE = (
+    *(f"memory/library/{n}" for n in ("documents", "indexing", "medquad", "passages", "sources", "subjects")),
+    *(f"files/documents/{name}" for name in ("pdf", "pdf_layout", "word")),
+    "knowledge/ontology/recognition",
+    "text/hashed_words",
+)
+_open: WeakValueDictionary[tuple[str, str, DiseaseIndex], Collection] = WeakValueDictionary()
+"""The arms of a study share one copy."""
+
+
+def open_collections(sources: Iterable[LibrarySource], index: DiseaseIndex) -> list[Collection]:
+    """In an order of their own, each once, and under a name that no other has."""
+    collections, names = [], Counter[str]()
+    for source in sorted({s.digest: s for s in sources}.values(), key=lambda s: (s.name, s.digest)):
+        names[source.name] += 1
+        name = source.name + f"-{names[source.name]}" * (names[source.name] > 1)
+        key = (name, source.digest, index)
+        collections.append(_open.get(key) or _open.setdefault(key, _collection(source, name, index)))
+    return collections
+
+
+def _collection(source: LibrarySource, name: str, index: DiseaseIndex) -> Collection:
+    # Documents are slow to read, and so are kept with their index. The text of cases is never kept there.
+    entries = [] if source.kind == "document" else source.read()
+
+    def build() -> Compiled:
+        if source.kind != "document":
+            return index_entries(entries, source.kind, index)
+        if not (documents := source.read()):
+            raise InputError(f"The library {name} holds no document with any text.")
+        kept = [[d.id, d.title, d.text, d.address, d.other_names] for d in documents]
+        return index_entries(documents, source.kind, index) | {"documents": kept}
+
+    made_from = [
+        source.digest,
+        *ontology_fingerprint(index.ontology.sources),
+        code_fingerprint(*_CODE),
+        hashlib.sha256(index.word_topics[:100].tobytes()).hexdigest(),
+        json.dumps(shipped_weights().commonness),
+    ]
+    parts = compiled("library-index", made_from, build, quietly=source.kind == "lesson")
+    entries += [Entry(*fields, other_names=tuple(names)) for *fields, names in parts.get("documents", ())]
+    if not parts["accounts"] and source.kind != "lesson":
+        warnings.warn(
+            f"No title or passage of the library {name} names a diagnosis. It can be searched with the library "
+            "tool, but it cannot move the ranking.",
+            stacklevel=3,
+        )
+    is_prefixed = all(entry.id.startswith(f"{name}-") for entry in entries)
+    named = entries if is_prefixed else [replace(entry, id=f"{name}:{entry.id}") for entry in entries]
+    return Collection(name, source.kind, source.digest, named, parts)

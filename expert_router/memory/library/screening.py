@@ -1,0 +1,63 @@
+"""Which entries of a collection must be kept from a case."""
+
+from dataclasses import replace
+from functools import cached_property, partial
+
+from expert_router.cases.twins import (
+    OWN_ARTICLE,
+    TWIN,
+    CaseTrace,
+    Likeness,
+    TwinFinder,
+    are_twins,
+    share_a_name,
+)
+from expert_router.core.articles import article_keys
+from expert_router.knowledge.ontology.concepts import Ontology
+from expert_router.knowledge.ontology.sameness import are_one
+from expert_router.knowledge.reading.patient import stated_age
+from expert_router.memory.library.collection import Collection
+
+_COPY = 0.65
+"""The likeness from which a passage is a copy of the case, though it tells of no patient of that age."""
+_AGE_WINDOW = 450
+
+
+def _is_one_diagnosis(ontology: Ontology, one: str, other: str) -> bool:
+    return share_a_name(one, other) or are_one(one, other, ontology)
+
+
+class Screen:
+    def __init__(self, collection: Collection, ontology: Ontology) -> None:
+        self._collection, self._is_one = collection, partial(_is_one_diagnosis, ontology)
+        entries = collection.entries
+        self._owners = [number for number, entry in enumerate(entries) for _ in entry.traces]
+        self._cases = TwinFinder([trace for entry in entries for trace in entry.traces], self._is_one)
+        self._passages = Likeness(collection.passage_words) if collection.kind == "document" else None
+
+    @cached_property
+    def _by_article(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for number, entry in enumerate(self._collection.entries):
+            for key in article_keys(entry.address):
+                found.setdefault(key, []).append(number)
+        return found
+
+    def withheld(self, case: CaseTrace) -> dict[int, str]:
+        """The reason for each, by its place in the collection."""
+        found = {self._owners[place]: reason for place, reason in self._cases.reasons(case).items()}
+        for passage, likeness in self._passages.near(case.words).items() if self._passages else ():
+            number, start, end, _ = self._collection.passages[passage].tolist()
+            if likeness >= _COPY or self._tells_of(case, number, slice(start, end), likeness):
+                found[number] = TWIN
+        for key in article_keys(case.article or ""):
+            found |= dict.fromkeys(self._by_article.get(key, ()), OWN_ARTICLE)
+        return dict(sorted(found.items()))
+
+    def _tells_of(self, case: CaseTrace, number: int, span: slice, likeness: float) -> bool:
+        """A description of the disease is like the case too, and is what a library is for."""
+        entry = self._collection.entries[number]
+        text = entry.text[span]
+        ages = (stated_age([text[start:]]) for start in range(0, len(text), _AGE_WINDOW))
+        told = replace(case, diagnoses=(entry.title,))
+        return case.age is not None and case.age in ages and are_twins(case, told, likeness, self._is_one)

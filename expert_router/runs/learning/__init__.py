@@ -1,0 +1,1 @@
+"""From graded runs to a folder of lessons."""
