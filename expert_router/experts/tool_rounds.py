@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from expert_router.core.errors import UnavailableError
+from expert_router.core.errors import ModelError, UnavailableError
 from expert_router.core.tool_call import ToolCall
 from expert_router.experts.prompting import Prompter
 from expert_router.llm.account import current_account
@@ -46,7 +46,13 @@ class ToolRounds:
         allowed, turn = self.left, 0
         while self.left > 0 and self.use.calls_left:
             self.left, turn = self.left - 1, turn + 1
-            reply = await self._reply(client, replace(first, turn=turn), form, done, allowed)
+            try:
+                reply = await self._reply(client, replace(first, turn=turn), form, done, allowed)
+            except ModelError as error:
+                # A server may refuse its own model's message, and still take the results in words.
+                if type(error) is ModelError and any(past.calling for past in done):
+                    break
+                raise
             try:
                 step = read_step(reply, form)
             except UnusableReplyError:

@@ -27,7 +27,11 @@ def _share(request: Request, reply: Reply) -> float:
 
 
 def lengthened(request: Request) -> Request:
-    return replace(request.with_note(_ADDED), role="check")
+    """Before any native tool calls: to make room for their results, Ollama drops the evidence whole."""
+    calls = (place for place, message in enumerate(request.messages) if message.get("tool_calls"))
+    first = next(calls, 0) or len(request.messages)
+    longer = replace(request, messages=request.messages[:first]).with_note(_ADDED)
+    return replace(request, messages=longer.messages + request.messages[first:], role="check")
 
 
 def cut_error(tokens: int) -> ModelError:

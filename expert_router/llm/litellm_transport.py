@@ -43,7 +43,7 @@ def _finish_reason(choice: Any) -> str:
     return str(choice.finish_reason or "stop")
 
 
-def _calling(message: Any) -> Message | None:
+def _calling(message: Any, model: str) -> Message | None:
     """With its thinking, which Claude and DeepSeek want back. Gemini's signature is in a call's id."""
     if not message.tool_calls:
         return None
@@ -55,7 +55,9 @@ def _calling(message: Any) -> Message | None:
         for name in ("thinking_blocks", "reasoning_content")
         if (part := getattr(message, name, None))
     }
-    return {"role": "assistant", "content": message.content or "", "tool_calls": calls, **thought}
+    # LiteLLM would send Gemini an empty text as a part of its own.
+    content = message.content or (None if "gemini" in model else "")
+    return {"role": "assistant", "content": content, "tool_calls": calls, **thought}
 
 
 class LiteLLMTransport:
@@ -203,7 +205,7 @@ class LiteLLMTransport:
             served_by=response.model or self.name,
             cost=self._cost(response),
             reasoning=(choice and getattr(choice.message, "reasoning_content", None)) or "",
-            calling=_calling(choice.message) if choice and request.tools else None,
+            calling=_calling(choice.message, self.name) if choice and request.tools else None,
         )
 
     def _client_with_query(self) -> Any:

@@ -38,7 +38,7 @@ class Request:
         """Within the last message: to make room for one more, Ollama would drop the evidence whole."""
         *earlier, last = self.messages
         content: Any
-        if last["role"] not in ("user", "tool"):
+        if last["role"] != "user":
             earlier, last, content = self.messages, {"role": "user"}, note
         elif isinstance(content := last["content"], str):
             content = f"{content}\n\n{note}"

@@ -275,3 +275,23 @@ def test_any_reply_is_calls_that_can_be_stored_an_answer_or_unusable():
             assert ToolCall.model_validate_json(call.model_dump_json()) == call
 
     assert outcomes == {"unusable", "calls", "OpinionReply"}
+
+
+def test_a_server_that_refuses_tool_messages_gets_the_results_in_words(panel, server):
+    refusal = Answer(status=400, error={"message": "Unknown field reasoning_content."})
+    server.refusal = lambda request: len(request.body["messages"]) > 2 and refusal
+    server.respond = once(DOSE)
+    result = panel(top_k=1, tools=[formulary]).diagnose(CASE)
+
+    assert len(tool_calls(result)) == len(server.requests[2].tool_results) == 1
+
+
+def test_evidence_that_a_server_drops_to_fit_the_results_is_noticed(panel, server):
+    def respond(request):
+        first, *_, last = (message["content"] for message in request.body["messages"])
+        tokens = len(first + last) // 4 if request.body["messages"][-1]["role"] == "tool" else 1024
+        return Answer(opinion("Gout"), prompt_tokens=tokens) if request.tool_results else calling(GITELMAN)
+
+    server.respond = respond
+    with pytest.raises(ModelError, match="evidence was lost"):
+        panel(top_k=1, tools=["knowledge"]).diagnose(CASE)
