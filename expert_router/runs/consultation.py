@@ -22,6 +22,7 @@ from expert_router.llm.account import Account
 from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
+from expert_router.memory.aids import Aids
 from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.consultation_file import ConsultationFile, SavedConsultation
 from expert_router.runs.images import refuse_unusable_images
@@ -134,7 +135,8 @@ class Consultation:
         """The panel's answer on the evidence so far. More can still be added."""
         saved = self._update(lambda saved: saved)
         state, usage = self._advance(saved, None)
-        return Result(case_id=self.path.stem, usage=usage, stages=saved.stages, **dict(state["conclusion"]))
+        known = {"usage": usage, "stages": saved.stages, "withheld": self._aids(saved, None).withheld}
+        return Result(case_id=self.path.stem, **known | dict(state["conclusion"]))
 
     def _steer(self, expert: str, to: str, away_from: str) -> None:
         experts = self._runner.panel().experts
@@ -150,11 +152,14 @@ class Consultation:
 
         self._update(steer)
 
+    def _aids(self, saved: SavedConsultation, arrival: Arrival | None) -> Aids:
+        known = [*_case_state(saved)["evidence"], *(arrival.evidence if arrival else ())]
+        return self._runner.aids.for_evidence(self.path.stem, known)
+
     def _advance(self, saved: SavedConsultation, arrival: Arrival | None) -> tuple[CaseState, Usage]:
         panel = self._runner.panel()
         panel = replace(panel, router=_Steered(panel.router, saved))
-        known = [*_case_state(saved)["evidence"], *(arrival.evidence if arrival else ())]
-        aids = self._runner.aids.for_evidence(self.path.stem, known)
+        aids = self._aids(saved, arrival)
         with closing(Ledger(self.path)) as ledger, closing(ReplyCache(self.path)) as cache:
             gate = self._open_gate(ledger, cache)
             account = Account(gate, self.path.stem, usage=saved.usage)

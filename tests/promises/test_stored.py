@@ -40,7 +40,14 @@ def holds(opened, saved):
 
 @pytest.mark.parametrize(
     ("version", "succeeded"),
-    [(1, [True, False]), (2, [True, True]), (3, [True, True]), (4, [True, False]), (5, [True, True])],
+    [
+        (1, [True, False]),
+        (2, [True, True]),
+        (3, [True, True]),
+        (4, [True, False]),
+        (5, [True, True]),
+        (6, [True, True]),
+    ],
 )
 def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
     run = load_run(shutil.copytree(Path(__file__).with_name(f"format-{version}") / "run", tmp_path / "run"))
@@ -52,7 +59,7 @@ def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
     for name, record in (("run.json", run.info), ("summary.json", run.summary)):
         assert holds(record.model_dump(mode="json"), json.loads((run.path / name).read_bytes()))
     assert [result.status == "ok" for result in run.results] == succeeded
-    calls = list(run.ledger())
+    calls = [call for call in run.ledger() if not call.tool]
     assert len(calls) == run.summary.paid.calls > 0
     assert all(call.prompt and (call.reply is not None or call.refused) for call in calls)
 
@@ -177,6 +184,36 @@ def test_a_run_of_format_5_keeps_its_metadata_and_terms(tmp_path):
 
     assert first.metadata == {"Ward": "North"}
     assert first.stages[0].evidence[-1].terms[0].id == "HP:0001279"
+
+
+def test_a_run_of_format_6_keeps_its_tool_calls_citations_and_what_was_withheld(tmp_path):
+    run = load_run(shutil.copytree(Path(__file__).with_name("format-6") / "run", tmp_path / "run"))
+    [opinion] = run.results[0].stages[0].opinions
+    entries = [call for call in run.ledger() if call.tool and call.case_id == "example-1"]
+
+    assert [(c.tool, c.arguments, c.output or None) for c in opinion.tool_calls] == [
+        (entry.tool, entry.arguments, entry.reply) for entry in entries
+    ]
+    assert [bool(call.error) for call in opinion.tool_calls] == [False, False, True]
+    assert opinion.hypotheses[0].citations == opinion.tool_calls[0].found
+    assert next(run.ledger()).tool_calls[0]["function"]["name"] == "knowledge_findings"
+    assert run.summary.withheld == {"same case": 2}
+    assert "example-1" in write_report(run).read_text("utf-8")
+    export_trajectories(run, tmp_path, test_share=0)
+    assert '"role": "tool"' in (tmp_path / "train.jsonl").read_text()
+
+
+def test_a_run_of_format_5_has_the_settings_profiles_and_prompts_of_one_without_tools(
+    tmp_path, panel, server, examples
+):
+    old = load_run(shutil.copytree(Path(__file__).with_name("format-5") / "run", tmp_path / "run"))
+    new = panel(top_k=1).run(examples[1:2], tmp_path / "new", progress=False)
+
+    assert new.info.versions | {"weights": "", "package": ""} == old.info.versions | {
+        "weights": "",
+        "package": "",
+    }
+    assert new.info.settings == old.info.settings.model_copy(update={"api_base": server.url})
 
 
 def records(folder):

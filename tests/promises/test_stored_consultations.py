@@ -1,6 +1,6 @@
 """A consultation of any format opens whole, and one of an old format is rewritten safely.
 
-Never change the fixtures. The folders format-1, format-3 and format-4 hold formats 1, 2 and 3.
+Never change the fixtures. The folders format-1, format-3, format-4 and format-6 hold formats 1 to 4.
 """
 
 import json
@@ -18,6 +18,7 @@ from langgraph.graph import START, StateGraph
 from test_stored import holds
 
 from expert_router import ExpertRouter, InputError
+from expert_router.protocols import Hypothesis, Opinion, Profile
 
 HERE = Path(__file__).parent
 
@@ -48,6 +49,26 @@ def test_a_consultation_of_format_3_goes_on(tmp_path):
     assert live.stages[0].experts[0] not in later.experts
     assert live.conclude().diagnosis
     assert ExpertRouter().consultation(live.path).stages == live.stages
+
+
+class Librarian:
+    profile = Profile(id="librarian", field="rare disease")
+
+    async def consult(self, brief, context):
+        call = await context.use("knowledge_findings", disease="Brugada syndrome")
+        return Opinion(
+            hypotheses=[Hypothesis(name="Brugada syndrome", probability=0.5, citations=call.found)]
+        )
+
+
+def test_a_consultation_of_format_4_goes_on_with_its_tool_calls(tmp_path):
+    router = ExpertRouter(top_k=1, experts=[Librarian()], tools=["knowledge"])
+    live = router.consultation(copy_of("format-6", tmp_path))
+
+    assert is_whole(live, "format-6")
+    assert live.stages[0].opinions[0].tool_calls[0].found[0].title == "Brugada syndrome"
+    live.add("The electrocardiogram shows coved ST elevation.")
+    assert live.conclude().usage.tool_calls == 2
 
 
 @pytest.mark.parametrize(

@@ -215,3 +215,10 @@ def test_a_library_run_says_so_when_nothing_was_withheld(tmp_path, capsys):
 
     assert run.summary.withheld == {}
     assert "0 from 0 cases" in capsys.readouterr().out
+
+
+def test_a_consultation_says_what_was_withheld(examples, tmp_path):
+    live = ExpertRouter(library=["examples"]).consultation(tmp_path / "live.sqlite")
+    live.add(*(item for stage in examples[0].stages for item in stage.evidence))
+
+    assert list(live.conclude().withheld.values()) == ["twin"]
