@@ -42,7 +42,7 @@ def test_rival_labels_share_the_score(tmp_path, film):
     model = classifier(tmp_path / "private" / "reader", {"cat": 0, "dog": np.log(9)})
 
     assert call(tool("classify", classify=model), film).text.splitlines() == [
-        "Output of the image model reader for E1. It may be wrong.",
+        "Unchecked guess of the image model reader for E1.",
         "Likely: dog (score 0.90).",
         "Unlikely: cat (score 0.10).",
     ]
@@ -97,11 +97,9 @@ def test_a_question_is_answered_and_a_long_description_is_cut(tmp_path, film, mo
 
     answer = call(describe, film, question="what").text
 
-    assert answer == "Output of the image model seer for E1. It may be wrong.\npneumothorax"
+    assert answer == "Unchecked guess of the image model seer for E1.\npneumothorax"
     assert read(answer) == ({"pneumothorax"}, set())
-    assert call(describe, film).text.endswith(
-        "describe describe describe\n(The output stops here, at its limit.)"
-    )
+    assert call(describe, film).text.endswith("describe describe describe\n(Truncated.)")
     with pytest.raises(ToolError, match="The image model seer failed"):
         call(describe, film, question="<image> what")
 
@@ -116,7 +114,7 @@ def test_a_captioner_takes_no_question(tmp_path, film):
 def test_a_detectors_boxes_are_drawn_and_can_be_cropped(tmp_path, film):
     output = call(tool("locate", locate=image_parts.detector(tmp_path / "a", "Pneumothorax", 2)), film)
 
-    assert "Found: Pneumothorax (score 0.88). Box [0.50, 0.00, 1.00, 0.50], red." in output.text
+    assert "Found: Pneumothorax (score 0.88). Box [0.50, 0.00, 1.00, 0.50], drawnRed." in output.text
     assert read(output.text) == ({"pneumothorax"}, set())
     assert pixels_of(output.picture)[64, 257].tolist() == [0, 255, 255]
     assert "from 255 to 255" in call(tool("crop"), film, left=0.5, top=0, right=1, bottom=0.5).text
@@ -146,7 +144,10 @@ def test_a_segment_has_its_area_and_its_overlay(tmp_path, film, labels):
     output = call(segment, film)
 
     [_, line] = output.text.splitlines()
-    assert line == "Found: pleural effusion. It covers 25.0% of the image. Box [0.50, 0.00, 1.00, 0.50], red."
+    assert (
+        line
+        == "Found: pleural effusion. It covers 25.0% of the image. Box [0.50, 0.00, 1.00, 0.50], drawnRed."
+    )
     assert read(output.text) == ({"pleural effusion"}, set())
     assert pixels_of(output.picture)[[64, 200], 400].tolist() == [[255, 165, 165], [0, 0, 0]]
     assert "no region" in call(segment, saved(tmp_path / "dark.png", np.zeros((8, 8), np.uint8))).text
@@ -266,6 +267,6 @@ def test_a_real_dicom_film_reaches_a_real_model(tmp_path):
     [best, *_] = pipeline("image-classification", "microsoft/resnet-50")(
         str(saved(tmp_path / "a.bmp", shown))
     )
-    assert text.startswith("Output of the image model microsoft/resnet-50 for E1.")
+    assert text.startswith("Unchecked guess of the image model microsoft/resnet-50 for E1.")
     assert f"{best['label']} (score {best['score']:.2f})" in text.splitlines()[1]
     assert len(classify.identity.partition("@")[2]) == 40

@@ -58,7 +58,7 @@ def test_knowledge_experts_read_a_models_findings_but_not_its_name(scan, tmp_pat
             tmp_path / str(logit) / "tuberculosis", logits, problem_type="multi_label_classification"
         )
         [stage] = ExpertRouter(tools=[f"images.classify={model}"]).diagnose(case_of(scan)).stages
-        assert stage.evidence[-1].text.startswith("Output of the image model")
+        assert stage.evidence[-1].text.startswith("Unchecked guess of the image model")
         return " ".join(candidate.name.lower() for candidate in stage.differential[:3])
 
     found, not_found = differential(4), differential(-4)

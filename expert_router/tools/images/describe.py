@@ -61,6 +61,4 @@ def _generated(model: ImageModel, inputs: Any, prompt_tokens: int) -> ToolOutput
     text = model.tokenizer.decode(tokens, skip_special_tokens=True).strip()
     if not text:
         raise ToolError(f"The image model {model.files.name} said nothing.")
-    return ToolOutput(
-        text + ("\n(The output stops here, at its limit.)" if len(tokens) >= MAX_TOKENS else "")
-    )
+    return ToolOutput(text + ("\n(Truncated.)" if len(tokens) >= MAX_TOKENS else ""))

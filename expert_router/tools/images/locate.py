@@ -10,7 +10,7 @@ from expert_router.files.pixels import Frame
 from expert_router.tools.images.drawing import COLOURS, Box, as_address, picture_of, with_boxes
 from expert_router.tools.images.evidence import ImageArguments
 from expert_router.tools.images.model import ImageModel, open_model
-from expert_router.tools.images.wording import LIKELY, Wording, plain_label
+from expert_router.tools.images.wording import LIKELY, Wording, boxed, plain_label
 from expert_router.tools.tool import Tool, ToolOutput
 
 _LEAST_FOR_A_PHRASE = 0.1
@@ -59,10 +59,8 @@ def _listed(found: Any, label: Callable[[int], str], least: float, frame: Frame)
     lines = []
     for place, colour in zip(np.argsort(-scores, kind="stable"), COLOURS, strict=False):
         boxes.append(tuple(shares[place]))
-        edges = ", ".join(f"{edge:.2f}" for edge in shares[place])
-        lines.append(
-            f"Found: {plain_label(label(place))} (score {scores[place]:.2f}). Box [{edges}], {colour}."
-        )
+        name = plain_label(label(place))
+        lines.append(f"Found: {name} (score {scores[place]:.2f}). {boxed(shares[place], colour)}")
     if len(scores) > len(boxes):
         lines.append(f"Another {len(scores) - len(boxes):,} boxes follow these.")
     return ToolOutput("\n".join(lines), as_address(with_boxes(picture_of(frame.shown, frame.size), boxes)))

@@ -7,7 +7,7 @@ from expert_router.files.pixels import Frame
 from expert_router.tools.images.drawing import COLOURS, as_address, fitted, picture_of, with_masks
 from expert_router.tools.images.evidence import ImageArguments
 from expert_router.tools.images.model import ImageModel, open_model
-from expert_router.tools.images.wording import Wording, plain_label
+from expert_router.tools.images.wording import Wording, boxed, plain_label
 from expert_router.tools.tool import Tool, ToolOutput
 
 LEAST_SHARE = 0.0005
@@ -53,9 +53,8 @@ def _segment(model: ImageModel, frame: Frame, _: ImageArguments, __: Wording) ->
         box = np.divide(
             (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1), labels.shape[::-1] * 2
         )
-        edges = ", ".join(f"{edge:.2f}" for edge in box)
         name = plain_label(model.label(number))
-        lines.append(f"Found: {name}. It covers {shares[number]:.1%} of the image. Box [{edges}], {colour}.")
+        lines.append(f"Found: {name}. It covers {shares[number]:.1%} of the image. {boxed(box, colour)}")
     if len(regions) > len(masks):
         lines.append(f"Another {len(regions) - len(masks):,} regions follow these.")
     return ToolOutput("\n".join(lines), as_address(with_masks(picture_of(frame.shown, frame.size), masks)))

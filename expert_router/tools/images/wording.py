@@ -1,6 +1,7 @@
 """A model's output in words that an expert and the knowledge base both take as they are meant."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from expert_router.knowledge.ranker.base import KnowledgeBase
@@ -19,13 +20,18 @@ def plain_label(label: str) -> str:
     return " ".join(label.replace("_", " ").split())[:_LONGEST_LABEL]
 
 
+def boxed(box: Iterable[float], colour: str) -> str:
+    """As a word of its own, a colour would count towards diseases that are red or yellow."""
+    return f"Box [{', '.join(f'{edge:.2f}' for edge in box)}], drawn{colour.title()}."
+
+
 @dataclass(frozen=True)
 class Wording:
     knowledge: KnowledgeBase
 
     def mark(self, model: str, image: str) -> str:
         """Many a model is named after the disease that it looks for, which the patient need not have."""
-        return self._line("Output of the image model ", model, f" for {image}. It may be wrong.", "model")
+        return self._line("Unchecked guess of the image model ", model, f" for {image}.", "model")
 
     def scored(self, label: str, score: float) -> str:
         label, end = plain_label(label), f" (score {score:.2f})."
