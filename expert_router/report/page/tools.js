@@ -14,7 +14,7 @@ function citationsBlock(citations = []) {
 function toolCallItem({ tool, outcome, arguments: given, said }) {
   const line = [el("b", tool), " ", el(outcome === "failed" ? "span.failed" : "span", outcome)];
   const body = said && folded(outcome === "failed" ? "Error" : "Output", el("pre", { tabindex: 0 }, said));
-  return el("li.call", el("p.note", line), given && el("code", given), body);
+  return el("li.tool-call", el("p.note", line), given && el("code", given), body);
 }
 
 function toolCallsBlock(title, calls) {
