@@ -55,9 +55,9 @@ def given_tools(given: object) -> GivenTools:
     listed = list(given) if isinstance(given, list | tuple | set | frozenset) else [given] * bool(given)
     own: dict[str, BaseTool] = {}
     for tool in (tool for tool in listed if not isinstance(tool, str)):
-        from langchain_core.tools import BaseTool
+        from langchain_core import tools
 
-        if not isinstance(tool, BaseTool):
+        if not isinstance(tool, tools.BaseTool):
             hint = " Wrap a function in langchain_core.tools.tool." * callable(tool)
             raise InputError(f"A tool is a name or a LangChain tool, not a {type(tool).__name__}.{hint}")
         if not _NAME.fullmatch(tool.name):

@@ -15,7 +15,7 @@ MAX_OUTPUT_CHARACTERS = 4000
 """Longer output is cut, so a tool that pages keeps each page under this."""
 
 Options = Mapping[str, str]
-"""What follows a tool's name: `web=A` gives `{"": "A"}`, and `images.classify=B` gives `{"classify": "B"}`."""
+"""What follows a tool's name: `web=A` gives `{"": "A"}`; `images.classify=B` gives `{"classify": "B"}`."""
 
 
 class ToolError(ExpertRouterError):
