@@ -63,7 +63,7 @@ def dev_cases(knowledge: KnowledgeBase) -> dict[str, list[Case]]:
             sets[example.source].append(example.case.model_copy(update={"reference": reference}))
     # Some of USMLE's dev rows are twins of MedQA's test cases.
     medqa = TwinFinder([trace_of(case) for case in load_cases("medqa")])
-    usmle = [case for case in load_cases("usmle", split="dev") if not medqa.twins(trace_of(case))]
+    usmle = [case for case in load_cases("usmle", split="dev") if not list(medqa.twins(trace_of(case)))]
     return sets | {"usmle": [case for case in usmle if not case.flags]}
 
 
@@ -85,11 +85,11 @@ def lessons_by_fold(cases: list[Case], knowledge: KnowledgeBase) -> list[Collect
 def small_part(
     whole: Collection, case: Case, knowledge: KnowledgeBase, random: np.random.Generator
 ) -> Collection:
-    """Users' own libraries are often small. One in three of these has an entry on the case's diagnosis."""
+    """Users' own libraries are often small. One in eight of these has an entry on the case's diagnosis."""
     chosen = set(random.choice(len(whole.entries), random.choice(SMALL_SIZES), replace=False).tolist())
     wanted = knowledge.ontology.identity(str(case.reference))
     fitting = [whole.account_entries[n] for n, diagnosis in enumerate(whole.diagnoses) if diagnosis == wanted]
-    chosen |= {int(random.choice(fitting))} if fitting and random.random() < 1 / 3 else set()
+    chosen |= {int(random.choice(fitting))} if fitting and random.random() < 1 / 8 else set()
     entries = [whole.entries[number] for number in sorted(chosen)]
     return Collection("", whole.kind, "", entries, index_entries(entries, whole.kind, knowledge.index))
 
@@ -134,7 +134,7 @@ def choices(knowledge: KnowledgeBase, documents: str | None) -> Iterator[Choice]
         solved = "usmle:dev" if source == "usmle" else "usmle"
         for case in cases:
             own = f"lessons {fold_of(case.id)}"
-            mixes = [(solved,), ("medquad",), (solved, "medquad"), (own,), (own, "medquad"), ("reports",)]
+            mixes = [(solved,), ("medquad",), (solved, "medquad"), (own,), ("reports",)]
             mixes += [("documents",), (solved, "medquad", "documents")] if documents else []
             for mix in mixes:
                 libraries[mix] = libraries.get(mix) or Library([parts[name] for name in mix], knowledge)
@@ -161,7 +161,18 @@ def fitted(data: list[Choice], validate: bool) -> dict[str, float]:
     right, before = np.array([one.right for one in data]), np.array([one.before for one in data])
     importance = np.array([IMPORTANCE[one.group[0].split()[0]] for one in data])
     # A closer match must never count against a diagnosis, whatever the libraries here happen to show.
-    rising = ("cosine", "bm25", "passage", "topics", "votes", "alike", "and_best", "again")
+    rising = (
+        "cosine",
+        "bm25",
+        "passage",
+        "topics",
+        "votes",
+        "alike",
+        "and_best",
+        "on_topic",
+        "place",
+        "again",
+    )
     bounds = [(0.0 if name.endswith(rising) else -np.inf, np.inf) for name in names]
 
     def weights(rows: Array) -> Array:

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from statistics import median
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from pydantic import Field
 from expert_router.cases.identifiers import identifiers_in, in_words
 from expert_router.cases.loading import CaseSource, read_selection
 from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
+from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import unmarked_line
 from expert_router.cases.readers.options import ReadOptions, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
@@ -25,6 +27,7 @@ from expert_router.text.language import seems_foreign
 _CHARACTERS_A_TOKEN = 4
 _LONG_CASE_TOKENS = 30_000
 _MOST_FAULTS = 5
+_MOST_COMPARED = 3000
 # The replacement character, and UTF-8 that was once read as Windows-1252.
 _GARBLED = re.compile("\ufffd|â€|Ã[\xa1-\xbf]|Â[°µ±]")
 _TERM_ID = r"[A-Za-z]{2,12}[:_]C?\d{3,}(?:-\d)?"
@@ -107,6 +110,7 @@ def check_cases(
     for kind, (finding, applies) in _checks(loaded.cases).items():
         for case in filter(applies, loaded.cases):
             loaded.doubt(kind, finding, case.id)
+    _doubt_twins(loaded)
     loaded.remarks += loaded.cautions + _unusable_images(loaded.cases)
     for case in loaded.cases:
         if kinds := identifiers_in(_evidence(case)):
@@ -153,6 +157,27 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
             lambda case: _tokens(case) > _LONG_CASE_TOKENS,
         ),
     }
+
+
+def _doubt_twins(loaded: LoadedCases) -> None:
+    """A twin in the half that was not chosen counts too, since that half may be learnt from."""
+    from expert_router.cases.twins import TwinFinder, trace_of
+
+    cases = list({case.id: case for case in (*loaded.cases, *loaded.every_case)}.values())[:_MOST_COMPARED]
+    if len(loaded.every_case) > _MOST_COMPARED:
+        loaded.cautions.append(
+            ("twins_unchecked", f"Twins were looked for in only {_MOST_COMPARED:,} cases.")
+        )
+    traces = [trace_of(case) for case in cases]
+    finder = TwinFinder(traces)
+    for case, trace in zip(loaded.cases, traces, strict=False):
+        twins = (cases[number] for number in finder.twins(trace))
+        # Exact copies have a doubt of their own, and one patient's visits are bound to be alike.
+        reworded = (twin for twin in twins if twin.stages != case.stages)
+        if near := list(islice((t for t in reworded if not case.patient or t.patient != case.patient), 20)):
+            across = any(twin.split != case.split for twin in near)
+            where = "in the other half, dev or test, " * across
+            loaded.doubt("twin", f"Another case {where}tells the same story in other words", case.id)
 
 
 def _evidence(case: Case) -> list[Evidence]:

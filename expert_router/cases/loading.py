@@ -92,6 +92,7 @@ def read_selection(
     cases = [_with_split(case, position) for position, case in enumerate(loaded.cases)]
     if not cases:
         raise InputError(f"{_source_name(source)} holds no cases.")
+    loaded.every_case = cases
     cases = cases if ids is None else _chosen(cases, ids, split, _source_name(source))
     loaded.cases = [case for case in cases if split in (None, case.split)][:limit]
     if not loaded.cases:

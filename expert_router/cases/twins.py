@@ -1,6 +1,6 @@
 """Telling when two cases are one: the same id or patient, or the same story in other words."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
@@ -105,7 +105,8 @@ class Likeness:
         shorter, longer = np.minimum(self._sizes, size), np.maximum(self._sizes, size)
         is_copy = (shared >= _NEARLY_EQUAL * longer) & (shared > 0)
         likeness = np.where(is_copy, 1.0, shared / (shorter**0.75 * longer**0.25 + _CHANCE))
-        return {int(n): float(likeness[n]) for n in np.flatnonzero(likeness >= min(_TWIN_FROM.values()))}
+        near = np.flatnonzero(likeness >= min(_TWIN_FROM.values()))
+        return dict(zip(near.tolist(), likeness[near].tolist(), strict=True))
 
 
 def _weights(shares: NDArray[np.floating]) -> NDArray[np.float32]:
@@ -129,12 +130,12 @@ class TwinFinder:
             for key in trace.keys:
                 self._by_key.setdefault(key, []).append(number)
 
-    def twins(self, trace: CaseTrace) -> list[int]:
-        return [
+    def twins(self, trace: CaseTrace) -> Iterator[int]:
+        return (
             number
             for number, likeness in self._likeness.near(trace.words).items()
             if are_twins(trace, self._traces[number], likeness, self._is_one_diagnosis)
-        ]
+        )
 
     def reasons(self, trace: CaseTrace) -> dict[int, str]:
         """Why each case that is too close to this one is so, by its place."""

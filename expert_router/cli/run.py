@@ -18,13 +18,6 @@ if TYPE_CHECKING:
 _FAILURES_SHOWN = 5
 
 
-def _prices(typed: list[str]) -> dict[str, list[str]]:
-    prices = {model: price.split(",") for model, _, price in (entry.rpartition("=") for entry in typed)}
-    if "" in prices or any(len(price) != 2 for price in prices.values()):
-        raise InputError("--price takes MODEL=READ,WRITTEN in dollars a million tokens: openai/local=0.5,2")
-    return prices
-
-
 def _chosen_ids(typed: list[str] | None, wrong_in: Path | None) -> list[str] | None:
     if not wrong_in:
         return typed or None
@@ -110,7 +103,7 @@ def run(
             "yellow",
         )
     settings |= {"seek": seeking} if seeking else {}
-    settings["limits"] = limits | ({"prices": _prices(price)} if price else {})
+    settings["limits"] = limits | ({"prices": options.named_prices(price)} if price else {})
 
     from expert_router.api import ExpertRouter
     from expert_router.core.results import is_incomplete

@@ -95,7 +95,7 @@ class KnowledgeExpert:
                 citations=assessment.citations.get(outsider.name, ()),
             )
             for outsider in assessment.outsiders
-            if outsider.parent not in excluded and self._owns(outsider.name)
+            if outsider.disease not in excluded and self._owns(outsider.name)
         ]
 
     def _owns(self, diagnosis: str) -> bool:

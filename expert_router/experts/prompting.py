@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from expert_router.core.case import Evidence
 from expert_router.core.errors import InputError
 from expert_router.core.staging import NumberedEvidence
+from expert_router.experts.recall import assess
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.llm.images import image_part
 from expert_router.llm.transport import Message
@@ -121,10 +122,8 @@ class Prompter:
     def leads(self, evidence: Sequence[Evidence]) -> list[str]:
         if self.leads_from is None:
             return []
-        assessment = self.leads_from.assess(evidence)
-        leads = assessment.leads[:_LEADS_SHOWN]
-        is_confident = assessment.probabilities[leads].sum() >= _CONFIDENT
-        return [self.leads_from.ontology.labels[disease] for disease in leads] if is_confident else []
+        leads = assess(self.leads_from, evidence).named_leads[:_LEADS_SHOWN]
+        return [lead.name for lead in leads] if sum(lead.probability for lead in leads) >= _CONFIDENT else []
 
 
 def prompts_version(shapes: Sequence[type[BaseModel]]) -> str:

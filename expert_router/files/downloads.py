@@ -6,9 +6,9 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from io import BufferedReader
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
 from urllib.parse import quote
 
 from expert_router.core.errors import InputError
@@ -36,8 +36,8 @@ class PublicFile:
         base = os.environ.get("EXPERT_ROUTER_MIRROR") or GITHUB
         return f"{base.rstrip('/')}/{self.repository}/{self.commit}/{quote(self.path)}"
 
-    def checksum(self, file: BinaryIO) -> str:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    def checksum(self, file: BufferedReader) -> str:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class PublicArchive(PublicFile):
@@ -53,7 +53,7 @@ class PublicArchive(PublicFile):
         names = {name.partition("/")[2]: name for name in archive.namelist()}
         return {path: names[path] for path in sorted(names) if fnmatchcase(path, self.path)}
 
-    def checksum(self, file: BinaryIO) -> str:
+    def checksum(self, file: BufferedReader) -> str:
         digest = hashlib.sha256()
         try:
             with zipfile.ZipFile(file) as archive:

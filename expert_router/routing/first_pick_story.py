@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from expert_router.core.case import PRESENTATION, Evidence
 from expert_router.core.staging import about_patient
+from expert_router.core.tool_call import IMAGE_MODEL
 from expert_router.text.negation import CueScopes, Status
 
 _MOST_WORDS = 400
@@ -37,6 +38,7 @@ def _words_of(text: str, leads: bool) -> tuple[str, ...]:
 
 def story(evidence: Sequence[Evidence]) -> list[str]:
     """Its first words, less headings, denials and the family's illnesses."""
-    items = sorted(about_patient(evidence), key=lambda item: _PLACES.get(item.modality, 1))
+    told = (item for item in about_patient(evidence) if item.modality != IMAGE_MODEL)
+    items = sorted(told, key=lambda item: _PLACES.get(item.modality, 1))
     parts = (_words_of(item.text[:_MOST_CHARACTERS], not place) for place, item in enumerate(items))
     return list(islice(chain.from_iterable(parts), _MOST_WORDS))

@@ -12,7 +12,7 @@ from expert_router.core.routing import Situation
 from expert_router.core.staging import about_patient
 from expert_router.experts.recall import assess
 from expert_router.experts.roster import Roster
-from expert_router.knowledge.ranker.base import LEADS, Assessment
+from expert_router.knowledge.ranker.base import Lead
 from expert_router.text.language import seems_foreign
 
 Column = NDArray[np.float64]
@@ -118,15 +118,14 @@ def _differential(roster: Roster, situation: Situation, by_model: bool) -> Belie
     )
 
 
-def _leads(roster: Roster, assessment: Assessment, count: int, divisor: float) -> Belief:
-    labels = roster.knowledge.ontology.labels
-    leads = [(labels[d], roster.owners[:, d], float(assessment.probabilities[d])) for d in assessment.leads]
-    leads += [(o.name, roster.owners_of(o.name), o.probability) for o in assessment.outsiders[:count]]
-    leads = sorted(leads, key=lambda lead: -lead[2])[:count]
+def _knowledge(roster: Roster, leads: Sequence[Lead], divisor: float) -> Belief:
+    owners = [
+        roster.owners_of(lead.name) if lead.is_outsider else roster.owners[:, lead.disease] for lead in leads
+    ]
     return Belief(
-        [name for name, _, _ in leads],
-        np.array([owners for _, owners, _ in leads], dtype=bool).reshape(-1, len(roster.ids)).T,
-        np.array([probability for _, _, probability in leads]) / divisor,
+        [lead.name for lead in leads],
+        np.array(owners, dtype=bool).reshape(-1, len(roster.ids)).T,
+        np.array([lead.probability for lead in leads]) / divisor,
     )
 
 
@@ -153,7 +152,7 @@ def measure(
     )
     divisor = np.sqrt(assessment.confidence + 1e-9)
     return Signals(
-        _leads(roster, assessment, LEADS if readable else 0, divisor),
+        _knowledge(roster, assessment.named_leads if readable else [], divisor),
         _differential(roster, situation, bool(by_models)),
         {
             # Mondo files leukaemia under bone too, so this decides among the owners of a model's diagnosis.

@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import warnings
 from collections.abc import Sequence
 
 from expert_router.cases.twins import trace_of, trace_of_evidence
 from expert_router.core.case import Case, Evidence
 from expert_router.core.settings import Spec
 from expert_router.experts.prompting import prompts_of
-from expert_router.knowledge.ranker.base import KnowledgeBase
+from expert_router.experts.roster import Roster
+from expert_router.files.tables import listed
 from expert_router.memory.aids import Aids
 from expert_router.memory.library.collection import Collection
 from expert_router.memory.library.opening import open_collections
@@ -23,12 +25,19 @@ def _described(collection: Collection) -> str:
 
 
 class PanelAids:
-    def __init__(self, spec: Spec, tuning: Tuning, knowledge: KnowledgeBase) -> None:
+    def __init__(self, spec: Spec, tuning: Tuning, roster: Roster) -> None:
         sources = [open_source(source) for source in spec.library]
         sources += [solved_cases("cases", cases) for cases in tuning.solved]
         self.has_library = bool(sources)
-        collections = open_collections([*sources, *filter(None, [tuning.lessons])], knowledge.index)
-        self._library = Library(collections, knowledge) if collections else None
+        collections = open_collections([*sources, *filter(None, [tuning.lessons])], roster.knowledge.index)
+        self._library = Library(collections, roster.knowledge, roster.ids) if collections else None
+        taught = {entry.expert for c in collections if c.kind == "lesson" for entry in c.entries}
+        if absent := sorted(taught - {*roster.ids}):
+            warnings.warn(
+                f"{spec.lessons} has lessons for {listed(absent)}, who is not on the panel, so no specialist "
+                "is told them. They still guide the ranking.",
+                stacklevel=5,
+            )
 
         self.versions: dict[str, str] = {}
         for name, kinds in (("library", ("case", "document")), ("lessons", ("lesson",))):
@@ -42,7 +51,7 @@ class PanelAids:
 
     def for_case(self, case: Case) -> Aids:
         """The whole case is compared, so that a twin is withheld from its first stage on."""
-        return Aids(self._library and self._library.view(trace_of(case)), case.article)
+        return Aids(self._library.view(trace_of(case)) if self._library else None, case.article)
 
     def for_evidence(self, case_id: str, evidence: Sequence[Evidence]) -> Aids:
-        return Aids(self._library and self._library.view(trace_of_evidence(evidence, case_id)))
+        return Aids(self._library.view(trace_of_evidence(evidence, case_id)) if self._library else None)

@@ -67,7 +67,7 @@ class CaseRunner:
         spec, own = built_from.spec, built_from.own
         self.built_from, self.settings = built_from, spec.settings
         self.roster = Roster(built_from.profiles, knowledge_of(spec))
-        self.aids = PanelAids(spec, built_from.tuning, self.roster.knowledge)
+        self.aids = PanelAids(spec, built_from.tuning, self.roster)
         check_strategy(self.settings, self.roster, own)
         self._panel_of: Callable[..., Panel] = cache(
             partial(build_panel, self.settings, self.roster, own, built_from.tuning, built_from.tools)

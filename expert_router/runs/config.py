@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Collection
 from contextlib import suppress
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Limits, is_pa
 from expert_router.files.decoding import read_text
 from expert_router.files.nesting import check_nesting, nested_too_deeply
 from expert_router.llm.params import checked_params, overlaid
+from expert_router.memory.library.sources import located
 
 
 def remedy(name: str, allowed: Collection[str], within: str = "") -> str:
@@ -37,6 +39,13 @@ def beside(path: Path, name: str, value: object) -> Path:
         cause = str(getattr(error, "strerror", error)).rstrip(".")
         raise InputError(f"{path}, {name}: {value!r:.60} cannot be used as a path: {cause}.") from error
     return given
+
+
+def _with_folder_beside(path: Path, tool: object) -> object:
+    """An image model that is no folder there is a name on the hub."""
+    job, _, model = (part.strip() for part in str(tool).partition("="))
+    folder = beside(path, "tools", model) if job.startswith("images.") and model else None
+    return f"{job}={folder.resolve()}" if folder and folder.is_dir() else tool
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -66,6 +75,15 @@ def written_settings(values: dict[str, Any], path: Path, where: str, within: str
     paths = {
         name: values[name] and beside(path, name, values[name]) for name in values if is_path(SETTABLE[name])
     }
+    if "library" in values:
+        given = [values["library"]] if isinstance(values["library"], str) else values["library"]
+        if not isinstance(given, list) or not all(isinstance(source, str) for source in given):
+            raise InputError(
+                f'{where}: library should be a list of names and paths, as in ["usmle", "papers"].'
+            )
+        values["library"] = [located(source, partial(beside, path, "library")) for source in given if source]
+    if isinstance(values.get("tools"), list):
+        values["tools"] = [_with_folder_beside(path, tool) for tool in values["tools"]]
     params = {name: checked_params(values.get(name), f"{where}, {name}") for name in PARAMS_SETTINGS}
     return values | paths | params
 

@@ -27,6 +27,11 @@ class Tuning:
     lessons: LibrarySource | None = None
 
 
+def _absolute(path: str) -> Path:
+    """Unlike Path's own methods, these raise on no name. One that does not exist is reported later."""
+    return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
+
+
 def split_library(given: Any) -> tuple[tuple[str, ...], SolvedCases]:
     """The names and paths among the sources of a library, and the cases of all the others."""
     sources = [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
@@ -35,9 +40,7 @@ def split_library(given: Any) -> tuple[tuple[str, ...], SolvedCases]:
     others = [source for source in sources if not isinstance(source, Case | Mapping | str | os.PathLike)]
     if not all(name.strip() for name in named):
         raise InputError("A library's name is empty.")
-    paths = tuple(
-        located(name, lambda path: Path(os.path.abspath(os.path.expanduser(path)))) for name in named
-    )  # noqa: PTH100, PTH111
+    paths = tuple(located(name, _absolute) for name in named)
     return paths, tuple(tuple(load_cases(source)) for source in [*others, *[loose] * bool(loose)])
 
 

@@ -12,6 +12,7 @@ from expert_router.api import ExpertRouter
 from expert_router.core.case import Case
 from expert_router.core.settings import SETTABLE, Limits, is_path
 from expert_router.llm.budget import Spending
+from expert_router.memory.library.sources import located
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.models import panel_models
 from expert_router.runs.run import Run
@@ -25,11 +26,17 @@ class ArmRouter(ExpertRouter):
         longest = settings["limits"].get("max_tokens")
         # The study's own max_tokens may change between tries, as a run's may. An arm's is part of the arm.
         self._own = {} if longest == study.settings["limits"].get("max_tokens") else {"max_tokens": longest}
+
+        def within(path: str | Path) -> Path:
+            return Path(os.path.relpath(path, study.path.parent))
+
         self.paths = {
-            name: Path(os.path.relpath(path, study.path.parent)).as_posix()
+            name: [within(path).as_posix()]
             for name, path in settings.items()
             if path and is_path(SETTABLE[name])
         }
+        if sources := settings.get("library"):
+            self.paths["library"] = sorted({Path(located(source, within)).as_posix() for source in sources})
 
     def _check_prices(self, limits: Limits) -> None:
         """The study's prices are of other arms' models too."""
@@ -47,9 +54,10 @@ class ArmRouter(ExpertRouter):
     def key(self, *, without: Collection[str] = ()) -> str:
         """The same for arms that mean the same. A setting that a later version adds does not change it."""
         settings = self.settings.model_dump(mode="json", exclude_defaults=True, exclude={*without})
-        return hashlib.sha256(
-            json.dumps(settings | self.paths | self._own, sort_keys=True).encode()
-        ).hexdigest()[:16]
+        paths = {name: "\n".join(given) for name, given in self.paths.items()}
+        return hashlib.sha256(json.dumps(settings | paths | self._own, sort_keys=True).encode()).hexdigest()[
+            :16
+        ]
 
     def waiting(self, cases: list[Case], folder: RunFolder) -> int:
         """How many cases are still to be run. It raises whatever would refuse the run."""

@@ -75,6 +75,12 @@ def _wanted(study: StudyFile) -> Iterator[_Wanted]:
 def _meant(settings: Written, decides: bool) -> Written:
     """Without the settings that its strategy has no use for. `decides` if any case asks for decisions."""
     unused = [*_OF_THE_MODEL] if settings.get("model") == "" else []
+    if not settings.get("model") and not settings.get("profiles") and isinstance(settings.get("tools"), list):
+        # Knowledge experts call no tool, but they read image models.
+        unused += ["tool_calls", "tool_rounds"]
+        settings = settings | {
+            "tools": [tool for tool in settings["tools"] if str(tool).startswith("images.")]
+        }
     for name, strategy in STRATEGIES.items():
         if name == settings.get("strategy"):
             answers_once = strategy.generalists and not (decides or settings.get("seek"))
@@ -106,7 +112,8 @@ def _is_seeded(router: ArmRouter) -> bool:
 
 def _word(key: str, router: ArmRouter) -> str:
     if key not in Settings.model_fields:
-        return f"{key}={PurePosixPath(router.paths[key]).stem}" if key in router.paths else ""
+        stems = [PurePosixPath(path).stem for path in router.paths.get(key, ())]
+        return f"{key}={'+'.join(stems)}" if stems else ""
     settings, words = router.settings, key.replace("_", " ")
     value = settings.model_dump(mode="json", exclude_defaults=True).get(key)
     if key == "strategy":

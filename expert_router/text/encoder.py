@@ -25,7 +25,7 @@ _Model = TypeVar("_Model")
 
 
 @contextmanager
-def _no_progress_bars() -> Iterator[None]:
+def no_progress_bars() -> Iterator[None]:
     from transformers.utils import logging
 
     shown = logging.is_progress_bar_enabled()
@@ -63,7 +63,7 @@ def _loaded(load: Callable[..., _Model], name: str) -> _Model:
 
 def load_pretrained(kind: Callable[..., _Model], name: str) -> _Model:
     """A model of sentence-transformers, by name or folder."""
-    with _no_progress_bars():
+    with no_progress_bars():
         return _loaded(partial(kind, name, device="cpu"), name)
 
 

@@ -13,7 +13,7 @@ from expert_router.text.words import stem, word_keys
 
 Hashes = NDArray[np.uint32]
 
-_WORD_OR_NUMBER = re.compile(r"\d++(?:[.,/]\d++)*+(?![^\W_])|[^\W_]++")
+_WORD_OR_NUMBER = re.compile(r"\d++(?:[.,/]\d++)++|[^\W_]++")
 
 
 def hashed(roots: Iterable[str]) -> Hashes:
@@ -40,7 +40,7 @@ class Bags:
         self.words = words
         """In order."""
         self.counts = counts
-        """A row for each word and a column for each bag, so that a query reads only the rows that it names."""
+        """A row for each word and a column for each bag, so that a query reads only its own rows."""
 
     @classmethod
     def of(cls, bags: Sequence[Hashes]) -> "Bags":

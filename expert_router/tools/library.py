@@ -1,8 +1,125 @@
-"""The `library` tool."""
+"""The `library` tool: search and open the run's documents and solved cases."""
 
+from bisect import bisect_right
+from difflib import get_close_matches
+from itertools import accumulate
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from expert_router.core.background import compute_aside
+from expert_router.core.errors import InputError
 from expert_router.knowledge.ranker.base import KnowledgeBase
-from expert_router.tools.tool import Options, Tool
+from expert_router.memory.library.entry import Entry, Kind
+from expert_router.memory.library.view import Hit, LibraryView
+from expert_router.text.hashed_words import hashed_words
+from expert_router.text.sentences import sentences
+from expert_router.tools.online.pages import clipped, pages_of
+from expert_router.tools.tool import Options, Tool, ToolError, ToolOutput, ToolScope
+
+_HITS, _EXCERPT, _TITLE, _MOST_PAGES = 6, 420, 120, 5
+_LONGEST_READ = 20_000
+_KINDS: dict[str, tuple[Kind, ...]] = {
+    "any": ("case", "document"),
+    "cases": ("case",),
+    "documents": ("document",),
+}
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
+class Search(BaseModel):
+    query: _Text = Field(
+        description="A few telling findings, or a disease's name. Words are matched, not meaning."
+    )
+    kind: Literal["any", "cases", "documents"] = "any"
+    page: int = Field(default=1, ge=1, le=_MOST_PAGES)
+
+
+class Open(BaseModel):
+    id: _Text = Field(description="As a search gave it.")
+    page: int = Field(default=1, ge=1)
+
+
+def _view(scope: ToolScope) -> LibraryView:
+    if scope.aids.library is None:
+        raise ToolError("There is no library.")
+    return scope.aids.library
+
+
+def _heading(entry: Entry, kind: Kind) -> str:
+    title = clipped(entry.title, _TITLE)
+    what = "document" if kind == "document" else "another patient's solved case"
+    label = "" if kind == "document" else "diagnosis " if entry.is_diagnosis else "answer "
+    return f"[{entry.id}] {what}" + f", {label}{title!r}" * bool(title)
+
+
+def _page_of(hit: Hit) -> str:
+    ends = list(accumulate(map(len, pages_of(hit.entry.text))))
+    return f" (page {bisect_right(ends, hit.start) + 1} of {len(ends)})" * (len(ends) > 1)
+
+
+def _excerpt(hit: Hit, query: str) -> str:
+    """The sentences that hold most of the query's words, in their order."""
+    text, wanted = hit.entry.text[hit.start : hit.end][:_LONGEST_READ], set(hashed_words(query).tolist())
+    parts = [text[slice(*span)].strip() for span in sentences(text)]
+    held = [wanted.intersection(hashed_words(part).tolist()) for part in parts]
+    # A case opens with who the patient is.
+    chosen = [0] * (hit.kind == "case" and bool(parts))
+    while wanted := wanted.difference(*(held[n] for n in chosen)):
+        best = max(range(len(parts)), key=lambda n: len(held[n] & wanted), default=None)
+        if best is None or not held[best] & wanted or sum(len(parts[n]) for n in chosen) > _EXCERPT:
+            break
+        chosen.append(best)
+    share = max(_EXCERPT // max(len(chosen), 1), 150)
+    return clipped(" … ".join(clipped(parts[n], share) for n in sorted(chosen)) or text, _EXCERPT)
+
+
+def _search(asked: Search, view: LibraryView) -> ToolOutput:
+    hits = view.search(asked.query, asked.page * _HITS + 1, _KINDS[asked.kind])
+    if not (shown := hits[(asked.page - 1) * _HITS :][:_HITS]):
+        return ToolOutput("There are no more results." if hits else "Nothing matches. Try other words.")
+    lines = [f"{_heading(hit.entry, hit.kind)}{_page_of(hit)}: {_excerpt(hit, asked.query)}" for hit in shown]
+    if len(hits) > asked.page * _HITS and asked.page < _MOST_PAGES:
+        lines.append(f"Page {asked.page + 1} has more results.")
+    return ToolOutput("\n".join(lines), found=tuple(hit.entry.citation for hit in shown))
+
+
+async def search(asked: Search, scope: ToolScope) -> ToolOutput:
+    return await compute_aside(_search, asked, _view(scope))
+
+
+async def open_entry(asked: Open, scope: ToolScope) -> ToolOutput:
+    name = asked.id.strip("[]")
+    if not (opened := _view(scope).open(name)):
+        near = get_close_matches(name, scope.found, 1)
+        raise ToolError(
+            f"There is no entry {name!r}. " + (f"Did you mean {near[0]}?" if near else "Search first.")
+        )
+    pages = pages_of(opened[0].text)
+    if asked.page > len(pages):
+        raise ToolError(f"{name} ends at page {len(pages)}.")
+    place = f", page {asked.page} of {len(pages)}" * (len(pages) > 1)
+    return ToolOutput(f"{_heading(*opened)}{place}:\n{pages[asked.page - 1]}", found=(opened[0].citation,))
+
+
+def _in_reach(arguments: object, scope: ToolScope) -> object:
+    """What one case was shown must never be played back to a case that it is withheld from."""
+    return scope.aids.library and [scope.aids.library.identity, sorted(scope.aids.library.withheld)]
 
 
 def library_tools(options: Options, knowledge: KnowledgeBase) -> list[Tool]:
-    return []
+    if options:
+        raise InputError(
+            "The tool library takes no value. Name its sources with --library, or library=[...]."
+        )
+    return [
+        Tool(
+            "library_search",
+            "Search this study's library of reference documents and other patients' solved cases. "
+            f"It gives {_HITS} results a page, each with an id and an excerpt.",
+            Search,
+            search,
+            _in_reach,
+        ),
+        Tool("library_open", "Read a page of a document or solved case.", Open, open_entry, _in_reach),
+    ]

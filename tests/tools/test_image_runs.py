@@ -82,3 +82,15 @@ def test_a_shared_cache_serves_an_image_until_its_bytes_change(tmp_path):
 def test_a_dead_tool_stops_the_run_before_its_first_case(tmp_path):
     with pytest.raises(InputError, match="is not a folder"):
         ExpertRouter(tools=[f"images.segment={tmp_path / 'missing'}"])
+
+
+def test_an_output_that_names_nothing_leaves_the_ranking_alone(examples):
+    guess = {
+        "modality": "image model output",
+        "text": "Unchecked guess of the image model.\nLikely: lateral view.",
+    }
+    router = ExpertRouter(strategy="single", one_stage=True)
+    for case in examples:
+        longer = Case(id=case.id, stages=[*case.stages, [guess]])
+
+        assert router.diagnose(longer).differential == router.diagnose(case).differential

@@ -38,6 +38,8 @@ class LoadedCases:
     """The same for what was read rightly, which only a check shows."""
     doubted: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     """The ids of the cases that look wrong or may have been misread, by the kind of doubt and its words."""
+    every_case: list[Case] = field(default_factory=list)
+    """Those of the source, before a half or a number of them was chosen."""
     _places: list[str] = field(default_factory=list)
 
     def add(self, fields: dict[str, Any], where: str, folder: Path | None = None) -> None:

@@ -42,13 +42,13 @@ class Clue:
 
 
 @dataclass(frozen=True)
-class Outsider:
-    """A diagnosis that a library has and the ontology does not."""
-
+class Lead:
     name: str
     probability: float
-    parent: int | None
-    """The disease that its name holds, if any."""
+    disease: int | None
+    """In the ontology: the diagnosis itself or, for an outsider, the one that its name holds, if any."""
+    is_outsider: bool = False
+    """A library has it, and the ontology does not."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Assessment:
     reading: ReadEvidence
     probabilities: Floats
     """For each disease. They are calibrated for the leading ones, and mean little far down the list."""
-    outsiders: tuple[Outsider, ...] = ()
+    outsiders: tuple[Lead, ...] = ()
     """Likeliest first."""
     citations: Mapping[int | str, tuple[Citation, ...]] = field(default_factory=dict)
     """What in a library supports a disease, or an outsider by its name."""
@@ -74,6 +74,12 @@ class Assessment:
     @cached_property
     def leads(self) -> list[int]:
         return self.best(LEADS)
+
+    @property
+    def named_leads(self) -> list[Lead]:
+        """The likeliest of the diseases and the outsiders together."""
+        own = [Lead(self.index.ontology.labels[d], float(self.probabilities[d]), d) for d in self.leads]
+        return sorted([*own, *self.outsiders], key=lambda lead: -lead.probability)[:LEADS]
 
     @property
     def confidence(self) -> float:

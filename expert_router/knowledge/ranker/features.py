@@ -111,7 +111,9 @@ def _text(index: DiseaseIndex, reading: ReadEvidence, commonness: Commonness) ->
     sentences = [sentence for passage in reading.passages for sentence in passage.affirmed]
     sentences += [tuple(stems(index.ontology.labels[finding])) for finding in reading.present]
     words = index.vocabulary.counts([chain.from_iterable(sentences)])
-    latest = index.vocabulary.counts([(w for p in reading.passages[-1:] for s in p.affirmed for w in s)])
+    latest = index.vocabulary.counts(
+        [(w for p in reading.passages[reading.latest :] for s in p.affirmed for w in s)]
+    )
     paired = index.pair_vocabulary.counts([[pair for sentence in sentences for pair in pairs(sentence)]])
     surprise, latest_surprise = (
         _surprise((index.vocabulary.words[word] for word in bag.indices), commonness)
@@ -215,7 +217,7 @@ def _mentions(index: DiseaseIndex, reading: ReadEvidence) -> Features:
             found["named"][diseases], found["excluded"][diseases] = 1, 0
             found["concluded"][diseases] += mention in passage.concluding
             found["named_earlier"][diseases] += mention in passage.earlier
-            found["named_last"][diseases] = number == len(reading.passages) - 1
+            found["named_last"][diseases] = number >= reading.latest
     small_family = np.exp(-index.traits["subtypes"] / 2)
     telling = found["named"] * np.exp(-index.traits["is_a_sign"] / 3)
     return found | {

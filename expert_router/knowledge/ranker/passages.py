@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from expert_router.core.case import Evidence, Term
+from expert_router.core.tool_call import IMAGE_MODEL
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.reading.lexicon import Lexicon, load_lexicon
 from expert_router.knowledge.reading.mentions import Kind, Mention, read_mentions
@@ -29,12 +30,13 @@ _EXCLUDING = re.compile(
 )
 _PASSAGES_KEPT = 1024
 
-Source = str | tuple[str, tuple[Term, ...]]
-"""The text of a piece of evidence, with its coded findings if it has any."""
+Source = str | tuple[str, tuple[Term, ...], bool]
+"""The text of a piece of evidence, with any coded findings, and whether an image model wrote it."""
 
 
 def as_source(item: Evidence) -> Source:
-    return (item.text, item.terms) if item.terms else item.text
+    is_guess = item.modality == IMAGE_MODEL
+    return (item.text, item.terms, is_guess) if item.terms or is_guess else item.text
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Passage:
     excluded: frozenset[Mention]
     """Denied mentions in sentences that rule something out, rather than merely not report it."""
     suggests_recessive: bool
+    is_guess: bool = False
+    """An image model wrote it. What it names counts, and its other words do not."""
 
 
 def read_passage(lexicon: Lexicon, text: str, age: float | None, terms: Sequence[Term] = ()) -> Passage:
@@ -101,6 +105,11 @@ class ReadEvidence:
     def female(self) -> bool | None:
         return is_female([passage.text for passage in self.passages])
 
+    @cached_property
+    def latest(self) -> int:
+        """The number of the last passage that no image model wrote, or -1."""
+        return max((n for n, passage in enumerate(self.passages) if not passage.is_guess), default=-1)
+
     def mentions(self, *kinds: Kind) -> Iterator[tuple[int, Mention]]:
         """Each mention of these kinds, with the number of its passage."""
         for number, passage in enumerate(self.passages):
@@ -131,10 +140,11 @@ class EvidenceReader:
         # The earlier evidence is read again at each stage.
         self._passage = lru_cache(_PASSAGES_KEPT)(self._read_passage)
 
-    def _read_passage(self, text: str, terms: tuple[Term, ...], age: float | None) -> Passage:
-        return read_passage(self._lexicon, text, age, terms)
+    def _read_passage(self, text: str, terms: tuple[Term, ...], is_guess: bool, age: float | None) -> Passage:
+        passage = read_passage(self._lexicon, text, age, terms)
+        return replace(passage, affirmed=(), looked_for=(), is_guess=True) if is_guess else passage
 
     def read(self, sources: Sequence[Source]) -> ReadEvidence:
-        parts = [(source, ()) if isinstance(source, str) else source for source in sources]
-        age = stated_age([text for text, _ in parts])
-        return ReadEvidence(tuple(self._passage(text, terms, age) for text, terms in parts))
+        parts = [(source, (), False) if isinstance(source, str) else source for source in sources]
+        age = stated_age([text for text, _, _ in parts])
+        return ReadEvidence(tuple(self._passage(*part, age) for part in parts))

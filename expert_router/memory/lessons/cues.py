@@ -16,15 +16,18 @@ from expert_router.text.words import Word, key_set, split_words, stem
 _EVERYDAY, _LONGEST, _PRIOR_CASES = 0.2, 4, 50
 _CITED, _FINDING, _WORTH_TELLING = 2.0, 1.3, 2.7
 _NARRATION = key_set(
-    """about above across after again ago all almost along already also although always among and another any are
-    around because been before began being below between both brought but came can come could currently describe
-    despite did does done down during each either especially even ever every few from further get had has have having
-    here him however into just last later least like made make many may mention more most much must near never next
-    nor not notable note noted notice noticed now off often once only other otherwise out over own past per perform
-    performed present quite rather really report reveal review said same say see seem seen several she should show
-    shown significant since some soon start started state still such take than that them then there these they this
-    those though through throughout thus time too under until upon use used very was way well went were what when
-    where whether which while who whose will with within without would yet"""
+    """
+    about above across after again ago all almost along already also although always among and another any
+    are around because been before began being below between both brought but came can come could currently
+    describe despite did does done down during each either especially even ever every few from further get
+    had has have having here him however into just last later least like made make many may mention more
+    most much must near never next nor not notable note noted notice noticed now off often once only other
+    otherwise out over own past per perform performed present quite rather really report reveal review said
+    same say see seem seen several she should show shown significant since some soon start started state
+    still such take than that them then there these they this those though through throughout thus time too
+    under until upon use used very was way well went were what when where whether which while who whose will
+    with within without would yet
+    """
 )
 
 

@@ -47,6 +47,10 @@ class _StoredCase(Record):
         np.frombuffer(base64.b64decode(words, validate=True), "<u4")
         return words
 
+    def as_trace(self) -> CaseTrace:
+        words = np.frombuffer(base64.b64decode(self.words), "<u4")
+        return CaseTrace(words, self.id, self.patient, age=self.age, diagnoses=self.diagnoses)
+
 
 class _CasesFile(Record):
     format: int
@@ -79,15 +83,19 @@ def write_lessons(
     return lesson_files(folder)
 
 
+def _dumped(value: object, *, inline: bool = False) -> str:
+    return yaml.safe_dump(value, allow_unicode=True, width=10**6, default_flow_style=inline)
+
+
 def _as_yaml(lesson: dict[str, object]) -> str:
     """Advice stands a sentence a line. The other lists run on, and break only between their items."""
-    dump, lines = partial(yaml.safe_dump, allow_unicode=True, width=10**6), []
+    lines = []
     for key, value in lesson.items():
         if key == "advice" or not isinstance(value, list):
-            lines += dump({key: value}).splitlines()
+            lines += _dumped({key: value}).splitlines()
             continue
         lines.append(f"{key}: [")
-        for item in (dump([item], default_flow_style=True).strip()[1:-1] for item in value):
+        for item in (_dumped([item], inline=True).strip()[1:-1] for item in value):
             if len(lines[-1]) + len(item) > _WIDTH and not lines[-1].endswith("["):
                 lines[-1:] = [lines[-1].rstrip(), "  "]
             lines[-1] += f"{item}, "
@@ -132,8 +140,8 @@ def _lesson(record: object, traces: Mapping[str, CaseTrace], where: str) -> Less
         raise InputError(f"{where}: a lesson needs cues or advice, by which it is matched to a case.")
     if unknown := [case for case in lesson.cases if case not in traces]:
         raise InputError(
-            f"{where}: {CASES_FILE} does not have the case {unknown[0]!r}, so its twins cannot be told. Put back "
-            "the file that `learn` wrote with these lessons."
+            f"{where}: {CASES_FILE} does not have the case {unknown[0]!r}, so its twins cannot be told. "
+            "Put back the file that `learn` wrote with these lessons."
         )
     return lesson
 
@@ -153,7 +161,4 @@ def _read_traces(path: Path) -> dict[str, CaseTrace]:
         raise InputError(f"{path} is damaged: {first_fault(error)}.") from None
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is damaged: {error}.") from None
-    return {
-        key: CaseTrace(**dict(case) | {"words": np.frombuffer(base64.b64decode(case.words), "<u4")})
-        for key, case in stored.cases.items()
-    }
+    return {key: case.as_trace() for key, case in stored.cases.items()}

@@ -107,8 +107,8 @@ def _records(path: Path, name: str) -> Iterator[Entry]:
         fields = _fields({"text": record} if isinstance(record, str) else record, where)
         if not (held := [key for key in map(heading_key, (*_TEXTS, "sections")) if key in fields]):
             raise InputError(
-                f"{where}: a document needs 'text' or 'sections', and this record has {listed(record) or 'nothing'}. "
-                "A solved case needs a 'reference'."
+                f"{where}: a document needs 'text' or 'sections', and this record has "
+                f"{listed(record) or 'nothing'}. A solved case needs a 'reference'."
             )
         own = _first(fields, ("id",)) or str(number)
         # The pieces of one document often share its id.

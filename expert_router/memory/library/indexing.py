@@ -18,7 +18,7 @@ from expert_router.text.threads import one_blas_thread
 from expert_router.text.vocabulary import Vocabulary, unit_rows
 
 _PRIOR_TEXTS = 200
-"""What is known of a word beforehand counts as so many texts, so that a small library scores as a large one."""
+"""What is known of a word already counts as so many texts, so that a small library scores as a large one."""
 _RAREST = 5e-4
 
 

@@ -19,11 +19,15 @@ from expert_router.memory.library.indexing import index_entries
 from expert_router.memory.library.sources import LibrarySource
 
 _CODE = (
-    *(f"memory/library/{n}" for n in ("documents", "indexing", "medquad", "passages", "sources", "subjects")),
+    *(
+        f"memory/library/{n}"
+        for n in ("documents", "indexing", "medquad", "opening", "passages", "sources", "subjects")
+    ),
     *(f"files/documents/{name}" for name in ("pdf", "pdf_layout", "word")),
     "knowledge/ontology/recognition",
     "text/hashed_words",
 )
+_KEPT = ("id", "title", "text", "address", "other_names")
 _open: WeakValueDictionary[tuple[str, str, DiseaseIndex], Collection] = WeakValueDictionary()
 """The arms of a study share one copy."""
 
@@ -48,7 +52,7 @@ def _collection(source: LibrarySource, name: str, index: DiseaseIndex) -> Collec
             return index_entries(entries, source.kind, index)
         if not (documents := source.read()):
             raise InputError(f"The library {name} holds no document with any text.")
-        kept = [[d.id, d.title, d.text, d.address, d.other_names] for d in documents]
+        kept = [{name: getattr(document, name) for name in _KEPT} for document in documents]
         return index_entries(documents, source.kind, index) | {"documents": kept}
 
     made_from = [
@@ -59,11 +63,11 @@ def _collection(source: LibrarySource, name: str, index: DiseaseIndex) -> Collec
         json.dumps(shipped_weights().commonness),
     ]
     parts = compiled("library-index", made_from, build, quietly=source.kind == "lesson")
-    entries += [Entry(*fields, other_names=tuple(names)) for *fields, names in parts.get("documents", ())]
+    entries += [Entry(**d | {"other_names": tuple(d["other_names"])}) for d in parts.get("documents", ())]
     if not parts["accounts"] and source.kind != "lesson":
         warnings.warn(
-            f"No title or passage of the library {name} names a diagnosis. It can be searched with the library "
-            "tool, but it cannot move the ranking.",
+            f"No title or passage of the library {name} names a diagnosis. It can be searched with the "
+            "library tool, but it cannot move the ranking.",
             stacklevel=3,
         )
     is_prefixed = all(entry.id.startswith(f"{name}-") for entry in entries)

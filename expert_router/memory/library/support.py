@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from expert_router.core.opinion import Citation
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.knowledge.ranker.base import Assessment, Outsider
+from expert_router.knowledge.ranker.base import Assessment, Lead
 from expert_router.knowledge.ranker.index import Floats
 from expert_router.knowledge.ranker.ranking import shipped_weights
 from expert_router.memory.library.collection import Collection, Matches
@@ -65,6 +65,10 @@ def support_of(assessment: Assessment, found: Found) -> Support:
             "doubted": retrieved * doubt,
             "doubted_and_alike": cosine * doubt,
             "doubted_and_best": own["bm25"] * doubt,
+            "doubted_and_on_topic": own["topics"] * doubt,
+            "much_doubted": retrieved * doubt**2 / 3,
+            "doubted_when_rare": retrieved * doubt * rare,
+            "when_leads_are_held": retrieved * float(shares[~is_outsider] @ retrieved[~is_outsider]),
             "when_sure": retrieved * assessment.confidence,
             "when_rare": retrieved * rare,
             "best_when_rare": own["bm25"] * rare,
@@ -94,15 +98,19 @@ def _likeness(found: Found, places: Mapping[int | str, int]) -> dict[str, NDArra
     cosine, bm25, passage = joined("cosine"), joined("bm25"), joined("best_passage")
     of_best = cosine / (cosine.max(initial=0) + 0.02)
     size = np.log10(sum(len(collection.subjects) for collection, _ in found) + 1)
-    return {
+    columns = {
         "retrieved": best(np.ones(len(rows))),
         "among_many": best(np.full(len(rows), size / 3)),
         "cosine": best(np.sqrt(cosine) * 3),
         "bm25": best(bm25 / (bm25.max(initial=0) + _NEGLIGIBLE)),
-        "passage": best(passage / (passage.max(initial=0) + _NEGLIGIBLE)),
         "topics": best(joined("topics") * 3),
         "votes": np.log1p(np.bincount(rows, of_best**4, len(places))),
     }
+    order = np.argsort(-(columns["cosine"] + columns["bm25"]).round(5), kind="stable")
+    columns["place"] = columns["retrieved"] * -np.log1p(np.argsort(order)) / 3
+    if found[0][0].kind == "document":
+        columns["passage"] = best(passage / (passage.max(initial=0) + _NEGLIGIBLE))
+    return columns
 
 
 def _confusions(
@@ -139,8 +147,8 @@ def supported(assessment: Assessment, found: Found, weights: Mapping[str, float]
     chances = ranker.calibrated((odds / total).astype(np.float32))
     likeliest = [place for place in np.argsort(-odds, kind="stable").tolist() if not is_disease[place]]
     outsiders = {
-        support.diagnoses[n]: Outsider(
-            support.subjects[n].outsider, float(chances[n]), support.subjects[n].disease
+        support.diagnoses[n]: Lead(
+            support.subjects[n].outsider, float(chances[n]), support.subjects[n].disease, is_outsider=True
         )
         for n in likeliest[:_OUTSIDERS]
     }

@@ -30,8 +30,10 @@ class Hit:
 
 
 class Library:
-    def __init__(self, collections: Sequence[Collection], knowledge: KnowledgeBase) -> None:
-        self.collections, self.knowledge = collections, knowledge
+    def __init__(
+        self, collections: Sequence[Collection], knowledge: KnowledgeBase, specialists: Sequence[str] = ()
+    ) -> None:
+        self.collections, self.knowledge, self.specialists = collections, knowledge, specialists
         self._screens = [Screen(collection, knowledge.ontology) for collection in collections]
 
     @cached_property
@@ -49,6 +51,7 @@ class LibraryView:
         self._parts = list(zip(library.collections, withheld, strict=True))
         self.withheld = {c.entries[n].id: why for c, reasons in self._parts for n, why in reasons.items()}
         """The reason for each entry that is kept from this case, by its id."""
+        self.identity = [[c.name, c.digest] for c in library.collections if c.kind != "lesson"]
         # The router and every expert at a stage ask about the same evidence.
         self._assessed: tuple[tuple[Evidence, ...], Found, Assessment] | None = None
 
@@ -71,15 +74,16 @@ class LibraryView:
     def assess(self, evidence: Iterable[Evidence]) -> Assessment:
         return self._assess(evidence)[1]
 
-    def lessons(self, expert: str | None, evidence: Sequence[Evidence]) -> list[Entry]:
-        """Those of one expert, or of any, that bear on the evidence. The closest is first."""
+    def lessons(self, expert: str, evidence: Sequence[Evidence]) -> list[Entry]:
+        """Those that bear on the evidence, the closest first. A generalist has every specialist's."""
         if all(collection.kind != "lesson" for collection, _ in self._parts):
             return []
         chosen: dict[int | str, Entry] = {}
         for collection, matches in self._assess(evidence)[0]:
             for account in matches.accounts[matches.cosine >= _BEARS_ON].tolist():
                 entry = collection.entries[collection.account_entries[account]]
-                if collection.kind == "lesson" and expert in (None, entry.expert):
+                is_own = expert == entry.expert or expert not in self._library.specialists
+                if collection.kind == "lesson" and is_own:
                     chosen.setdefault(collection.diagnoses[account], entry)
         return list(chosen.values())[:_LESSONS_SHOWN]
 

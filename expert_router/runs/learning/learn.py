@@ -47,7 +47,7 @@ def learn(
     """Write each expert's lessons from graded runs into the new folder `out`, to be given as `lessons=`.
 
     Args:
-        model: It adds advice to the counts, for one call a diagnosis. It is sent the cases and their references.
+        model: It adds advice to the counts, for one call a diagnosis. It is sent cases and references.
         limits: Caps on those calls. If one is reached, raise it and call again: no reply is paid for twice.
         profiles: The folder of profiles, if the runs had one.
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from expert_router.core.errors import InputError
 from expert_router.files.pixels import Frame
-from expert_router.text.encoder import _no_progress_bars
+from expert_router.text.encoder import no_progress_bars
 from expert_router.tools.images.evidence import ImageArguments, frame_of, image_bytes, title_of
 from expert_router.tools.images.model_files import ModelFiles, find_model
 from expert_router.tools.images.wording import Wording
@@ -173,7 +173,7 @@ def _is_of_kind(config: Any, kind: str) -> bool:
 @lru_cache(maxsize=_MODELS_KEPT)
 def _network(kind: str, folder: Path, _version: str) -> Any:
     """Shared by the routers of a process, such as the arms of a study."""
-    with _no_progress_bars():
+    with no_progress_bars():
         network, report = _auto_class(kind).from_pretrained(
             folder, dtype="float32", use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )

@@ -1,0 +1,142 @@
+"""A case never meets itself, its patient, its article or its twin."""
+
+import random
+
+import pytest
+from ward_library import (
+    DIVER,
+    SKIER,
+    SMELTER,
+    SOLVED,
+    WELDER,
+    WELDER_RETOLD,
+    cited,
+    save_documents,
+    save_lines,
+)
+
+from expert_router import Case, ExpertRouter, check_cases, load_cases
+
+
+def changed(case, **fields):
+    return case.model_copy(update=fields)
+
+
+def text_of(case):
+    return " ".join(item.text for stage in case.stages for item in stage.evidence)
+
+
+@pytest.mark.parametrize(
+    ("held", "reason"),
+    [
+        (WELDER, "same case"),
+        (changed(SMELTER, patient="p1"), "same patient"),
+        (changed(SMELTER, article="https://pubmed.ncbi.nlm.nih.gov/123456/"), "own article"),
+        (changed(WELDER, id="copy", patient=None), "twin"),
+        (WELDER_RETOLD, "twin"),
+        (changed(WELDER_RETOLD, reference="Influenza"), "twin"),
+    ],
+)
+def test_what_is_withheld_changes_nothing_at_any_stage(held, reason):
+    case = changed(WELDER, article="PMID: 123456")
+
+    result = ExpertRouter(library=[held, DIVER, SKIER]).diagnose(case)
+
+    assert result.withheld == {f"cases:{held.id}": reason}
+    assert f"cases:{held.id}" not in cited(result)
+    assert "Zinc" not in result.model_dump_json(exclude={"reference"})
+
+
+def test_another_patient_with_the_same_disease_is_not_withheld():
+    result = ExpertRouter(library=[SMELTER, DIVER]).diagnose(WELDER)
+
+    assert result.withheld == {}
+    assert "cases:smelter" in cited(result)
+
+
+def test_a_twin_is_known_without_a_reference_and_with_only_the_first_stage_run():
+    result = ExpertRouter(library=[WELDER_RETOLD, DIVER], stop_after=1).diagnose(
+        changed(WELDER, reference=None)
+    )
+
+    assert result.withheld == {"cases:retold": "twin"}
+
+
+def test_a_report_of_the_case_among_documents_is_withheld_and_an_article_on_its_disease_is_not(tmp_path):
+    filler = "Occupational illness is easily missed when nobody asks about work. " * 40
+    documents = {
+        "A Monday illness": f"{filler}\n# Case report\n{text_of(WELDER_RETOLD)}\n# Discussion\n{filler}",
+        "Zinc fume fever": "Hours after cutting galvanised metal in unventilated places without a "
+        "respirator, a welder gets chills, a sweet metallic taste and aching limbs, mostly on a Monday evening.",
+    }
+
+    result = ExpertRouter(library=save_documents(tmp_path / "papers.jsonl", documents)).diagnose(WELDER)
+
+    assert result.withheld == {"papers:1": "twin"}
+    assert "papers:2" in cited(result)
+
+
+def test_a_document_at_the_address_of_the_case_is_withheld(tmp_path):
+    paper = {"title": "Gout", "text": "A title and nothing more.", "url": "https://doi.org/10.1000/abc"}
+    router = ExpertRouter(library=save_lines(tmp_path / "papers.jsonl", [paper]))
+
+    assert router.diagnose(changed(WELDER, article="10.1000/ABC")).withheld == {"papers:1": "own article"}
+
+
+def test_a_shared_form_makes_no_twins():
+    form = (
+        "Admission proforma, acute assessment unit. Wristband checked, belongings listed, interpreter "
+        "declined, pressure areas inspected, falls assessment completed, thromboprophylaxis considered, "
+        "valuables stored. "
+    )
+    complaints = [
+        "jaundice",
+        "hemoptysis",
+        "dysphagia",
+        "diplopia",
+        "hematuria",
+        "pruritus",
+        "vertigo",
+        "tremor",
+    ]
+    pairs = [(a, b) for a in complaints for b in complaints if a < b]
+    cases = [
+        Case(id=n, reference=f"Illness {n}", stages=[f"{form} Aged {20 + n}, with {a} and {b}."])
+        for n, (a, b) in enumerate(pairs)
+    ]
+
+    assert ExpertRouter(library=cases).diagnose(cases[0]).withheld == {"cases:0": "same case"}
+
+
+def test_a_case_is_withheld_however_it_is_shuffled_thinned_and_padded(examples):
+    router, dice = ExpertRouter(library=[*examples, *SOLVED], strategy="single"), random.Random(0)
+    for case in [*examples, WELDER, SMELTER]:
+        opening, *rest = text_of(case).split(". ")
+        kept = [sentence for sentence in rest if dice.random() < 0.8]
+        dice.shuffle(kept)
+        text = ". ".join([opening, *kept, "The notes were reviewed by the duty team"])
+        retold = Case(id="new", stages=[dice.choice([str.upper, str.lower])(text)])
+
+        assert router.diagnose(retold).withheld == {f"cases:{case.id}": "twin"}
+
+
+def test_cases_doubts_twins_even_in_the_half_that_was_not_chosen():
+    cases = [
+        changed(WELDER, split="dev"),
+        changed(SMELTER, split="dev"),
+        changed(WELDER_RETOLD, split="test"),
+    ]
+
+    [doubt] = [doubt for doubt in check_cases(cases, split="dev").doubts if doubt.kind == "twin"]
+
+    assert doubt.case_ids == ("welder",)
+    assert "other half" in doubt.message
+
+
+def test_nearly_every_dev_case_of_medqa_has_a_twin_withheld_from_usmle(public_data):
+    router = ExpertRouter(library="usmle", strategy="single", stop_after=1)
+
+    withheld = [router.diagnose(case).withheld for case in load_cases("medqa", split="dev", limit=25)]
+
+    assert sum(map(bool, withheld)) >= 24
+    assert sum(map(len, withheld)) <= 35
