@@ -22,6 +22,7 @@ from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import Assessment, KnowledgeBase, load_knowledge
 from expert_router.knowledge.ranker.ranking import shipped_weights
 from expert_router.memory.library.collection import Collection
+from expert_router.memory.library.entry import Entry, Kind
 from expert_router.memory.library.indexing import index_entries
 from expert_router.memory.library.opening import open_collections
 from expert_router.memory.library.sources import open_source, solved_cases
@@ -34,7 +35,7 @@ from expert_router.text.words import name_key
 
 OPTIONS, FOLDS, PENALTY = 320, 5, 2.0
 IMPORTANCE = {"mac": 1.5, "medqa": 1.0, "nejm": 0.3, "medrbench": 0.5, "usmle": 0.4}
-SMALL_SIZES = (3, 10, 30, 100, 300)
+SMALL_SIZES, WARD_SIZES = (3, 10, 30, 100, 300), (4, 10, 25)
 
 
 @dataclass
@@ -67,6 +68,10 @@ def dev_cases(knowledge: KnowledgeBase) -> dict[str, list[Case]]:
     return sets | {"usmle": [case for case in usmle if not case.flags]}
 
 
+def indexed(entries: list[Entry], kind: Kind, knowledge: KnowledgeBase) -> Collection:
+    return Collection("", kind, "", entries, index_entries(entries, kind, knowledge.index))
+
+
 def lessons_by_fold(cases: list[Case], knowledge: KnowledgeBase) -> list[Collection]:
     """For each fold, the lessons of the other folds."""
     roster = Roster(load_profiles(), knowledge)
@@ -76,9 +81,7 @@ def lessons_by_fold(cases: list[Case], knowledge: KnowledgeBase) -> list[Collect
     for fold in range(FOLDS):
         lessons = counted_lessons([case for case in seen if fold_of(case.key) != fold], roster)
         entries = [one.as_entry(e, n, traces) for e, own in lessons.items() for n, one in enumerate(own)]
-        collections.append(
-            Collection("", "lesson", "", entries, index_entries(entries, "lesson", knowledge.index))
-        )
+        collections.append(indexed(entries, "lesson", knowledge))
     return collections
 
 
@@ -91,7 +94,28 @@ def small_part(
     fitting = [whole.account_entries[n] for n, diagnosis in enumerate(whole.diagnoses) if diagnosis == wanted]
     chosen |= {int(random.choice(fitting))} if fitting and random.random() < 1 / 8 else set()
     entries = [whole.entries[number] for number in sorted(chosen)]
-    return Collection("", whole.kind, "", entries, index_entries(entries, whole.kind, knowledge.index))
+    return indexed(entries, whole.kind, knowledge)
+
+
+def ward_part(
+    whole: Collection, case: Case, knowledge: KnowledgeBase, random: np.random.Generator
+) -> Collection:
+    """Like a ward's own cases: a few diagnoses that recur, with the case's among them if it recurs too."""
+    entries: dict[int | str, list[Entry]] = defaultdict(list)
+    for diagnosis, number in zip(whole.diagnoses, whole.account_entries, strict=True):
+        entries[diagnosis].append(whole.entries[number])
+    recurring = [
+        diagnosis
+        for diagnosis, own in entries.items()
+        if len({trace.id for entry in own for trace in entry.traces} - {case.id}) > 1
+    ]
+    chosen = {recurring[n] for n in random.permutation(len(recurring))[: random.choice(WARD_SIZES)]}
+    chosen.add(knowledge.ontology.identity(str(case.reference)))
+    return indexed(
+        [e for diagnosis in recurring if diagnosis in chosen for e in entries[diagnosis]],
+        whole.kind,
+        knowledge,
+    )
 
 
 def choice(group: tuple[str, str], case: Case, alone: Assessment, view: LibraryView) -> Choice:
@@ -142,13 +166,25 @@ def choices(knowledge: KnowledgeBase, documents: str | None) -> Iterator[Choice]
             for name in (solved, "medquad", own):
                 part = small_part(parts[name], case, knowledge, random)
                 named[f"a little of {name.split()[0]}"] = Library([part], knowledge)
+            for name in (solved, own):
+                part = ward_part(parts[name], case, knowledge, random)
+                # Most of a ward's new cases have one of its usual diagnoses.
+                if (
+                    knowledge.ontology.identity(str(case.reference)) in part.diagnoses
+                    or random.random() < 0.1
+                ):
+                    named[f"a ward of {name.split()[0]}"] = Library([part], knowledge)
             views = {name: library.view(trace_of(case)) for name, library in named.items()}
             stages = [stage for stage in case.stages if stage.evidence]
             for count in {1, len(stages)}:
                 alone = knowledge.assess([item for stage in stages[:count] for item in stage.evidence])
                 is_last = count == len(stages)
                 for name, view in views.items():
-                    if (is_last and source in ("mac", "medqa")) or "lessons" in name or random.random() < 0.4:
+                    if (
+                        (is_last and source in ("mac", "medqa"))
+                        or name.startswith(("lessons", "a ward"))
+                        or random.random() < 0.4
+                    ):
                         yield choice((source + " first" * (not is_last), name), case, alone, view)
 
 

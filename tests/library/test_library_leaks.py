@@ -67,7 +67,7 @@ def test_a_report_of_the_case_among_documents_is_withheld_and_an_article_on_its_
     documents = {
         "A Monday illness": f"{filler}\n# Case report\n{text_of(WELDER_RETOLD)}\n# Discussion\n{filler}",
         "Zinc fume fever": "Hours after cutting galvanised metal in unventilated places without a "
-        "respirator, a welder gets chills, a sweet metallic taste and aching limbs, mostly on a Monday evening.",
+        "respirator, a welder gets chills, a sweet metallic taste and aching limbs on a Monday evening.",
     }
 
     result = ExpertRouter(library=save_documents(tmp_path / "papers.jsonl", documents)).diagnose(WELDER)

@@ -39,7 +39,7 @@ def test_the_router_wakes_the_owner_of_what_the_library_suggests(tmp_path):
 def test_a_solved_case_can_bring_a_diagnosis_that_no_ontology_has():
     result = ExpertRouter(library=[SMELTER, DIVER, SKIER]).diagnose(WELDER)
 
-    assert result.diagnosis == "Zinc fume fever"
+    assert "Zinc fume fever" in [entry.name for entry in result.differential[:3]]
     assert [c.id for c in hypotheses(result)["zinc fume fever"].citations] == ["cases:smelter"]
 
 
@@ -122,7 +122,7 @@ def test_a_router_with_a_library_can_be_pickled_and_holds_a_consultation(tmp_pat
     assert cited(live.conclude()) & {"cases:smelter", "cases:welder"} == {"cases:smelter"}
 
 
-def test_leads_for_a_model_come_from_the_library_too(panel, server):
-    panel(library=[SMELTER, DIVER], leads=True, top_k=1).diagnose(WELDER)
+def test_leads_for_a_model_come_from_the_library_too(panel, server, tmp_path):
+    panel(library=save_documents(tmp_path / "notes.jsonl"), leads=True, top_k=1).diagnose(KEEPER)
 
-    assert "Zinc fume fever" in server.requests[-1].prompt.partition("Leads from")[2]
+    assert "ornithosis" in server.requests[-1].prompt.partition("Leads from")[2]

@@ -62,6 +62,15 @@ class Collection:
         """For each account: its disease's number, or what the spellings of its outsider have in common."""
         return [name_key(s.outsider) if s.outsider or s.disease is None else s.disease for s in self.subjects]
 
+    @cached_property
+    def recurrence(self) -> float:
+        """The share of its cases whose diagnosis another has too: the chance that it has the next case's."""
+        cases: dict[int | str, set[int]] = {}
+        for diagnosis, entry in zip(self.diagnoses, self.account_entries.tolist(), strict=True):
+            cases.setdefault(diagnosis, set()).update(map(id, self.entries[entry].traces))
+        counts = [len(own) for own in cases.values()]
+        return sum(count for count in counts if count > 1) / (sum(counts) + 1)
+
     def passage_scores(self, query: Query) -> Floats:
         is_known, rows = self.passage_words.rows(query.words)
         return np.asarray(self.passage_words.counts[rows].T @ query.stress[is_known], np.float32)

@@ -74,6 +74,19 @@ def support_of(assessment: Assessment, found: Found) -> Support:
             "best_when_rare": own["bm25"] * rare,
             "when_others_fit": retrieved * own["topics"].max(initial=0),
         }
+        if kind != "document":
+            # A ward sees the same few diagnoses again and again, and its own cases then say much more.
+            routine = max(c.recurrence for c, _ in found if c.kind == kind) ** 3
+            measures = (
+                "retrieved",
+                "cosine",
+                "votes",
+                "doubted",
+                "doubted_and_alike",
+                "when_sure",
+                "when_rare",
+            )
+            own |= {f"routine {name}": own[name] * routine for name in measures}
         if kind == "lesson":
             own |= _confusions(assessment, found, places)
         features |= {f"{kind} {name}": column for name, column in own.items()}
