@@ -17,6 +17,7 @@ from expert_router.cases.readers.note_headings import unmarked_line
 from expert_router.cases.readers.options import ReadOptions, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.cases.readers.validation import URL
+from expert_router.cases.references import is_meaningless
 from expert_router.core.case import QUESTION, Case, Evidence, Split, accepted_names
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record
@@ -30,15 +31,8 @@ _MOST_FAULTS = 5
 _MOST_COMPARED = 3000
 # The replacement character, and UTF-8 that was once read as Windows-1252.
 _GARBLED = re.compile("\ufffd|â€|Ã[\xa1-\xbf]|Â[°µ±]")
-_TERM_ID = r"[A-Za-z]{2,12}[:_]C?\d{3,}(?:-\d)?"
 _ONTOLOGY = r"HP|MONDO|OMIM|ORPHA|NCIT|LOINC|SNOMED\w*"
 _UNLABELLED = re.compile(rf"^(?:No )?(?:{_ONTOLOGY})[:_]C?\d+(?:-\d)?(?:[.:]| \(|$)", re.MULTILINE)
-_MEANINGLESS = re.compile(
-    rf"\W*+(?:(?:option )?[a-z]|\d[\d.,]*+|[a-z]\d\d[\d.]*+|{_TERM_ID}|yes|no|true|false|none|other"
-    r"|positive|negative"
-    r"|unknown|unclear|undiagnosed|pending|missing|tb[acd]|n/?a|not (?:known|available|given|recorded))?\W*+",
-    re.IGNORECASE,
-)
 _LAST_WORD = re.compile(r"(?:final|definitive) (?:\w+ )?(?:path|histo|biopsy|report|result|finding|read)")
 
 
@@ -136,7 +130,7 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
         "no_reference": ("There is no reference to score against", lambda case: case.reference is None),
         "meaningless_reference": (
             "The reference is a letter, a number, a code or a word such as 'unknown', and names no diagnosis",
-            lambda case: any(map(_MEANINGLESS.fullmatch, accepted_names(case.reference))),
+            lambda case: any(map(is_meaningless, accepted_names(case.reference))),
         ),
         "unlabelled_term": (
             "A finding is an ontology's id without its label",
@@ -161,14 +155,14 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
 
 def _doubt_twins(loaded: LoadedCases) -> None:
     """A twin in the half that was not chosen counts too, since that half may be learnt from."""
-    from expert_router.cases.twins import TwinFinder, trace_of
+    from expert_router.cases.twins import TwinFinder, text_of, trace_of, with_forms_marked
 
     cases = list({case.id: case for case in (*loaded.cases, *loaded.every_case)}.values())[:_MOST_COMPARED]
     if len(loaded.every_case) > _MOST_COMPARED:
         loaded.cautions.append(
             ("twins_unchecked", f"Twins were looked for in only {_MOST_COMPARED:,} cases.")
         )
-    traces = [trace_of(case) for case in cases]
+    traces, _ = with_forms_marked([*map(trace_of, cases)], [text_of(_evidence(case)) for case in cases])
     finder = TwinFinder(traces)
     for case, trace in zip(loaded.cases, traces, strict=False):
         twins = (cases[number] for number in finder.twins(trace))

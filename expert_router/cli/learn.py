@@ -46,7 +46,7 @@ def learn(
         limits=limits,
         profiles=profiles,
     )
-    lessons = read_lessons(folder).read()
+    lessons = read_lessons(folder).read().entries
     cases = {id(trace) for lesson in lessons for trace in lesson.traces}
     experts = {lesson.expert for lesson in lessons}
     say(f"Lessons: {len(lessons):,}. Experts: {len(experts):,}. Cases learnt from: {len(cases):,}.")

@@ -51,6 +51,25 @@ def reply_form(shape: type[BaseModel], **shown: str) -> str:
     return json.dumps(_outline(schema, "", schema.get("$defs", {})) | shown, ensure_ascii=False)
 
 
+def _arguments_in_outline(schema: dict[str, Any]) -> dict[str, Any]:
+    """A tool's schema, less what tells a reader nothing."""
+
+    def plain(part: dict[str, Any]) -> dict[str, Any]:
+        kinds = [kind for kind in part.get("anyOf", ()) if kind != {"type": "null"}]
+        merged = (
+            {key: value for key, value in part.items() if key != "anyOf"} | kinds[0]
+            if len(kinds) == 1
+            else part
+        )
+        return {k: v for k, v in merged.items() if v is not None and k not in ("minLength", "maxLength")}
+
+    arguments = {
+        name: plain(p) if isinstance(p, dict) else p for name, p in schema.get("properties", {}).items()
+    }
+    rest = {key: value for key, value in schema.items() if key not in ("type", "additionalProperties")}
+    return rest | {"properties": arguments}
+
+
 @cache
 def shipped_prompts() -> dict[str, str]:
     return {path.name: path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob(f"*{SUFFIX}"))}
@@ -76,6 +95,7 @@ def templates(own: tuple[tuple[str, str], ...]) -> SandboxedEnvironment:
         auto_reload=False,
     )
     environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+    environment.filters["outlined"] = _arguments_in_outline
     environment.globals["form"] = reply_form
     return environment
 

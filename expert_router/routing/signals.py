@@ -23,7 +23,7 @@ DIFFERENTIAL_SHARE = 0.5
 _REASONS = {
     "specialty": "the presentation fits its specialty",
     "new referral": "a colleague asked for it, and it has not yet seen the case",
-    "knowledge": "{lead} is a candidate (knowledge base, {lead_chance})",
+    "knowledge": "{lead} is a candidate ({known_by}, {lead_chance})",
     "differential": "{held} is on the differential",
     "evidence": "the new evidence uses the words of its field",
     "systems": "there are findings in its organ systems: {findings}",
@@ -76,11 +76,14 @@ class Signals:
     """Those whom a model has asked for, and who have not yet been on the case."""
     knowledge_divisor: float = 1.0
     """What the knowledge base's own probabilities were divided by."""
+    from_library: frozenset[str] = frozenset()
+    """The leads that a library or lessons support."""
 
     def reason(self, signal: str, expert: int) -> str:
         lead, weight = self.knowledge.best_of(expert)
         return _REASONS[signal].format(
             lead=lead,
+            known_by="knowledge base" + " with library or lessons" * (lead in self.from_library),
             lead_chance=percent(weight * self.knowledge_divisor),
             held=self.differential.best_of(expert)[0],
             findings=", ".join(self.findings[expert][:2]).lower(),
@@ -166,4 +169,5 @@ def measure(
         bool(by_models),
         np.array([expert in wanted for expert in roster.ids]),
         float(divisor),
+        frozenset(name if isinstance(name, str) else labels[name] for name in assessment.citations),
     )

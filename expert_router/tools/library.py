@@ -11,13 +11,14 @@ from expert_router.core.background import compute_aside
 from expert_router.core.errors import InputError
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.memory.library.entry import Entry, Kind
-from expert_router.memory.library.view import Hit, LibraryView
+from expert_router.memory.library.searching import Hit
+from expert_router.memory.library.view import LibraryView
 from expert_router.text.hashed_words import hashed_words
 from expert_router.text.sentences import sentences
 from expert_router.tools.online.pages import clipped, pages_of
 from expert_router.tools.tool import Options, Tool, ToolError, ToolOutput, ToolScope
 
-_HITS, _EXCERPT, _TITLE, _MOST_PAGES = 6, 420, 120, 5
+_HITS, _EXCERPT, _TITLE, _MOST_PAGES = 5, 440, 120, 5
 _LONGEST_READ = 20_000
 _KINDS: dict[str, tuple[Kind, ...]] = {
     "any": ("case", "document"),
@@ -59,29 +60,41 @@ def _page_of(hit: Hit) -> str:
 
 
 def _excerpt(hit: Hit, query: str) -> str:
-    """The sentences that hold most of the query's words, in their order."""
+    """The sentences that hold the query's words, in their order, and as many others as there is room for."""
     text, wanted = hit.entry.text[hit.start : hit.end][:_LONGEST_READ], set(hashed_words(query).tolist())
-    parts = [text[slice(*span)].strip() for span in sentences(text)]
+    every = [text[slice(*span)].strip() for span in sentences(text)]
+    parts = [clipped(part, _EXCERPT // 2) for part in every if not part.endswith("?")] or every
     held = [wanted.intersection(hashed_words(part).tolist()) for part in parts]
-    # A case opens with who the patient is.
+    # A case opens with who the patient is, and ends with what settled it.
     chosen = [0] * (hit.kind == "case" and bool(parts))
-    while wanted := wanted.difference(*(held[n] for n in chosen)):
-        best = max(range(len(parts)), key=lambda n: len(held[n] & wanted), default=None)
-        if best is None or not held[best] & wanted or sum(len(parts[n]) for n in chosen) > _EXCERPT:
-            break
-        chosen.append(best)
-    share = max(_EXCERPT // max(len(chosen), 1), 150)
-    return clipped(" … ".join(clipped(parts[n], share) for n in sorted(chosen)) or text, _EXCERPT)
+    waiting = [n for n in range(len(parts))[:: -1 if hit.kind == "case" else 1] if n not in chosen]
+    while waiting and sum(len(parts[n]) for n in chosen) < _EXCERPT:
+        wanted.difference_update(*(held[n] for n in chosen))
+        chosen.append(max(waiting, key=lambda n: len(held[n] & wanted)))
+        waiting.remove(chosen[-1])
+    return " ".join(parts[n] + " …" * (n + 1 in waiting and not parts[n].endswith("…")) for n in sorted(chosen))[: _EXCERPT * 5 // 4]
 
 
 def _search(asked: Search, view: LibraryView) -> ToolOutput:
-    hits = view.search(asked.query, asked.page * _HITS + 1, _KINDS[asked.kind])
+    hits = view.search(asked.query, _KINDS[asked.kind])
     if not (shown := hits[(asked.page - 1) * _HITS :][:_HITS]):
         return ToolOutput("There are no more results." if hits else "Nothing matches. Try other words.")
-    lines = [f"{_heading(hit.entry, hit.kind)}{_page_of(hit)}: {_excerpt(hit, asked.query)}" for hit in shown]
+    lacking = view.lacking(asked.query.replace(",", " ").split(), _KINDS[asked.kind])
+    lines = [f"No entry has: {clipped(', '.join(lacking), _TITLE)}."] * bool(lacking)
+    lines += [
+        f"{_heading(hit.entry, hit.kind)}{_page_of(hit)}: {_excerpt(hit, asked.query)}" for hit in shown
+    ]
     if len(hits) > asked.page * _HITS and asked.page < _MOST_PAGES:
         lines.append(f"Page {asked.page + 1} has more results.")
     return ToolOutput("\n".join(lines), found=tuple(hit.entry.citation for hit in shown))
+
+
+def _contents(pages: list[str]) -> str:
+    starts: dict[str, int] = {}
+    for number, page in enumerate(pages, 1):
+        for heading in (line.lstrip("# ") for line in page.splitlines() if line.startswith("#")):
+            starts.setdefault(heading, number)
+    return clipped("; ".join(f"{heading} {number}" for heading, number in starts.items()), _EXCERPT)
 
 
 async def search(asked: Search, scope: ToolScope) -> ToolOutput:
@@ -99,6 +112,8 @@ async def open_entry(asked: Open, scope: ToolScope) -> ToolOutput:
     if asked.page > len(pages):
         raise ToolError(f"{name} ends at page {len(pages)}.")
     place = f", page {asked.page} of {len(pages)}" * (len(pages) > 1)
+    if len(pages) > 1 and (contents := _contents(pages)):
+        place += f" (sections, with their pages: {contents})"
     return ToolOutput(f"{_heading(*opened)}{place}:\n{pages[asked.page - 1]}", found=(opened[0].citation,))
 
 

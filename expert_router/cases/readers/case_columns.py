@@ -62,6 +62,10 @@ _TIMES = (
     "datetime|dateandtime|timestamp|charttime|collected|collectiondate|sampledate|resultdate|visitdate"
     "|collecteddate|notedate|chartdate|servicedate|date|time"
 )
+_PATIENTS = (
+    "patientid|subjectid|participantid|mrn|medicalrecordnumber|hospitalnumber|hospitalno|nhsnumber|nhsno"
+    "|patientnumber|patientno|patient"
+)
 _CLOCK = re.compile(r"(?:^|[ T])\d\d?:\d\d.*")
 _LONE_HEADINGS = {"text", "vignette", "history", "presentation", "note", "evidence", "question"}
 _PLAIN_TEXT = Section("", "text")
@@ -140,6 +144,8 @@ class CaseColumns:
     """Columns that give the answer away in this layout, though their headings do not show it."""
     article: str | None = None
     """The column that names the report that a case was taken from. It may be the id or metadata too."""
+    patient: str | None = None
+    """The column that is the same for all of one patient's cases. It may be metadata too."""
 
 
 def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> CaseColumns:
@@ -160,6 +166,7 @@ def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> C
     usual = {key: own([name])[name] for key, name in layout.fields.items() if own([name])}
     columns = _columns(table, options, usual, evidence, withheld)
     columns = replace(columns, article=_article_column(table, columns, own([layout.article, "article"])))
+    columns = replace(columns, patient=columns.fields.get("patient") or _patient_column(table, columns))
     if "reference" in columns.fields:
         return replace(columns, withheld=withheld)
     # An 'Outcome' by itself is most often whether the patient lived.
@@ -169,6 +176,12 @@ def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> C
         if (rank := conclusion_heading_rank(name)) is not None and not words_of(name).startswith("outcome")
     }
     return replace(columns, withheld=withheld, conclusion=min(ranks, key=ranks.__getitem__, default=None))
+
+
+def _patient_column(table: Table, columns: CaseColumns) -> str | None:
+    free = [name for name in table.headings if name not in (*columns.fields.values(), *columns.evidence)]
+    spellings = {heading_key(name): name for name in free}
+    return next((spellings[key] for key in _PATIENTS.split("|") if key in spellings), None)
 
 
 def _article_column(table: Table, columns: CaseColumns, usual: Mapping[str, str]) -> str | None:

@@ -124,6 +124,8 @@ def _sort_other_columns(
     loaded.used |= dict.fromkeys(metadata, "metadata")
     if columns.article and columns.article in others:
         loaded.used[columns.article] = "article"
+    if columns.patient and columns.patient in others:
+        loaded.used.setdefault(columns.patient, "patient")
     loaded.ignored.update(others.keys() - loaded.used.keys())
     loaded.ignored.update(f"column {position} (no heading)" for position in table.unnamed)
 

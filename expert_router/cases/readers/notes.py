@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from expert_router.cases.patients import pseudonym
 from expert_router.cases.readers.answers import looks_like_answer
 from expert_router.cases.readers.case_columns import usual_heading
 from expert_router.cases.readers.cells import case_field
@@ -161,11 +162,13 @@ def _front_matter(text: str, path: Path, options: ReadOptions, loaded: LoadedCas
         if heading := named[0] if named else usual_heading(key, written, str(path)):
             fields[key] = written.pop(heading)
             loaded.used[heading] = key
+    if isinstance(written.get("patient"), str) and written["patient"].strip():
+        fields["patient"], loaded.used["patient"] = pseudonym(written.pop("patient")), "patient"
     if names_article(str(written.get("article", ""))):
         fields["article"], loaded.used["article"] = written.pop("article"), "article"
     loaded.leave_out(filter(looks_like_answer, written))
     loaded.skip(
         (key for key in written if not looks_like_answer(key)),
-        "front matter gives only the id, reference, split, flags, source and article",
+        "front matter gives only the id, patient, reference, split, flags, source and article",
     )
     return fields

@@ -10,7 +10,19 @@ from expert_router.files.tables import listed
 
 StageHeadings = Sequence[str] | Mapping[str, str | Sequence[str]]
 
-COLUMN_KEYS = ("id", "reference", "split", "flags", "source", "article", "stage", "modality", "text", "image")
+COLUMN_KEYS = (
+    "id",
+    "patient",
+    "reference",
+    "split",
+    "flags",
+    "source",
+    "article",
+    "stage",
+    "modality",
+    "text",
+    "image",
+)
 
 
 @dataclass(frozen=True)

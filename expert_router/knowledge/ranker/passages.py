@@ -57,7 +57,7 @@ class Passage:
     """Denied mentions in sentences that rule something out, rather than merely not report it."""
     suggests_recessive: bool
     is_guess: bool = False
-    """An image model wrote it. What it names counts, and its other words do not."""
+    """An image model wrote it. What it says that it found counts, and its other words do not."""
 
 
 def read_passage(lexicon: Lexicon, text: str, age: float | None, terms: Sequence[Term] = ()) -> Passage:
@@ -142,7 +142,11 @@ class EvidenceReader:
 
     def _read_passage(self, text: str, terms: tuple[Term, ...], is_guess: bool, age: float | None) -> Passage:
         passage = read_passage(self._lexicon, text, age, terms)
-        return replace(passage, affirmed=(), looked_for=(), is_guess=True) if is_guess else passage
+        if not is_guess:
+            return passage
+        # A writer denies what came to mind, which the ranker takes as a hint. A model scores all its labels.
+        found = tuple(mention for mention in passage.mentions if mention.status >= Status.POSSIBLE)
+        return replace(passage, mentions=found, affirmed=(), looked_for=(), is_guess=True)
 
     def read(self, sources: Sequence[Source]) -> ReadEvidence:
         parts = [(source, (), False) if isinstance(source, str) else source for source in sources]

@@ -11,10 +11,11 @@ from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.knowledge.ranker.index import stems
 from expert_router.knowledge.ranker.passages import Passage, as_source
 from expert_router.knowledge.ranker.ranking import shipped_weights
-from expert_router.text.words import Word, key_set, split_words, stem
+from expert_router.text.words import Word, key_set, loosen, split_words, stem, word_keys
 
 _EVERYDAY, _LONGEST, _PRIOR_CASES = 0.2, 4, 50
 _CITED, _FINDING, _WORTH_TELLING = 2.0, 1.3, 2.7
+_EVERYDAY_PHRASE = 0.7
 _NARRATION = key_set(
     """
     about above across after again ago all almost along already also although always among and another any
@@ -27,6 +28,7 @@ _NARRATION = key_set(
     still such take than that them then there these they this those though through throughout thus time too
     under until upon use used very was way well went were what when where whether which while who whose will
     with within without would yet
+    one two three four five six seven eight nine ten eleven twelve lbs sex non
     """
 )
 
@@ -46,11 +48,17 @@ def cues_in(
     reading, labels = knowledge.read([as_source(item) for item in told]), knowledge.ontology.labels
     found = [(_in_running_text(labels[finding]), n, _FINDING) for finding, n in reading.present.items()]
     for n, passage in enumerate(reading.passages):
-        found += [(words, n, 1.0) for words in _phrases(passage, knowledge)]
+        found += [(words, n, _clinical(words, knowledge)) for words in _phrases(passage, knowledge)]
     return [
         Cue(words, frozenset(stems(words)), weight * (_CITED if told[n].id in cited else 1.0))
         for words, n, weight in found
     ]
+
+
+def _clinical(words: str, knowledge: KnowledgeBase) -> float:
+    """A phrase counts for less unless all its words are in the names of findings."""
+    known = knowledge.ontology.findings.word_codes
+    return 1.0 if all(loosen(key) in known for key in word_keys(words)) else _EVERYDAY_PHRASE
 
 
 def _in_running_text(words: str) -> str:
@@ -74,7 +82,10 @@ def _phrases(passage: Passage, knowledge: KnowledgeBase) -> Iterator[str]:
             runs[-1].append(word)
         else:
             runs.append([word])
-    return (_in_running_text(text[run[0].start : run[-1].end]) for run in runs)
+    for run in runs:
+        start = run[0].start
+        start -= 4 * (text[max(start - 4, 0) : start].lower() in ("non-", "non "))
+        yield _in_running_text(text[start : run[-1].end])
 
 
 def root_rarities(cases: Sequence[Sequence[Cue]]) -> dict[str, float]:

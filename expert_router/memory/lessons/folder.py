@@ -19,8 +19,9 @@ from expert_router.files.decoding import read_text
 from expert_router.files.storage import atomic_file
 from expert_router.files.yaml_files import yaml_records
 from expert_router.memory.lessons.lesson import MAX_LESSONS, Lesson
-from expert_router.memory.library.entry import Entry
+from expert_router.memory.library.entry import Contents, Entry
 from expert_router.memory.library.sources import LibrarySource
+from expert_router.text.hashed_words import Hashes
 
 FORMAT = 1
 CASES_FILE = "lessons.json"
@@ -41,15 +42,25 @@ class _StoredCase(Record):
     words: str
     """Little-endian 32-bit hashes, in base 64."""
 
-    @field_validator("words")
+    form_words: str = ""
+
+    @field_validator("words", "form_words")
     @classmethod
     def _whole(cls, words: str) -> str:
-        np.frombuffer(base64.b64decode(words, validate=True), "<u4")
+        _unpacked(words)
         return words
 
     def as_trace(self) -> CaseTrace:
-        words = np.frombuffer(base64.b64decode(self.words), "<u4")
-        return CaseTrace(words, self.id, self.patient, age=self.age, diagnoses=self.diagnoses)
+        words, form_words = _unpacked(self.words), _unpacked(self.form_words)
+        return CaseTrace(words, self.id, self.patient, None, self.age, self.diagnoses, form_words)
+
+
+def _packed(words: Hashes) -> str:
+    return base64.b64encode(words.astype("<u4").tobytes()).decode()
+
+
+def _unpacked(words: str) -> Hashes:
+    return np.frombuffer(base64.b64decode(words, validate=True), "<u4")
 
 
 class _CasesFile(Record):
@@ -68,7 +79,7 @@ def write_lessons(
     used = {case for own in lessons.values() for lesson in own for case in lesson.cases}
     cases = {
         key: _StoredCase(
-            **vars(trace) | {"words": base64.b64encode(trace.words.astype("<u4").tobytes()).decode()}
+            **vars(trace) | {"words": _packed(trace.words), "form_words": _packed(trace.form_words)}
         )
         for key, trace in traces.items()
         if key in used
@@ -120,10 +131,10 @@ def read_lessons(folder: Path) -> LibrarySource:
             entries.append(lesson.as_entry(expert, number, traces))
             digest.update(f"{expert} {lesson.model_dump_json()}".encode())
     for trace in traces.values():
-        digest.update(repr(trace).encode() + trace.words.tobytes())
+        digest.update(repr(trace).encode() + trace.words.tobytes() + trace.form_words.tobytes())
     if not entries:
         raise InputError(f"{folder} holds no lessons.")
-    return LibrarySource("lessons", "lesson", digest.hexdigest(), partial(list, entries))
+    return LibrarySource("lessons", "lesson", digest.hexdigest(), partial(Contents, entries))
 
 
 def _lesson(record: object, traces: Mapping[str, CaseTrace], where: str) -> Lesson:
@@ -132,10 +143,13 @@ def _lesson(record: object, traces: Mapping[str, CaseTrace], where: str) -> Less
     try:
         lesson = Lesson.model_validate(record)
     except ValidationError as error:
+        fault = error.errors()[0]
         keys = "diagnosis, cues, advice, mistaken_for, right, wrong and from"
-        raise InputError(
-            f"{where}: {first_fault(error)}. A lesson has {keys}. Put a text in quotes if it holds a colon."
-        ) from None
+        cause = {
+            "extra_forbidden": f"there is no key {fault['loc'][0]!r}. A lesson has {keys}",
+            "string_type": f"{fault['loc'][0]} should be plain text. Put it in quotes if it holds a colon",
+        }.get(fault["type"], first_fault(error))
+        raise InputError(f"{where}: in the lesson that begins here, {cause}.") from None
     if not (lesson.cues or lesson.advice):
         raise InputError(f"{where}: a lesson needs cues or advice, by which it is matched to a case.")
     if unknown := [case for case in lesson.cases if case not in traces]:

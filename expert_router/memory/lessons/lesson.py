@@ -12,7 +12,7 @@ from expert_router.memory.library.entry import Entry
 MAX_LESSONS, MAX_CUES, MAX_ADVICE, MAX_CONFUSIONS = 300, 30, 7, 3
 """What `learn` writes for an expert, and in a lesson."""
 MAX_CHARACTERS = 300
-_CUES_TOLD = 15
+_CUES_TOLD = 10
 
 _Line = Annotated[str, Field(min_length=1, max_length=2 * MAX_CHARACTERS)]
 
@@ -41,10 +41,11 @@ class Lesson(Record):
     def wording(self) -> str:
         answers = self.right + self.wrong
         sentences = [
-            self.diagnosis + f" (named rightly in {self.right} of {answers} earlier answers)" * bool(answers),
+            self.diagnosis
+            + f" (this panel named it in {self.right} of {answers} such cases)" * bool(answers),
             *self.advice,
             f"Its cases showed: {'; '.join(self.cues[:_CUES_TOLD])}" * bool(self.cues),
-            f"It was mistaken for {'; '.join(self.mistaken_for)}" * bool(self.mistaken_for),
+            f"The panel wrongly said {'; '.join(self.mistaken_for)}" * bool(self.mistaken_for),
         ]
         return " ".join(f"{sentence.rstrip('.')}." for sentence in sentences if sentence)
 

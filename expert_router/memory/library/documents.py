@@ -3,7 +3,6 @@
 import gzip
 import io
 import re
-import warnings
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -16,7 +15,7 @@ from expert_router.files.documents.pdf import read_pdf
 from expert_router.files.documents.word import read_word
 from expert_router.files.json_records import records_of
 from expert_router.files.tables import heading_key, listed
-from expert_router.memory.library.entry import Entry
+from expert_router.memory.library.entry import Contents, Entry
 
 PROSE_SUFFIXES = (".txt", ".md", ".markdown", ".docx", ".pdf")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonl.gz", ".json.gz")
@@ -58,24 +57,32 @@ def json_records(path: Path) -> Iterator[tuple[int, Any]]:
     return records_of(text_of(data, path), path)
 
 
-def read_documents(files: Mapping[str, Path]) -> list[Entry]:
-    """`files` has each under the name that its entries' ids begin with, which may be empty."""
-    entries: list[Entry] = []
+def read_documents(files: Mapping[str, Path]) -> Contents:
+    """`files` has each under the name that its entries' ids begin with, which may be empty.
+
+    One scan among a folder of papers is passed over. A fault in a file of many records is an error.
+    """
+    entries, left_out = list[Entry](), list[str]()
     for name, path in files.items():
-        entries += _records(path, name) if is_json(path) else [_prose(path, name or path.name)]
+        try:
+            entries += _records(path, name) if is_json(path) else [_prose(path, name or path.name, left_out)]
+        except InputError as error:
+            if is_json(path) or len(files) == 1:
+                raise
+            left_out.append(str(error))
     if empty := [entry.id for entry in entries if not entry.text.strip()]:
-        warnings.warn(f"The library leaves out {listed(empty)}, in which there is no text.", stacklevel=2)
-    return [entry for entry in entries if entry.text.strip()]
+        left_out.append(f"There is no text in {listed(empty)}.")
+    return Contents([entry for entry in entries if entry.text.strip()], tuple(left_out))
 
 
-def _prose(path: Path, name: str) -> Entry:
+def _prose(path: Path, name: str, left_out: list[str]) -> Entry:
     named = re.sub(r"[_\s]+", " ", path.stem).strip()
     if path.suffix.lower() == ".docx":
         text = _as_markdown(read_word(path))
     elif path.suffix.lower() == ".pdf":
         document = read_pdf(path, lambda line: False, needs_every_page=False)
         if unread := [part for part in document.left_out if part.split()[-1].isdigit()]:
-            warnings.warn(f"{path}: no text could be read from {listed(unread)}.", stacklevel=3)
+            left_out.append(f"{path}: no text could be read from {listed(unread)}.")
         text = _as_markdown(document)
     else:
         text = read_text(path)

@@ -1,7 +1,7 @@
 """One thing that a library holds."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from expert_router.cases.twins import CaseTrace
 from expert_router.core.opinion import Citation
@@ -33,3 +33,9 @@ class Entry:
     @property
     def citation(self) -> Citation:
         return Citation(id=self.id, title=self.title, address=self.address)
+
+
+class Contents(NamedTuple):
+    entries: list[Entry]
+    left_out: tuple[str, ...] = ()
+    """What could not be read, each in a sentence."""

@@ -1,5 +1,6 @@
 """From entries to the matrices that they are searched with."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -10,16 +11,19 @@ from scipy.sparse import csr_array
 from expert_router.cases.twins import share_of_cases
 from expert_router.knowledge.cache import Compiled
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats
+from expert_router.memory.library.abbreviations import Abbreviations
 from expert_router.memory.library.entry import Entry, Kind
 from expert_router.memory.library.passages import Passage, passages_of
 from expert_router.memory.library.subjects import Subject, subjects_of
 from expert_router.text.hashed_words import Bags, Hashes, hashed, hashed_words, places_in
+from expert_router.text.negation import CueScopes, Status
 from expert_router.text.threads import one_blas_thread
 from expert_router.text.vocabulary import Vocabulary, unit_rows
 
 _PRIOR_TEXTS = 200
 """What is known of a word already counts as so many texts, so that a small library scores as a large one."""
 _RAREST = 5e-4
+_WORD = re.compile(r"\S+")
 
 
 class KnownWords:
@@ -58,13 +62,14 @@ def index_entries(entries: Sequence[Entry], kind: Kind, index: DiseaseIndex) -> 
     bags: list[Hashes] = []
     accounts: dict[tuple[int, Subject], int] = {}
     is_document = kind == "document"
+    abbreviations = Abbreviations((entry.title for entry in entries), index.ontology)
     for number, entry in enumerate(entries):
         passages = list(passages_of(entry.text)) if is_document else [Passage(0, len(entry.text), ())]
-        subjects = subjects_of(entry, passages, index.ontology, is_document=is_document)
+        subjects = subjects_of(entry, passages, index.ontology, abbreviations, is_document=is_document)
         for passage, subject in zip(passages, subjects, strict=True):
             account = accounts.setdefault((number, subject), len(accounts)) if subject else -1
             places.append((number, passage.start, passage.end, account))
-            text = entry.text[passage.start : passage.end]
+            text = _affirmed(entry.text) if kind == "case" else entry.text[passage.start : passage.end]
             bags.append(hashed_words("\n".join([entry.title, *passage.headings[:1], text])))
 
     table, of_passages = np.array(places, np.int32).reshape(-1, 4), Bags.of(bags)
@@ -87,6 +92,13 @@ def index_entries(entries: Sequence[Entry], kind: Kind, index: DiseaseIndex) -> 
         "account_topics": known.topics(of_passages.words, unit_rows(weighted)),
         "accounts": [[number, *subject] for number, subject in accounts],
     }
+
+
+def _affirmed(text: str) -> str:
+    """A patient is not like another for what one has and the other denies."""
+    scopes = CueScopes(text)
+    words = ((word[0], word.span()) for word in _WORD.finditer(text))
+    return " ".join(word for word, span in words if scopes.status(*span) >= Status.POSSIBLE)
 
 
 def _bm25(counts: csr_array, rarity: Floats) -> csr_array:

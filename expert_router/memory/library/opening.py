@@ -21,12 +21,23 @@ from expert_router.memory.library.sources import LibrarySource
 _CODE = (
     *(
         f"memory/library/{n}"
-        for n in ("documents", "indexing", "medquad", "opening", "passages", "sources", "subjects")
+        for n in (
+            "abbreviations",
+            "documents",
+            "indexing",
+            "medquad",
+            "opening",
+            "passages",
+            "sources",
+            "subjects",
+        )
     ),
     *(f"files/documents/{name}" for name in ("pdf", "pdf_layout", "word")),
     "knowledge/ontology/recognition",
-    "text/hashed_words",
+    "cases/forms",
+    *(f"text/{name}" for name in ("cues", "hashed_words", "negation", "sentences")),
 )
+_TOLD = 20
 _KEPT = ("id", "title", "text", "address", "other_names")
 _open: WeakValueDictionary[tuple[str, str, DiseaseIndex], Collection] = WeakValueDictionary()
 """The arms of a study share one copy."""
@@ -45,15 +56,18 @@ def open_collections(sources: Iterable[LibrarySource], index: DiseaseIndex) -> l
 
 def _collection(source: LibrarySource, name: str, index: DiseaseIndex) -> Collection:
     # Documents are slow to read, and so are kept with their index. The text of cases is never kept there.
-    entries = [] if source.kind == "document" else source.read()
+    entries = [] if source.kind == "document" else list(source.read().entries)
 
     def build() -> Compiled:
         if source.kind != "document":
             return index_entries(entries, source.kind, index)
-        if not (documents := source.read()):
-            raise InputError(f"The library {name} holds no document with any text.")
+        documents, left_out = source.read()
+        if not documents:
+            raise InputError(
+                " ".join([f"The library {name} holds no document with any text.", *left_out[:3]])
+            )
         kept = [{name: getattr(document, name) for name in _KEPT} for document in documents]
-        return index_entries(documents, source.kind, index) | {"documents": kept}
+        return index_entries(documents, source.kind, index) | {"documents": kept, "left_out": left_out}
 
     made_from = [
         source.digest,
@@ -64,6 +78,11 @@ def _collection(source: LibrarySource, name: str, index: DiseaseIndex) -> Collec
     ]
     parts = compiled("library-index", made_from, build, quietly=source.kind == "lesson")
     entries += [Entry(**d | {"other_names": tuple(d["other_names"])}) for d in parts.get("documents", ())]
+    if left_out := parts.get("left_out"):
+        more = f"\n  and {len(left_out) - _TOLD:,} more" * (len(left_out) > _TOLD)
+        warnings.warn(
+            "\n  ".join([f"The library {name} leaves some out:", *left_out[:_TOLD]]) + more, stacklevel=3
+        )
     if not parts["accounts"] and source.kind != "lesson":
         warnings.warn(
             f"No title or passage of the library {name} names a diagnosis. It can be searched with the "

@@ -3,6 +3,9 @@
 from dataclasses import replace
 from functools import cached_property, partial
 
+import numpy as np
+from scipy.sparse import csr_array
+
 from expert_router.cases.twins import (
     OWN_ARTICLE,
     TWIN,
@@ -17,14 +20,24 @@ from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness import are_one
 from expert_router.knowledge.reading.patient import stated_age
 from expert_router.memory.library.collection import Collection
+from expert_router.text.hashed_words import Bags
 
 _COPY = 0.65
 """The likeness from which a passage is a copy of the case, though it tells of no patient of that age."""
-_AGE_WINDOW = 450
+_AGE_WINDOW, _SHORT = 450, 4000
 
 
 def _is_one_diagnosis(ontology: Ontology, one: str, other: str) -> bool:
     return share_a_name(one, other) or are_one(one, other, ontology)
+
+
+def _short_documents(collection: Collection) -> Likeness:
+    """Each as a whole. A patient's note may be among them, in passages that are too small to tell."""
+    owners, words = collection.passages[:, 0], collection.passage_words
+    is_short = np.array([len(entry.text) <= _SHORT for entry in collection.entries])
+    cut = np.flatnonzero((is_short & (np.bincount(owners, minlength=len(is_short)) > 1))[owners])
+    joining = csr_array((np.ones(len(cut), np.float32), (cut, owners[cut])), (len(owners), len(is_short)))
+    return Likeness(Bags(words.words, csr_array(words.counts @ joining)))
 
 
 class Screen:
@@ -34,6 +47,7 @@ class Screen:
         self._owners = [number for number, entry in enumerate(entries) for _ in entry.traces]
         self._cases = TwinFinder([trace for entry in entries for trace in entry.traces], self._is_one)
         self._passages = Likeness(collection.passage_words) if collection.kind == "document" else None
+        self._short = _short_documents(collection) if collection.kind == "document" else None
 
     @cached_property
     def _by_article(self) -> dict[str, list[int]]:
@@ -49,6 +63,9 @@ class Screen:
         for passage, likeness in self._passages.near(case.words).items() if self._passages else ():
             number, start, end, _ = self._collection.passages[passage].tolist()
             if likeness >= _COPY or self._tells_of(case, number, slice(start, end), likeness):
+                found[number] = TWIN
+        for number, likeness in self._short.near(case.words).items() if self._short else ():
+            if likeness >= _COPY or self._tells_of(case, number, slice(_SHORT), likeness):
                 found[number] = TWIN
         for key in article_keys(case.article or ""):
             found |= dict.fromkeys(self._by_article.get(key, ()), OWN_ARTICLE)

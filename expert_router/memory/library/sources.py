@@ -4,21 +4,26 @@ import hashlib
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 from typing import cast
 
-from expert_router.cases.loading import DATA_SETS, load_cases
+from expert_router.cases.forms import without_form
+from expert_router.cases.loading import DATA_SETS, load_cases, read_selection
 from expert_router.cases.readers.answers import reference_heading_rank
+from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.paths import MAX_FILES
-from expert_router.cases.twins import trace_of
-from expert_router.core.case import NOT_A_DIAGNOSIS, Case, Split, accepted_names
+from expert_router.cases.references import is_meaningless
+from expert_router.cases.twins import evidence_of, text_of, trace_of, with_forms_marked
+from expert_router.core.case import NOT_A_DIAGNOSIS, QUESTION, Case, Split, accepted_names
 from expert_router.core.errors import InputError, on_os_error
-from expert_router.files.tables import listed
+from expert_router.files.tables import heading_key, listed
 from expert_router.memory.library.documents import PROSE_SUFFIXES, is_json, json_records, read_documents
-from expert_router.memory.library.entry import Entry, Kind
+from expert_router.memory.library.entry import Contents, Entry, Kind
 from expert_router.memory.library.medquad import ARCHIVE, read_medquad
 
 MAX_FOLDER_BYTES = 2**30
@@ -35,7 +40,7 @@ class LibrarySource:
     kind: Kind
     digest: str
     """Of its content."""
-    read: Callable[[], list[Entry]]
+    read: Callable[[], Contents]
 
 
 def split_ending(source: str) -> tuple[str, str]:
@@ -56,11 +61,13 @@ def open_source(source: str) -> LibrarySource:
     if given.lower() == "medquad":
         if ending not in ("", "documents"):
             raise InputError(f"medquad holds documents, so leave out :{ending}.")
-        return LibrarySource("medquad", "document", ARCHIVE.sha256, read_medquad)
+        return LibrarySource("medquad", "document", ARCHIVE.sha256, lambda: Contents(read_medquad()))
     if given.lower() in DATA_SETS:
-        return solved_cases(given.lower(), load_cases(given, split=split))
+        return solved_cases(given.lower(), [*filter(is_solved, load_cases(given, split=split))])
     path = Path(given)
     if not os.path.exists(path):  # noqa: PTH110
+        if os.path.exists(given.rpartition(":")[0]):  # noqa: PTH110
+            raise InputError(f"The library {given!r:.300} should end in :dev, :test, :cases or :documents.")
         near = get_close_matches(path.name.lower(), _NAMES, 1)
         raise InputError(
             f"The library {given!r:.300} does not exist. "
@@ -72,42 +79,60 @@ def open_source(source: str) -> LibrarySource:
         )
     name = path.name if path.is_dir() else path.name.partition(".")[0]
     files, others = _files(path)
-    if ending != "documents" and (ending or not files or _holds_cases([*files.values()])):
-        return solved_cases(name, load_cases(path, split=split))
+    if ending == "cases" or (ending != "documents" and (not files or _holds_cases([*files.values()]))):
+        folders = dict.fromkeys(file.parent for file in files.values()) if path.is_dir() else {}
+        return solved_cases(
+            name, [case for part in folders or [path] for case in load_cases(part, split=split)]
+        )
+    if split:
+        raise InputError(f"{path} was read as documents, which have no halves. Leave out :{split}.")
     if not files:
         raise InputError(f"{path} holds no documents ({', '.join(PROSE_SUFFIXES)}, .json or .jsonl).")
     if others:
         warnings.warn(f"{path}: the library leaves out {listed(others)}, which it cannot read.", stacklevel=2)
-    return LibrarySource(name, "document", _digest_of(files), lambda: read_documents(files))
+    return LibrarySource(name, "document", _digest_of(files), partial(read_documents, files))
+
+
+def is_solved(case: Case) -> bool:
+    return not all(map(is_meaningless, accepted_names(case.reference)))
 
 
 def solved_cases(name: str, cases: Sequence[Case]) -> LibrarySource:
-    if not (solved := [case for case in cases if case.reference]):
+    if not (solved := list(filter(is_solved, cases))):
         raise InputError(
             f"The library {name} was read as cases, and none has a reference. If it holds documents, give "
             "them as JSON Lines with a title and a text, or as a folder of files."
         )
-    if unsolved := [case.id for case in cases if not case.reference]:
+    if unsolved := [case.id for case in cases if not is_solved(case)]:
         warnings.warn(
-            f"The library {name} leaves out {listed(unsolved)}, which have no reference.", stacklevel=3
+            f"The library {name} leaves out {listed(unsolved)}, whose references name no diagnosis.", stacklevel=3
         )
     content = "\n".join(case.model_dump_json(exclude={"split", "source", "metadata"}) for case in solved)
     return LibrarySource(
-        name, "case", hashlib.sha256(content.encode()).hexdigest(), lambda: [*map(_entry, solved)]
+        name, "case", hashlib.sha256(content.encode()).hexdigest(), partial(_entries, solved)
     )
 
 
-def _entry(case: Case) -> Entry:
-    first, *others = accepted_names(case.reference)
-    return Entry(
-        id=case.id,
-        title=first,
-        text="\n".join(item.text for stage in case.stages for item in stage.evidence if item.text),
-        address=case.article or "",
-        other_names=tuple(others),
-        is_diagnosis=NOT_A_DIAGNOSIS not in case.flags,
-        traces=(trace_of(case),),
-    )
+def _entries(cases: Sequence[Case]) -> Contents:
+    traces, form = with_forms_marked([*map(trace_of, cases)], [text_of(evidence_of(case)) for case in cases])
+    entries, ids = [], Counter[str]()
+    for case, trace in zip(cases, traces, strict=True):
+        # Subfolders may use the same ids.
+        ids[case.id] += 1
+        first, *others = accepted_names(case.reference)
+        questions = (item.text for item in evidence_of(case) if item.modality == QUESTION)
+        entries.append(
+            Entry(
+                id=case.id + f"#{ids[case.id]}" * (ids[case.id] > 1),
+                title=first,
+                text="\n".join([without_form(text_of(evidence_of(case)), form), *questions]),
+                address=case.article or "",
+                other_names=tuple(others),
+                is_diagnosis=NOT_A_DIAGNOSIS not in case.flags,
+                traces=(trace,),
+            )
+        )
+    return Contents(entries)
 
 
 def _files(path: Path) -> tuple[dict[str, Path], list[str]]:
@@ -134,10 +159,10 @@ def _files(path: Path) -> tuple[dict[str, Path], list[str]]:
 
 def _holds_cases(files: Sequence[Path]) -> bool:
     tried = files[:: -(-len(files) // _NOTES_TRIED)]
-    return 2 * sum(map(_is_solved, tried)) > len(tried)
+    return 2 * sum(map(_is_a_case_file, tried)) > len(tried)
 
 
-def _is_solved(path: Path) -> bool:
+def _is_a_case_file(path: Path) -> bool:
     """An article has a section headed "Diagnosis" too, but it is long and about nobody in particular."""
     if is_json(path):
         record = next((record for _, record in json_records(path)), None)
@@ -152,11 +177,13 @@ def _is_solved(path: Path) -> bool:
             return False
     try:
         with warnings.catch_warnings(action="ignore"):
-            case = load_cases(path, limit=1)[0]
+            loaded = read_selection(path, ReadOptions(), None, 1)
     except InputError:
         return False
-    names = accepted_names(case.reference)
-    return bool(names) and len(names[0].split()) <= 25 and (is_json(path) or trace_of(case).age is not None)
+    case, headings = loaded.cases[0], [heading for heading, use in loaded.used.items() if use == "reference"]
+    is_final = any(heading_key(heading) != "diagnosis" for heading in headings)
+    is_of_a_patient = is_json(path) or is_final or trace_of(case).age is not None
+    return is_of_a_patient and any(len(name.split()) <= 25 for name in accepted_names(case.reference))
 
 
 def _digest_of(files: dict[str, Path]) -> str:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.recognition import named_spans
+from expert_router.memory.library.abbreviations import Abbreviations
 from expert_router.memory.library.entry import Entry
 from expert_router.memory.library.passages import Passage
 from expert_router.text.words import split_words
 
-_LONGEST_NAME, _LONGEST_TITLE = 200, 6
+_LONGEST_NAME, _LONGEST_TITLE, _OPENING = 200, 6, 3000
 _LARGEST_FAMILY = 300
 """A parent of more diseases than this, such as "infection", is a class and not a diagnosis."""
 _NAMES_AN_ILLNESS = re.compile(
@@ -37,8 +38,13 @@ def _diseases_in(text: str, ontology: Ontology) -> list[tuple[int, int]]:
     ]
 
 
-def _subject_of_title(entry: Entry, ontology: Ontology) -> Subject | None:
-    title = " ".join(entry.title.split())
+def _subject_of_title(entry: Entry, ontology: Ontology, abbreviations: Abbreviations) -> Subject | None:
+    def in_its_text() -> Iterator[str]:
+        words = split_words(text := entry.text[:_OPENING])
+        spans = named_spans(text, words, ontology.diseases)
+        return (text[words[first].start : words[end - 1].end] for _, first, end in spans)
+
+    title = abbreviations.spelt_out(" ".join(entry.title.split()), in_its_text)
     for name in (title, *entry.other_names):
         if len(name) <= _LONGEST_NAME and (diseases := ontology.link(name)):
             return Subject(diseases[0])
@@ -58,10 +64,15 @@ def _subject_of_title(entry: Entry, ontology: Ontology) -> Subject | None:
 
 
 def subjects_of(
-    entry: Entry, passages: Sequence[Passage], ontology: Ontology, *, is_document: bool
+    entry: Entry,
+    passages: Sequence[Passage],
+    ontology: Ontology,
+    abbreviations: Abbreviations,
+    *,
+    is_document: bool,
 ) -> Iterator[Subject | None]:
     """For each passage. In a document on many diseases its heading decides, or else what it names most."""
-    whole = _subject_of_title(entry, ontology)
+    whole = _subject_of_title(entry, ontology, abbreviations)
     for passage in passages:
         if whole or not is_document:
             yield whole

@@ -23,7 +23,8 @@ _UNKNOWN, _HOPELESS = -11.0, -16.0
 """The log share of an outsider, and that below which the knowledge base's order means nothing."""
 _NEGLIGIBLE = 1.5
 """Keeps the best of several worthless scores from looking good."""
-_CITED, _WORTH_CITING, _OUTSIDERS = 3, 0.04, 30
+_LEAST_SWAY = 0.1
+_CITED, _WORTH_CITING, _OUTSIDERS = 3, 0.05, 30
 
 
 @cache
@@ -52,6 +53,8 @@ def support_of(assessment: Assessment, found: Found) -> Support:
     doubt = np.minimum(-before, -_HOPELESS) / 5
     probable = assessment.probabilities
     rare = float(probable @ assessment.index.traits["orpha"]) / (float(probable.sum()) + 1e-9)
+    # Rare disease is what the knowledge base is good at, so where it is sure of one a library has little say.
+    sway = max(1 - 3 * assessment.confidence * rare, _LEAST_SWAY)
 
     features = {
         "outsider": is_outsider * 1.0,
@@ -74,6 +77,9 @@ def support_of(assessment: Assessment, found: Found) -> Support:
             "best_when_rare": own["bm25"] * rare,
             "when_others_fit": retrieved * own["topics"].max(initial=0),
         }
+        if kind == "lesson":
+            own |= _confusions(assessment, found, places)
+        features |= {f"{kind} {name}": column * sway for name, column in own.items()}
         if kind != "document":
             # A ward sees the same few diagnoses again and again, and its own cases then say much more.
             routine = max(c.recurrence for c, _ in found if c.kind == kind) ** 3
@@ -86,13 +92,10 @@ def support_of(assessment: Assessment, found: Found) -> Support:
                 "when_sure",
                 "when_rare",
             )
-            own |= {f"routine {name}": own[name] * routine for name in measures}
-        if kind == "lesson":
-            own |= _confusions(assessment, found, places)
-        features |= {f"{kind} {name}": column for name, column in own.items()}
+            features |= {f"{kind} routine {name}": own[name] * routine for name in measures}
     if "document bm25" in features and len(kinds := {c.kind for c, _ in found} - {"document"}):
         solved = np.max([features[f"{kind} bm25"] for kind in kinds], axis=0)
-        features["said_twice"] = features["document bm25"] * solved
+        features["said_twice"] = features["document bm25"] * solved / sway
     return Support(list(subjects), list(subjects.values()), before, features)
 
 
@@ -150,7 +153,7 @@ def supported(assessment: Assessment, found: Found, weights: Mapping[str, float]
     support, ranker = support_of(assessment, found), shipped_weights()
     if not support.diagnoses:
         return assessment
-    lift = sum(weights.get(name, 0.0) * column for name, column in support.features.items())
+    lift = np.sum([weights.get(name, 0.0) * column for name, column in support.features.items()], axis=0)
     odds = np.exp(np.minimum(support.before + lift, 30))
     shares = ranker.shares(assessment.probabilities).astype(float)
     none_of_them = max(1 - shares.sum(), 1e-3)
@@ -165,7 +168,8 @@ def supported(assessment: Assessment, found: Found, weights: Mapping[str, float]
         )
         for n in likeliest[:_OUTSIDERS]
     }
-    cited = _citations(found)
+    lifted = {diagnosis for diagnosis, gain in zip(support.diagnoses, lift, strict=True) if gain > 0}
+    cited = {d: citations for d, citations in _citations(found).items() if d in lifted or d in outsiders}
     return replace(
         assessment,
         probabilities=ranker.calibrated((shares / total).astype(np.float32)),

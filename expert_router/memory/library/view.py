@@ -1,7 +1,6 @@
 """A library and lessons as one case may see them. There is no other way in."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,20 +12,13 @@ from expert_router.knowledge.ranker.index import stems
 from expert_router.memory.library.collection import Collection, Query
 from expert_router.memory.library.entry import Entry, Kind
 from expert_router.memory.library.screening import Screen
+from expert_router.memory.library.searching import Hit, hits_in, words_in
 from expert_router.memory.library.support import Found, support_weights, supported
 from expert_router.text.hashed_words import hashed, hashed_words
 
 _LESSONS_SHOWN, _BEARS_ON = 3, 0.1
-
-
-@dataclass(frozen=True)
-class Hit:
-    entry: Entry
-    kind: Kind
-    start: int
-    """Of the passage that fits best."""
-    end: int
-    score: float
+_WORTH_SHOWING = 0.35
+"""The share of the best result's score."""
 
 
 class Library:
@@ -87,24 +79,20 @@ class LibraryView:
                     chosen.setdefault(collection.diagnoses[account], entry)
         return list(chosen.values())[:_LESSONS_SHOWN]
 
-    def search(self, words: str, count: int, kinds: Sequence[Kind] = ("case", "document")) -> list[Hit]:
-        """The entries that fit best, each with its best passage."""
-        query, hits = Query(hashed_words(words), self._knowledge.index), []
-        for collection, withheld in self._parts:
-            if collection.kind not in kinds:
-                continue
-            scores, seen = collection.passage_scores(query), set(withheld)
-            fitting = np.flatnonzero(scores > 0)
-            for passage in fitting[np.argsort(-scores[fitting], kind="stable")]:
-                number, start, end, _ = collection.passages[passage].tolist()
-                if len(seen) == len(withheld) + count:
-                    break
-                if number not in seen:
-                    seen.add(number)
-                    hits.append(
-                        Hit(collection.entries[number], collection.kind, start, end, float(scores[passage]))
-                    )
-        return sorted(hits, key=lambda hit: -hit.score)[:count]
+    def search(self, words: str, kinds: Sequence[Kind]) -> list[Hit]:
+        """The entries that fit, each with its best passage, and the best first."""
+        query = Query(hashed_words(words), self._knowledge.index)
+        hits = [hit for c, withheld in self._parts if c.kind in kinds for hit in hits_in(c, query, withheld)]
+        floor = _WORTH_SHOWING * max((hit.score for hit in hits), default=0)
+        return sorted((hit for hit in hits if hit.score >= floor), key=lambda hit: -hit.score)
+
+    def lacking(self, words: Sequence[str], kinds: Sequence[Kind]) -> list[str]:
+        """Those of the words that no entry has."""
+        hashes = np.unique(hashed_words(" ".join(words)))
+        held = {
+            word for c, withheld in self._parts if c.kind in kinds for word in words_in(c, hashes, withheld)
+        }
+        return [word for word in words if not held.issuperset(hashed_words(word).tolist())]
 
     def open(self, entry_id: str) -> tuple[Entry, Kind] | None:
         """None alike for what is withheld and what does not exist."""

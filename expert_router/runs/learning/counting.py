@@ -8,6 +8,7 @@ from expert_router.experts.roster import Roster
 from expert_router.knowledge.ranker.index import stems
 from expert_router.memory.lessons.cues import cues_in, root_rarities, telling_cues
 from expert_router.memory.lessons.lesson import MAX_CHARACTERS, MAX_CONFUSIONS, MAX_CUES, MAX_LESSONS, Lesson
+from expert_router.memory.library.abbreviations import Abbreviations
 from expert_router.runs.learning.experience import Experience, GradedAnswer
 
 
@@ -20,13 +21,17 @@ def counted_lessons(cases: Sequence[Experience], roster: Roster) -> dict[str, li
         for case in cases
     }
     rarities = root_rarities(list(cues.values()))
+    ontology = roster.knowledge.ontology
+    said_rightly = (answer.said for case in cases for answer in case.answers if answer.is_right)
+    abbreviations = Abbreviations([*(case.diagnosis for case in cases), *said_rightly], ontology)
+    names = {case.key: abbreviations.spelt_out(case.diagnosis) for case in cases}
     by_diagnosis: dict[int | str, list[Experience]] = {}
     for case in cases:
-        by_diagnosis.setdefault(roster.knowledge.ontology.identity(case.diagnosis), []).append(case)
+        by_diagnosis.setdefault(ontology.identity(names[case.key]), []).append(case)
 
     lessons: dict[str, list[Lesson]] = {}
     for alike in by_diagnosis.values():
-        name = Counter(case.diagnosis for case in alike).most_common(1)[0][0][:MAX_CHARACTERS]
+        name = Counter(names[case.key] for case in alike).most_common(1)[0][0][:MAX_CHARACTERS]
         if not (telling := telling_cues([cues[case.key] for case in alike], rarities, MAX_CUES)):
             continue
         shared = Lesson.model_validate(
@@ -45,8 +50,9 @@ def counted_lessons(cases: Sequence[Experience], roster: Roster) -> dict[str, li
 def _specialist(diagnosis: str, evidence: Sequence[Evidence], roster: Roster) -> str:
     if profile := roster.specialty_of(diagnosis):
         return profile.id
-    story = " ".join(item.text for item in evidence)
-    return roster.ids[int((roster.nearness(stems(diagnosis)) + roster.nearness(stems(story))).argmax())]
+    # Its name alone says little, as with an abbreviation, so the story counts too.
+    story = roster.nearness(stems(" ".join(item.text for item in evidence)))
+    return roster.ids[int((roster.nearness(stems(diagnosis)) * (" " in diagnosis) + story).argmax())]
 
 
 def _with_record(lesson: Lesson, answers: Sequence[GradedAnswer]) -> Lesson:

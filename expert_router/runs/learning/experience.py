@@ -1,9 +1,11 @@
 """What graded runs show of each case: who was right, and what the others said instead."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from expert_router.cases.twins import CaseTrace, trace_of_evidence
+from expert_router.cases.forms import without_form
+from expert_router.cases.references import is_meaningless
+from expert_router.cases.twins import CaseTrace, text_of, trace_of_evidence, with_forms_marked
 from expert_router.core.case import NOT_A_DIAGNOSIS, accepted_names
 from expert_router.core.results import OK, Result
 from expert_router.core.staging import NumberedEvidence
@@ -48,6 +50,8 @@ def experiences(runs: Sequence[Run], roster: Roster) -> list[Experience]:
             verdict = verdicts.get(result.case_id, "not scored")
             if result.status != OK or verdict == "not scored" or NOT_A_DIAGNOSIS in result.flags:
                 continue
+            if all(map(is_meaningless, accepted_names(result.reference))):
+                continue
             evidence = tuple(item for stage in result.stages for item in stage.evidence)
             case = (result.case_id, run.info.known_cases.get(result.case_id))
             if case not in found:
@@ -58,7 +62,21 @@ def experiences(runs: Sequence[Run], roster: Roster) -> list[Experience]:
                 keys.add(key)
             answers = _answers(result, verdict == "correct", roster)
             found[case].answers.extend(a for a in answers if has_specialists or a.expert is None)
-    return list(found.values())
+    return _without_forms(list(found.values()))
+
+
+def _without_forms(cases: list[Experience]) -> list[Experience]:
+    traces, form = with_forms_marked(
+        [case.trace for case in cases], [text_of(case.evidence) for case in cases]
+    )
+
+    def own(item: NumberedEvidence) -> NumberedEvidence:
+        return item.model_copy(update={"text": without_form(item.text, form)})
+
+    return [
+        replace(case, trace=trace, evidence=tuple(map(own, case.evidence)))
+        for case, trace in zip(cases, traces, strict=True)
+    ]
 
 
 def _answers(result: Result, is_right: bool, roster: Roster) -> Iterator[GradedAnswer]:

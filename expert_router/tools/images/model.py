@@ -97,7 +97,7 @@ class ImageModel:
         async def run(given: _Arguments, scope: ToolScope) -> ToolOutput:
             return await asyncio.wrap_future(_WORKER.submit(work, given, scope))
 
-        described = f"{description} The answer comes from the model {self.files.name}, and may be wrong."
+        described = f"{description} An image model named {self.files.name!r} answers, and may be wrong."
         identity = f"{self.files.name}@{self.version}"
         return Tool(name, described, arguments, run, image_bytes, identity, gives_evidence)
 
