@@ -44,6 +44,8 @@ class ToolRequest(Record):
     evidence: tuple[NumberedEvidence, ...]
     found: dict[str, Citation] = {}
     round: int = 1
+    refusal: str = ""
+    """Why it is not to be run, but only recorded as failed."""
 
 
 class ToolReply(Record):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import AliasChoices, BaseModel, TypeAdapter, ValidationError
 
 from expert_router.core.errors import ExpertRouterError, StorageError
 from expert_router.core.records import first_fault
@@ -49,9 +49,14 @@ def _arguments(tool: Tool, given: object) -> BaseModel:
     schema = tool.arguments.model_json_schema()
     names, required = schema.get("properties", {}), schema.get("required", ())
     takes = f"{tool.name} takes: {', '.join(names) or 'nothing'}."
+    aliases = (field.validation_alias for field in tool.arguments.model_fields.values())
+    known = [
+        *names,
+        *(name for alias in aliases if isinstance(alias, AliasChoices) for name in alias.choices),
+    ]
     # A strict schema makes a model write null for what it would leave out.
     stated = {name: value for name, value in given.items() if value is not None or name in required}
-    if not schema.get("additionalProperties") and (unknown := [n for n in stated if n not in names]):
+    if not schema.get("additionalProperties") and (unknown := [n for n in stated if n not in known]):
         raise ToolError(f"There is no argument {unknown[0]!r}. {takes}")
     try:
         return tool.arguments.model_validate(stated)
@@ -82,9 +87,11 @@ class ToolGate(Gate):
         output, error, is_cached = ToolOutput(""), "", False
         try:
             output, is_cached = await self._output(request)
-        except StorageError:
+        except (StorageError, GeneratorExit):
             raise
-        except (Exception, SystemExit) as fault:  # A tool may be anyone's code.
+        except BaseException as fault:  # A tool may be anyone's code. Ctrl-C arrives here as a cancellation.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             error = self._told(fault)
         account.usage += Usage(tool_calls=1, tool_calls_cached=is_cached, tool_calls_failed=bool(error))
         if ledger:
@@ -95,10 +102,13 @@ class ToolGate(Gate):
 
     def _told(self, fault: BaseException) -> str:
         said = str(fault) if isinstance(fault, ExpertRouterError) else f"{type(fault).__name__}: {fault}"
+        said = said.removesuffix(": ")
         return _cut(without_secrets(said, self._toolbox.secrets), _MOST_ERROR_CHARACTERS) or "It failed."
 
     async def _output(self, request: ToolRequest) -> tuple[ToolOutput, bool]:
         """With whether it came from the cache."""
+        if request.refusal:
+            raise ToolError(request.refusal)
         if request.tool not in request.allowed:
             known = ", ".join(request.allowed) or "none"
             raise ToolError(f"There is no tool {request.tool!r:.80}. Your tools: {known}.")

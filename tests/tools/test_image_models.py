@@ -48,6 +48,27 @@ def test_rival_labels_share_the_score(tmp_path, film):
     ]
 
 
+def test_a_narrow_lead_over_a_rival_is_uncertain(tmp_path, film):
+    logits = {"cat": 0, "dog": 0.3}
+    rivals, apart = (
+        classifier(tmp_path / "rivals", logits),
+        classifier(tmp_path / "apart", logits, **MULTI_LABEL),
+    )
+
+    assert "Uncertain: dog (score 0.57)" in call(tool("classify", classify=rivals), film).text
+    assert "Likely: dog (score 0.57)" in call(tool("classify", classify=apart), film).text
+
+
+@pytest.mark.parametrize("kept", [2, -8])
+def test_weights_that_are_cut_short_are_refused_at_the_start(tmp_path, kept):
+    model = classifier(tmp_path / "cut", {"cat": 0, "dog": 1})
+    weights = tmp_path / "cut" / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:kept])
+
+    with pytest.raises(InputError, match="cut short or damaged"):
+        tool("classify", classify=model)
+
+
 def test_each_of_several_findings_is_read_by_its_own_score(tmp_path, film):
     logits = {"Pleural_Effusion": 2, "Cardiomegaly": 3, "Atelectasis": -0.5, "Pneumothorax": -3.5}
     model = classifier(tmp_path / "chest-pneumonia", logits, **MULTI_LABEL)

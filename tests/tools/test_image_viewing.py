@@ -10,7 +10,9 @@ from image_parts import call, dicom, pixels_of, saved, scope_of, tool
 from PIL import Image
 from pydantic import ValidationError
 from pydicom.data import get_testdata_file
+from tool_scripts import once, tool_calls
 
+from expert_router import Case
 from expert_router.tools.tool import ToolError
 
 CT = {"Modality": "CT", "RescaleSlope": 1, "RescaleIntercept": -1024}
@@ -205,3 +207,22 @@ def test_a_call_depends_on_the_bytes_and_not_on_the_name(tmp_path):
     first, copy = (saved(tmp_path / name, bands(0, 9)) for name in ("a.png", "b.png"))
     assert key(first) == key(copy) != key(tmp_path / "missing.png")
     assert key(saved(first, bands(0, 9, 20))) != key(copy)
+
+
+def test_a_window_can_be_shares_of_the_range(tmp_path):
+    file = saved(tmp_path / "deep.png", bands(1000, 1250, 2000, 3000))
+
+    assert call(tool("window"), file, high=0.5) == call(tool("window"), file, centre=1500, width=1000)
+    assert levels(call(tool("crop"), file, **WHOLE, low=0.5, high=1), 4) == [0, 0, 0, 255]
+    for wrong in ({"low": 0.6, "high": 0.4}, {"low": 0.1, "preset": "lung"}):
+        with pytest.raises(ValidationError):
+            call(tool("window"), file, **wrong)
+
+
+def test_a_window_may_be_spelled_otherwise(panel, server, tmp_path):
+    scan = {"text": "A CT.", "image": str(dicom(tmp_path / "ct.dcm", bands(24, 1024), **CT))}
+    windows = [{"preset": "Lung"}, {"center": -600, "width": 1500}]
+    server.respond = once(*(("image_window", {"image": "E1", **window}) for window in windows))
+    result = panel(top_k=1, tools=["images"], images=True).diagnose(Case(id="ct", stages=[[scan]]))
+
+    assert ["centre -600 and width 1500" in made.output for made in tool_calls(result)] == [True, True]

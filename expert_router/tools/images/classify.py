@@ -9,7 +9,7 @@ from expert_router.core.errors import InputError
 from expert_router.files.pixels import Frame
 from expert_router.tools.images.evidence import ImageArguments
 from expert_router.tools.images.model import ImageModel, open_model
-from expert_router.tools.images.wording import Wording
+from expert_router.tools.images.wording import LIKELY, LIKELY_AMONG_RIVALS, Wording
 from expert_router.tools.tool import Tool, ToolError, ToolOutput
 
 _MOST_RIVALS, _MOST_LABELS = 5, 20
@@ -48,8 +48,8 @@ def _by_own_labels(model: ImageModel, frame: Frame, _: ImageArguments, wording: 
     logits = model.network(**model.inputs(frame)).logits[0]
     labels = [model.label(number) for number in range(len(logits))]
     if model.config.problem_type == "multi_label_classification" or len(labels) == 1:
-        return _listed(labels, logits.sigmoid().tolist(), _MOST_LABELS, wording)
-    return _listed(labels, logits.softmax(0).tolist(), _MOST_RIVALS, wording)
+        return _listed(labels, logits.sigmoid().tolist(), _MOST_LABELS, wording, LIKELY)
+    return _listed(labels, logits.softmax(0).tolist(), _MOST_RIVALS, wording, LIKELY_AMONG_RIVALS)
 
 
 def _by_captions(model: ImageModel, frame: Frame, arguments: LabelArguments, wording: Wording) -> ToolOutput:
@@ -59,14 +59,16 @@ def _by_captions(model: ImageModel, frame: Frame, arguments: LabelArguments, wor
         frame, text=arguments.labels, padding="max_length", max_length=length, truncation=True
     )
     scores = model.network(**inputs).logits_per_image[0].softmax(0).tolist()
-    return _listed(arguments.labels, scores, len(scores), wording)
+    return _listed(arguments.labels, scores, len(scores), wording, LIKELY_AMONG_RIVALS)
 
 
-def _listed(labels: Sequence[str], scores: Sequence[float], most: int, wording: Wording) -> ToolOutput:
+def _listed(
+    labels: Sequence[str], scores: Sequence[float], most: int, wording: Wording, likely: float
+) -> ToolOutput:
     if not all(0 <= score <= 1 for score in scores):
         raise ToolError("The image model gave scores that are not numbers.")
     ranked = sorted(zip(labels, scores, strict=True), key=lambda pair: -pair[1])
-    lines = [wording.scored(label, score) for label, score in ranked[:most]]
+    lines = [wording.scored(label, score, likely) for label, score in ranked[:most]]
     if len(ranked) > most:
         lines.append(f"Another {len(ranked) - most:,} labels follow these.")
     return ToolOutput("\n".join(lines))

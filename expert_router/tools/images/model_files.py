@@ -46,6 +46,20 @@ class ModelFiles:
                 f"The image model {self.name} lacks its weights in safetensors format. Other formats can run "
                 "code and are not read. If you trust them, load the model and call save_pretrained."
             )
+        for name in [WEIGHTS[0]] if WEIGHTS[0] in present else sorted(needed):
+            self._check_whole(name)
+
+    def _check_whole(self, name: str) -> None:
+        """Opening it compares its header with its size, and reads no weight."""
+        from safetensors import SafetensorError, safe_open
+
+        try:
+            safe_open(self.folder / name, "np")
+        except SafetensorError as error:
+            raise InputError(
+                f"The file {name} of the image model {self.name} is cut short or damaged. Copy or download "
+                f"it again. {error}"
+            ) from error
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import AliasChoices, Field, field_validator, model_validator
 
 from expert_router.files.pixels import Frame, as_eight_bits
 from expert_router.tools.images.drawing import Box, as_address, picture_of
@@ -27,25 +27,49 @@ PRESETS: dict[Preset, tuple[float, float]] = {
 """The centre and the width, in Hounsfield units."""
 
 _WHOLE: Box = (0, 0, 1, 1)
+_ONE_WINDOW = "give one of: a preset; both centre and width; or low and high, from 0 to 1"
 
 
 class _MaybeWindowed(ImageArguments):
     preset: Preset | None = Field(None, description="A window for CT, in place of centre and width.")
-    centre: float | None = Field(None, description="The value to show as middle grey.")
+    centre: float | None = Field(
+        None,
+        validation_alias=AliasChoices("centre", "center"),
+        description="The value to show as middle grey.",
+    )
     width: float | None = Field(None, gt=0, description="The range of values from black to white.")
+    low: float | None = Field(
+        None,
+        ge=0,
+        lt=1,
+        description="Where the window starts, from 0, the image's lowest value, to 1, its highest.",
+    )
+    high: float | None = Field(None, gt=0, le=1, description="Where it ends, on the same scale as low.")
+
+    @field_validator("preset", mode="before")
+    @classmethod
+    def _any_letter_case(cls, preset: object) -> object:
+        return preset.strip().lower() if isinstance(preset, str) else preset
+
+    @property
+    def shares(self) -> tuple[float, float] | None:
+        return None if self.low is None and self.high is None else (self.low or 0, self.high or 1)
 
     @model_validator(mode="after")
     def _one_window(self) -> Self:
-        if (self.centre is None) != (self.width is None) or (self.preset and self.width):
-            raise ValueError("give either a preset, or both centre and width")
+        given = [way for way in (self.preset, self.width, self.shares) if way]
+        if (self.centre is None) != (self.width is None) or given[1:]:
+            raise ValueError(_ONE_WINDOW)
+        if self.shares and self.shares[0] >= self.shares[1]:
+            raise ValueError("low must be less than high")
         return self
 
 
 class WindowArguments(_MaybeWindowed):
     @model_validator(mode="after")
     def _some_window(self) -> Self:
-        if not (self.preset or self.width):
-            raise ValueError("give either a preset, or both centre and width")
+        if not (self.preset or self.width or self.shares):
+            raise ValueError(_ONE_WINDOW)
         return self
 
 
@@ -68,10 +92,15 @@ def _window(arguments: ImageArguments, frame: Frame) -> tuple[float, float] | No
     if arguments.preset:
         if not frame.is_hounsfield:
             raise ToolError(
-                "The presets are for CT, and this image is not in Hounsfield units. Give a centre and a "
-                f"width instead. {_statistics(frame.values, frame)}"
+                "The presets are for CT, and this image is not in Hounsfield units. Give low and high, or a "
+                f"centre and a width, instead. {_statistics(frame.values, frame)}"
             )
         return PRESETS[arguments.preset]
+    if arguments.shares:
+        finite = frame.values[np.isfinite(frame.values)]
+        least, most = (float(finite.min()), float(finite.max())) if finite.size else (0, 0)
+        low, high = (least + share * (most - least or 1) for share in arguments.shares)
+        return (low + high) / 2, high - low
     return (
         None if arguments.centre is None or arguments.width is None else (arguments.centre, arguments.width)
     )
@@ -137,7 +166,9 @@ VIEWING_TOOLS = (
     Tool(
         "image_window",
         "Show an image with other contrast. For CT, give a preset, or a centre and a width in Hounsfield "
-        "units. For any other image, give a centre and a width in the values that image_view reports.",
+        "units. For any other image, give low and high as shares of its range of values, such as 0 and 0.4 "
+        "to spread out the lowest values. It gives the size and the range too, so image_view need not "
+        "come first.",
         WindowArguments,
         _run,
         image_bytes,

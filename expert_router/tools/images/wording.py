@@ -9,6 +9,8 @@ from expert_router.text.cues import Status
 
 LIKELY = 0.5
 """The score from which a label is stated as a finding."""
+LIKELY_AMONG_RIVALS = 0.7
+"""Where labels share one score, a half may be a coin toss."""
 UNLIKELY = 0.2
 """The score under which it is denied. In between, it counts neither way."""
 
@@ -33,9 +35,9 @@ class Wording:
         """Many a model is named after the disease that it looks for, which the patient need not have."""
         return self._line("Unchecked guess of the image model ", model, f" for {image}.", "model")
 
-    def scored(self, label: str, score: float) -> str:
+    def scored(self, label: str, score: float, likely: float = LIKELY) -> str:
         label, end = plain_label(label), f" (score {score:.2f})."
-        if score >= LIKELY:
+        if score >= likely:
             return f"Likely: {label}{end}"
         if score >= UNLIKELY:
             return self._line("Uncertain: ", label, end, "label")
