@@ -40,10 +40,11 @@ from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.identifiers import warn_of_identifiers
 from expert_router.runs.images import refuse_unusable_images
-from expert_router.runs.info import RECORDS, RECORDS_VERSION, RunInfo, case_hash
+from expert_router.runs.info import RECORDS, RECORDS_VERSION, RunInfo, case_hash, withholding_hashes
 from expert_router.runs.model_checks import (
     check_model_settings,
     check_tool_settings,
+    warn_of_cases_without_rounds,
     warn_of_same_requests,
     warn_of_unused_routing,
 )
@@ -51,6 +52,7 @@ from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, wi
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.panel_tools import given_tools, open_panel_tools
 from expert_router.runs.run import Run, stored_grades
+from expert_router.runs.tool_faults import warn_of_tool_faults
 from expert_router.runs.tuning import read_tuning, split_library
 from expert_router.runs.versions import (
     consultation_versions,
@@ -162,6 +164,13 @@ class ExpertRouter:
     def _has_image_models(self) -> bool:
         return any(tool.gives_evidence for tool in self._toolbox.tools.values())
 
+    @property
+    def _withholds_by(self) -> tuple[str, ...]:
+        """The fields of a case."""
+        if self._runner.aids.versions:
+            return ("article", "patient")
+        return ("article",) if {"literature", "web"} & {*self._runner.built_from.tools.names} else ()
+
     def _checked(self, cases: Iterable[Case]) -> list[Case]:
         cases = list(cases)
         refuse_unusable(cases)
@@ -178,6 +187,7 @@ class ExpertRouter:
                 stacklevel=3,
             )
         warn_of_same_requests(self.settings, self._transports)
+        warn_of_cases_without_rounds(self.settings, self._runner.built_from.tools, cases)
         evidence = {case.id: (item for stage in case.stages for item in stage.evidence) for case in cases}
         warn_of_identifiers(evidence, self._transports)
         return cases
@@ -245,7 +255,14 @@ class ExpertRouter:
             hashes = {case.id: case_hash(case) for case in cases}
             warn_of_fitted_cases(hashes.values(), self._runner.built_from)
             tools = tuple(map(dict, self._runner.built_from.tools.definitions))
-            info = RunInfo(settings=self.settings, versions=known, known_cases=hashes, tools=tools)
+            withheld_by = withholding_hashes(cases, self._withholds_by)
+            info = RunInfo(
+                settings=self.settings,
+                versions=known,
+                known_cases=hashes,
+                tools=tools,
+                withheld_by=withheld_by,
+            )
             yield Batch(folder, cases, info, self._runner.built_from.spec)
 
     def estimate(self, cases: Iterable[Case], out: PathLike | None = None) -> Usage:
@@ -283,7 +300,8 @@ class ExpertRouter:
         for result in folder.results() if explain else ():
             Console().print(timeline(result))
         if progress:
-            Console().print(summary_tables(run.summary))
+            Console().print(summary_tables(run.summary, run.info.versions))
+        warn_of_tool_faults(folder)
         return run
 
     def _run(

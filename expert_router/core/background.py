@@ -8,6 +8,7 @@ import os
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
@@ -23,17 +24,24 @@ def _thread_name() -> str:
     return f"expert-router-{os.getpid()}"
 
 
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    """A task that calls sys.exit stops its loop, before whoever awaits the task has been told."""
+    while True:
+        with suppress(SystemExit, KeyboardInterrupt):
+            loop.run_forever()
+
+
 @cache
-def _loop_of(_process: int) -> asyncio.AbstractEventLoop:
+def _loop_of(thread_name: str) -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name=_thread_name(), daemon=True).start()
+    threading.Thread(target=_keep_running, args=[loop], name=thread_name, daemon=True).start()
     return loop
 
 
-def _loop() -> asyncio.AbstractEventLoop:
-    # A forked child inherits the loop but not its thread.
+def _loop(purpose: str = "") -> asyncio.AbstractEventLoop:
+    # A forked child inherits the loop but not its thread, so the name has the process in it.
     with _starting:
-        return _loop_of(os.getpid())
+        return _loop_of(_thread_name() + purpose)
 
 
 @cache
@@ -85,3 +93,8 @@ def start_in_background(work: Coroutine[Any, Any, _Value]) -> Future[_Value]:
 async def await_in_background(work: Coroutine[Any, Any, _Value]) -> _Value:
     """Await `work` from any other loop."""
     return await asyncio.wrap_future(start_in_background(work))
+
+
+async def await_apart(work: Coroutine[Any, Any, _Value]) -> _Value:
+    """On a second loop, where work that blocks holds up no request and no time-out."""
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop("-apart")))

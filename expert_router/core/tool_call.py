@@ -1,6 +1,6 @@
 """One use of a tool, as it is recorded."""
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from expert_router.core.records import Record
 
@@ -35,3 +35,5 @@ class ToolCall(Record):
     """What it found that a hypothesis can cite."""
     round: int = 1
     """Calls that a model made in one reply share a number."""
+    shortened_to: int | None = Field(default=None, exclude_if=lambda characters: characters is None)
+    """If the prompt grew too long for the model: how many characters of the output it answered from."""

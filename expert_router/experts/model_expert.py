@@ -10,6 +10,7 @@ from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Brief, Context, Profile
 from expert_router.experts.citing import with_citations, with_sources
 from expert_router.experts.prompting import Prompter
+from expert_router.tools.spellings import other_spellings
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,12 @@ class ModelExpert:
             colleagues=self.colleagues,
         )
         shape = with_sources(question.shape) if context.tools else question.shape
-        reply = await context.ask(prompt, shape, temperature=self.temperature, sample=self.sample, tools=True)
+        reply: Any = await context.ask(
+            prompt, shape, temperature=self.temperature, sample=self.sample, tools=True
+        )
         if context.tools:
             found = {citation.id: citation for call in context.tool_calls for citation in call.found}
+            named = (name for held in reply.hypotheses for name in (*held.sources, *held.supporting))
+            found = other_spellings(named, found.values()) | found
             return with_citations(question.as_opinion(reply), reply, found)
         return question.as_opinion(reply)

@@ -7,18 +7,19 @@ from typing import Any
 from pydantic import BaseModel
 
 from expert_router.core.errors import ModelError, UnavailableError
-from expert_router.core.tool_call import ToolCall
+from expert_router.core.usage import Usage
 from expert_router.experts.prompting import Prompter
 from expert_router.llm.account import current_account
 from expert_router.llm.client import ModelClient
-from expert_router.llm.faults import ToolsRefusedError
+from expert_router.llm.faults import PromptTooLongError, ToolsRefusedError
 from expert_router.llm.replies import UnusableReplyError
 from expert_router.llm.tool_steps import Asked, read_step, step_schema
 from expert_router.llm.transport import Message, Reply, Request
 from expert_router.tools.calling import ToolDefinition, ToolReply, Way
 from expert_router.tools.use import MOST_CALLS_A_ROUND, ToolUse
 
-_TOO_MANY = "It was not run, as the reply made too many calls."
+_SHORTER = (1000, 250)
+"""The characters of each output that are tried in turn, when the whole is too long for the model."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,24 @@ class _Round:
     calling: Message | None
     """The model's own message, if its calls were native."""
     replies: Sequence[ToolReply]
+
+
+def _replies(done: Sequence[_Round]) -> list[ToolReply]:
+    return [reply for past in done for reply in past.replies]
+
+
+def _shortened(reply: ToolReply, most: int) -> ToolReply:
+    """The same object if there is nothing to take out."""
+    output = reply.call.output
+    if len(output) <= most and not reply.picture:
+        return reply
+    kept = f"{output[:most]}\n[The rest is left out.]"
+    return ToolReply(call=reply.call.model_copy(update={"output": kept}))
+
+
+def _count_as_retry() -> None:
+    """A request that was too long must not use up the calls that are kept for answers."""
+    current_account().usage += Usage(retries=1)
 
 
 @dataclass
@@ -48,6 +67,11 @@ class ToolRounds:
             self.left, turn = self.left - 1, turn + 1
             try:
                 reply = await self._reply(client, replace(first, turn=turn), form, done, allowed)
+            except PromptTooLongError:
+                if not done:
+                    raise
+                _count_as_retry()
+                break
             except ModelError as error:
                 # A server may refuse its own model's message, and still take the results in words.
                 if type(error) is ModelError and any(past.calling for past in done):
@@ -61,20 +85,43 @@ class ToolRounds:
             if not step.calls:
                 return step.answer
             done.append(_Round(reply.calling, await self._run(step.calls)))
-        # Some servers refuse tool messages where no tools are offered, and others tools beside a schema.
-        last = self._in_words(first, done).with_note(self._offer("schema", form, 0)) if done else first
-        return await client.answer(replace(last, turn=turn and turn + 1), shape)
+        return await self._answer(client, replace(first, turn=turn and turn + 1), _replies(done), shape)
+
+    async def _answer(
+        self, client: ModelClient, first: Request, replies: Sequence[ToolReply], shape: Any
+    ) -> Any:
+        """With as much of the results as the model can take. Evidence is never dropped to make room."""
+        if not replies:
+            return await client.answer(first, shape)
+        tried = None
+        for most in (None, *_SHORTER):
+            shown = [_shortened(reply, most) if most else reply for reply in replies]
+            # Some servers refuse tool messages where no tools are offered, and others tools beside a schema.
+            request = self._in_words(first, shown).with_note(self._offer("schema", None, 0))
+            if request == tried:
+                continue
+            try:
+                answer = await client.answer(tried := request, shape)
+            except PromptTooLongError:
+                _count_as_retry()
+                continue
+            for whole, part in zip(replies, shown, strict=True):
+                if part is not whole:
+                    self.use.note_shortened(whole.call, len(whole.call.output[:most]))
+            return answer
+        for reply in replies:
+            self.use.note_shortened(reply.call, 0)
+        return await client.answer(first, shape)
 
     async def _run(self, calls: Sequence[Asked]) -> list[ToolReply]:
         most = min(MOST_CALLS_A_ROUND, self.use.calls_left)
-        beyond = [ToolCall(tool=tool, arguments=given, error=_TOO_MANY) for tool, given in calls[most:]]
-        return [*await self.use.round(calls[:most]), *(ToolReply(call=call) for call in beyond)]
+        return await self.use.round(calls[:most], beyond=calls[most:])
 
     async def _reply(
         self, client: ModelClient, first: Request, form: type[BaseModel] | None, done: list[_Round], most: int
     ) -> Reply:
         def offered_in_words(way: Way) -> Request:
-            return self._in_words(first, done).with_note(self._offer(way, form, self.left + 1))
+            return self._in_words(first, _replies(done)).with_note(self._offer(way, form, self.left + 1))
 
         if self.way != "schema" and client.takes_tools:
             if all(past.calling for past in done):
@@ -108,8 +155,8 @@ class ToolRounds:
             reply.picture and self.prompter.images
         )
 
-    def _in_words(self, request: Request, done: Sequence[_Round]) -> Request:
-        for reply in (reply for past in done for reply in past.replies):
+    def _in_words(self, request: Request, replies: Sequence[ToolReply]) -> Request:
+        for reply in replies:
             request = request.with_note(self._result(reply), self._picture(reply))
         return request
 

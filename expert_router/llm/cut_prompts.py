@@ -6,8 +6,8 @@ prompt counts exactly the same.
 
 from dataclasses import replace
 
-from expert_router.core.errors import ModelError
 from expert_router.llm.budget import prompt_texts
+from expert_router.llm.faults import PromptTooLongError
 from expert_router.llm.transport import Reply, Request
 
 _BYTES_A_TOKEN = 4
@@ -34,8 +34,8 @@ def lengthened(request: Request) -> Request:
     return replace(request, messages=longer.messages + request.messages[first:], role="check")
 
 
-def cut_error(tokens: int) -> ModelError:
-    return ModelError(
+def cut_error(tokens: int) -> PromptTooLongError:
+    return PromptTooLongError(
         f"The server cut the prompt to {tokens} tokens, so evidence was lost. "
         "Raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama)."
     )

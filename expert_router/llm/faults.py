@@ -55,6 +55,10 @@ class ToolsRefusedError(SchemaRefusedError):
     """The server does not take native tool calls."""
 
 
+class PromptTooLongError(ModelError):
+    """The server refused the prompt for its length, or cut it."""
+
+
 class ForbiddenError(UnavailableError):
     """A 403 that may be about the account, or about this one prompt."""
 
@@ -164,7 +168,9 @@ def as_model_error(
     if status == 404 or _UNKNOWN_MODEL.search(said):
         return NotFoundError(f"The server does not know {model}, or the address is wrong: {said}")
     if status in (400, 413, 422) and _TOO_LONG.search(said):
-        return ModelError(f"The prompt is too long for {model}, and evidence is never dropped to fit: {said}")
+        return PromptTooLongError(
+            f"The prompt is too long for {model}, and evidence is never dropped to fit: {said}"
+        )
     if status in (400, 422) and sent_schema and _ABOUT_SCHEMA.search(said):
         return SchemaRefusedError(f"{model}: {said}")
     if status == 429:

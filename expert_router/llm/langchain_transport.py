@@ -65,6 +65,8 @@ def _calling(message: AIMessage) -> Message | None:
     # LangChain parses the arguments again when the message goes back, so broken ones stand as a text.
     broken = {id(call): {"unreadable JSON": call["args"]} for call in message.invalid_tool_calls}
     calls = [native_call(n, c["id"], c["name"], broken.get(id(c), c["args"])) for n, c in enumerate(made)]
+    if not calls and isinstance(legacy := message.additional_kwargs.get("function_call"), dict):
+        calls = [native_call(0, None, legacy.get("name"), legacy.get("arguments"))]
     more = {
         name: part for name, part in message.additional_kwargs.items() if part and name != "function_call"
     }

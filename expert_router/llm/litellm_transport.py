@@ -45,11 +45,12 @@ def _finish_reason(choice: Any) -> str:
 
 def _calling(message: Any, model: str) -> Message | None:
     """With its thinking, which Claude and DeepSeek want back. Gemini's signature is in a call's id."""
-    if not message.tool_calls:
+    made = [(call.id, call.function) for call in message.tool_calls or ()]
+    if not made and (legacy := getattr(message, "function_call", None)):
+        made = [(None, legacy)]
+    if not made:
         return None
-    calls = [
-        native_call(n, c.id, c.function.name, c.function.arguments) for n, c in enumerate(message.tool_calls)
-    ]
+    calls = [native_call(n, call_id, f.name, f.arguments) for n, (call_id, f) in enumerate(made)]
     thought = {
         name: part
         for name in ("thinking_blocks", "reasoning_content")

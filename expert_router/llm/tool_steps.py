@@ -22,7 +22,11 @@ from expert_router.llm.thoughts import after_thoughts
 from expert_router.llm.transport import Message, Reply, Schema, writable
 
 STEP = "ToolCallsOrAnswer"
-_NAMES, _ARGUMENTS = ("name", "tool"), ("arguments", "parameters", "args", "input")
+_NAMES = ("name", "tool", "action")
+_ARGUMENTS = ("arguments", "parameters", "args", "input", "action_input", "tool_input")
+_WRAPPERS = ("function", "function_call")
+_FINAL = "Final Answer"
+"""The action by which a model that was trained on ReAct prompts answers."""
 
 
 class Asked(NamedTuple):
@@ -75,21 +79,44 @@ def step_schema(shape: type[BaseModel], tools: dict[str, Schema], most_calls: in
     return {"title": STEP, **strict(whole)}
 
 
+def _unwrapped(call: dict[str, Any]) -> dict[str, Any]:
+    return next((call[key] for key in _WRAPPERS if isinstance(call.get(key), dict)), call)
+
+
+def _decoded(value: Any) -> Any:
+    """JSON text, however often it was encoded. Each time makes it shorter."""
+    with suppress(ValueError, RecursionError):
+        while isinstance(value, str):
+            value = json.loads(value, strict=False)
+    return value
+
+
 def _asked(call: Any) -> Asked:
     """From OpenAI's form of a call, or any of the flatter ones that models write."""
-    call = call if isinstance(call, dict) else {"name": call}
-    call = call["function"] if isinstance(call.get("function"), dict) else call
+    call = _unwrapped(call) if isinstance(call, dict) else {"name": call}
     arguments: Any = next((call[key] for key in _ARGUMENTS if call.get(key) not in (None, "")), {})
-    if isinstance(arguments, str):
-        with suppress(ValueError, RecursionError):
-            arguments = json.loads(arguments, strict=False)
-    name = next((call[key] for key in _NAMES if call.get(key)), "")
-    return Asked(writable(str(name))[:200], plain_json(arguments))
+    name = str(next((call[key] for key in _NAMES if call.get(key)), ""))
+    # No tool has a dot in its name, so what comes before one is a namespace, such as "functions".
+    return Asked(writable(name.rpartition(".")[2] or name)[:200], plain_json(_decoded(arguments)))
 
 
 def _is_call(data: dict[str, Any]) -> bool:
-    inner = data["function"] if isinstance(data.get("function"), dict) else data
-    return bool(inner.keys() & _NAMES and inner.keys() & _ARGUMENTS)
+    inner = _unwrapped(data)
+    return bool(inner.keys() & _NAMES and inner.keys() & _ARGUMENTS) and inner.get("action") != _FINAL
+
+
+def _tags(text: str, tag: str) -> Iterator[tuple[str, str]]:
+    """The name and the content of each `<tag=name>content</tag>`."""
+    for part in text.split(f"<{tag}=")[1:]:
+        name, _, content = part.partition(f"</{tag}>")[0].partition(">")
+        yield name.strip("\"' "), content.strip()
+
+
+def _tagged_calls(reply: Reply) -> Iterator[Asked]:
+    """Llama writes the arguments as JSON, and Qwen gives each a tag."""
+    for name, content in _tags(after_thoughts(reply.text) or "", "function"):
+        named = {k: _decoded(v) if v.startswith(("[", "{")) else v for k, v in _tags(content, "parameter")}
+        yield _asked({"name": name, "arguments": named or content})
 
 
 def _objects(reply: Reply) -> Iterator[dict[str, Any]]:
@@ -100,7 +127,10 @@ def _objects(reply: Reply) -> Iterator[dict[str, Any]]:
 def _answer(reply: Reply, shape: type[BaseModel] | None) -> Any:
     if shape is None:
         return whole_text(reply)
-    wrapped = [data["answer"] for data in _objects(reply) if isinstance(data.get("answer"), dict)]
+    inner = (
+        data.get("action_input" if data.get("action") == _FINAL else "answer") for data in _objects(reply)
+    )
+    wrapped = [answer for answer in inner if isinstance(answer, dict)]
     if wrapped and "answer" not in shape.model_fields:
         reply = replace(reply, text=json.dumps(wrapped[-1]))
     elif wrapped:
@@ -117,7 +147,7 @@ def read_step(reply: Reply, shape: type[BaseModel] | None) -> Step:
     listed = next((data["tool_calls"] for data in reversed(objects) if data.get("tool_calls")), None)
     if listed:
         return Step([_asked(call) for call in (listed if isinstance(listed, list) else [listed])])
-    bare = [_asked(data) for data in objects if _is_call(data)]
+    bare = list(_tagged_calls(reply)) or [_asked(data) for data in objects if _is_call(data)]
     try:
         return Step(bare) if bare and shape is None else Step(answer=_answer(reply, shape))
     except UnusableReplyError:

@@ -1,5 +1,7 @@
 """A run's figures as tables for the terminal."""
 
+from collections.abc import Mapping
+
 from rich import box
 from rich.console import Group
 from rich.table import Column, Table
@@ -50,7 +52,7 @@ def _measures_table(title: str, values: dict[str, float]) -> Table:
     return table
 
 
-def _totals_table(summary: Summary) -> Table:
+def _totals_table(summary: Summary, versions: Mapping[str, str]) -> Table:
     totals = Table(box=box.SIMPLE, show_header=False, pad_edge=False)
     totals.add_row("cases", str(summary.cases))
     totals.add_row("failed", str(summary.failed))
@@ -62,6 +64,10 @@ def _totals_table(summary: Summary) -> Table:
     totals.add_row("distinct experts per case", f"{summary.distinct_experts:.1f}")
     totals.add_row("model calls per case", f"{summary.calls_per_case:.1f}")
     totals.add_row("tokens per case", f"{summary.tokens_per_case:,.0f}")
+    for name in ("library", "lessons"):
+        for source in filter(None, versions.get(name, "").split("; ")):
+            without_digest = source.rpartition(", ")[0]
+            totals.add_row(name, plain(without_digest or source))
     for label, text in aid_lines(summary):
         totals.add_row(label, plain(text))
     if summary.paid.calls or summary.usage.calls:
@@ -73,8 +79,8 @@ def _totals_table(summary: Summary) -> Table:
     return totals
 
 
-def summary_tables(summary: Summary) -> Group:
-    totals, leading = _totals_table(summary), leading_measures(summary.stage_scores)
+def summary_tables(summary: Summary, versions: Mapping[str, str] | None = None) -> Group:
+    totals, leading = _totals_table(summary, versions or {}), leading_measures(summary.stage_scores)
     means = {
         "over all stages": {name: summary.stage_scores[name] for name in leading},
         "against each stage's reference": {n: v for n, v in summary.stage_scores.items() if n not in leading},

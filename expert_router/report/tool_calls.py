@@ -19,7 +19,11 @@ class ShownToolCall:
 
 
 def _outcome(call: ToolCall) -> str:
-    return "failed" if call.error else f"{len(call.found)} found" if call.found else "answered"
+    outcome = "failed" if call.error else f"{len(call.found)} found" if call.found else "answered"
+    if call.shortened_to is None:
+        return outcome
+    how = f"cut to {call.shortened_to:,} characters" if call.shortened_to else "left out"
+    return f"{outcome}, {how} to fit the prompt"
 
 
 def shown_tool_calls(

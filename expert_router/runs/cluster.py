@@ -26,7 +26,7 @@ from expert_router.core.results import Result
 from expert_router.core.usage import Usage
 from expert_router.llm.account import Account
 from expert_router.llm.callbacks import traced_if
-from expert_router.llm.faults import SchemaRefusedError, ToolsRefusedError
+from expert_router.llm.faults import PromptTooLongError, SchemaRefusedError, ToolsRefusedError
 from expert_router.llm.transport import Reply, Request
 from expert_router.memory.aids import Aids, aided_by
 from expert_router.runs.batch import Worker
@@ -49,6 +49,7 @@ _ERRORS = {
     kind.__name__: kind
     for kind in (
         errors.LimitError,
+        PromptTooLongError,
         SchemaRefusedError,
         ToolsRefusedError,
         errors.StorageError,

@@ -31,6 +31,9 @@ _WITHOUT_EFFECT = ("_thread", "threading", "asyncio", "logging", "typing", "type
 _SECRET = re.compile(r"(?:^|_)(?:api_?key|token|secret|password)$", re.IGNORECASE)
 _CALLED = ("__init__", "__post_init__", "__call__")
 _DEEPEST = 60
+_OF_ANY_TOOL = ("args_schema", "response_format", "handle_tool_error", "handle_validation_error")
+"""The fields of every LangChain tool that can change its output, besides what a model is told of it."""
+_OF_PYDANTIC = ("model_config", "model_post_init", "_abc_impl")
 _ADDED_LATER = re.compile(r"tools|tool_\w+|citations|withheld|article|library|lessons")
 """Fields that our own types have gained. Left at their defaults, they must not make a plug-in another."""
 
@@ -70,6 +73,19 @@ def _package(value: Any) -> str:
     return str(name).partition(".")[0]
 
 
+def _is_tool(value: Any) -> bool:
+    tools = sys.modules.get("langchain_core.tools.base")
+    return tools is not None and isinstance(value, tools.BaseTool)
+
+
+def _home(part: Any) -> str:
+    """The package that it was written in. A tool's class is often LangChain's, around the user's function."""
+    if not _is_tool(part):
+        return _package(part)
+    package = _package(getattr(part, "func", None) or getattr(part, "coroutine", None) or part)
+    return "__main__" if package.startswith("langchain") else package
+
+
 def _names(code: CodeType, *operations: str) -> list[str]:
     own = [step.argval for step in dis.get_instructions(code) if step.opname in operations]
     return own + [n for inner in filter(inspect.iscode, code.co_consts) for n in _names(inner, *operations)]
@@ -89,7 +105,7 @@ class _Walk:
             return False
         unloaded = package and package not in sys.modules and find_spec(package)
         file = getattr(sys.modules.get(package), "__file__", None) or getattr(unloaded, "origin", None) or ""
-        return package in (_package(self._part), "__main__") or not file.startswith(_INSTALLED)
+        return package in (_home(self._part), "__main__") or not file.startswith(_INSTALLED)
 
     def words(self, value: Any, name: str, depth: int) -> Iterator[str]:
         if isinstance(value, _PLAIN):
@@ -137,6 +153,8 @@ class _Walk:
                 return dict(enumerate(get_args(value)))
             case type():
                 return self._inside_class(value) if self._is_own(value) else {0: value.__qualname__}
+        if _is_tool(self._part) and _is_tool(value):
+            return self._inside_tool(value)
         if inspect.ismethod(value):
             return {0: value.__func__, 1: value.__self__}
         if inspect.isfunction(value) and self._is_own(value):
@@ -154,6 +172,22 @@ class _Walk:
                 **{n: v for n, v in state.items() if n not in later or v != later[n]},
             }
         return {} if _package(type(value)) in _WITHOUT_EFFECT or inspect.isdatadescriptor(value) else None
+
+    def _inside_tool(self, tool: Any) -> dict[Any, Any]:
+        from langchain_core.tools import BaseTool
+        from langchain_core.utils.function_calling import convert_to_openai_tool
+
+        classes = [
+            {
+                n: member
+                for n, member in vars(kind).items()
+                if not n.startswith("__") and n not in _OF_PYDANTIC
+            }
+            for kind in type(tool).__mro__
+            if self._is_own(kind)
+        ]
+        fields = {n: v for n, v in tool if n in _OF_ANY_TOOL or n not in BaseTool.model_fields}
+        return {0: convert_to_openai_tool(tool), 1: classes, **fields, **(tool.__pydantic_private__ or {})}
 
     def _inside_class(self, kind: type) -> dict[Any, Any]:
         # A dataclass's __init__ is written by the library.

@@ -1,8 +1,9 @@
 """What a run folder is a run of, and whether another try belongs in it."""
 
 import hashlib
+import json
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from pydantic import Field, JsonValue
@@ -40,6 +41,18 @@ def case_hash(case: Case, *, with_terms: bool = True) -> str:
     return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
+def withholding_hashes(cases: Iterable[Case], fields: Collection[str]) -> dict[str, str]:
+    """Of those of the `fields` that each case has. They decide what is kept from it, and so its answer."""
+    given = {
+        case.id: [(name, getattr(case, name)) for name in fields if getattr(case, name)] for case in cases
+    }
+    return {
+        case_id: hashlib.sha256(json.dumps(sorted(values)).encode()).hexdigest()[:16]
+        for case_id, values in given.items()
+        if values
+    }
+
+
 def differences(was: Settings, had: dict[str, str], now: Settings, has: dict[str, str]) -> str:
     """The settings and versions that change answers and are not as they were, in words."""
     before, after = was.model_dump() | had, now.model_dump() | has
@@ -69,6 +82,8 @@ class RunInfo(Record):
     """A hash of each case that any try asked for, in order."""
     tools: tuple[dict[str, JsonValue], ...] = Field(default=(), exclude_if=lambda tools: not tools)
     """The name, description and parameters of each tool, as models were told them."""
+    withheld_by: dict[str, str] = Field(default={}, exclude_if=lambda hashes: not hashes)
+    """A hash of each case's article and patient, in a run that withholds entries or results by them."""
 
     def check_continues(self, earlier: "RunInfo", folder: Path) -> None:
         untold = {n: v for n, v in self.versions.items() if n.startswith(OWN) and n not in earlier.versions}
@@ -94,13 +109,23 @@ class RunInfo(Record):
                     f"{folder} holds a run of other cases: {how}. Name another folder."
                     + remedy * (was[0] == now[0])
                 )
+        for case_id in self.known_cases:
+            if case_id in earlier.known_cases and self.withheld_by.get(case_id) != earlier.withheld_by.get(
+                case_id
+            ):
+                raise InputError(
+                    f"{folder} holds a run of other cases: the article or the patient of {case_id!r} has "
+                    "changed, and these decide what is withheld from it. Name another folder."
+                )
 
     def covering(self, case_ids: Collection[str], earlier: "RunInfo | None") -> "RunInfo":
         known = (earlier.known_cases if earlier else {}) | self.known_cases
         digest = hashlib.sha256("".join(sorted(known[case_id] for case_id in case_ids)).encode()).hexdigest()
         seconds = earlier.seconds if earlier else 0.0
         counts = {"case_count": len(case_ids), "seconds": seconds}
-        return self.model_copy(update={"known_cases": known, "cases_hash": digest, **counts})
+        withheld_by = (earlier.withheld_by if earlier else {}) | self.withheld_by
+        hashes = {"known_cases": known, "cases_hash": digest, "withheld_by": withheld_by}
+        return self.model_copy(update=hashes | counts)
 
 
 def as_released_with(info: RunInfo, earlier: RunInfo) -> RunInfo:

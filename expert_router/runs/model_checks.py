@@ -1,12 +1,15 @@
 """Model settings that the strategy would not use, or that would pay for the same answer twice."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from expert_router.core.case import Case
 from expert_router.core.errors import InputError
 from expert_router.core.settings import Settings, Spec
+from expert_router.core.staging import arrivals
 from expert_router.llm.transport import Transport
 from expert_router.routing.weights import RoutingFile
+from expert_router.runs.case_runner import as_run
 from expert_router.runs.models import panel_models
 from expert_router.runs.strategies import STRATEGIES
 from expert_router.tools.calling import ToolPlan
@@ -52,13 +55,32 @@ def check_tool_settings(settings: Settings, plan: ToolPlan, has_library: bool) -
             "The model gets only text from the image tools. For it to see their pictures, add --images.",
             stacklevel=4,
         )
-    strategy = STRATEGIES[settings.strategy]
-    at_once = settings.top_k if strategy.uses_top_k and settings.strategy != "adaptive" else 1
-    fewest = 3 * at_once + (not strategy.generalists) + strategy.routing_calls
+    fewest = _fewest_for_a_round(settings, 0)
     if plan.of_expert and (settings.max_calls_per_case or fewest) < fewest:
         warnings.warn(
             f"max_calls_per_case={settings.max_calls_per_case} leaves no call for a round of tools. That "
             f"takes at least {fewest}, and more for a case with several stages.",
+            stacklevel=4,
+        )
+
+
+def _fewest_for_a_round(settings: Settings, stages_to_come: int) -> int:
+    strategy = STRATEGIES[settings.strategy]
+    at_once = settings.top_k if strategy.uses_top_k and settings.strategy != "adaptive" else 1
+    return (3 + stages_to_come) * at_once + (not strategy.generalists) + strategy.routing_calls
+
+
+def warn_of_cases_without_rounds(settings: Settings, plan: ToolPlan, cases: Sequence[Case]) -> None:
+    """A cap that is too low for any case has been warned of already."""
+    cap = settings.max_calls_per_case or 0
+    if not (plan.of_expert and settings.model) or cap < _fewest_for_a_round(settings, 0):
+        return
+    firsts = (first for case in cases for first in arrivals(as_run(case, settings).stages)[:1])
+    needs = [_fewest_for_a_round(settings, first.stages_to_come) for first in firsts]
+    if short := [fewest for fewest in needs if cap < fewest]:
+        warnings.warn(
+            f"max_calls_per_case={cap} leaves no call for a round of tools in {len(short):,} of "
+            f"{len(cases):,} cases, as their later stages keep theirs. That takes at least {max(short)}.",
             stacklevel=4,
         )
 

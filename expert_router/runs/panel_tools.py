@@ -21,7 +21,16 @@ from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.strategies import STRATEGIES
 from expert_router.tools.calling import ToolDefinition, ToolPlan, Way
 from expert_router.tools.gate import Toolbox
-from expert_router.tools.table import TOOLS, credentials, near_name, open_tools, options_by_name, recorded
+from expert_router.tools.table import (
+    TOOLS,
+    changing_answers,
+    credentials,
+    near_name,
+    open_tools,
+    options_by_name,
+    recorded,
+    tool_of,
+)
 from expert_router.tools.tool import Tool
 
 if TYPE_CHECKING:
@@ -40,7 +49,7 @@ class GivenTools:
 
     @property
     def recorded(self) -> tuple[str, ...]:
-        return (*map(recorded, self.entries), *self.own)
+        return (*map(recorded, changing_answers(self.entries)), *self.own)
 
     def by_role(self) -> dict[str, object]:
         return {f"tool {name}": _stands_for(tool) for name, tool in self.own.items()}
@@ -105,22 +114,24 @@ class _OpenTools:
         single = {tool.name: [tool] for tools in self.named.values() for tool in tools}
         if name in (known := single | self.named):
             return known[name]
-        if name not in TOOLS:
-            shown = name.partition("=")[0]
-            hint = (
-                "Options belong in the run's tools." if shown != name else near_name(name, [*TOOLS, *known])
-            )
-            raise InputError(f"The profile {profile.id!r} names the tool {shown!r}, which is unknown. {hint}")
-        if not TOOLS[name].is_offline:
-            warnings.warn(
-                f"A profile names the tool {name}, which stays off until the run names it (--tool {name}), "
-                "since its queries leave this machine.",
-                stacklevel=2,
-            )
-            return []
-        if name not in self._of_profiles:
-            self._of_profiles[name] = open_tools(name, {}, self._knowledge)
-        return self._of_profiles[name]
+        shown = name.partition("=")[0]
+        whole = name if name in TOOLS else tool_of(name) if shown == name else None
+        if whole and whole not in self.named:
+            if not TOOLS[whole].is_offline:
+                warnings.warn(
+                    f"A profile names the tool {name}, which stays off until the run names it "
+                    f"(--tool {whole}), since its queries leave this machine.",
+                    stacklevel=2,
+                )
+                return []
+            if whole not in self._of_profiles:
+                self._of_profiles[whole] = open_tools(whole, {}, self._knowledge)
+            known |= {whole: self._of_profiles[whole]} | {t.name: [t] for t in self._of_profiles[whole]}
+            if name in known:
+                return known[name]
+        hint = "Options belong in the run's tools." if shown != name else near_name(name, [*TOOLS, *known])
+        hint += " An image model's tool needs --tool images.JOB=MODEL." * (whole == "images")
+        raise InputError(f"The profile {profile.id!r} names the tool {shown!r}, which is unknown. {hint}")
 
     def names_of(self, used: Collection[str]) -> set[str]:
         groups = self.named | self._of_profiles

@@ -17,10 +17,12 @@ from expert_router.runs.config import overridden
 from expert_router.runs.strategies import STRATEGIES
 from expert_router.studies.arm_router import ArmRouter
 from expert_router.studies.study_file import Choice, StudyFile, Written, placed
+from expert_router.tools.table import published
 
 KNOWLEDGE = "knowledge"
 _ADDRESSES = [name for name in SETTABLE if name.endswith("api_base")]
 _OF_THE_MODEL = ("model", "api_base", "params")
+_OF_TOOLS = ("tool_calls", "tool_rounds")
 _OF_THE_CHAIR = ("conclusion_model", "conclusion_api_base", "conclusion_params")
 
 
@@ -77,10 +79,11 @@ def _meant(settings: Written, decides: bool) -> Written:
     unused = [*_OF_THE_MODEL] if settings.get("model") == "" else []
     if not settings.get("model") and not settings.get("profiles") and isinstance(settings.get("tools"), list):
         # Knowledge experts call no tool, but they read image models.
-        unused += ["tool_calls", "tool_rounds"]
+        unused += _OF_TOOLS
         settings = settings | {
             "tools": [tool for tool in settings["tools"] if str(tool).startswith("images.")]
         }
+    unused += _OF_TOOLS * (not settings.get("tools") and not settings.get("profiles"))
     for name, strategy in STRATEGIES.items():
         if name == settings.get("strategy"):
             answers_once = strategy.generalists and not (decides or settings.get("seek"))
@@ -122,6 +125,8 @@ def _word(key: str, router: ArmRouter) -> str:
         return f"k={settings.top_k}" if STRATEGIES[settings.strategy].uses_top_k else ""
     if value is None or key == "seed" or key in _ADDRESSES:
         return ""
+    if key == "tools":
+        value = list(map(published, value))
     if isinstance(value, dict):
         return f"{'' if key == 'params' else words} {setting_words(value)}".strip()
     if isinstance(value, bool):

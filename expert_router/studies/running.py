@@ -24,6 +24,7 @@ from expert_router.runs.comparison.pairing import check_flags, corrected_togethe
 from expert_router.runs.corrections import changes
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.run import Run
+from expert_router.runs.tool_faults import warn_of_tool_faults
 from expert_router.studies.arm_router import ArmRouter
 from expert_router.studies.baselines import baselines
 from expert_router.studies.estimate import estimate_table, warn_of_caps
@@ -102,6 +103,8 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
         done = _write(study, arms, jobs, folder)
     if progress:
         Console().print(comparison_tables(done.sets))
+    for job in jobs:
+        warn_of_tool_faults(job.folder)
     return done
 
 

@@ -7,6 +7,7 @@ from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, ConfigDict
 
+from expert_router.core.background import await_apart
 from expert_router.llm.callbacks import outside_any_graph
 from expert_router.tools.tool import Tool, ToolOutput, ToolScope
 
@@ -35,6 +36,6 @@ def from_langchain(tool: BaseTool, identity: str) -> Tool:
 
     async def run(arguments: Arguments, scope: ToolScope) -> ToolOutput:
         with outside_any_graph() as config:
-            return ToolOutput(_as_text(await tool.ainvoke(arguments.model_extra or {}, config)))
+            return ToolOutput(_as_text(await await_apart(tool.ainvoke(arguments.model_extra or {}, config))))
 
     return Tool(tool.name, tool.description, Arguments, run, identity=identity)

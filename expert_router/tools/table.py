@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Collection, Iterable, Iterator
 from importlib import import_module
+from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
@@ -25,6 +26,15 @@ TOOLS = {
     "web": _Row("web", "web_tools", is_offline=False),
     "images": _Row("images", "image_tools", is_offline=True),
 }
+
+
+_OF_PACE = ("rate", "articles_rate")
+
+
+def tool_of(function: str) -> str | None:
+    """The shipped tool that a function of this name would belong to: `images` for `image_crop`."""
+    start = function.partition("_")[0]
+    return next((name for name in (start, f"{start}s") if name in TOOLS and "_" in function), None)
 
 
 def open_tools(name: str, options: Options, knowledge: KnowledgeBase) -> list[Tool]:
@@ -66,6 +76,22 @@ def _address_parts(entry: str) -> tuple[str, str, str]:
 def recorded(entry: str) -> str:
     """As it is stored and shown. A query may be a credential too."""
     return "=".join(part.strip() for part in _address_parts(entry)[0].split("=", 1))
+
+
+def changing_answers(entries: Iterable[str]) -> list[str]:
+    """Without the rates, which may change between tries. A tool that only its rate names keeps its name."""
+    keyed = [(entry, *entry.partition("=")[0].strip().partition(".")) for entry in entries]
+    kept = {entry: name for entry, name, _, option in keyed if option not in _OF_PACE}
+    return [*kept, *{name for _, name, _, _ in keyed} - {*kept.values()}]
+
+
+def published(entry: str) -> str:
+    """For a name or a table. A server's address, or the path to a model's folder, may be private."""
+    key, has_value, value = entry.partition("=")
+    if "://" in value:
+        return key
+    is_path = value.startswith((".", "~")) or PurePath(value).is_absolute()
+    return key + has_value + (PurePath(value).name if is_path else value)
 
 
 def credentials(entries: Iterable[str]) -> Iterator[str]:

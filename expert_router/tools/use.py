@@ -12,6 +12,7 @@ from expert_router.llm.account import current_account
 from expert_router.tools.calling import ToolCaller, ToolReply, ToolRequest
 
 MOST_CALLS_A_ROUND = 5
+_TOO_MANY = "It was not run, as the reply made too many calls."
 
 
 @dataclass
@@ -32,8 +33,10 @@ class ToolUse:
     def calls_left(self) -> int:
         return self.most_calls - self._begun
 
-    async def round(self, asked: Sequence[tuple[str, Any]]) -> list[ToolReply]:
-        """Run calls side by side. Each is a tool's name and its arguments."""
+    async def round(
+        self, asked: Sequence[tuple[str, Any]], beyond: Sequence[tuple[str, Any]] = ()
+    ) -> list[ToolReply]:
+        """Run calls side by side. Each is a tool's name and its arguments. Those `beyond` fail unrun."""
         if len(asked) > self.calls_left:
             raise ModelError(
                 f"The expert has reached its cap of {self.most_calls} tool calls a consultation."
@@ -42,10 +45,15 @@ class ToolUse:
         account = current_account()
         shared = {"role": self.role, "allowed": self.allowed, "evidence": self.evidence, "found": self.found}
         requests = [
-            ToolRequest.checked(**shared, tool=tool, arguments=arguments, round=self._rounds)
-            for tool, arguments in asked
+            ToolRequest.checked(**shared, tool=tool, arguments=arguments, round=self._rounds, refusal=refusal)
+            for calls, refusal in ((asked, ""), (beyond, _TOO_MANY))
+            for tool, arguments in calls
         ]
         replies = await asyncio.gather(*(cast(ToolCaller, account.caller).use(r, account) for r in requests))
         self.calls += [reply.call for reply in replies]
         account.withheld |= {article: OWN_ARTICLE for reply in replies for article in reply.withheld}
         return replies
+
+    def note_shortened(self, call: ToolCall, characters: int) -> None:
+        shortened = call.model_copy(update={"shortened_to": characters})
+        self.calls = [shortened if made is call else made for made in self.calls]

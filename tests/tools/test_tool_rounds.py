@@ -120,7 +120,8 @@ def test_rounds_and_calls_are_bounded_and_end_in_an_opinion(panel, server):
     result = panel(top_k=1, tools=[formulary], tool_rounds=2).diagnose(CASE)
     last = server.requests[2]
 
-    assert [call.round for call in tool_calls(result)] == [1] * 5 + [2] * 5
+    assert [call.round for call in tool_calls(result)] == [1] * 7 + [2] * 7
+    assert (result.usage.tool_calls, result.usage.tool_calls_failed) == (14, 4)
     assert sum("too many calls" in line for line in last.tool_results) == 4
     assert "tools" not in last.body
     assert last.body["response_format"]["json_schema"]["name"] == "OpinionReply"
@@ -181,7 +182,7 @@ def test_output_is_cut_and_stays_one_quoted_string(panel, server):
 
 def test_a_hypothesis_cites_only_what_was_found(panel, server):
     cites = opinion("Gitelman syndrome", "Bartter syndrome")
-    cites["hypotheses"][0]["sources"] = ["[mondo:0009904]", "PMID:1"]
+    cites["hypotheses"][0]["sources"] = ["[mondo: 0009904]", "PMID:1"]
     cites["hypotheses"][1]["supporting"] = ["E1", "MONDO:0009904"]
     server.respond = once(GITELMAN, answer=lambda r: agreeable(r) if r.role == "chair" else cites)
     [said] = panel(top_k=1, tools="knowledge").diagnose(CASE).stages[0].opinions
@@ -292,6 +293,8 @@ def test_evidence_that_a_server_drops_to_fit_the_results_is_noticed(panel, serve
         tokens = len(first + last) // 4 if request.body["messages"][-1]["role"] == "tool" else 1024
         return Answer(opinion("Gout"), prompt_tokens=tokens) if request.tool_results else calling(GITELMAN)
 
-    server.respond = respond
-    with pytest.raises(ModelError, match="evidence was lost"):
-        panel(top_k=1, tools=["knowledge"]).diagnose(CASE)
+    server.respond = lambda r: respond(r) if may_call(r) or r.tool_results else agreeable(r)
+    result = panel(top_k=1, tools=["knowledge"]).diagnose(CASE)
+
+    assert result.stages[0].opinions[0].hypotheses[0].name != "Gout"
+    assert tool_calls(result)[0].shortened_to == 0

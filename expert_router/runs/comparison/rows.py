@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from expert_router.core.records import FlatRow
 from expert_router.eval.statistics import columns_of
+from expert_router.tools.table import published
 
 if TYPE_CHECKING:
     from expert_router.runs.comparison.model import Arm, Comparison
@@ -64,4 +65,6 @@ def _row(arm: "Arm", comparison: "Comparison") -> FlatRow:
         row |= columns_of(name, estimate) | _test(arm, name, name)
     # A table is published, and a server's address may be private.
     others = {n: v for n, v in arm.settings.items() if n not in _OWN_COLUMNS and not n.endswith("api_base")}
+    if isinstance(tools := others.get("tools"), list):
+        others["tools"] = [published(str(entry)) for entry in tools]
     return row | {"other_settings": setting_words(others), "signature": comparison.score_signature}
