@@ -23,7 +23,7 @@ from expert_router.eval.statistics import Bootstrap, mean
 BACKBONE = "facebook/dinov2-small"
 LABELS = {"ap": "anteroposterior projection", "pa": "posteroanterior projection"}
 PENALTIES = [0.0001, 0.001, 0.01, 0.1, 1]
-LIKELY = re.compile(r"^Likely: ([a-z ]+) \(", re.MULTILINE)
+BEST_LABEL = re.compile(r"^(?:Likely|Uncertain): ([a-z ]+) \(", re.MULTILINE)
 
 
 class Film(NamedTuple):
@@ -87,7 +87,7 @@ def through_the_tool(films: list[Film], model: Path) -> list[str | None]:
     for number, film in enumerate(films):
         case = Case(id=str(number), stages=[[{"text": "A chest film.", "image": str(film.path)}]])
         [stage] = router.diagnose(case).stages
-        found = LIKELY.search("\n".join(item.text for item in stage.evidence))
+        found = BEST_LABEL.search("\n".join(item.text for item in stage.evidence))
         answers.append(found[1] if found else None)
     return answers
 

@@ -38,8 +38,8 @@ def learn(
 
     limits = {"max_calls": max_calls, "max_cost": max_cost, "timeout": timeout, "prices": named_prices(price)}
     folder = learning.learn(
-        runs,
-        out,
+        *runs,
+        out=out,
         model=model,
         api_base=api_base,
         params=named_params(param),

@@ -72,7 +72,9 @@ def _excerpt(hit: Hit, query: str) -> str:
         wanted.difference_update(*(held[n] for n in chosen))
         chosen.append(max(waiting, key=lambda n: len(held[n] & wanted)))
         waiting.remove(chosen[-1])
-    return " ".join(parts[n] + " …" * (n + 1 in waiting and not parts[n].endswith("…")) for n in sorted(chosen))[: _EXCERPT * 5 // 4]
+    return " ".join(
+        parts[n] + " …" * (n + 1 in waiting and not parts[n].endswith("…")) for n in sorted(chosen)
+    )[: _EXCERPT * 5 // 4]
 
 
 def _search(asked: Search, view: LibraryView) -> ToolOutput:

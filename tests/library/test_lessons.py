@@ -21,7 +21,7 @@ def graded(tmp_path_factory):
 
 @pytest.fixture
 def lessons(graded, tmp_path):
-    return learn(graded, tmp_path / "lessons")
+    return learn(graded, out=tmp_path / "lessons")
 
 
 def written(folder):
@@ -45,6 +45,24 @@ def test_counting_notes_the_cues_and_the_confusion(graded, lessons):
     assert any("metallic taste" in cue for cue in lesson["cues"])
     assert not any("antibiotic" in cue or "47" in cue for cue in lesson["cues"])
     assert "ducting" not in (lessons / "lessons.json").read_text()
+
+
+def test_wordings_of_one_diagnosis_make_one_lesson_without_the_form_or_a_lost_denial(tmp_path):
+    form = "Allergies checked and pressure areas inspected by the nurse. "
+    told = {
+        "DVT": "A non-compressible popliteal vein.",
+        "Deep vein thrombosis": "A swollen calf after a flight.",
+        "Gout": "A hot toe.",
+        "Unknown": "Dizziness.",
+    }
+    cases = [Case(id=name, reference=name, stages=[form + text]) for name, text in told.items()]
+
+    folder = learn(ExpertRouter().run(cases, tmp_path / "run", progress=False), out=tmp_path / "lessons")
+
+    assert {name for name, _ in written(folder)} == {"Deep vein thrombosis", "Gout"}
+    cues = lesson_on("Deep vein thrombosis", folder)["cues"]
+    assert "non-compressible popliteal vein" in cues
+    assert not any("allerg" in cue.lower() or "nurse" in cue for cue in cues)
 
 
 def test_a_lesson_helps_on_another_patient_and_never_on_its_own_case_or_twin(lessons):
@@ -107,7 +125,7 @@ def test_each_model_expert_keeps_its_own_record(panel, server, tmp_path):
     server.respond = respond
     run = panel(strategy="dense").run([SKIER], tmp_path / "run", progress=False)
 
-    found = written(learn([run, run.path], tmp_path / "lessons"))
+    found = written(learn(run, [run.path], out=tmp_path / "lessons"))
 
     assert found["Frostbite", "dermatology"].keys() == {"diagnosis", "right", "cues", "from"}
     assert (found["Frostbite", "neurology"]["wrong"], found["Frostbite", "neurology"]["mistaken_for"]) == (
@@ -146,8 +164,8 @@ def test_a_model_sums_up_each_diagnosis_once_and_repeats_are_pruned(graded, serv
     settings = {"model": "openai/scripted", "api_base": server.url}
 
     with pytest.raises(LimitError):
-        learn(graded, tmp_path / "lessons", **settings, limits={"max_calls": 1})
-    advice = lesson_on("Frostbite", learn(graded, tmp_path / "lessons", **settings))["advice"]
+        learn(graded, out=tmp_path / "lessons", **settings, limits={"max_calls": 1})
+    advice = lesson_on("Frostbite", learn(graded, out=tmp_path / "lessons", **settings))["advice"]
 
     assert len(server.requests) == 3
     assert any("mistaken for" in r.prompt and "galvanised" in r.prompt for r in server.requests)
@@ -162,11 +180,11 @@ def test_a_diagnosis_that_the_model_fails_on_keeps_its_counts(graded, server, tm
     )
     server.respond = lambda request: Answer("I cannot.")
     with pytest.raises(ModelError, match="summed up no diagnosis"):
-        learn(graded, tmp_path / "lessons", **settings)
+        learn(graded, out=tmp_path / "lessons", **settings)
 
     server.respond = lambda request: Answer("I cannot.") if "Frostbite" in request.prompt else good
     with pytest.warns(UserWarning, match="'Frostbite' have counts and no advice"):
-        folder = learn(graded, tmp_path / "lessons", **settings)
+        folder = learn(graded, out=tmp_path / "lessons", **settings)
 
     assert "advice" not in lesson_on("Frostbite", folder)
     assert lesson_on("Zinc fume fever", folder)["advice"] == ["A note."]
@@ -174,10 +192,10 @@ def test_a_diagnosis_that_the_model_fails_on_keeps_its_counts(graded, server, tm
 
 def test_lessons_are_never_written_over_and_need_references(graded, lessons, tmp_path):
     with pytest.raises(InputError, match="not empty"):
-        learn(graded, lessons)
+        learn(graded, out=lessons)
     ungraded = ExpertRouter().run([Case(id="a", stages=["A cough."])], tmp_path / "run", progress=False)
     with pytest.raises(InputError, match="nothing to learn from"):
-        learn(ungraded, tmp_path / "more")
+        learn(ungraded, out=tmp_path / "more")
     assert not (tmp_path / "more").exists()
 
 
@@ -185,7 +203,7 @@ def test_lessons_are_never_written_over_and_need_references(graded, lessons, tmp
 def test_any_name_is_read_back_as_it_was_written(name, tmp_path):
     run = ExpertRouter().run([SKIER.model_copy(update={"id": name})], tmp_path / "run", progress=False)
 
-    folder = learn(run, tmp_path / "lessons")
+    folder = learn(run, out=tmp_path / "lessons")
 
     assert lesson_on("Frostbite", folder)["from"] == [name]
     assert list(ExpertRouter(lessons=folder).diagnose(SKIER).withheld.values()) == ["twin"]
@@ -194,7 +212,7 @@ def test_any_name_is_read_back_as_it_was_written(name, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("- diagnosis: Gout\n  cues: toe\n- diagnosis: Gout\n  cue: toe\n", "line 3: cue: Extra"),
+        ("- diagnosis: Gout\n  cues: toe\n- diagnosis: Gout\n  cue: toe\n", "line 3: .* no key 'cue'"),
         ("- diagnosis: Gout\n", "line 1: a lesson needs cues or advice"),
         ("- Gout is painful\n", "should begin with '- diagnosis:'"),
         ("- diagnosis: Gout\n  cues: toe\n  from: [gone]\n", "does not have the case 'gone'"),

@@ -108,6 +108,73 @@ def test_a_shared_form_makes_no_twins():
     assert ExpertRouter(library=cases).diagnose(cases[0]).withheld == {"cases:0": "same case"}
 
 
+def test_a_checklist_in_only_some_cases_makes_no_twins_and_moves_no_diagnosis():
+    checklist = (
+        "Nursing checklist: wristband applied, Waterlow score recorded, swabs sent, falls bundle commenced, "
+        "valuables locked away, next of kin informed, dentures labelled. "
+    )
+
+    def with_checklist(case):
+        return Case(id=case.id, reference=case.reference, stages=[checklist + text_of(case)])
+
+    others = [
+        Case(id=f"other-{n}", reference="Gout", stages=[f"Aged {n}, with a hot toe."]) for n in range(30, 60)
+    ]
+    router = ExpertRouter(library=[*map(with_checklist, [SMELTER, DIVER, SKIER]), *others])
+    new = with_checklist(Case(id="new", reference="Frostbite", stages=["A 19-year-old has a black toe."]))
+
+    result = router.diagnose(new)
+
+    assert result.withheld == {}
+    assert not cited(result) & {"cases:smelter", "cases:diver"}
+    assert router.diagnose(changed(with_checklist(DIVER), id="copy")).withheld == {"cases:diver": "twin"}
+
+
+def test_three_copies_of_a_case_are_no_form():
+    copies = [changed(WELDER, id=name, reference=name) for name in ("Influenza", "Asthma", "Sepsis")]
+
+    assert len(ExpertRouter(library=copies).diagnose(changed(WELDER, patient=None)).withheld) == 3
+
+
+def test_a_patient_is_known_across_tables_and_notes_and_no_record_number_is_kept(tmp_path):
+    (tmp_path / "past.csv").write_text(
+        "encounter id,MRN,history,diagnosis\na,X778,Hot toe.,Gout\nb,X9,Cough.,Asthma\n"
+    )
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "c.md").write_text(
+        "---\nid: c\npatient: x778\n---\nHistory: Itch.\nFinal diagnosis: Scabies\n"
+    )
+    (tmp_path / "now.csv").write_text("id,Card,history\nd, X 778,Breathless.\n")
+    [case] = load_cases(tmp_path / "now.csv", columns={"patient": "Card"})
+    router = ExpertRouter(library=[tmp_path / "past.csv", tmp_path / "notes"])
+
+    for same in (case, changed(case, patient="X778"), changed(case, id="X778", patient=None)):
+        assert router.diagnose(same).withheld == {"notes:c": "same patient", "past:a": "same patient"}
+    assert "X778" not in case.model_dump_json().replace(" ", "")
+
+
+def test_the_number_of_a_row_is_not_the_same_case_in_another_file():
+    router = ExpertRouter(library=[changed(DIVER, id="1"), changed(WELDER, id="2", patient=None)])
+
+    assert router.diagnose(changed(SKIER, id="1")).withheld == {}
+    assert router.diagnose(changed(WELDER, id="2")).withheld == {"cases:2": "same case"}
+
+
+@pytest.mark.parametrize("ending", ["", ":documents"])
+@pytest.mark.parametrize("mark", ["{}:", "## {}\n"])
+def test_a_short_note_without_an_age_never_finds_itself(tmp_path, ending, mark):
+    parts = {
+        "History": "Red, hot wrist on thiazides.",
+        "Tests": "Chalky deposits.",
+        "Final diagnosis": "Gout",
+    }
+    (tmp_path / "bed.md").write_text("\n".join(f"{mark.format(name)} {text}" for name, text in parts.items()))
+
+    result = ExpertRouter(library=f"{tmp_path}{ending}").diagnose(load_cases(tmp_path)[0])
+
+    assert len(result.withheld) == 1
+
+
 def test_a_case_is_withheld_however_it_is_shuffled_thinned_and_padded(examples):
     router, dice = ExpertRouter(library=[*examples, *SOLVED], strategy="single"), random.Random(0)
     for case in [*examples, WELDER, SMELTER]:

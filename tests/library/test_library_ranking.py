@@ -5,6 +5,7 @@ import pickle
 
 import pytest
 from ward_library import (
+    CASTER,
     DIVER,
     DOCUMENTS,
     KEEPER,
@@ -18,6 +19,26 @@ from ward_library import (
 )
 
 from expert_router import Case, ExpertRouter, InputError, load_run, run_study
+
+
+def ward_cases():
+    stories = {
+        "Off legs": [
+            "cannot stand since a fall at home",
+            "found on the floor, unable to stand",
+            "unsteady, falls",
+        ],
+        "Blocked catheter": [
+            "bypassing catheter",
+            "catheter is not draining",
+            "suprapubic ache, empty leg bag",
+        ],
+    }
+    return [
+        Case(id=f"{name} {n}", reference=name, stages=[f"Aged {70 + n}: {story}."])
+        for name, own in stories.items()
+        for n, story in enumerate(own)
+    ]
 
 
 def test_a_document_lifts_its_disease_and_is_cited(tmp_path):
@@ -37,16 +58,25 @@ def test_the_router_wakes_the_owner_of_what_the_library_suggests(tmp_path):
 
 
 def test_a_solved_case_can_bring_a_diagnosis_that_no_ontology_has():
-    result = ExpertRouter(library=[SMELTER, DIVER, SKIER]).diagnose(WELDER)
+    result = ExpertRouter(library=[SMELTER, DIVER, SKIER]).diagnose(CASTER)
 
-    assert "Zinc fume fever" in [entry.name for entry in result.differential[:3]]
+    assert result.diagnosis == "Zinc fume fever"
     assert [c.id for c in hypotheses(result)["zinc fume fever"].citations] == ["cases:smelter"]
+
+
+def test_a_wards_recurring_diagnoses_lead_in_its_own_words():
+    result = ExpertRouter(library=ward_cases()).diagnose(
+        Case(id="new", stages=["Aged 88: her leg bag is not draining."])
+    )
+
+    assert result.diagnosis == "Blocked catheter"
+    assert "library" in " ".join(result.stages[0].routing[0].reasons.values())
 
 
 def test_an_answer_that_is_no_diagnosis_is_never_put_forward():
     asked = SMELTER.model_copy(update={"reference": "Wear a respirator", "flags": ("not_a_diagnosis",)})
 
-    assert "wear a respirator" not in hypotheses(ExpertRouter(library=[asked, DIVER]).diagnose(WELDER))
+    assert "wear a respirator" not in hypotheses(ExpertRouter(library=[asked, DIVER]).diagnose(CASTER))
 
 
 def test_a_small_library_on_other_things_leaves_the_answers_alone(examples, tmp_path):
@@ -122,7 +152,25 @@ def test_a_router_with_a_library_can_be_pickled_and_holds_a_consultation(tmp_pat
     assert cited(live.conclude()) & {"cases:smelter", "cases:welder"} == {"cases:smelter"}
 
 
-def test_leads_for_a_model_come_from_the_library_too(panel, server, tmp_path):
-    panel(library=save_documents(tmp_path / "notes.jsonl"), leads=True, top_k=1).diagnose(KEEPER)
+def test_leads_for_a_model_come_from_the_library_too(panel, server):
+    case = Case(id="new", stages=["Aged 88: her catheter is not draining."])
 
-    assert "ornithosis" in server.requests[-1].prompt.partition("Leads from")[2]
+    panel(library=ward_cases(), leads=True, top_k=1).diagnose(case)
+
+    assert "Blocked catheter" in server.requests[-1].prompt.partition("Leads from")[2]
+
+
+def test_a_rare_disease_that_the_knowledge_base_is_sure_of_keeps_first_place(tmp_path):
+    story = "Cramps, salt craving, hypokalemia, hypomagnesemia, hypocalciuria and metabolic alkalosis."
+    case = Case(
+        id="a", stages=[f"A 17-year-old girl was seen in clinic today after her examinations. {story}"]
+    )
+    misleading = save_documents(
+        tmp_path / "notes.jsonl", {"Bartter syndrome": f"{story} {DOCUMENTS['Gout']} " * 3}
+    )
+
+    alone, aided = (ExpertRouter(library=library).diagnose(case) for library in (None, misleading))
+
+    assert aided.diagnosis == alone.diagnosis == "Gitelman syndrome"
+    assert aided.differential[1].name == "Bartter syndrome"
+    assert aided.differential[1].probability > 0.9 * aided.differential[0].probability

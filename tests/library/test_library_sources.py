@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from ward_library import DOCUMENTS, KEEPER, SMELTER, WELDER, cited, hypotheses, save_documents, save_lines
 
-from expert_router import ExpertRouter, InputError, load_cases
+from expert_router import Case, ExpertRouter, InputError, load_cases
 from expert_router.files.downloads import PublicArchive, fetch
 from expert_router.memory.library.medquad import read_medquad
 from expert_router.memory.library.passages import passages_of
@@ -78,18 +78,42 @@ def test_records_are_read_in_their_usual_shapes_and_packed(tmp_path, record):
 
 def test_solved_cases_come_from_a_table_or_a_folder_of_notes(tmp_path):
     story = SMELTER.stages[0].evidence[0].text
-    (tmp_path / "past.csv").write_text(f'id,history,diagnosis\n6,"{story}",Zinc fume fever\n8,A cough.,\n')
-    (tmp_path / "notes").mkdir()
-    (tmp_path / "notes" / "7.txt").write_text(f"History:\n{story}\n\nFinal diagnosis:\nZinc fume fever\n")
+    (tmp_path / "past.csv").write_text(
+        f'id,history,diagnosis\n6,"{story}",Zinc fume fever\n8,A cough.,\n9,Tired.,Unknown\n'
+    )
+    (tmp_path / "notes" / "May").mkdir(parents=True)
+    (tmp_path / "notes" / "May" / "7.txt").write_text(
+        f"History:\n{story}\n\nFinal diagnosis:\nZinc fume fever\n"
+    )
 
-    with pytest.warns(UserWarning, match="leaves out '8', which have no reference"):
+    with pytest.warns(UserWarning, match="leaves out '8', '9', whose references"):
         result = ExpertRouter(library=[tmp_path / "past.csv", tmp_path / "notes"]).diagnose(WELDER)
 
     assert {c.id for c in hypotheses(result)["zinc fume fever"].citations} == {"past:6", "notes:7"}
     with pytest.warns(UserWarning, match="No title or passage"):
-        assert "notes:7" not in cited(
-            ExpertRouter(library=f"{tmp_path / 'notes'}:documents").diagnose(WELDER)
-        )
+        assert not cited(ExpertRouter(library=f"{tmp_path / 'notes'}:documents").diagnose(WELDER))
+
+
+def test_a_file_that_cannot_be_read_is_named_at_every_use_and_the_rest_are_kept(tmp_path):
+    (tmp_path / "psittacosis.txt").write_text(TEXT)
+    (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.4 cut short")
+
+    for _ in range(2):
+        with pytest.warns(UserWarning, match=r"scan\.pdf"):
+            assert len(leading_citations(tmp_path)) == 1
+
+
+def test_an_abbreviation_is_spelt_out_by_its_own_text_or_by_another_reference(tmp_path):
+    documents = {"Suspected RMSF pathway": "Tick bites.", "Managing KD": f"Kawasaki disease. {TEXT}"}
+    by_text = ExpertRouter(library=save_documents(tmp_path / "papers.jsonl", documents)).diagnose(KEEPER)
+    short, long = SMELTER.model_copy(update={"reference": "ZFF"}), WELDER.model_copy(update={"id": "past"})
+    new = Case(id="new", stages=["A foundry apprentice is shivering and thirsty after pouring molten brass."])
+
+    held = hypotheses(ExpertRouter(library=[short, long], strategy="single").diagnose(new))
+
+    assert by_text.diagnosis == "Kawasaki disease"
+    assert "zff" not in held
+    assert held["zinc fume fever"].citations[0].id == "cases:smelter"
 
 
 def test_a_half_of_a_set_can_be_named():

@@ -23,7 +23,7 @@ def test_a_search_gives_the_fitting_words_and_the_page_to_open(panel, server, tm
     long = "Birds are kept in many homes. " * 150 + DOCUMENTS["Psittacosis"]
     library = save_documents(tmp_path / "notes.jsonl", DOCUMENTS | {"Psittacosis": long})
     server.respond = making(
-        ("library_search", {"query": "lorikeet droppings"}),
+        ("library_search", {"query": "lorikeet droppings wombat"}),
         ("library_open", {"id": "notes:1", "page": 2}),
         ("library_open", {"id": "notes:1", "page": 3}),
         ("library_search", {"query": "lorikeet", "kind": "cases"}),
@@ -33,7 +33,10 @@ def test_a_search_gives_the_fitting_words_and_the_page_to_open(panel, server, tm
     result = panel(library=library, tools=["library"], top_k=1).diagnose(KEEPER)
 
     found, opened, past_the_end, of_cases = told(server)
-    assert all(part in found for part in ("[notes:1]", "page 2 of 2", "lorikeet", "dried droppings"))
+    assert all(
+        part in found
+        for part in ("[notes:1]", "page 2 of 2", "lorikeet", "dried droppings", "No entry has: wombat.")
+    )
     assert "Gout" not in found
     assert "severe headache" in opened
     assert "ends at page 2" in past_the_end
@@ -43,7 +46,7 @@ def test_a_search_gives_the_fitting_words_and_the_page_to_open(panel, server, tm
 
 def test_a_twin_can_be_neither_found_nor_opened_even_from_the_cache(panel, server, tmp_path):
     server.respond = making(
-        ("library_search", {"query": "galvanised"}), ("library_open", {"id": "cases:retold"})
+        ("library_search", {"query": "galvanised ducting"}), ("library_open", {"id": "cases:retold"})
     )
     router = panel(library=[WELDER_RETOLD, SMELTER, DIVER], tools=["library"], top_k=1, one_stage=True)
 
@@ -54,4 +57,5 @@ def test_a_twin_can_be_neither_found_nor_opened_even_from_the_cache(panel, serve
     found, opened = told(server)
     assert "cases:smelter" in found
     assert "retold" not in found
+    assert "No entry has: ducting." in found
     assert "There is no entry" in opened

@@ -33,6 +33,9 @@ SMELTER = Case(
         "Her colleagues call it the shakes, and say that it fades as weeks go on. A radiograph was normal."
     ],
 )
+CASTER = Case(
+    id="caster", stages=["A 52-year-old has the shakes on nights after pouring molten brass at the foundry."]
+)
 DIVER = Case(
     id="diver",
     reference="Decompression sickness",

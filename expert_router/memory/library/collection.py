@@ -52,6 +52,8 @@ class Collection:
         self.passage_words = Bags(parts["words"], parts["passage_weights"])
         self.account_entries = np.array([entry for entry, _, _ in parts["accounts"]], np.intp)
         self.subjects = [Subject(disease, outsider) for _, disease, outsider in parts["accounts"]]
+        self.left_out: list[str] = parts.get("left_out", [])
+        """What could not be read, each in a sentence."""
         self._rarity: Floats = parts["rarity"]
         self._weights: csr_array = parts["account_weights"]
         self._lengths: Floats = parts["account_lengths"]

@@ -9,6 +9,7 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from expert_router.core.errors import InputError
+from expert_router.files.tables import listed
 from expert_router.knowledge.cache import Compiled, code_fingerprint, compiled
 from expert_router.knowledge.ontology.concepts import ontology_fingerprint
 from expert_router.knowledge.ranker.index import DiseaseIndex
@@ -51,6 +52,7 @@ def open_collections(sources: Iterable[LibrarySource], index: DiseaseIndex) -> l
         name = source.name + f"-{names[source.name]}" * (names[source.name] > 1)
         key = (name, source.digest, index)
         collections.append(_open.get(key) or _open.setdefault(key, _collection(source, name, index)))
+        _warn_of_gaps(collections[-1])
     return collections
 
 
@@ -78,17 +80,29 @@ def _collection(source: LibrarySource, name: str, index: DiseaseIndex) -> Collec
     ]
     parts = compiled("library-index", made_from, build, quietly=source.kind == "lesson")
     entries += [Entry(**d | {"other_names": tuple(d["other_names"])}) for d in parts.get("documents", ())]
-    if left_out := parts.get("left_out"):
+    is_prefixed = all(entry.id.startswith(f"{name}-") for entry in entries)
+    named = entries if is_prefixed else [replace(entry, id=f"{name}:{entry.id}") for entry in entries]
+    return Collection(name, source.kind, source.digest, named, parts)
+
+
+def _warn_of_gaps(collection: Collection) -> None:
+    name, left_out = collection.name, collection.left_out
+    if left_out:
         more = f"\n  and {len(left_out) - _TOLD:,} more" * (len(left_out) > _TOLD)
-        warnings.warn(
-            "\n  ".join([f"The library {name} leaves some out:", *left_out[:_TOLD]]) + more, stacklevel=3
-        )
-    if not parts["accounts"] and source.kind != "lesson":
+        told = "\n  ".join([f"The library {name} leaves some out:", *left_out[:_TOLD]])
+        warnings.warn(told + more, stacklevel=3)
+    if not collection.subjects and collection.kind != "lesson":
         warnings.warn(
             f"No title or passage of the library {name} names a diagnosis. It can be searched with the "
             "library tool, but it cannot move the ranking.",
             stacklevel=3,
         )
-    is_prefixed = all(entry.id.startswith(f"{name}-") for entry in entries)
-    named = entries if is_prefixed else [replace(entry, id=f"{name}:{entry.id}") for entry in entries]
-    return Collection(name, source.kind, source.digest, named, parts)
+    elif collection.kind == "document":
+        tied = set(collection.account_entries.tolist())
+        loose = [entry.id for number, entry in enumerate(collection.entries) if number not in tied]
+        if loose and name != "medquad":
+            warnings.warn(
+                f"{listed(loose, 5)} of the library can be searched, but cannot move the ranking. To tie one to "
+                "a disease, spell that out in its title or a heading.",
+                stacklevel=3,
+            )

@@ -105,7 +105,8 @@ def solved_cases(name: str, cases: Sequence[Case]) -> LibrarySource:
         )
     if unsolved := [case.id for case in cases if not is_solved(case)]:
         warnings.warn(
-            f"The library {name} leaves out {listed(unsolved)}, whose references name no diagnosis.", stacklevel=3
+            f"The library {name} leaves out {listed(unsolved)}, whose references name no diagnosis.",
+            stacklevel=3,
         )
     content = "\n".join(case.model_dump_json(exclude={"split", "source", "metadata"}) for case in solved)
     return LibrarySource(

@@ -23,7 +23,7 @@ _UNKNOWN, _HOPELESS = -11.0, -16.0
 """The log share of an outsider, and that below which the knowledge base's order means nothing."""
 _NEGLIGIBLE = 1.5
 """Keeps the best of several worthless scores from looking good."""
-_LEAST_SWAY = 0.1
+_SURE_AND_RARE, _ROUTINE = 0.2, 0.7
 _CITED, _WORTH_CITING, _OUTSIDERS = 3, 0.05, 30
 
 
@@ -42,6 +42,17 @@ class Support:
     features: dict[str, NDArray[np.float64]]
 
 
+def _share_of_rare(assessment: Assessment) -> float:
+    probable = assessment.probabilities
+    return float(probable @ assessment.index.traits["orpha"]) / (float(probable.sum()) + 1e-9)
+
+
+def _keeps_its_leader(assessment: Assessment, found: Found) -> bool:
+    """Rare disease is what the knowledge base is good at. Only a ward's own cases may overrule it there."""
+    is_routine = any(collection.recurrence >= _ROUTINE for collection, _ in found)
+    return assessment.confidence * _share_of_rare(assessment) >= _SURE_AND_RARE and not is_routine
+
+
 def support_of(assessment: Assessment, found: Found) -> Support:
     subjects = {c.diagnoses[a]: c.subjects[a] for c, matches in found for a in matches.accounts.tolist()}
     places = {diagnosis: place for place, diagnosis in enumerate(subjects)}
@@ -51,10 +62,7 @@ def support_of(assessment: Assessment, found: Found) -> Support:
     before = np.log(shares.astype(float) + 1e-12)
     before = np.where(is_outsider, np.maximum(before - 1, _UNKNOWN), before)
     doubt = np.minimum(-before, -_HOPELESS) / 5
-    probable = assessment.probabilities
-    rare = float(probable @ assessment.index.traits["orpha"]) / (float(probable.sum()) + 1e-9)
-    # Rare disease is what the knowledge base is good at, so where it is sure of one a library has little say.
-    sway = max(1 - 3 * assessment.confidence * rare, _LEAST_SWAY)
+    rare = _share_of_rare(assessment)
 
     features = {
         "outsider": is_outsider * 1.0,
@@ -79,7 +87,7 @@ def support_of(assessment: Assessment, found: Found) -> Support:
         }
         if kind == "lesson":
             own |= _confusions(assessment, found, places)
-        features |= {f"{kind} {name}": column * sway for name, column in own.items()}
+        features |= {f"{kind} {name}": column for name, column in own.items()}
         if kind != "document":
             # A ward sees the same few diagnoses again and again, and its own cases then say much more.
             routine = max(c.recurrence for c, _ in found if c.kind == kind) ** 3
@@ -95,7 +103,7 @@ def support_of(assessment: Assessment, found: Found) -> Support:
             features |= {f"{kind} routine {name}": own[name] * routine for name in measures}
     if "document bm25" in features and len(kinds := {c.kind for c, _ in found} - {"document"}):
         solved = np.max([features[f"{kind} bm25"] for kind in kinds], axis=0)
-        features["said_twice"] = features["document bm25"] * solved / sway
+        features["said_twice"] = features["document bm25"] * solved
     return Support(list(subjects), list(subjects.values()), before, features)
 
 
@@ -159,6 +167,8 @@ def supported(assessment: Assessment, found: Found, weights: Mapping[str, float]
     none_of_them = max(1 - shares.sum(), 1e-3)
     is_disease = np.array([isinstance(diagnosis, int) for diagnosis in support.diagnoses])
     shares[[diagnosis for diagnosis in support.diagnoses if isinstance(diagnosis, int)]] = odds[is_disease]
+    if _keeps_its_leader(assessment, found) and shares[leader := assessment.leads[0]] < odds.max():
+        shares[leader] = 1.05 * odds.max()
     total = shares.sum() + odds[~is_disease].sum() + none_of_them
     chances = ranker.calibrated((odds / total).astype(np.float32))
     likeliest = [place for place in np.argsort(-odds, kind="stable").tolist() if not is_disease[place]]

@@ -16,7 +16,8 @@ from expert_router.memory.library.searching import Hit, hits_in, words_in
 from expert_router.memory.library.support import Found, support_weights, supported
 from expert_router.text.hashed_words import hashed, hashed_words
 
-_LESSONS_SHOWN, _BEARS_ON = 3, 0.1
+_LESSONS_SHOWN, _PLAUSIBLE = 3, 0.02
+_BEARS_ON, _CLOSE = 0.1, 0.2
 _WORTH_SHOWING = 0.35
 """The share of the best result's score."""
 
@@ -70,12 +71,18 @@ class LibraryView:
         """Those that bear on the evidence, the closest first. A generalist has every specialist's."""
         if all(collection.kind != "lesson" for collection, _ in self._parts):
             return []
+        found, assessment = self._assess(evidence)
+        outsiders = {outsider.name: outsider.probability for outsider in assessment.outsiders}
         chosen: dict[int | str, Entry] = {}
-        for collection, matches in self._assess(evidence)[0]:
-            for account in matches.accounts[matches.cosine >= _BEARS_ON].tolist():
+        for collection, matches in (pair for pair in found if pair[0].kind == "lesson"):
+            for account, cosine in zip(matches.accounts.tolist(), matches.cosine.tolist(), strict=True):
                 entry = collection.entries[collection.account_entries[account]]
+                disease, outsider = collection.subjects[account]
+                chance = outsiders.get(outsider, 0) if outsider else assessment.probabilities[disease]
+                # Counted cues match many a case by chance, and what a user wrote does not.
+                is_plausible = chance >= _PLAUSIBLE or cosine >= _CLOSE or not entry.traces
                 is_own = expert == entry.expert or expert not in self._library.specialists
-                if collection.kind == "lesson" and is_own:
+                if cosine >= _BEARS_ON and is_plausible and is_own:
                     chosen.setdefault(collection.diagnoses[account], entry)
         return list(chosen.values())[:_LESSONS_SHOWN]
 

@@ -35,9 +35,8 @@ _CALLS_FILE = "calls.sqlite"
 
 
 def learn(
-    runs: Run | PathLike | Sequence[Run | PathLike],
+    *runs: Run | PathLike | Sequence[Run | PathLike],
     out: PathLike,
-    *,
     model: "Model | None" = None,
     api_base: str | None = None,
     params: Mapping[str, Any] | None = None,
@@ -68,7 +67,8 @@ def learn(
         spec, (), {} if is_named or model is None else {"model": model}, keys_by_host=False
     )
     check_prices(transports, spec.limits)
-    opened = [opened_run(run) for run in ([runs] if isinstance(runs, Run | str | os.PathLike) else runs)]
+    named = (run for some in runs for run in ([some] if isinstance(some, Run | str | os.PathLike) else some))
+    opened = [opened_run(run) for run in named]
     opened = list({run.path.resolve(): run for run in opened}.values())
     extra = sorted({expert for run in opened for expert in run.info.settings.extra_experts})
     roster = Roster(load_profiles(spec.profiles, extra), load_knowledge(Sources.packaged()))
