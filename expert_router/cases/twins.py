@@ -141,7 +141,7 @@ class Likeness:
         size = float(self._weights[rows].sum() + _weights(share_of_cases(words[~is_known])).sum())
         shared = self._bags.counts[rows].T @ self._weights[rows]
         shorter, longer = np.minimum(self._sizes, size), np.maximum(self._sizes, size)
-        is_within = (shared >= _NEARLY_ALL * shorter) & (2 * shorter >= longer)
+        is_within = (shared >= _NEARLY_ALL * shorter) & (2 * shorter >= longer) & (shared > _CHANCE / 3)
         is_copy = ((shared >= _NEARLY_EQUAL * longer) | is_within) & (shared > _ONE_WORD)
         likeness = np.where(is_copy, 1.0, shared / (shorter**0.75 * longer**0.25 + _CHANCE))
         near = np.flatnonzero(likeness >= min(_TWIN_FROM.values()))

@@ -21,7 +21,7 @@ def test_a_second_process_reads_the_same_and_is_gone_afterwards():
             time.sleep(0.1)
         assert ask((TEXT,))[0] == reading
         assert (knowledge.assess([Evidence(text=TEXT)]).probabilities == probabilities).all()
-        coded = (TEXT, (Term(id="HP:0001250"),))
+        coded = (TEXT, (Term(id="HP:0001250"),), False)
         assert list(ask((coded,))[0].present) == [knowledge.ontology.finding("HP:0001250")]
 
     assert knowledge.assistant is None

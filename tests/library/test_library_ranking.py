@@ -1,6 +1,7 @@
 """What a library does to the ranker, the router and a run."""
 
 import json
+import math
 import pickle
 
 import pytest
@@ -19,6 +20,8 @@ from ward_library import (
 )
 
 from expert_router import Case, ExpertRouter, InputError, load_run, run_study
+from expert_router.knowledge.ranker.ranking import shipped_weights
+from expert_router.memory.library import view
 
 
 def ward_cases():
@@ -160,17 +163,15 @@ def test_leads_for_a_model_come_from_the_library_too(panel, server):
     assert "Blocked catheter" in server.requests[-1].prompt.partition("Leads from")[2]
 
 
-def test_a_rare_disease_that_the_knowledge_base_is_sure_of_keeps_first_place(tmp_path):
+def test_a_narrow_win_does_not_displace_the_knowledge_bases_leader(tmp_path, monkeypatch):
     story = "Cramps, salt craving, hypokalemia, hypomagnesemia, hypocalciuria and metabolic alkalosis."
-    case = Case(
-        id="a", stages=[f"A 17-year-old girl was seen in clinic today after her examinations. {story}"]
-    )
-    misleading = save_documents(
-        tmp_path / "notes.jsonl", {"Bartter syndrome": f"{story} {DOCUMENTS['Gout']} " * 3}
-    )
+    case = Case(id="a", stages=[f"A 17-year-old girl was seen in clinic after her examinations. {story}"])
+    library = save_documents(tmp_path / "notes.jsonl", {"Bartter syndrome": f"{story} {DOCUMENTS['Gout']}"})
+    alone = {entry.name: entry.probability for entry in ExpertRouter().diagnose(case).differential}
+    level = math.log(alone["Gitelman syndrome"] / alone["Bartter syndrome"]) / shipped_weights().power
 
-    alone, aided = (ExpertRouter(library=library).diagnose(case) for library in (None, misleading))
+    def leader(lift):
+        monkeypatch.setattr(view, "support_weights", lambda: {"document retrieved": lift})
+        return ExpertRouter(library=library).diagnose(case).diagnosis
 
-    assert aided.diagnosis == alone.diagnosis == "Gitelman syndrome"
-    assert aided.differential[1].name == "Bartter syndrome"
-    assert aided.differential[1].probability > 0.9 * aided.differential[0].probability
+    assert [leader(level + more) for more in (0.5, 2)] == ["Gitelman syndrome", "Bartter syndrome"]

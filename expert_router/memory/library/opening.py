@@ -102,7 +102,7 @@ def _warn_of_gaps(collection: Collection) -> None:
         loose = [entry.id for number, entry in enumerate(collection.entries) if number not in tied]
         if loose and name != "medquad":
             warnings.warn(
-                f"{listed(loose, 5)} of the library can be searched, but cannot move the ranking. To tie one to "
-                "a disease, spell that out in its title or a heading.",
+                f"{listed(loose, 5)} of the library can be searched, but cannot move the ranking. To tie one "
+                "to a disease, spell that out in its title or a heading.",
                 stacklevel=3,
             )

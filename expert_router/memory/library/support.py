@@ -23,7 +23,7 @@ _UNKNOWN, _HOPELESS = -11.0, -16.0
 """The log share of an outsider, and that below which the knowledge base's order means nothing."""
 _NEGLIGIBLE = 1.5
 """Keeps the best of several worthless scores from looking good."""
-_SURE_AND_RARE, _ROUTINE = 0.2, 0.7
+_MARGIN, _A_GUESS, _ROUTINE = 3.0, 0.02, 0.7
 _CITED, _WORTH_CITING, _OUTSIDERS = 3, 0.05, 30
 
 
@@ -42,15 +42,11 @@ class Support:
     features: dict[str, NDArray[np.float64]]
 
 
-def _share_of_rare(assessment: Assessment) -> float:
-    probable = assessment.probabilities
-    return float(probable @ assessment.index.traits["orpha"]) / (float(probable.sum()) + 1e-9)
-
-
-def _keeps_its_leader(assessment: Assessment, found: Found) -> bool:
-    """Rare disease is what the knowledge base is good at. Only a ward's own cases may overrule it there."""
+def _margin(assessment: Assessment, found: Found) -> float:
+    """By how much a rival must pass the knowledge base's leader. A narrow win is as often wrong as right."""
     is_routine = any(collection.recurrence >= _ROUTINE for collection, _ in found)
-    return assessment.confidence * _share_of_rare(assessment) >= _SURE_AND_RARE and not is_routine
+    is_a_guess = assessment.probabilities[assessment.leads[0]] < _A_GUESS
+    return 1.0 if is_routine or is_a_guess else float(_MARGIN ** (1 / shipped_weights().power))
 
 
 def support_of(assessment: Assessment, found: Found) -> Support:
@@ -62,7 +58,8 @@ def support_of(assessment: Assessment, found: Found) -> Support:
     before = np.log(shares.astype(float) + 1e-12)
     before = np.where(is_outsider, np.maximum(before - 1, _UNKNOWN), before)
     doubt = np.minimum(-before, -_HOPELESS) / 5
-    rare = _share_of_rare(assessment)
+    probable = assessment.probabilities
+    rare = float(probable @ assessment.index.traits["orpha"]) / (float(probable.sum()) + 1e-9)
 
     features = {
         "outsider": is_outsider * 1.0,
@@ -167,7 +164,8 @@ def supported(assessment: Assessment, found: Found, weights: Mapping[str, float]
     none_of_them = max(1 - shares.sum(), 1e-3)
     is_disease = np.array([isinstance(diagnosis, int) for diagnosis in support.diagnoses])
     shares[[diagnosis for diagnosis in support.diagnoses if isinstance(diagnosis, int)]] = odds[is_disease]
-    if _keeps_its_leader(assessment, found) and shares[leader := assessment.leads[0]] < odds.max():
+    leader = assessment.leads[0]
+    if shares[leader] < odds.max() < shares[leader] * _margin(assessment, found):
         shares[leader] = 1.05 * odds.max()
     total = shares.sum() + odds[~is_disease].sum() + none_of_them
     chances = ranker.calibrated((odds / total).astype(np.float32))
