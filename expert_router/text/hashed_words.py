@@ -44,7 +44,9 @@ class Bags:
 
     @classmethod
     def of(cls, bags: Sequence[Hashes]) -> "Bags":
-        words, rows = np.unique(np.concatenate([np.zeros(0, np.uint32), *bags]), return_inverse=True)
+        every = np.concatenate([np.zeros(0, np.uint32), *bags])
+        words = np.unique(every)
+        rows = np.searchsorted(words, every)
         columns = np.repeat(np.arange(len(bags), dtype=np.int32), [len(bag) for bag in bags])
         places = (rows.astype(np.int32), columns)
         return cls(words, csr_array((np.ones(len(rows), np.float32), places), (len(words), len(bags))))

@@ -63,10 +63,14 @@ def _excerpt(hit: Hit, query: str) -> str:
     """The sentences that hold the query's words, in their order, and as many others as there is room for."""
     text, wanted = hit.entry.text[hit.start : hit.end][:_LONGEST_READ], set(hashed_words(query).tolist())
     every = [text[slice(*span)].strip() for span in sentences(text)]
-    parts = [clipped(part, _EXCERPT // 2) for part in every if not part.endswith("?")] or every
+    # A case's question says what its answer is to. A document's only repeats its title.
+    keeps_questions = hit.kind == "case" and not hit.entry.is_diagnosis
+    parts = [
+        clipped(part, _EXCERPT // 2) for part in every if keeps_questions or not part.endswith("?")
+    ] or every
     held = [wanted.intersection(hashed_words(part).tolist()) for part in parts]
     # A case opens with who the patient is, and ends with what settled it.
-    chosen = [0] * (hit.kind == "case" and bool(parts))
+    chosen = sorted({0, (len(parts) - 1) * keeps_questions}) * (hit.kind == "case" and bool(parts))
     waiting = [n for n in range(len(parts))[:: -1 if hit.kind == "case" else 1] if n not in chosen]
     while waiting and sum(len(parts[n]) for n in chosen) < _EXCERPT:
         wanted.difference_update(*(held[n] for n in chosen))
@@ -74,15 +78,15 @@ def _excerpt(hit: Hit, query: str) -> str:
         waiting.remove(chosen[-1])
     return " ".join(
         parts[n] + " …" * (n + 1 in waiting and not parts[n].endswith("…")) for n in sorted(chosen)
-    )[: _EXCERPT * 5 // 4]
+    )
 
 
 def _search(asked: Search, view: LibraryView) -> ToolOutput:
     hits = view.search(asked.query, _KINDS[asked.kind])
-    if not (shown := hits[(asked.page - 1) * _HITS :][:_HITS]):
-        return ToolOutput("There are no more results." if hits else "Nothing matches. Try other words.")
     lacking = view.lacking(asked.query.replace(",", " ").split(), _KINDS[asked.kind])
     lines = [f"No entry has: {clipped(', '.join(lacking), _TITLE)}."] * bool(lacking)
+    if not (shown := hits[(asked.page - 1) * _HITS :][:_HITS]):
+        lines.append("There are no more results." if hits else "Nothing matches. Try other words.")
     lines += [
         f"{_heading(hit.entry, hit.kind)}{_page_of(hit)}: {_excerpt(hit, asked.query)}" for hit in shown
     ]
@@ -94,8 +98,9 @@ def _search(asked: Search, view: LibraryView) -> ToolOutput:
 def _contents(pages: list[str]) -> str:
     starts: dict[str, int] = {}
     for number, page in enumerate(pages, 1):
-        for heading in (line.lstrip("# ") for line in page.splitlines() if line.startswith("#")):
-            starts.setdefault(heading, number)
+        lines = page.splitlines()
+        for line in (line for line in lines if line.startswith("#")):
+            starts.setdefault(line.lstrip("# "), min(number + (line is lines[-1]), len(pages)))
     return clipped("; ".join(f"{heading} {number}" for heading, number in starts.items()), _EXCERPT)
 
 

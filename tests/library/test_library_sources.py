@@ -97,6 +97,7 @@ def test_solved_cases_come_from_a_table_or_a_folder_of_notes(tmp_path):
 def test_a_file_that_cannot_be_read_is_named_at_every_use_and_the_rest_are_kept(tmp_path):
     (tmp_path / "psittacosis.txt").write_text(TEXT)
     (tmp_path / "scan.pdf").write_bytes(b"%PDF-1.4 cut short")
+    (tmp_path / "config.json").write_text('{"zoom": 2}')
 
     for _ in range(2):
         with pytest.warns(UserWarning, match=r"scan\.pdf"):

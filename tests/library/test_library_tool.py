@@ -44,6 +44,19 @@ def test_a_search_gives_the_fitting_words_and_the_page_to_open(panel, server, tm
     assert [citation.id for citation in hypotheses(result)["psittacosis"].citations] == ["notes:1"]
 
 
+def test_a_name_gives_the_opening_and_an_unknown_name_gives_nothing(panel, server, tmp_path):
+    text = "It comes from birds.\n# Links\nPsittacosis leaflet. Psittacosis society. Psittacosis trials."
+    library = save_documents(tmp_path / "notes.jsonl", {"Psittacosis": text, "Gout": "A painful syndrome."})
+    server.respond = making(*(("library_search", {"query": q}) for q in ("psittacosis", "wombat syndrome")))
+
+    panel(library=library, tools=["library"], top_k=1).diagnose(KEEPER)
+
+    by_name, unknown = told(server)
+    assert "comes from birds" in by_name
+    assert "No entry has: wombat." in unknown
+    assert "Gout" not in unknown
+
+
 def test_a_twin_can_be_neither_found_nor_opened_even_from_the_cache(panel, server, tmp_path):
     server.respond = making(
         ("library_search", {"query": "galvanised ducting"}), ("library_open", {"id": "cases:retold"})

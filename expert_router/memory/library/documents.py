@@ -60,14 +60,17 @@ def json_records(path: Path) -> Iterator[tuple[int, Any]]:
 def read_documents(files: Mapping[str, Path]) -> Contents:
     """`files` has each under the name that its entries' ids begin with, which may be empty.
 
-    One scan among a folder of papers is passed over. A fault in a file of many records is an error.
+    A scan or a stray file among a folder of papers is passed over. A fault amid good records is an error.
     """
     entries, left_out = list[Entry](), list[str]()
     for name, path in files.items():
+        before = len(entries)
         try:
-            entries += _records(path, name) if is_json(path) else [_prose(path, name or path.name, left_out)]
+            entries.extend(
+                _records(path, name) if is_json(path) else [_prose(path, name or path.name, left_out)]
+            )
         except InputError as error:
-            if is_json(path) or len(files) == 1:
+            if len(entries) > before or len(files) == 1:
                 raise
             left_out.append(str(error))
     if empty := [entry.id for entry in entries if not entry.text.strip()]:

@@ -11,6 +11,8 @@ from expert_router.text.hashed_words import Hashes, hashed_words
 
 _RESCORED = 200
 _IN_TITLE = 0.7
+_ASIDE = 0.6
+"""For a case whose answer is a test or a treatment."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ def hits_in(collection: Collection, query: Query, withheld: Container[int]) -> l
     weights = query.stress * query.rarity
     is_known, rows = collection.passage_words.rows(query.words)
     scores = collection.passage_words.counts[rows].T @ weights[is_known]
+    owners = np.ascontiguousarray(collection.passages[:, 0])
     fitting, hits = np.flatnonzero(scores > 0), dict[int, Hit]()
     for passage in fitting[np.argsort(-scores[fitting], kind="stable")]:
         number, start, end, _ = collection.passages[passage].tolist()
@@ -38,7 +41,12 @@ def hits_in(collection: Collection, query: Query, withheld: Container[int]) -> l
             title = np.unique(hashed_words(entry.title))
             is_in_title = np.isin(query.words, title)
             named = float((weights * query.rarity) @ is_in_title) * is_in_title.sum() / max(len(title), 1)
-            hits[number] = Hit(entry, collection.kind, start, end, float(scores[passage] + _IN_TITLE * named))
+            score = float(scores[passage] + _IN_TITLE * named)
+            if is_in_title.all():
+                # Its opening says more of a disease than the passage that names it most, a list of links.
+                _, start, end, _ = collection.passages[np.searchsorted(owners, number)].tolist()
+            is_an_aside = collection.kind == "case" and not entry.is_diagnosis
+            hits[number] = Hit(entry, collection.kind, start, end, score * (_ASIDE if is_an_aside else 1))
     return list(hits.values())
 
 

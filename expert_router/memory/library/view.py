@@ -14,10 +14,12 @@ from expert_router.memory.library.entry import Entry, Kind
 from expert_router.memory.library.screening import Screen
 from expert_router.memory.library.searching import Hit, hits_in, words_in
 from expert_router.memory.library.support import Found, support_weights, supported
-from expert_router.text.hashed_words import hashed, hashed_words
+from expert_router.text.hashed_words import Hashes, hashed, hashed_words
 
 _LESSONS_SHOWN, _PLAUSIBLE = 3, 0.02
 _BEARS_ON, _CLOSE = 0.1, 0.2
+_WORTH_SEARCHING = 0.2
+"""The share of a query's weight that must be in words which some entry has."""
 _WORTH_SHOWING = 0.35
 """The share of the best result's score."""
 
@@ -89,17 +91,23 @@ class LibraryView:
     def search(self, words: str, kinds: Sequence[Kind]) -> list[Hit]:
         """The entries that fit, each with its best passage, and the best first."""
         query = Query(hashed_words(words), self._knowledge.index)
+        weights = query.stress * query.rarity**2
+        is_held = np.isin(query.words, [*self._held(query.words, kinds)])
+        if weights[is_held].sum() < _WORTH_SEARCHING * weights.sum():
+            return []
         hits = [hit for c, withheld in self._parts if c.kind in kinds for hit in hits_in(c, query, withheld)]
         floor = _WORTH_SHOWING * max((hit.score for hit in hits), default=0)
         return sorted((hit for hit in hits if hit.score >= floor), key=lambda hit: -hit.score)
 
     def lacking(self, words: Sequence[str], kinds: Sequence[Kind]) -> list[str]:
         """Those of the words that no entry has."""
-        hashes = np.unique(hashed_words(" ".join(words)))
-        held = {
-            word for c, withheld in self._parts if c.kind in kinds for word in words_in(c, hashes, withheld)
-        }
+        held = self._held(np.unique(hashed_words(" ".join(words))), kinds)
         return [word for word in words if not held.issuperset(hashed_words(word).tolist())]
+
+    def _held(self, words: Hashes, kinds: Sequence[Kind]) -> set[int]:
+        return {
+            word for c, withheld in self._parts if c.kind in kinds for word in words_in(c, words, withheld)
+        }
 
     def open(self, entry_id: str) -> tuple[Entry, Kind] | None:
         """None alike for what is withheld and what does not exist."""
