@@ -2,11 +2,21 @@
 
 import hashlib
 
+from expert_router.cases.references import is_meaningless
+
 _PSEUDONYM = "patient-"
 
 
 def pseudonym(patient: str) -> str:
-    """The same for any letter case and spacing. A pseudonym is its own."""
+    """The same for any letter case and spacing, and after a spreadsheet drops leading zeros."""
     if patient.startswith(_PSEUDONYM) and len(patient) == len(_PSEUDONYM) + 16:
         return patient
-    return _PSEUDONYM + hashlib.sha256("".join(patient.casefold().split()).encode()).hexdigest()[:16]
+    plain = "".join(patient.casefold().split()).lstrip("0")
+    return _PSEUDONYM + hashlib.sha256(plain.encode()).hexdigest()[:16]
+
+
+def names_a_patient(cell: str) -> bool:
+    """Otherwise everybody whose number is "unknown" would be one patient."""
+    if any(map(str.isdigit, cell)):
+        return bool(cell.strip("0 .-"))
+    return (len(cell) == 1 and cell.isalpha()) or not is_meaningless(cell)

@@ -153,6 +153,15 @@ def test_a_patient_is_known_across_tables_and_notes_and_no_record_number_is_kept
     assert "X778" not in case.model_dump_json().replace(" ", "")
 
 
+def test_a_record_number_survives_a_spreadsheet_and_a_placeholder_is_nobody():
+    numbers = ["00123", "123", "unknown", "000000"]
+
+    cases = load_cases([{"id": f"e{n}", "MRN": mrn, "history": "A cough."} for n, mrn in enumerate(numbers)])
+
+    assert cases[0].patient == cases[1].patient is not None
+    assert cases[2].patient is cases[3].patient is None
+
+
 def test_the_number_of_a_row_is_not_the_same_case_in_another_file():
     router = ExpertRouter(library=[changed(DIVER, id="1"), changed(WELDER, id="2", patient=None)])
 

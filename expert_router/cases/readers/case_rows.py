@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.patients import pseudonym
+from expert_router.cases.patients import names_a_patient, pseudonym
 from expert_router.cases.readers.answers import words_of
 from expert_router.cases.readers.case_columns import CaseColumns
 from expert_router.cases.readers.cell_images import images_in
@@ -85,8 +85,9 @@ class RowReader:
                 )
             for text, row in written.items():
                 fields[key] = case_field(key, text, f"{row.where}, column {heading!r}")
-        if self.columns.patient and (patients := filled_cells(rows, self.columns.patient)):
-            fields["patient"] = pseudonym(patients[0])
+        patients = filled_cells(rows, self.columns.patient) if self.columns.patient else ()
+        if patient := next(filter(names_a_patient, patients), None):
+            fields["patient"] = pseudonym(patient)
         if self.columns.article:
             fields["article"] = next(iter(filled_cells(rows, self.columns.article)), None)
         for row in [row for row in rows if text_of(row, self.columns.conclusion)][-1:]:
