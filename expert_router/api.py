@@ -134,7 +134,7 @@ class ExpertRouter:
         )
         self._runner = CaseRunner(replace(given, spec=spec, profiles=profiles, tools=plan))
         check_model_settings(spec, self._transports)
-        check_tool_settings(spec, plan, self._runner.aids.has_library)
+        check_tool_settings(spec, plan, "library" in self._runner.aids.versions)
         warn_of_unused_routing(spec, given.tuning.routing)
         self._open_gate = partial(
             ToolGate, self._toolbox, self._transports, given.spec.concurrency, given.spec.limits

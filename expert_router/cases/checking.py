@@ -18,7 +18,7 @@ from expert_router.cases.readers.options import ReadOptions, StageHeadings
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.cases.readers.validation import URL
 from expert_router.cases.references import is_meaningless
-from expert_router.core.case import QUESTION, Case, Evidence, Split, accepted_names
+from expert_router.core.case import QUESTION, Case, Split, accepted_names, evidence_of
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record
 from expert_router.files.images import check_image
@@ -107,7 +107,7 @@ def check_cases(
     _doubt_twins(loaded)
     loaded.remarks += loaded.cautions + _unusable_images(loaded.cases)
     for case in loaded.cases:
-        if kinds := identifiers_in(_evidence(case)):
+        if kinds := identifiers_in(evidence_of(case)):
             loaded.doubt("identifiers", f"The evidence seems to hold {in_words(kinds)}", case.id)
     return CaseCheck(
         cases=loaded.cases,
@@ -134,7 +134,7 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
         ),
         "unlabelled_term": (
             "A finding is an ontology's id without its label",
-            lambda case: any(_UNLABELLED.search(item.text) for item in _evidence(case)),
+            lambda case: any(_UNLABELLED.search(item.text) for item in evidence_of(case)),
         ),
         "empty_stage": ("A stage is empty", lambda case: not all(stage.evidence for stage in case.stages)),
         "no_findings": ("There is no evidence but age, sex or a question", _has_no_findings),
@@ -142,7 +142,7 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
         "same_evidence": ("Another case has the same evidence", lambda case: copies[case.stages] > 1),
         "not_english": (
             "The knowledge experts and the default score read only English, and text seems not to be",
-            lambda case: any(seems_foreign(item.text) for item in _evidence(case)),
+            lambda case: any(seems_foreign(item.text) for item in evidence_of(case)),
         ),
         "garbled_text": ("Characters were damaged by a wrong encoding", _is_garbled),
         "missing_image": ("An image file does not exist", _lacks_an_image),
@@ -162,7 +162,7 @@ def _doubt_twins(loaded: LoadedCases) -> None:
         loaded.cautions.append(
             ("twins_unchecked", f"Twins were looked for in only {_MOST_COMPARED:,} cases.")
         )
-    traces, _ = with_forms_marked([*map(trace_of, cases)], [text_of(_evidence(case)) for case in cases])
+    traces, _ = with_forms_marked([*map(trace_of, cases)], [text_of(evidence_of(case)) for case in cases])
     finder = TwinFinder(traces)
     for case, trace in zip(loaded.cases, traces, strict=False):
         twins = (cases[number] for number in finder.twins(trace))
@@ -174,13 +174,9 @@ def _doubt_twins(loaded: LoadedCases) -> None:
             loaded.doubt("twin", f"Another case {where}tells the same story in other words", case.id)
 
 
-def _evidence(case: Case) -> list[Evidence]:
-    return [item for stage in case.stages for item in stage.evidence]
-
-
 def _tokens(case: Case) -> int:
     # Counting bytes gives other scripts the extra tokens that they take.
-    return -(-sum(len(item.text.encode()) for item in _evidence(case)) // _CHARACTERS_A_TOKEN)
+    return -(-sum(len(item.text.encode()) for item in evidence_of(case)) // _CHARACTERS_A_TOKEN)
 
 
 def _stages(count: int) -> str:
@@ -188,8 +184,8 @@ def _stages(count: int) -> str:
 
 
 def _has_answer_heading(case: Case) -> bool:
-    names = {*(stage.name for stage in case.stages), *(item.modality for item in _evidence(case))}
-    labels = {unmarked_line(line).heading for item in _evidence(case) for line in item.text.split("\n")}
+    names = {*(stage.name for stage in case.stages), *(item.modality for item in evidence_of(case))}
+    labels = {unmarked_line(line).heading for item in evidence_of(case) for line in item.text.split("\n")}
     if any(_LAST_WORD.match(words_of(name)) for name in names | labels):
         return True
     return any(map(looks_like_answer, names)) or any(
@@ -199,7 +195,7 @@ def _has_answer_heading(case: Case) -> bool:
 
 
 def _has_no_findings(case: Case) -> bool:
-    return all(item.modality in (DEMOGRAPHICS, QUESTION) for item in _evidence(case))
+    return all(item.modality in (DEMOGRAPHICS, QUESTION) for item in evidence_of(case))
 
 
 def _has_late_history(case: Case) -> bool:
@@ -208,13 +204,13 @@ def _has_late_history(case: Case) -> bool:
 
 
 def _is_garbled(case: Case) -> bool:
-    return any(_GARBLED.search(item.text) for item in _evidence(case))
+    return any(_GARBLED.search(item.text) for item in evidence_of(case))
 
 
 def _unusable_images(cases: Sequence[Case]) -> list[tuple[str, str]]:
     """The cause, for the first few files that exist and cannot be sent."""
     faults = []
-    for image in dict.fromkeys(item.image for case in cases for item in _evidence(case) if item.image):
+    for image in dict.fromkeys(item.image for case in cases for item in evidence_of(case) if item.image):
         try:
             if os.path.isfile(image):  # noqa: PTH113
                 check_image(image)
@@ -226,5 +222,5 @@ def _unusable_images(cases: Sequence[Case]) -> list[tuple[str, str]]:
 
 
 def _lacks_an_image(case: Case) -> bool:
-    images = (item.image for item in _evidence(case) if item.image and not URL.match(item.image))
+    images = (item.image for item in evidence_of(case) if item.image and not URL.match(item.image))
     return not all(map(os.path.isfile, images))

@@ -11,18 +11,19 @@ from numpy.typing import NDArray
 from expert_router.cases.forms import Story, form_sentences, without_form
 from expert_router.cases.patients import pseudonym
 from expert_router.core.articles import article_keys
-from expert_router.core.case import Case, Evidence, accepted_names
+from expert_router.core.case import Case, Evidence, accepted_names, evidence_of
 from expert_router.core.staging import about_patient
+from expert_router.core.tool_call import OWN_ARTICLE
+from expert_router.knowledge.ranker.features import RARE
 from expert_router.knowledge.ranker.ranking import shipped_weights
 from expert_router.knowledge.reading.patient import stated_age
 from expert_router.text.hashed_words import Bags, Hashes, hashed, hashed_words, places_in
 from expert_router.text.words import name_key, word_keys
 
-SAME_CASE, SAME_PATIENT, OWN_ARTICLE, TWIN = "same case", "same patient", "own article", "twin"
+SAME_CASE, SAME_PATIENT, TWIN = "same case", "same patient", "twin"
 
 NameTest = Callable[[str, str], bool]
 
-_RARE = 0.02
 _ONE_WORD = 5.0
 _CHANCE = 150.0
 """The weight of a few rare words, which any two short texts may share."""
@@ -58,10 +59,6 @@ class CaseTrace:
 
 def text_of(evidence: Iterable[Evidence]) -> str:
     return "\n".join(item.text for item in about_patient(evidence))
-
-
-def evidence_of(case: Case) -> list[Evidence]:
-    return [item for stage in case.stages for item in stage.evidence]
 
 
 def trace_of(case: Case) -> CaseTrace:
@@ -149,7 +146,7 @@ class Likeness:
 
 
 def _weights(shares: NDArray[np.floating]) -> NDArray[np.float32]:
-    return np.asarray(np.log(np.clip(shares, _RARE, 0.9)) ** 2, np.float32)
+    return np.asarray(np.log(np.clip(shares, RARE, 0.9)) ** 2, np.float32)
 
 
 def are_twins(one: CaseTrace, other: CaseTrace, likeness: float, is_one_diagnosis: NameTest) -> bool:

@@ -280,6 +280,10 @@ class Case(_Frozen):
         return next((n for n, stage in stages if names_reference(stage.evidence, self.reference)), None)
 
 
+def evidence_of(case: Case) -> list[Evidence]:
+    return [item for stage in case.stages for item in stage.evidence]
+
+
 def names_reference(evidence: Iterable[Evidence], reference: Reference | None) -> bool:
     if not (written := [_comparable(name) for name in accepted_names(reference)]):
         return False

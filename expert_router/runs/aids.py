@@ -28,7 +28,6 @@ class PanelAids:
     def __init__(self, spec: Spec, tuning: Tuning, roster: Roster) -> None:
         sources = [open_source(source) for source in spec.library]
         sources += [solved_cases("cases", cases) for cases in tuning.solved]
-        self.has_library = bool(sources)
         collections = open_collections([*sources, *filter(None, [tuning.lessons])], roster.knowledge.index)
         self._library = Library(collections, roster.knowledge, roster.ids) if collections else None
         taught = {entry.expert for c in collections if c.kind == "lesson" for entry in c.entries}

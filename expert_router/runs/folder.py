@@ -1,7 +1,6 @@
 """The files of a run folder."""
 
 import errno
-import json
 import os
 import warnings
 from collections.abc import Collection, Iterable, Iterator
@@ -15,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from expert_router.core.errors import InputError, StorageError
 from expert_router.core.records import first_fault
 from expert_router.core.results import OK, Result, is_incomplete
-from expert_router.files.storage import atomic_file, unused_name
+from expert_router.files.storage import atomic_file, refuse_newer, unused_name
 from expert_router.runs.corrections import CORRECTIONS_FORMAT, Correction, CorrectionsFile, corrected, latest
 from expert_router.runs.info import FORMAT_VERSION, RunInfo
 
@@ -53,18 +52,6 @@ def _parse(kind: type[_Stored], text: str | bytes, where: str, remedy: str = "")
         return kind.model_validate_json(text)
     except ValidationError as error:
         raise InputError(f"{where} is damaged: {first_fault(error)}.{remedy}") from error
-
-
-def refuse_newer(file: Path, key: str, newest: int, subject: str) -> None:
-    try:
-        version = json.loads(file.read_bytes())[key]
-    except (ValueError, KeyError, TypeError):
-        return
-    if isinstance(version, int) and version > newest:
-        raise InputError(
-            f"{subject} format {version}, and this version of expert-router reads up to {newest}. "
-            "Upgrade expert-router to open it."
-        )
 
 
 @contextmanager

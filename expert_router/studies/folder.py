@@ -14,11 +14,12 @@ from pydantic import Field
 from expert_router.core.case import Case
 from expert_router.core.records import Record
 from expert_router.core.usage import Usage
+from expert_router.files.storage import refuse_newer
 from expert_router.llm.budget import Spending
 from expert_router.llm.ledger import Ledger
 from expert_router.llm.sqlite_table import is_damaged
 from expert_router.runs.corrections import Correction, latest
-from expert_router.runs.folder import RunFolder, holding, refuse_newer
+from expert_router.runs.folder import RunFolder, holding
 from expert_router.runs.info import case_hash
 
 STUDY_FORMAT = 1

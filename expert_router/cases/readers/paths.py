@@ -17,7 +17,7 @@ from expert_router.files.tables.reading import RECORD_SUFFIXES
 
 MAX_FILES = 100_000
 
-_NOT_CASES = {"readme", "license", "licence", "changelog"}
+NOT_CONTENT = {"readme", "license", "licence", "changelog"}
 
 
 def _read_text_file(path: Path, options: ReadOptions) -> LoadedCases:
@@ -47,7 +47,7 @@ FOLDER_READERS = {
 def read_folder(folder: Path, options: ReadOptions) -> LoadedCases:
     """Read the kind of file that a folder has most of. Subfolders are not read."""
     entries = _entries(folder)
-    files = [path for path in entries if path.is_file() and path.stem.lower() not in _NOT_CASES]
+    files = [path for path in entries if path.is_file() and path.stem.lower() not in NOT_CONTENT]
     found = (
         (kind, read, [path for path in files if path.suffix.lower() in suffixes])
         for kind, (suffixes, read) in FOLDER_READERS.items()

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -16,7 +15,7 @@ from expert_router.cases.twins import CaseTrace
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record, first_fault
 from expert_router.files.decoding import read_text
-from expert_router.files.storage import atomic_file
+from expert_router.files.storage import atomic_file, refuse_newer
 from expert_router.files.yaml_files import yaml_records
 from expert_router.memory.lessons.lesson import MAX_LESSONS, Lesson
 from expert_router.memory.library.entry import Contents, Entry
@@ -163,16 +162,10 @@ def _lesson(record: object, traces: Mapping[str, CaseTrace], where: str) -> Less
 def _read_traces(path: Path) -> dict[str, CaseTrace]:
     if not path.exists():
         return {}
+    text = read_text(path)
+    refuse_newer(path, "format", FORMAT, f"{path} is in")
     try:
-        content = json.loads(read_text(path))
-        if isinstance(content, dict) and isinstance(newer := content.get("format"), int) and newer > FORMAT:
-            raise InputError(
-                f"{path} is in format {newer}, and this version of expert-router reads up to {FORMAT}. "
-                "Upgrade expert-router to open it."
-            )
-        stored = _CasesFile.model_validate(content)
+        stored = _CasesFile.model_validate_json(text)
     except ValidationError as error:
         raise InputError(f"{path} is damaged: {first_fault(error)}.") from None
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error}.") from None
     return {key: case.as_trace() for key, case in stored.cases.items()}

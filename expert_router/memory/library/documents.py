@@ -17,7 +17,6 @@ from expert_router.files.json_records import records_of
 from expert_router.files.tables import heading_key, listed
 from expert_router.memory.library.entry import Contents, Entry
 
-PROSE_SUFFIXES = (".txt", ".md", ".markdown", ".docx", ".pdf")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonl.gz", ".json.gz")
 
 _TITLES = ("title", "name", "heading", "topic", "subject", "disease", "question")

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from expert_router.cases.twins import (
-    OWN_ARTICLE,
     TWIN,
     CaseTrace,
     Likeness,
@@ -16,6 +15,7 @@ from expert_router.cases.twins import (
     share_a_name,
 )
 from expert_router.core.articles import article_keys
+from expert_router.core.tool_call import OWN_ARTICLE
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.sameness import are_one
 from expert_router.knowledge.reading.patient import stated_age

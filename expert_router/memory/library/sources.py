@@ -15,14 +15,15 @@ from typing import cast
 from expert_router.cases.forms import without_form
 from expert_router.cases.loading import DATA_SETS, load_cases, read_selection
 from expert_router.cases.readers.answers import reference_heading_rank
+from expert_router.cases.readers.notes import NOTE_SUFFIXES
 from expert_router.cases.readers.options import ReadOptions
-from expert_router.cases.readers.paths import MAX_FILES
+from expert_router.cases.readers.paths import MAX_FILES, NOT_CONTENT
 from expert_router.cases.references import is_meaningless
-from expert_router.cases.twins import evidence_of, text_of, trace_of, with_forms_marked
-from expert_router.core.case import NOT_A_DIAGNOSIS, QUESTION, Case, Split, accepted_names
+from expert_router.cases.twins import text_of, trace_of, with_forms_marked
+from expert_router.core.case import NOT_A_DIAGNOSIS, QUESTION, Case, Split, accepted_names, evidence_of
 from expert_router.core.errors import InputError, on_os_error
 from expert_router.files.tables import heading_key, listed
-from expert_router.memory.library.documents import PROSE_SUFFIXES, is_json, json_records, read_documents
+from expert_router.memory.library.documents import is_json, json_records, read_documents
 from expert_router.memory.library.entry import Contents, Entry, Kind
 from expert_router.memory.library.medquad import ARCHIVE, read_medquad
 
@@ -30,7 +31,6 @@ MAX_FOLDER_BYTES = 2**30
 
 _NAMES = (*DATA_SETS, "medquad")
 _ENDING = re.compile(r":(dev|test|cases|documents)$")
-_NOT_DOCUMENTS = {"readme", "license", "licence", "changelog"}
 _NOTES_TRIED = 9
 
 
@@ -87,7 +87,7 @@ def open_source(source: str) -> LibrarySource:
     if split:
         raise InputError(f"{path} was read as documents, which have no halves. Leave out :{split}.")
     if not files:
-        raise InputError(f"{path} holds no documents ({', '.join(PROSE_SUFFIXES)}, .json or .jsonl).")
+        raise InputError(f"{path} holds no documents ({', '.join(NOTE_SUFFIXES)}, .json or .jsonl).")
     if others:
         warnings.warn(f"{path}: the library leaves out {listed(others)}, which it cannot read.", stacklevel=2)
     return LibrarySource(name, "document", _digest_of(files), partial(read_documents, files))
@@ -143,15 +143,13 @@ def _files(path: Path) -> tuple[dict[str, Path], list[str]]:
         for folder, subfolders, names in os.walk(path):
             subfolders[:] = [name for name in subfolders if not name.startswith((".", "__"))]
             shown = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
-            found |= {
-                f.relative_to(path).as_posix(): f for f in shown if f.stem.lower() not in _NOT_DOCUMENTS
-            }
+            found |= {f.relative_to(path).as_posix(): f for f in shown if f.stem.lower() not in NOT_CONTENT}
             if len(found) > MAX_FILES:
                 raise InputError(f"{path} is over the limit of {MAX_FILES:,} files. Split it.")
         files = {
             name: file
             for name, file in sorted(found.items())
-            if file.is_file() and (is_json(file) or file.suffix.lower() in PROSE_SUFFIXES)
+            if file.is_file() and (is_json(file) or file.suffix.lower() in NOTE_SUFFIXES)
         }
         if sum(file.stat().st_size for file in files.values()) > MAX_FOLDER_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_FOLDER_BYTES // 2**30} GiB. Split it.")
