@@ -3,6 +3,7 @@ from .cases import check_cases as check_cases
 from .cases import load_cases as load_cases
 from .core.case import Case as Case
 from .core.case import Evidence as Evidence
+from .core.case import Outcome as Outcome
 from .core.case import Stage as Stage
 from .core.errors import ExpertRouterError as ExpertRouterError
 from .core.errors import InputError as InputError

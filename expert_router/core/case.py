@@ -23,6 +23,7 @@ MAX_STAGES = 500
 MAX_PIECES_OF_EVIDENCE = 10_000
 MAX_CASE_CHARACTERS = 1_000_000
 MAX_REFERENCE_CHARACTERS = 50_000
+MAX_QUESTION_CHARACTERS = 2_000
 
 NOT_A_DIAGNOSIS = "not_a_diagnosis"
 """Flag of a case whose question asks for something other than a diagnosis."""
@@ -35,6 +36,13 @@ SETTING = "setting"
 
 PRESENTATION = "presentation"
 """Modality of the complaint that a case opens with. A panel that must ask for its evidence is told it."""
+
+USUAL_QUESTIONS = {
+    "mortality": "Will this patient die before leaving hospital?",
+    "long-stay": "Will this patient stay in hospital for more than 7 days, counted from admission to "
+    "intensive care?",
+}
+"""By the name of their outcome."""
 
 DecisionKind = Literal["plan", "diagnosis", "procedure", "medication"]
 
@@ -202,6 +210,15 @@ class RecordLink(_Frozen):
     """For each stage, the time at which the record is seen."""
 
 
+class Outcome(_Frozen):
+    """A question about the patient's future, to which the answer is yes or no."""
+
+    question: str = Field(default="", max_length=MAX_QUESTION_CHARACTERS)
+    """What the panel is asked. The outcomes "mortality" and "long-stay" have one of their own."""
+    happened: bool | None = None
+    """The right answer, if it is known. Experts never see it."""
+
+
 class Case(_Frozen):
     """A patient's evidence in order of arrival, and optionally the right answer."""
 
@@ -225,6 +242,8 @@ class Case(_Frozen):
     """Set for an admission from a database."""
     metadata: dict[str, _Label] = Field(default={}, exclude_if=lambda metadata: not metadata)
     """Short values to group results by, such as the ward. Experts never see them."""
+    outcomes: dict[str, Outcome] = Field(default={}, exclude_if=lambda outcomes: not outcomes)
+    """What can be predicted, by the name that is given as the task."""
 
     def __hash__(self) -> int:
         return hash((self.id, self.stages, self.reference))

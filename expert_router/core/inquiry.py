@@ -10,13 +10,13 @@ from expert_router.core.records import Record
 GUARD, LOT = "guard", "lot"
 
 
-Outcome = Literal["released", "not yet", "none", "refused", "repeat"]
+RequestOutcome = Literal["released", "not yet", "none", "refused", "repeat"]
 
 
 class Answer(Record):
     """What a source says to one request."""
 
-    outcome: Outcome
+    outcome: RequestOutcome
     """A "repeat" matches only what was already released. "refused" is for a request that is not allowed."""
     item: str | None = None
     """The name of what is released or, for a "repeat", of what was."""
@@ -33,7 +33,7 @@ class EvidenceRequest(Record):
     """Its words."""
     by: tuple[str, ...] = ()
     """The experts who proposed it, "guard" or "lot"."""
-    outcome: Outcome
+    outcome: RequestOutcome
     """What the source said."""
     item: str | None = None
     """The name of what was released."""

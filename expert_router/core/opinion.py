@@ -1,11 +1,16 @@
 """An expert's view of a case."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from expert_router.core.case import Decision
-from expert_router.core.records import Record
+from expert_router.core.records import Record, stored_if_set
 from expert_router.core.tool_call import Citation as Citation
 from expert_router.core.tool_call import ToolCall
+
+RiskSource = Literal["log-probabilities", "stated", "fitted", "mixed"]
+"""From a model's chances of writing yes and no, the number it wrote, a supervised model, or several."""
 
 
 def with_detail(name: str, detail: str) -> str:
@@ -61,6 +66,15 @@ class RuledOut(Record):
     """Why it was dropped."""
 
 
+class Step(Record):
+    """Something that was written on the way to an opinion."""
+
+    name: str
+    """What it is, such as "critique"."""
+    text: str
+    """The model's words."""
+
+
 class Opinion(Record):
     """What one expert thinks at one stage."""
 
@@ -68,8 +82,14 @@ class Opinion(Record):
     """Whose it is. The panel fills this in."""
     read_up_to: str = ""
     """The id of the last evidence that it had. The panel fills this in."""
-    hypotheses: tuple[Hypothesis, ...]
+    hypotheses: tuple[Hypothesis, ...] = ()
     """Likeliest first."""
+    risk: float | None = stored_if_set(ge=0, le=1)
+    """The chance of the outcome, where the task is to predict one."""
+    risk_source: RiskSource | None = stored_if_set()
+    """Where that number came from."""
+    steps: tuple[Step, ...] = Field(default=(), exclude_if=lambda steps: not steps)
+    """What came before the answer, in strategies that take several calls over one."""
     reasoning: str = ""
     """The expert's reasons, in brief."""
     ruled_out: tuple[RuledOut, ...] = ()
@@ -93,6 +113,8 @@ class Notes(Record):
 
     hypotheses: tuple[Hypothesis | Candidate, ...] = ()
     """Its last differential, with the ids of the evidence for and against each entry."""
+    risk: float | None = stored_if_set()
+    """The last risk that it gave."""
     reasoning: str = ""
     """Why it held that."""
     ruled_out: tuple[RuledOut, ...] = ()

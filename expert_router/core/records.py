@@ -1,8 +1,8 @@
 """The base of everything that is handed between parts or stored."""
 
-from typing import Self
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from expert_router.core.errors import InputError
 
@@ -10,6 +10,11 @@ from expert_router.core.errors import InputError
 def first_fault(error: ValidationError) -> str:
     first = error.errors()[0]
     return ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
+
+
+def stored_if_set(**bounds: Any) -> Any:
+    """A field that is None by default, and is then left out of what is stored."""
+    return Field(default=None, exclude_if=lambda value: value is None, **bounds)
 
 
 class Record(BaseModel):

@@ -3,11 +3,11 @@
 from pydantic import Field
 
 from expert_router.core import display
-from expert_router.core.case import Decision, Reference, StageReference
+from expert_router.core.case import Decision, Outcome, Reference, StageReference
 from expert_router.core.errors import ModelError
 from expert_router.core.inquiry import Inquiry
-from expert_router.core.opinion import Candidate, Notes, Opinion
-from expert_router.core.records import FlatRow, Record
+from expert_router.core.opinion import Candidate, Notes, Opinion, RiskSource
+from expert_router.core.records import FlatRow, Record, stored_if_set
 from expert_router.core.routing import Routing
 from expert_router.core.staging import NumberedEvidence
 from expert_router.core.tool_call import ToolCall
@@ -47,6 +47,8 @@ class StageResult(Record):
     """The notes of each consulted expert after the stage."""
     differential: tuple[Candidate, ...] = ()
     """The opinions fused. A stage without opinions carries the last one forward."""
+    risk: float | None = stored_if_set()
+    """Their risks fused, where the task is to predict an outcome. It too is carried forward."""
     decisions: tuple[Decision, ...] = ()
     """What the panel decided, where the stage asks for that."""
     inquiry: Inquiry | None = None
@@ -80,9 +82,12 @@ def has_experts(stage: StageResult) -> bool:
 
 
 class Conclusion(Record):
-    diagnosis: str
-    differential: tuple[Candidate, ...]
     conclusion: str
+    diagnosis: str = ""
+    differential: tuple[Candidate, ...] = ()
+    risk: float | None = None
+    risk_source: RiskSource | None = None
+    uncalibrated_risk: float | None = None
 
 
 class Result(Record):
@@ -106,6 +111,16 @@ class Result(Record):
     """The diagnosis and its grounds, in a few sentences."""
     differential: tuple[Candidate, ...] = ()
     """Up to ten diagnoses, the panel's answer first."""
+    risk: float | None = stored_if_set()
+    """The chance of the outcome, where the task is to predict one. There is then no diagnosis."""
+    risk_source: RiskSource | None = stored_if_set()
+    """Where that number came from."""
+    uncalibrated_risk: float | None = stored_if_set()
+    """What it was before the run's calibration, if there is one."""
+    outcome: Outcome | None = stored_if_set()
+    """The question and its right answer, joined on after the panel had finished."""
+    baselines: dict[str, float] = Field(default={}, exclude_if=lambda baselines: not baselines)
+    """The risk by each severity score and supervised model, for an intensive-care stay."""
     flags: tuple[str, ...] = ()
     """The case's flags, and "names_answer" if the evidence shown holds the reference word for word."""
     withheld: dict[str, str] = Field(default={}, exclude_if=lambda withheld: not withheld)

@@ -7,12 +7,19 @@ from pydantic import ConfigDict, Field, JsonValue, NonNegativeFloat, field_valid
 from pydantic.fields import FieldInfo
 
 from expert_router.core.errors import InputError
-from expert_router.core.records import Record
+from expert_router.core.records import Record, stored_if_set
 
 Strategy = Literal[
     "sparse", "adaptive", "dense", "single", "random", "fixed", "llm", "self-consistency", "debate", "mac"
 ]
+DIAGNOSIS = "diagnosis"
 _Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+def outcome_named(task: str | None) -> str | None:
+    """A task's name as cases hold it, or None for the diagnosis."""
+    name = "-".join((task or DIAGNOSIS).lower().replace("_", " ").split())
+    return None if name in (DIAGNOSIS, "") else name
 
 
 class Limits(Record):
@@ -62,6 +69,8 @@ class Settings(Record):
 
     model_config = ConfigDict(extra="forbid")
 
+    task: str | None = stored_if_set()
+    """An outcome to predict in place of the diagnosis: mortality, long-stay, or one that your cases name."""
     model: str | None = None
     """The experts' model, by its LiteLLM name. Without one, knowledge experts answer."""
     api_base: str | None = None
@@ -88,6 +97,8 @@ class Settings(Record):
     """Conclude after this stage, and leave later ones unread."""
     one_stage: bool = False
     """All the evidence arrives at once."""
+    leave_out: tuple[str, ...] = Field(default=(), exclude_if=lambda modalities: not modalities)
+    """Modalities of evidence that nobody is shown, such as laboratory."""
     leads: bool = False
     """Models are shown the knowledge base's leads, when it is confident."""
     tools: tuple[str, ...] = ()
@@ -111,7 +122,17 @@ class Settings(Record):
     own_parts: tuple[str, ...] = ()
     """The classes of the user's own router, experts, memory and source."""
 
-    @field_validator("extra_experts", mode="before")
+    @field_validator("task")
+    @classmethod
+    def _outcome_or_none(cls, task: str | None) -> str | None:
+        return outcome_named(task)
+
+    @field_validator("leave_out")
+    @classmethod
+    def _as_modalities(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted({name.strip().lower() for name in names}))
+
+    @field_validator("extra_experts", "leave_out", mode="before")
     @classmethod
     def _one_or_none(cls, ids: object) -> object:
         return (ids,) if isinstance(ids, str) else ids or ()

@@ -42,7 +42,7 @@ def blinded(case: Case) -> Case:
     """Without any right answer, or what may hint at it."""
     stages = tuple(stage.model_copy(update={"reference": None}) for stage in case.stages)
     hidden = dict.fromkeys(("reference", "source", "article"))
-    return case.model_copy(update={"stages": stages, "metadata": {}, **hidden})
+    return case.model_copy(update={"stages": stages, "metadata": {}, "outcomes": {}, **hidden})
 
 
 def as_one_stage(stages: Sequence[Stage]) -> Stage:

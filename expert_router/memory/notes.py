@@ -27,6 +27,7 @@ class BoundedMemory:
                 )
                 for hypothesis in opinion.hypotheses[:_HYPOTHESES]
             ),
+            risk=opinion.risk,
             reasoning=opinion.reasoning[:_REASONING],
             ruled_out=tuple(
                 RuledOut(name=out.name[:_CHARACTERS], reason=out.reason[:_CHARACTERS])

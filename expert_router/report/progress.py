@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Column
 
 from expert_router.llm.server_watch import Notify, log_delay
-from expert_router.runs.folder import Outcome
+from expert_router.runs.folder import Completion
 
 _LINES_IN_A_LOG = 10
 
@@ -17,7 +17,7 @@ _LINES_IN_A_LOG = 10
 @contextmanager
 def showing_progress(
     total: int, done: int, shown: bool
-) -> Iterator[tuple[Callable[[Outcome], None], Notify]]:
+) -> Iterator[tuple[Callable[[Completion], None], Notify]]:
     """Yields what to tell of each result, and of any delay. Without a bar, a few lines are printed."""
     console = Console(stderr=True, quiet=not shown)
     has_bar = shown and (console.is_terminal or console.is_jupyter)
@@ -29,7 +29,7 @@ def showing_progress(
         progress.TimeRemainingColumn(),
         progress.TextColumn("{task.fields[delay]}", style="yellow", markup=False, table_column=Column()),
     )
-    outcomes, label = Counter[Outcome](), "cases"
+    completions, label = Counter[Completion](), "cases"
     if done:
         console.print(f"{done} of {total} cases were finished before.", highlight=False)
     with progress.Progress(
@@ -37,11 +37,13 @@ def showing_progress(
     ) as bar:
         task = bar.add_task(label, total=total, completed=done, delay="")
 
-        def advance(outcome: Outcome) -> None:
+        def advance(completion: Completion) -> None:
             nonlocal done, label
             done += 1
-            outcomes[outcome] += 1
-            label = ", ".join(["cases", *(f"{n} {kind}" for kind, n in outcomes.items() if kind != "whole")])
+            completions[completion] += 1
+            label = ", ".join(
+                ["cases", *(f"{n} {kind}" for kind, n in completions.items() if kind != "whole")]
+            )
             bar.update(task, completed=done, description=label)
             if not has_bar and (done == total or done % max(total // _LINES_IN_A_LOG, _LINES_IN_A_LOG) == 0):
                 console.print(f"{done}/{total} {label}", highlight=False)

@@ -16,7 +16,7 @@ from expert_router.core.settings import Spec
 from expert_router.llm.gate import Gate
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.early_stop import EarlyStop
-from expert_router.runs.folder import Outcome, RunFolder, outcome_of
+from expert_router.runs.folder import Completion, RunFolder, completion_of
 from expert_router.runs.info import (
     FIRST_OF_THIS_METHOD,
     RECORDS,
@@ -143,7 +143,7 @@ class Batch:
         if self.waiting or self._is_changed:
             self._folder.begin(self._info)
 
-    def work(self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Outcome], None]) -> None:
+    def work(self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Completion], None]) -> None:
         folder = self._folder
         if self.waiting:
             started = time.monotonic()
@@ -156,7 +156,7 @@ class Batch:
             folder.put_in_order(case_id for case_id in self._info.known_cases if case_id in self._case_ids)
 
     async def _work(
-        self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Outcome], None]
+        self, worker: Worker, at_once: int, gate: Gate, advance: Callable[[Completion], None]
     ) -> None:
         waiting = deque(self.waiting)
         has_worked = bool({*self._before.values()} - {"failed"})
@@ -176,16 +176,16 @@ class Batch:
                 except BaseException:
                     early_stop.call_off()
                     raise
-                outcome = outcome_of(result)
-                if outcome != "whole":
+                completion = completion_of(result)
+                if completion != "whole":
                     gate.forget(unusable)
                 # An answer without one expert is better than none.
-                if outcome == "failed" and self._before.get(case.id) == "incomplete":
-                    outcome = "incomplete"
+                if completion == "failed" and self._before.get(case.id) == "incomplete":
+                    completion = "incomplete"
                 else:
                     self._folder.add(result)
                 early_stop.ended(result, was_tried=case.id in self._before)
-                advance(outcome)
+                advance(completion)
 
         tasks = [asyncio.create_task(work()) for _ in range(at_once)]
         reached_a_cap = False

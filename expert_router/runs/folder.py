@@ -23,10 +23,10 @@ _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.ER
 _RUN_AGAIN = " Run the same again, which sets that line aside and works its case out afresh."
 
 
-Outcome = Literal["whole", "incomplete", "failed"]
+Completion = Literal["whole", "incomplete", "failed"]
 
 
-def outcome_of(result: Result) -> Outcome:
+def completion_of(result: Result) -> Completion:
     return "failed" if result.status != OK else "incomplete" if is_incomplete(result) else "whole"
 
 
@@ -38,7 +38,7 @@ class Recorded(NamedTuple):
 class Survey(NamedTuple):
     """How the earlier tries left a folder."""
 
-    outcomes: dict[str, Outcome]
+    completions: dict[str, Completion]
     damaged: list[int]
     """The numbers of the lines of results that cannot be read."""
 
@@ -153,7 +153,7 @@ class RunFolder:
         for number, line in enumerate(self._whole_lines(), 1):
             with suppress(ValidationError):
                 if (result := Result.model_validate_json(line)).case_id in known:
-                    found.outcomes[result.case_id] = outcome_of(result)
+                    found.completions[result.case_id] = completion_of(result)
                     continue
             if line.strip():
                 found.damaged.append(number)

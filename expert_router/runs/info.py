@@ -13,7 +13,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.records import Record
 from expert_router.core.settings import Settings
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 FIRST_OF_THIS_METHOD = 5
 """A folder in an earlier format was made with other prompts, weights or profiles."""
 EXPERT_MODEL = "model of"
@@ -37,7 +37,7 @@ def case_hash(case: Case, *, with_terms: bool = True) -> str:
     # An admission's data says again what its text says.
     left_out = {name for name, is_out in (("data", case.record), ("terms", not with_terms)) if is_out}
     exclude = {"stages": {"__all__": {"evidence": {"__all__": left_out}}}} if left_out else None
-    content = case.model_dump_json(include={"id", "stages", "reference"}, exclude=exclude)
+    content = case.model_dump_json(include={"id", "stages", "reference", "outcomes"}, exclude=exclude)
     return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 

@@ -27,7 +27,7 @@ from expert_router.routing.weights import RouterWeights
 from expert_router.runs.models import model_use
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.tuning import Tuning
-from expert_router.tasks.diagnosis import DiagnosisTask
+from expert_router.tasks.base import BaseTask
 from expert_router.tools.calling import ToolPlan
 from expert_router.tools.use import MOST_CALLS_A_ROUND, ToolUse
 
@@ -137,7 +137,7 @@ def build_panel(
     own: OwnParts,
     tuning: Tuning,
     tools: ToolPlan,
-    kind: type[DiagnosisTask],
+    kind: type[BaseTask],
 ) -> Panel:
     strategy, client = STRATEGIES[settings.strategy], ModelClient("experts", settings.seed)
     has_chair, model = not strategy.generalists, client if settings.model else None

@@ -1,7 +1,7 @@
 """The task of naming the diagnosis. It is the base of any task that keeps a differential."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import ClassVar
@@ -15,15 +15,14 @@ from expert_router.core.background import compute_aside
 from expert_router.core.case import Stage, StageReference
 from expert_router.core.opinion import Hypothesis, Opinion
 from expert_router.core.protocols import Brief
-from expert_router.core.results import Conclusion, StageResult, has_experts
+from expert_router.core.results import Conclusion, StageResult
 from expert_router.core.settings import Settings
-from expert_router.core.staging import Arrival
 from expert_router.eval.scoring import Scorer
 from expert_router.experts.model_expert import Question
-from expert_router.experts.prompting import Prompter
 from expert_router.graph.state import CaseState
 from expert_router.knowledge.ontology.concepts import Ontology
-from expert_router.llm.client import ModelClient
+from expert_router.routing.confidence import agree
+from expert_router.tasks.base import BaseTask, latest_opinions
 from expert_router.tasks.conclusion import chaired_conclusion, worded_conclusion
 from expert_router.tasks.fusion import fuse
 from expert_router.tasks.replies import ConclusionReply, as_opinion, opinion_reply
@@ -91,28 +90,15 @@ def list_score(answers: Sequence[str], references: Sequence[str], scorer: Scorer
 
 
 @dataclass(frozen=True)
-class DiagnosisTask:
-    ontology: Ontology
-    prompter: Prompter
-    chair: ModelClient | None
-    """Without one, the fused differential is put into words."""
-    experts_conclude: bool
-    """No chair follows the experts, so their differentials must be as deep as a chair's."""
-    is_settled: Callable[[Sequence[Opinion]], bool] | None
-    """Says of the last opinions whether they need no chair."""
-
+class DiagnosisTask(BaseTask):
     shapes: ClassVar[tuple[type[BaseModel], ...]] = (
         opinion_reply(seeks=False, concludes=False),
         ConclusionReply,
     )
-    """Those that its prompts describe."""
 
     @staticmethod
     def takes(stages: Sequence[Stage], settings: Settings) -> bool:
         return True
-
-    def asks(self, arrival: Arrival) -> dict[str, object]:
-        return {}
 
     def question(self, brief: Brief) -> Question:
         shape = opinion_reply(seeks=brief.asking is not None, concludes=self.experts_conclude)
@@ -123,39 +109,29 @@ class DiagnosisTask:
     def checked(self, opinion: Opinion, brief: Brief, colleagues: Collection[str]) -> Opinion:
         return checked_opinion(opinion, [item.id for item in brief.evidence], colleagues, self.ontology)
 
+    def agree(self, opinions: Sequence[Opinion]) -> bool:
+        return agree(opinions, self.ontology)
+
     def fuse(self, stage: StageResult, opinions: Sequence[Opinion]) -> StageResult:
         return stage.model_copy(update={"differential": fuse(opinions, self.ontology)})
-
-    async def close(self, state: CaseState) -> StageResult:
-        return state["current"]
 
     async def conclude(self, state: CaseState) -> Conclusion:
         opinions, fused = state.get("counted", ()), state["stages"][-1].differential
         if self.chair is None or await self._needs_no_chair(state):
             return worded_conclusion(opinions, fused)
-        place = {item.id: number for number, item in enumerate(state["evidence"])}
-        latest = sorted(state.get("last_opinions", {}).values(), key=lambda o: place.get(o.read_up_to, -1))
+        latest = latest_opinions(state)
         prompt = self.prompter.build("conclusion", state["evidence"], opinions=latest, reply=ConclusionReply)
         reply = await self.chair.ask(prompt, ConclusionReply, "conclusion")
         return await compute_aside(chaired_conclusion, reply, fused, self.ontology)
 
-    async def _needs_no_chair(self, state: CaseState) -> bool:
-        # The cap on calls may have left the last evidence unread.
-        was_read = all(has_experts(stage) for stage in [s for s in state["stages"] if s.evidence][-1:])
-        return bool(
-            self.is_settled and was_read and await compute_aside(self.is_settled, state.get("counted", ()))
-        )
-
     @staticmethod
     def placeholder(numbers: Iterator[int]) -> dict[str, object]:
-        """For an estimate: the fields of its replies, of a usual length. No two in a row agree."""
         names = [f"placeholder number {n}" for n in (next(numbers) % 19, 20, 21, 22, 23)]
         held = [{"name": name, "probability": 0.15} for name in names]
         return {"explanation": "word " * 70, "hypotheses": held, "conclusion": "", "diagnosis": names[0]}
 
     @staticmethod
     def measures(stage: StageResult, reference: StageReference, scorer: Scorer) -> dict[str, float]:
-        """A score for each part of the stage's own reference that is this task's."""
         names, scores = [candidate.full_name for candidate in stage.differential], {}
         if reference.diagnosis:
             scores["diagnosis"] = list_score(names, [reference.diagnosis], scorer)

@@ -8,14 +8,15 @@ from expert_router.core.case import Stage
 from expert_router.core.results import Result, StageResult
 from expert_router.core.settings import Settings
 from expert_router.eval.scoring.scorer import shared_scorer
+from expert_router.tasks.base import BaseTask
 from expert_router.tasks.decisions import DecisionsTask
 from expert_router.tasks.diagnosis import DiagnosisTask
 
-TASKS: tuple[type[DiagnosisTask], ...] = (DiagnosisTask, DecisionsTask)
+TASKS: tuple[type[BaseTask], ...] = (DiagnosisTask, DecisionsTask)
 """A case gets the last one that takes it."""
 
 
-def task_for(stages: Sequence[Stage], settings: Settings) -> type[DiagnosisTask]:
+def task_for(stages: Sequence[Stage], settings: Settings) -> type[BaseTask]:
     return next(task for task in reversed(TASKS) if task.takes(stages, settings))
 
 

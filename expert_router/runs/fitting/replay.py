@@ -15,7 +15,7 @@ from expert_router.tasks.fusion import fuse
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Replayed:
     is_correct: bool
     calls: int
     is_estimated: bool
@@ -53,7 +53,9 @@ def _escalated(
     return said, len(called)
 
 
-def _with_models(case: ObservedCase, top_k: TopKRouter, orders: list[list[Opinion]], limit: float) -> Outcome:
+def _with_models(
+    case: ObservedCase, top_k: TopKRouter, orders: list[list[Opinion]], limit: float
+) -> Replayed:
     ontology = top_k.roster.knowledge.ontology
     router = EscalatingRouter(top_k, Escalation(ontology, limit), sees_images=True)
     counted: list[Opinion] = []
@@ -68,11 +70,11 @@ def _with_models(case: ObservedCase, top_k: TopKRouter, orders: list[list[Opinio
             referred = [expert for opinion in counted for expert in opinion.referrals]
             notes = notes | dict.fromkeys([*(opinion.expert for opinion in counted), *referred], Notes())
     if router.escalation.is_settled(counted):
-        return Outcome(case.leads_rightly(fuse(counted, ontology)), calls, lacking > 0)
-    return Outcome(case.is_correct, calls + 1, lacking > 0 or not case.had_chair)
+        return Replayed(case.leads_rightly(fuse(counted, ontology)), calls, lacking > 0)
+    return Replayed(case.is_correct, calls + 1, lacking > 0 or not case.had_chair)
 
 
-def _with_knowledge(case: ObservedCase, top_k: TopKRouter, limit: float) -> Outcome:
+def _with_knowledge(case: ObservedCase, top_k: TopKRouter, limit: float) -> Replayed:
     weights = top_k.weights.model_copy(update={"worth_another_expert": limit})
     router, calls = AdaptiveRouter(replace(top_k, weights=weights)), 0
     for stage in case.stages:
@@ -82,10 +84,10 @@ def _with_knowledge(case: ObservedCase, top_k: TopKRouter, limit: float) -> Outc
     lacks_one = (
         len(needed) == len(stage.opinions) < top_k.k and limit < case.top_k.weights.worth_another_expert
     )
-    return Outcome(case.leads_rightly(fused), calls, lacks_one)
+    return Replayed(case.leads_rightly(fused), calls, lacks_one)
 
 
-def replay(case: ObservedCase, weights: RouterWeights, thresholds: Sequence[float]) -> list[Outcome]:
+def replay(case: ObservedCase, weights: RouterWeights, thresholds: Sequence[float]) -> list[Replayed]:
     top_k = replace(case.top_k, weights=weights)
     if not top_k.for_models:
         return [_with_knowledge(case, top_k, limit) for limit in thresholds]
