@@ -92,31 +92,24 @@ class Bootstrap:
 
     def estimate(self, statistic: Statistic) -> Estimate:
         """The statistic and its interval. Resamples in which it is undefined do not count."""
-        return Estimate(value=self._value(statistic), ci=_interval(self._draws(statistic)))
+        return Estimate(value=self._value(statistic), ci=interval(self.draws(statistic)))
 
     def difference(self, first: Statistic, second: Statistic) -> Difference:
         """The first statistic less the second, with the paired test of that difference."""
-        # Rounded so that two equal statistics do not differ by the noise of floating point.
-        gaps = np.round(self._draws(first) - self._draws(second), 12)
-        gaps = gaps[~np.isnan(gaps)]
-        rarer_side = min(int((gaps <= 0).sum()), int((gaps >= 0).sum()))
-        return Difference(
-            value=self._value(first) - self._value(second),
-            ci=_interval(gaps),
-            p_value=min(1.0, 2 * (rarer_side + 1) / (len(gaps) + 1)),
-        )
+        return paired(self._value(first) - self._value(second), self.draws(first), self.draws(second))
 
     def is_defined(self, statistic: Statistic) -> bool:
         return not math.isnan(self._value(statistic))
 
     def undefined_share(self, statistic: Statistic) -> float:
-        return float(np.isnan(self._draws(statistic)).mean())
+        return float(np.isnan(self.draws(statistic)).mean())
 
     def _value(self, statistic: Statistic) -> float:
         with np.errstate(invalid="ignore", divide="ignore"):
             return float(statistic(np.ones((1, len(self._cluster))))[0])
 
-    def _draws(self, statistic: Statistic) -> Floats:
+    def draws(self, statistic: Statistic) -> Floats:
+        """The statistic in each resample."""
         if statistic not in self._drawn:
             with np.errstate(invalid="ignore", divide="ignore"):
                 self._drawn[statistic] = np.concatenate([statistic(weights) for weights in self._weights()])
@@ -131,6 +124,17 @@ class Bootstrap:
             picks += np.arange(rows)[:, None] * self.clusters
             counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
             yield counts[:, self._cluster].astype(np.float64)
+
+
+def paired(value: float, first: Floats, second: Floats) -> Difference:
+    """A difference with its interval and test, from two figures in the same resamples."""
+    # Rounded so that two equal statistics do not differ by the noise of floating point.
+    gaps = np.round(first - second, 12)
+    gaps = gaps[~np.isnan(gaps)]
+    rarer_side = min(int((gaps <= 0).sum()), int((gaps >= 0).sum()))
+    return Difference(
+        value=value, ci=interval(gaps), p_value=min(1.0, 2 * (rarer_side + 1) / (len(gaps) + 1))
+    )
 
 
 class Figure:
@@ -205,7 +209,7 @@ def check_resampling(seed: int, resamples: int) -> None:
         raise InputError(f"The number of resamples must be from 100 to 1,000,000, not {resamples}.")
 
 
-def _interval(draws: Floats) -> tuple[float, float]:
+def interval(draws: Floats) -> tuple[float, float]:
     defined = draws[~np.isnan(draws)]
     if not len(defined):
         raise InputError("The figure is undefined in every resample, so it has no interval.")

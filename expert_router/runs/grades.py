@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
+from typing import Any
 
 from pydantic import Field
 
 from expert_router.core.case import Reference
 from expert_router.core.display import either
 from expert_router.core.errors import LimitError, ModelError, StorageError
-from expert_router.core.opinion import Candidate
-from expert_router.core.records import Record
+from expert_router.core.opinion import Candidate, RiskSource
+from expert_router.core.records import Record, stored_if_set
 from expert_router.core.results import OK, Result, has_experts
 from expert_router.core.settings import Settings
 from expert_router.core.usage import Usage
@@ -18,6 +19,7 @@ from expert_router.eval.accuracy import correct_rank, reference_rank
 from expert_router.eval.scoring import Score, Scorer
 from expert_router.eval.scoring.arithmetic import not_scored
 from expert_router.eval.scoring.score import Verdict
+from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.eval.scoring.signature import is_by_a_judge
 from expert_router.knowledge.ontology.concepts import Ontology, load_ontology
 from expert_router.knowledge.ontology.sources import Sources
@@ -35,11 +37,32 @@ class StageGrade(Record):
     experts: tuple[str, ...] | None
     """Who was consulted. None if the stage was empty, or the strategy waited for more."""
     answered: bool
-    """There was a differential after it."""
+    """There was a differential or a risk after it."""
     rank: int | None
     """The reference's place in that differential by exact concept, if it is there."""
     correct_rank: int | None = None
     """The place of its first correct entry. Never set in grades of format 1."""
+    risk: float | None = stored_if_set()
+    """The fused risk after it, where an outcome is predicted."""
+
+
+class Prediction(Record):
+    """A case's risks beside what happened."""
+
+    task: str
+    """The outcome's name."""
+    happened: bool | None
+    """None if that is not known. The case is then in no figure of quality."""
+    risk: float | None
+    """The conclusion's. None for a failed case."""
+    risk_source: RiskSource | None = stored_if_set()
+    """As in its result."""
+    uncalibrated_risk: float | None = stored_if_set()
+    """As in its result."""
+    baselines: dict[str, float] = {}
+    """As in its result."""
+    patient: str | None = stored_if_set()
+    """As in its result. A patient's cases are resampled together."""
 
 
 class Grade(Record):
@@ -50,7 +73,7 @@ class Grade(Record):
     failed: bool
     """It reached no conclusion."""
     has_reference: bool
-    """It can be graded."""
+    """Its diagnosis can be graded."""
     flags: tuple[str, ...]
     """As in its result."""
     usage: Usage
@@ -77,6 +100,8 @@ class Grade(Record):
     """1 if that is correct, and otherwise the place of the final differential's first correct entry."""
     withheld: dict[str, int] = Field(default={}, exclude_if=lambda withheld: not withheld)
     """By reason, how many entries were kept from it."""
+    prediction: Prediction | None = stored_if_set()
+    """Set where the task is to predict an outcome. There is then no rank or score."""
 
     @property
     def verdict(self) -> Verdict:
@@ -101,6 +126,22 @@ def has_correct_ranks(grades: Iterable[Grade]) -> bool:
     return all(grade.diagnosis_score or not grade.score for grade in grades)
 
 
+def stage_of(grade: Grade, number: int) -> StageGrade | None:
+    if number < len(grade.stages):
+        return grade.stages[number]
+    return None if grade.failed or not grade.stages else grade.stages[-1]
+
+
+def by_stage(grades: Sequence[Grade]) -> list[tuple[str, list[StageGrade]]]:
+    """Each stage's name, or its number if cases name it differently, and the cases that reached it."""
+    groups = []
+    for number, stages in enumerate(zip_longest(*(grade.stages for grade in grades)), 1):
+        reached = [stage for stage in stages if stage]
+        names = {stage.name for stage in reached}
+        groups.append((names.pop() if len(names) == 1 else f"stage {number}", reached))
+    return groups
+
+
 def _final_rank(result: Result, diagnosis: Score | None, ontology: Ontology) -> int | None:
     if diagnosis is None or not result.reference:
         return None
@@ -108,6 +149,19 @@ def _final_rank(result: Result, diagnosis: Score | None, ontology: Ontology) -> 
         return 1
     lower = correct_rank(result.reference, (entry.full_name for entry in result.differential[1:]), ontology)
     return lower and lower + 1
+
+
+def _effort(result: Result) -> dict[str, Any]:
+    """The fields of a grade that are the same for every task."""
+    return {
+        "case_id": result.case_id,
+        "failed": result.status != OK,
+        "flags": result.flags,
+        "usage": result.usage,
+        "withheld": Counter(result.withheld.values()),
+        "consultations": sum(stage.consultations for stage in result.stages),
+        "expert_failures": sum(len(stage.failures) for stage in result.stages if stage.opinions),
+    }
 
 
 def _grade(
@@ -120,14 +174,8 @@ def _grade(
         return min(filter(None, places), default=None)
 
     return Grade(
-        case_id=result.case_id,
-        failed=result.status != OK,
+        **_effort(result),
         has_reference=bool(result.reference),
-        flags=result.flags,
-        usage=result.usage,
-        withheld=Counter(result.withheld.values()),
-        consultations=sum(stage.consultations for stage in result.stages),
-        expert_failures=sum(len(stage.failures) for stage in result.stages if stage.opinions),
         stages=tuple(
             StageGrade(
                 name=stage.name,
@@ -147,6 +195,36 @@ def _grade(
         correct_rank=_final_rank(result, diagnosis, ontology),
         stage_scores=stage_scores(result, settings),
         process=measure_process(result, settings.seek.confidence, ontology) if settings.seek else None,
+    )
+
+
+def _predicted(result: Result, task: str) -> Grade:
+    is_ok = result.status == OK
+    return Grade(
+        **_effort(result),
+        has_reference=False,
+        stages=tuple(
+            StageGrade(
+                name=stage.name,
+                experts=stage.experts if has_experts(stage) else None,
+                answered=stage.risk is not None,
+                rank=None,
+                risk=stage.risk,
+            )
+            for stage in result.stages
+        ),
+        rank=None,
+        confidence=None,
+        score=None,
+        prediction=Prediction(
+            task=task,
+            happened=result.outcome.happened if result.outcome else None,
+            risk=result.risk if is_ok else None,
+            risk_source=result.risk_source,
+            uncalibrated_risk=result.uncalibrated_risk if is_ok else None,
+            baselines=result.baselines,
+            patient=result.patient,
+        ),
     )
 
 
@@ -170,7 +248,12 @@ def _scores(pairs: list[tuple[str, Reference]], scorer: Scorer) -> list[Score]:
         return [not_scored(either(pairs[0][1]), scorer.signature, str(error) or type(error).__name__)]
 
 
-def grade_all(results: Iterable[Result], scorer: Scorer, settings: Settings) -> Iterator[Grade]:
+def grade_all(results: Iterable[Result], scorer: Scorer | None, settings: Settings) -> Iterator[Grade]:
+    """Without a scorer, the default one is loaded if there are diagnoses to score."""
+    if settings.task:
+        yield from (_predicted(result, settings.task) for result in results)
+        return
+    scorer = scorer or shared_scorer()
     waiting, ontology = iter(results), load_ontology(Sources.packaged())
     while batch := list(islice(waiting, _BATCH)):
         gradable = {r.case_id: _pairs(r, scorer) for r in batch if r.reference and r.status == OK}

@@ -79,13 +79,13 @@ class Run:
     @cached_property
     def grades(self) -> list[Grade]:
         """Each case's rank and ClinFEScore. Those that are not stored whole are worked out now."""
-        return self._stored[0] if self._stored else self._graded(shared_scorer())
+        return self._stored[0] if self._stored else self._graded(None)
 
     @cached_property
     def summary(self) -> Summary:
         """The figures that the command prints."""
         if not self._stored:
-            return summarize(self.grades, shared_scorer().signature, self._paid(), self.info.versions)
+            return self._summarized(None)
         grades, summary = self._stored
         # Summaries before format 4 do not have this count.
         return summary.model_copy(update={"incomplete": incomplete_cases(grades)})
@@ -148,7 +148,7 @@ class Run:
             InputError: The references are of other cases, or a judge scored the run and none is given.
         """
         if references is None:
-            self._grade_afresh(scorer or shared_scorer())
+            self._grade_afresh(scorer)
             self._store()
         else:
             correct(self, wanted_references(references, reason, self._folder), scorer)
@@ -159,11 +159,15 @@ class Run:
         self._folder.write(self._folder.summary_file, self.summary)
         self._stored = self.grades, self.summary
 
-    def _grade_afresh(self, scorer: Scorer) -> None:
+    def _grade_afresh(self, scorer: Scorer | None) -> None:
         self.grades = self._graded(scorer)
-        self.summary = summarize(self.grades, scorer.signature, self._paid(), self.info.versions)
+        self.summary = self._summarized(scorer)
 
-    def _graded(self, scorer: Scorer) -> list[Grade]:
+    def _summarized(self, scorer: Scorer | None) -> Summary:
+        signature = "" if self.info.settings.task else (scorer or shared_scorer()).signature
+        return summarize(self.grades, signature, self._paid(), self.info.versions)
+
+    def _graded(self, scorer: Scorer | None) -> list[Grade]:
         return list(grade_all(self._folder.results(), scorer, self.info.settings))
 
 

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import zip_longest
 from statistics import fmean
 
 from expert_router.core import display
-from expert_router.core.records import Record
+from expert_router.core.records import Record, stored_if_set
 from expert_router.core.usage import Usage
-from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
+from expert_router.runs.grades import Grade, has_correct_ranks
+from expert_router.runs.grades import by_stage as by_stage
+from expert_router.runs.grades import stage_of as stage_of
+from expert_router.runs.risk_figures import OutcomeFigures, outcome_figures
 from expert_router.seeking.measures import Process
 
 TOP_HEADINGS = ("top-1", "top-5", "top-10")
@@ -89,11 +91,13 @@ class Summary(Record):
     paid: Usage
     """The requests really sent, over all tries, a judge's included."""
     score_signature: str
-    """The version and settings of ClinFEScore."""
+    """The version and settings of ClinFEScore. Empty where an outcome is predicted, as no text is scored."""
     withheld: dict[str, int] | None = None
     """By reason, the entries kept from cases, each counted for every case. None if none could have been."""
     cases_withheld_from: int = 0
     """The cases that something was kept from."""
+    outcome: OutcomeFigures | None = stored_if_set()
+    """How the outcome was predicted, if that was the task. `figures` is then None."""
 
     def _repr_html_(self) -> str:
         return display.card("Summary", *summary_html(self))
@@ -177,22 +181,6 @@ def experts_per_stage(grades: Sequence[Grade]) -> float:
     return _mean([len(s.experts) for grade in grades for s in grade.stages if s.experts is not None])
 
 
-def stage_of(grade: Grade, number: int) -> StageGrade | None:
-    if number < len(grade.stages):
-        return grade.stages[number]
-    return None if grade.failed else grade.stages[-1]
-
-
-def by_stage(grades: Sequence[Grade]) -> list[tuple[str, list[StageGrade]]]:
-    """Each stage's name, or its number if cases name it differently, and the cases that reached it."""
-    groups = []
-    for number, stages in enumerate(zip_longest(*(grade.stages for grade in grades)), 1):
-        reached = [stage for stage in stages if stage]
-        names = {stage.name for stage in reached}
-        groups.append((names.pop() if len(names) == 1 else f"stage {number}", reached))
-    return groups
-
-
 def by_flag(grades: Sequence[Grade]) -> dict[str, list[Grade]]:
     """For each flag, the cases "without <flag>" and "with <flag>", if there are any."""
     return {
@@ -241,6 +229,7 @@ def summarize(
     graded = [grade for grade in grades if grade.has_reference]
     consulted = [[s.experts for s in grade.stages if s.experts is not None] for grade in grades]
     usage = sum((grade.usage for grade in grades), Usage())
+    outcome = outcome_figures(grades)
     return Summary(
         cases=len(grades),
         failed=sum(grade.failed for grade in grades),
@@ -258,7 +247,8 @@ def summarize(
         ),
         usage=usage,
         paid=paid,
-        score_signature=score_signature,
+        score_signature="" if outcome else score_signature,
         withheld=dict(sorted(withheld.items())) if is_screened else None,
         cases_withheld_from=sum(bool(grade.withheld) for grade in grades),
+        outcome=outcome,
     )
