@@ -3,12 +3,9 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from difflib import get_close_matches
-from itertools import islice
-from numbers import Integral
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, get_args
+from typing import Any
 
 from expert_router.cases.datasets.mac import read_mac
 from expert_router.cases.datasets.medqa import read_medqa
@@ -19,9 +16,9 @@ from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions, StageHeadings
 from expert_router.cases.readers.paths import FILE_READERS, read_folder
 from expert_router.cases.readers.records import read_record_file, read_values
+from expert_router.cases.selection import Selection
 from expert_router.core.case import Case, Split
 from expert_router.core.errors import InputError
-from expert_router.files.tables import listed
 
 CaseSource = str | os.PathLike[str] | Iterable[Any]
 
@@ -33,9 +30,11 @@ DATA_SETS: dict[str, Callable[[], list[Case]]] = {
     "oncorounds": read_oncorounds,
     "usmle": read_usmle,
 }
-# Readers of databases, which give None for a folder of another kind. They build on this package, so they
-# are named here and imported when a folder is read.
+# The readers below build on this package, so they are named here and imported when they are needed.
+# They stage only the cases that are selected. Those of databases give None for a folder of another kind.
+LARGE_DATA_SETS = {"physionet2012": "expert_router.ehr.icu.physionet:read_physionet"}
 DATABASE_READERS = ("expert_router.ehr.admissions:read_database",)
+DATA_SET_NAMES = (*DATA_SETS, *LARGE_DATA_SETS)
 
 
 def load_cases(
@@ -82,50 +81,28 @@ def read_selection(
     limit: int | None,
     ids: Iterable[str | int] | None = None,
 ) -> LoadedCases:
-    if split is not None and split not in get_args(Split):
-        raise InputError(f"split should be 'dev' or 'test', not {split!r}.")
-    if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
-        raise InputError(f"limit should be a whole number of at least 1, not {limit!r}.")
-
-    loaded = _read(source, options, split, limit if ids is None else None)
+    selection = Selection.checked(_source_name(source), split, limit, ids)
+    loaded = _read(source, options, selection)
     loaded.refuse_repeated_ids()
-    cases = [_with_split(case, position) for position, case in enumerate(loaded.cases)]
-    if not cases:
-        raise InputError(f"{_source_name(source)} holds no cases.")
-    loaded.every_case = cases
-    cases = cases if ids is None else _chosen(cases, ids, split, _source_name(source))
-    loaded.cases = [case for case in cases if split in (None, case.split)][:limit]
-    if not loaded.cases:
-        raise InputError(
-            f"{_source_name(source)} has no cases in the {split!r} split: all are in {cases[0].split!r}."
-        )
+    loaded.every_case = [_with_split(case, position) for position, case in enumerate(loaded.cases)]
+    chosen = set(selection.chosen({case.id: case.split for case in loaded.every_case}))
+    loaded.cases = [case for case in loaded.every_case if case.id in chosen]
     return loaded
-
-
-def _chosen(cases: list[Case], ids: Iterable[str | int], split: Split | None, source: str) -> list[Case]:
-    wanted = dict.fromkeys(str(one).strip() for one in ([ids] if isinstance(ids, str | int) else ids))
-    if not wanted:
-        raise InputError("ids is empty, so no case is chosen.")
-    known = dict.fromkeys(case.id for case in cases if split in (None, case.split))
-    if missing := [case_id for case_id in wanted if case_id not in known]:
-        near = get_close_matches(missing[0][:200], islice(known, 5000)) or list(known)[:3]
-        where = f" in the {split!r} split" if split else ""
-        raise InputError(
-            f"{source} has no case {listed(missing)}{where}. Its ids are such as {listed(near)}."
-        )
-    return [case for case in cases if case.id in wanted]
 
 
 def _source_name(source: CaseSource) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else f"the {type(source).__name__}"
 
 
-def _read(source: CaseSource, options: ReadOptions, split: Split | None, limit: int | None) -> LoadedCases:
+def _read(source: CaseSource, options: ReadOptions, selection: Selection) -> LoadedCases:
     if isinstance(source, str) and source.lower() in DATA_SETS:
         options.refuse_unless(source="a data set")
         return LoadedCases("a data set", DATA_SETS[source.lower()]())
+    if isinstance(source, str) and source.lower() in LARGE_DATA_SETS:
+        options.refuse_unless(source="a data set")
+        return LoadedCases("a data set", resolve_name(LARGE_DATA_SETS[source.lower()])(selection))
     if isinstance(source, str | os.PathLike):
-        return _read_path(os.fspath(source), options, split, limit)
+        return _read_path(os.fspath(source), options, selection)
     if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
         return read_values(_source_name(source), source, options)
     raise InputError(
@@ -134,17 +111,17 @@ def _read(source: CaseSource, options: ReadOptions, split: Split | None, limit: 
     )
 
 
-def _read_path(name: str, options: ReadOptions, split: Split | None, limit: int | None) -> LoadedCases:
+def _read_path(name: str, options: ReadOptions, selection: Selection) -> LoadedCases:
     path = Path(name).expanduser()
     # Unlike Path.is_dir, this does not fail on a long text given in place of a path.
     if name and os.path.isdir(path):  # noqa: PTH112
-        databases = (resolve_name(reader)(path, options, split, limit) for reader in DATABASE_READERS)
+        databases = (resolve_name(reader)(path, options, selection) for reader in DATABASE_READERS)
         return next(filter(None, databases), None) or read_folder(path, options)
     if reader := FILE_READERS.get(path.suffix.lower()):
         return reader(path, options)
     problem = "is not a kind of case file that can be read" if path.suffix else "is no data set or case file"
     raise InputError(
-        f"{name!r:.300} {problem}. Name a data set ({', '.join(DATA_SETS)}), a folder, "
+        f"{name!r:.300} {problem}. Name a data set ({', '.join(DATA_SET_NAMES)}), a folder, "
         f"or a file that ends in {', '.join(FILE_READERS)}."
     )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
+from expert_router.cases.selection import Selection
 from expert_router.core.case import (
     PRESENTATION,
     SETTING,
@@ -54,14 +55,13 @@ _MOST_LINES = 60
 _SEXES = {"F": "woman", "M": "man"}
 
 
-def read_database(
-    folder: Path, naming: ReadOptions, split: Split | None, limit: int | None
-) -> LoadedCases | None:
+def read_database(folder: Path, naming: ReadOptions, selection: Selection) -> LoadedCases | None:
     """Only what is asked for is staged, since a whole hospital's admissions would not fit in memory."""
     if not is_database(folder):
         return None
     naming.refuse_unless(source="MIMIC-IV tables")
     database = open_database(folder.resolve())
+    split, limit = selection.split, selection.limit if selection.ids is None else None
     patients = [patient for patient in database.patients if split in (None, _split_of(patient))]
     count = min(sum(database.admission_counts[patient] for patient in patients), limit or MOST_ADMISSIONS + 1)
     if count > MOST_ADMISSIONS:

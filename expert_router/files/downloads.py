@@ -1,9 +1,13 @@
-"""Public files, pinned by commit and checksum, that are not ours to ship."""
+"""Public files, pinned by version and checksum, that are not ours to ship."""
 
+import gzip
 import hashlib
 import os
+import tarfile
 import zipfile
 import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from io import BufferedReader
@@ -16,28 +20,41 @@ from expert_router.files.storage import cache_folder
 
 GITHUB = "https://raw.githubusercontent.com"
 GITHUB_ARCHIVES = "https://codeload.github.com"
+PHYSIONET = "https://physionet.org/files"
 TIMEOUT_SECONDS = 30.0
+_DAMAGED = "that of a damaged archive"
 
 
 @dataclass(frozen=True, kw_only=True)
-class PublicFile:
+class PinnedFile(ABC):
     folder: str
     """Its folder under `EXPERT_ROUTER_DATA`, and in the cache."""
     name: str
     """Its name in that folder."""
+    sha256: str
+
+    @property
+    @abstractmethod
+    def url(self) -> str: ...
+
+    def checksum(self, file: BufferedReader) -> str:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _mirror_or(site: str) -> str:
+    return (os.environ.get("EXPERT_ROUTER_MIRROR") or site).rstrip("/")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublicFile(PinnedFile):
     repository: str
     commit: str
     path: str
     """Its path in the repository."""
-    sha256: str
 
     @property
     def url(self) -> str:
-        base = os.environ.get("EXPERT_ROUTER_MIRROR") or GITHUB
-        return f"{base.rstrip('/')}/{self.repository}/{self.commit}/{quote(self.path)}"
-
-    def checksum(self, file: BufferedReader) -> str:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return f"{_mirror_or(GITHUB)}/{self.repository}/{self.commit}/{quote(self.path)}"
 
 
 class PublicArchive(PublicFile):
@@ -45,8 +62,7 @@ class PublicArchive(PublicFile):
 
     @property
     def url(self) -> str:
-        base = os.environ.get("EXPERT_ROUTER_MIRROR") or GITHUB_ARCHIVES
-        return f"{base.rstrip('/')}/{self.repository}/zip/{self.commit}"
+        return f"{_mirror_or(GITHUB_ARCHIVES)}/{self.repository}/zip/{self.commit}"
 
     def members(self, archive: zipfile.ZipFile) -> dict[str, str]:
         """Their names in the archive, by their paths in the repository and in that order."""
@@ -60,11 +76,46 @@ class PublicArchive(PublicFile):
                 for path, name in self.members(archive).items():
                     digest.update(path.encode() + hashlib.sha256(archive.read(name)).digest())
         except (zipfile.BadZipFile, zlib.error):
-            return "that of a damaged archive"
+            return _DAMAGED
         return digest.hexdigest()
 
 
-def fetch(file: PublicFile) -> Path:
+@dataclass(frozen=True, kw_only=True)
+class PhysioNetFile(PinnedFile):
+    project: str
+    """With its version."""
+
+    @property
+    def url(self) -> str:
+        return f"{_mirror_or(PHYSIONET)}/{self.project}/{self.name}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhysioNetArchive(PhysioNetFile):
+    """A tar file, of which the files whose names match `pattern` are pinned, in any order and folder."""
+
+    pattern: str
+
+    def members(self, file: BufferedReader) -> Iterator[tuple[str, bytes]]:
+        with tarfile.open(fileobj=file) as archive:
+            for member in archive:
+                name = member.name.rpartition("/")[2]
+                if (
+                    member.isfile()
+                    and fnmatchcase(name, self.pattern)
+                    and (held := archive.extractfile(member))
+                ):
+                    yield name, held.read()
+
+    def checksum(self, file: BufferedReader) -> str:
+        try:
+            digests = [name.encode() + hashlib.sha256(held).digest() for name, held in self.members(file)]
+        except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError):
+            return _DAMAGED
+        return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
+
+
+def fetch(file: PinnedFile) -> Path:
     """A verified copy of the file: from `EXPERT_ROUTER_DATA`, from the cache, or newly downloaded."""
     data_folder = os.environ.get("EXPERT_ROUTER_DATA")
     supplied = Path(data_folder).expanduser() / file.folder / file.name if data_folder else None
@@ -98,7 +149,7 @@ def fetch(file: PublicFile) -> Path:
     return cached
 
 
-def _checksum(path: Path, pinned: PublicFile) -> str | None:
+def _checksum(path: Path, pinned: PinnedFile) -> str | None:
     try:
         with path.open("rb") as file:
             return pinned.checksum(file)

@@ -7,12 +7,14 @@ the hour at which its stage ends, and each value with its minutes since admissio
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from expert_router.core.case import Evidence
 
 STAGE_ENDS = (12, 24, 36, 48)
 """In hours. Nothing after the last is evidence."""
+LONG_STAY_DAYS = 7
 UNITS = ("coronary care", "cardiac surgery recovery", "medical", "surgical")
 SEVERITY_SCORES = ("SAPS-I", "SOFA")
 """Keys of a case's metadata, which no expert sees."""
@@ -43,4 +45,7 @@ def stay_in(evidence: Iterable[Evidence]) -> Stay:
         hours = max(hours, data.get("hours", 0))
         for name, points in data.get("series", {}).items():
             series.setdefault(name, []).extend(points)
+    # A result may be reported in a later stage than that in which it was measured.
+    for points in series.values():
+        points.sort(key=itemgetter(0))
     return Stay(admission, series, hours)
