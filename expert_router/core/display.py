@@ -48,5 +48,14 @@ def percent(probability: float) -> str:
     return f"{probability:.{1 if 0 < probability < 0.1 else 0}%}"
 
 
+def risk(chance: float) -> str:
+    """Nor is a large one shown as certain."""
+    return ">99%" if 0.99 < chance < 1 else percent(chance)
+
+
+def happened(answer: bool | None) -> str:
+    return "not known" if answer is None else "happened" if answer else "did not happen"
+
+
 def either(reference: str | Sequence[str]) -> str:
     return reference if isinstance(reference, str) else " or ".join(reference)

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from expert_router.core import display
+from expert_router.core import display, result_html
 from expert_router.core.case import Decision, Outcome, Reference, StageReference
 from expert_router.core.errors import ModelError
 from expert_router.core.inquiry import Inquiry
@@ -62,7 +62,7 @@ class StageResult(Record):
         return sum(len(routing.experts) for routing in self.routing)
 
     def _repr_html_(self) -> str:
-        return display.card(self.name, *_stage_tables(self))
+        return result_html.stage_card(self)
 
 
 class StageFailedError(ModelError):
@@ -135,10 +135,7 @@ class Result(Record):
         return {
             "case_id": self.case_id,
             "status": self.status,
-            "reference": display.either(self.reference) if self.reference else None,
-            "diagnosis": self.diagnosis,
-            "probability": self.differential[0].probability if self.differential else None,
-            "differential": "; ".join(candidate.full_name for candidate in self.differential),
+            **(self._risk_columns() if is_prediction(self) else self._diagnosis_columns()),
             "conclusion": self.conclusion,
             "experts": "; ".join(dict.fromkeys(expert for stage in self.stages for expert in stage.experts)),
             "flags": "; ".join(self.flags),
@@ -146,51 +143,33 @@ class Result(Record):
             **{f"metadata.{name}": value for name, value in self.metadata.items()},
         }
 
+    def _diagnosis_columns(self) -> FlatRow:
+        return {
+            "reference": display.either(self.reference) if self.reference else None,
+            "diagnosis": self.diagnosis,
+            "probability": self.differential[0].probability if self.differential else None,
+            "differential": "; ".join(candidate.full_name for candidate in self.differential),
+        }
+
+    def _risk_columns(self) -> FlatRow:
+        return {
+            "risk": self.risk,
+            "risk_source": self.risk_source,
+            **({} if self.uncalibrated_risk is None else {"uncalibrated_risk": self.uncalibrated_risk}),
+            "outcome": self.outcome.happened if self.outcome else None,
+            **{f"baseline.{name}": risk for name, risk in self.baselines.items()},
+        }
+
     def _repr_html_(self) -> str:
-        return display.card(
-            f"{self.case_id}: {self.diagnosis if self.status == OK else self.status}",
-            display.paragraph(self.conclusion),
-            display.paragraph(f"Reference: {display.either(self.reference)}" if self.reference else ""),
-            _differential_table("differential", self.differential),
-            *(
-                display.folded(
-                    f"{number}. {stage.name}: {', '.join(stage.experts) or 'nobody was consulted'}",
-                    *_stage_tables(stage),
-                )
-                for number, stage in enumerate(self.stages, 1)
-            ),
-        )
+        card = result_html.risk_card if is_prediction(self) else result_html.diagnosis_card
+        return card(self, "" if self.status == OK else self.status)
+
+
+def is_prediction(result: Result) -> bool:
+    """Its task was to predict an outcome. If it failed, it has no risk."""
+    return result.outcome is not None or result.risk is not None
 
 
 def is_incomplete(result: Result) -> bool:
     """It reached a conclusion without an expert who was woken."""
     return result.status == OK and any(stage.failures for stage in result.stages)
-
-
-def _differential_table(title: str, differential: tuple[Candidate, ...]) -> str | None:
-    return display.table(
-        (title, "probability"), [(c.full_name, display.percent(c.probability)) for c in differential]
-    )
-
-
-def _stage_tables(stage: StageResult) -> list[str | None]:
-    opinions = [
-        (
-            o.expert,
-            ", ".join(f"{h.full_name} {display.percent(h.probability)}" for h in o.hypotheses[:3]),
-            o.reasoning,
-        )
-        for o in stage.opinions
-    ]
-    return [
-        display.table(
-            ("id", "kind", "evidence"), [(e.id, e.modality, e.text or e.image) for e in stage.evidence]
-        ),
-        display.table(
-            ("consulted", "why"),
-            [(e, r.reasons.get(e)) for r in stage.routing for e in r.experts + r.standing],
-        ),
-        display.table(("opinion of", "leading", "reasoning"), opinions),
-        display.table(("no opinion from", "cause"), [(f.expert, f.cause) for f in stage.failures]),
-        _differential_table("fused differential", stage.differential),
-    ]

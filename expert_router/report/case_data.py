@@ -17,9 +17,12 @@ from expert_router.report.marking import marked_texts
 from expert_router.report.movement import movement
 from expert_router.report.overview import Data
 from expert_router.report.privacy import Privacy
+from expert_router.report.risk_course import risk_course
 from expert_router.report.tool_calls import by_reason, shown_tool_calls
 from expert_router.runs.grades import Grade
 from expert_router.seeking.measures import key_items
+
+_NOT_SHOWN = {"stages": {"__all__": {"evidence": {"__all__": {"data"}}}}}
 
 
 def shown_verdict(grade: Grade) -> str:
@@ -28,22 +31,37 @@ def shown_verdict(grade: Grade) -> str:
     return grade.verdict if grade.score else "no reference"
 
 
-def case_row(result: Result, grade: Grade) -> Data:
-    failures = [failure for stage in result.stages for failure in stage.failures]
+def _risk_cells(result: Result) -> Data:
     return {
-        "id": result.case_id,
+        "risk": result.risk,
+        "happened": result.outcome.happened if result.outcome else None,
+        "baselines": result.baselines,
+    }
+
+
+def _diagnosis_cells(result: Result, grade: Grade) -> Data:
+    return {
         "verdict": shown_verdict(grade),
         "answer": result.status if grade.failed else result.diagnosis,
         "reference": either(result.reference or ""),
         "rank": grade.correct_rank or grade.rank,
         "f1": grade.score and grade.score.f1,
         "confidence": grade.confidence,
+        "scores": {name: grade.stage_scores[name] for name in wording.MEASURES if name in grade.stage_scores},
+    }
+
+
+def case_row(result: Result, grade: Grade, predicts: bool) -> Data:
+    failures = [failure for stage in result.stages for failure in stage.failures]
+    return {
+        "id": result.case_id,
+        "failure": result.status if grade.failed else "",
+        **(_risk_cells(result) if predicts else _diagnosis_cells(result, grade)),
         "flags": wording.case_flags(grade),
         "experts": sorted({expert for stage in result.stages for expert in stage.experts}),
         "failed_experts": sorted({failure.expert for failure in failures}),
         "causes": sorted({failure.cause for failure in failures}),
         "metadata": result.metadata,
-        "scores": {name: grade.stage_scores[name] for name in wording.MEASURES if name in grade.stage_scores},
     }
 
 
@@ -102,7 +120,7 @@ def _score(result: Result, grade: Grade) -> Data | None:
 def case_page(result: Result, grade: Grade, calls: Sequence[Call], privacy: Privacy, prompts: bool) -> Data:
     """`calls` are the case's, of every try. Without `prompts`, only their tokens and cost are kept."""
     traced, packer, items = trace(result, calls), _CallPacker(privacy, prompts), key_items(result)
-    data = privacy.result(result).model_dump(mode="json")
+    data = privacy.result(result).model_dump(mode="json", exclude=_NOT_SHOWN)
 
     def shown(calls: Sequence[ToolCall]) -> list[Data]:
         return [asdict(call) for call in shown_tool_calls(calls, privacy, prompts)]
@@ -111,6 +129,9 @@ def case_page(result: Result, grade: Grade, calls: Sequence[Call], privacy: Priv
         stage |= _stage(stage_trace, packer) | {"tool_calls": shown(result.stages[number - 1].tool_calls)}
         for response in (*stage["opinions"], *stage["failures"]):
             response.pop("tool_calls", None)
+        if not prompts:
+            for step in (step for opinion in stage["opinions"] for step in opinion.get("steps", ())):
+                del step["text"]
         stage["decisions"] = [asdict(paired) for paired in paired_decisions(result, grade, number)]
         for consultation in stage["consultations"]:
             consultation["cause"] = privacy.error(consultation["cause"])
@@ -121,6 +142,7 @@ def case_page(result: Result, grade: Grade, calls: Sequence[Call], privacy: Priv
         "stage_ranks": [stage.correct_rank or stage.rank for stage in grade.stages],
         "stage_scores": grade.stage_scores,
         "movement": asdict(movement(result, grade)),
+        "course": asdict(risk_course(result)),
         "score": _score(result, privacy.grade(grade)),
         "process": wording.process_lines(grade),
         "key_items": items and items._asdict(),

@@ -11,13 +11,12 @@ from rich.console import Console, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from expert_router.core.display import percent
+from expert_router.core.display import percent, risk
 from expert_router.core.errors import InputError
 from expert_router.core.opinion import Candidate, Hypothesis, Notes, Opinion, RuledOut
-from expert_router.core.results import OK, Result, StageResult, has_experts
+from expert_router.core.results import OK, Result, StageResult, has_experts, is_prediction
 from expert_router.core.routing import Routing
 from expert_router.core.tool_call import ToolCall
-from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.llm.ledger import Call, LedgerReader
 from expert_router.report import wording
 from expert_router.report.calls import NOT_IN_LEDGER, caller, shown_call, spent
@@ -25,6 +24,7 @@ from expert_router.report.consultations import StageTrace, Trace, trace
 from expert_router.report.decisions import paired_decisions
 from expert_router.report.movement import Movement, movement
 from expert_router.report.privacy import Privacy
+from expert_router.report.risk_view import course_lines, prediction_lines
 from expert_router.report.score_view import conclusion_lines, decision_lines, measure_lines
 from expert_router.report.terminal_layout import heading, labelled
 from expert_router.report.text import plain
@@ -98,7 +98,7 @@ def _find(run: Run, case_id: str) -> tuple[Result, Grade]:
         raise InputError(f"{folder.path} has no case {case_id!r}. {hint}")
     stored = stored_grades(run) or ()
     grade = next((grade for grade in stored if grade.case_id == case_id), None)
-    return result, grade or next(grade_all([result], shared_scorer(), folder.info().settings))
+    return result, grade or next(grade_all([result], None, folder.info().settings))
 
 
 def _case(
@@ -123,12 +123,16 @@ def _case(
     if (moved := movement(result, grade)).tracks:
         yield from heading("How the differential moved")
         yield _movement(moved)
+    yield from course_lines(result)
     yield from heading("Conclusion")
     if failure and not failure.stage:
         yield plain(wording.failure_line(failure), "red")
     if result.status != OK:
         yield plain(result.status, "red")
-    yield from conclusion_lines(result, calls.privacy.grade(grade))
+    if is_prediction(result):
+        yield from prediction_lines(result)
+    else:
+        yield from conclusion_lines(result, calls.privacy.grade(grade))
     if traced.conclusion:
         yield plain("\nthe chair", "cyan")
         yield from calls.lines(traced.conclusion)
@@ -174,6 +178,8 @@ def _stage(
         yield plain(f"\na call by {caller(ask[0].role)}", "cyan")
         yield from calls.lines(ask)
     yield from (plain(f"\n{routing.note}", "dim") for routing in stage.routing if routing.note)
+    if stage.risk is not None and has_experts(stage):
+        yield plain(f"\nFused risk: {risk(stage.risk)}", "bold")
     if stage.differential and has_experts(stage):
         yield plain(f"\nFused: {_leaders(stage.differential)}", "bold")
         yield labelled(((f"{c.name} includes", _included(c)) for c in stage.differential[:_LEADERS]), 2)
@@ -214,6 +220,9 @@ def _hypothesis(hypothesis: Hypothesis) -> str:
 
 
 def _opinion(opinion: Opinion) -> Iterator[tuple[str, str]]:
+    yield from ((step.name, step.text) for step in opinion.steps)
+    if opinion.risk is not None:
+        yield "risk", risk(opinion.risk) + f" ({opinion.risk_source})" * bool(opinion.risk_source)
     for held in opinion.hypotheses[:_LEADERS]:
         yield percent(held.probability), _hypothesis(held)
         yield from (("  cites", f"{c.id} {c.title} {c.address}".strip()) for c in held.citations)
@@ -227,6 +236,7 @@ def _opinion(opinion: Opinion) -> Iterator[tuple[str, str]]:
 def _memory(notes: Notes) -> str:
     kept = {
         "holds": _leaders(notes.hypotheses),
+        "a risk of": "" if notes.risk is None else risk(notes.risk),
         "ruled out": _ruled_out(notes.ruled_out),
         "asks": "; ".join(notes.open_questions),
         "has read": ", ".join(notes.seen),

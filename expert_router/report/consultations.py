@@ -71,7 +71,8 @@ def _failure(result: Result, asks: Sequence[Ask]) -> Failure | None:
     if result.status == OK or not result.stages:
         return None
     last = result.stages[-1]
-    is_at_conclusion = bool(last.differential) or any(ask[0].stage is None for ask in asks)
+    is_fused = bool(last.differential) or last.risk is not None
+    is_at_conclusion = is_fused or any(ask[0].stage is None for ask in asks)
     number = None if is_at_conclusion else len(result.stages)
     if number and last.failures:
         # In seeking, an expert may have failed in an earlier turn, which went on without it.

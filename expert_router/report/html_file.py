@@ -25,10 +25,10 @@ from expert_router.runs.groups import groupings
 from expert_router.runs.run import Run, load_run
 from expert_router.runs.summary import Summary, summarize
 
-_STYLES = "base overview case"
+_STYLES = "base overview case risk"
 _SCRIPTS = (
-    "dom meanings address search calibration overview table "
-    "calls tools routing seeking decisions stage conclusion case main"
+    "dom meanings address search calibration chart overview risk_overview table diagnosis_table risk_table "
+    "calls tools routing seeking decisions stage conclusion risk_case case main"
 )
 _DATA_GOES_HERE = "<!-- data -->"
 
@@ -41,8 +41,8 @@ def write_report(
     Args:
         run: A run, or its folder.
         path: An `.html` file to write, in place of `report.html` in the run's folder.
-        prompts: False leaves out the prompts, raw replies, reasoning, and what tools were asked and gave.
-            The cases' text stays.
+        prompts: False leaves out the prompts, raw replies, reasoning, the text of an opinion's steps, and
+            what tools were asked and gave. The cases' text stays.
 
     Raises:
         InputError: It is not a run folder, or is damaged, or `path` does not end in `.html`.
@@ -93,7 +93,7 @@ def _data_blocks(run: Run, prompts: bool) -> Iterator[str]:
                 page = case_page(result, grade, ledger.calls_of(result.case_id), privacy, prompts)
                 packed = base64.b64encode(zlib.compress(json.dumps(page).encode())).decode()
                 yield f'<script type="text/plain" id="packed-{len(rows)}">{packed}</script>\n'
-                rows.append(case_row(privacy.result(result), grade))
+                rows.append(case_row(privacy.result(result), grade, bool(run.info.settings.task)))
                 roster.update(s.expert for stage in result.stages for r in stage.routing for s in r.scores)
     data = {
         "name": run.path.resolve().name,
@@ -103,7 +103,12 @@ def _data_blocks(run: Run, prompts: bool) -> Iterator[str]:
         "settings": privacy.settings(),
         "versions": privacy.versions(),
         "corrections": [(c.case_id, wording.correction_line(c)) for c in run.corrections],
-        "meanings": {"flags": wording.FLAGS, "measures": wording.MEASURES, "parts": PARTS},
+        "meanings": {
+            "flags": wording.FLAGS,
+            "measures": wording.MEASURES,
+            "parts": PARTS,
+            "sources": wording.RISK_SOURCES,
+        },
         "rows": rows,
         **overview(_summary(run), run.grades, roster, groupings(run)),
     }
@@ -117,4 +122,5 @@ def _summary(run: Run) -> Summary:
     try:
         return run.summary
     except (InputError, StorageError):
-        return summarize(run.grades, shared_scorer().signature, Usage(cost=None), run.info.versions)
+        signature = "" if run.info.settings.task else shared_scorer().signature
+        return summarize(run.grades, signature, Usage(cost=None), run.info.versions)

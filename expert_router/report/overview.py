@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from expert_router.eval.statistics import BINS, Bootstrap, bin_of, wilson
+from expert_router.report.risk_curves import risk_curves
 from expert_router.report.wording import leading_measures
 from expert_router.runs.comparison.figures import forecast, in_id_order, measures, quality
 from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
@@ -31,6 +32,7 @@ def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str], g
         },
         "leading_measures": leading_measures(measured),
         "quality": summary.figures and _quality(summary.figures, graded, groupings),
+        "curves": risk_curves(grades),
     }
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
+from expert_router.core.opinion import Opinion
 from expert_router.core.results import Result
 from expert_router.llm.faults import without_secrets
 from expert_router.runs.grades import Grade
@@ -34,13 +35,14 @@ class Privacy:
         return self.reply(_ADDRESS.sub(_HIDDEN, text))
 
     def result(self, result: Result) -> Result:
-        """With its errors cleaned."""
+        """With its errors and its opinions' steps cleaned."""
         stages = tuple(
             stage.model_copy(
                 update={
                     "failures": tuple(
                         f.model_copy(update={"cause": self.error(f.cause)}) for f in stage.failures
                     ),
+                    "opinions": tuple(map(self._opinion, stage.opinions)),
                     "routing": tuple(
                         r.model_copy(update={"note": self.error(r.note)}) for r in stage.routing
                     ),
@@ -49,6 +51,10 @@ class Privacy:
             for stage in result.stages
         )
         return result.model_copy(update={"status": self.error(result.status), "stages": stages})
+
+    def _opinion(self, opinion: Opinion) -> Opinion:
+        steps = tuple(step.model_copy(update={"text": self.reply(step.text)}) for step in opinion.steps)
+        return opinion.model_copy(update={"steps": steps}) if steps else opinion
 
     def grade(self, grade: Grade) -> Grade:
         """With a judge's errors cleaned."""

@@ -6,10 +6,11 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 
-from expert_router.core.display import either
+from expert_router.core.display import either, happened, risk
 from expert_router.core.inquiry import Inquiry
 from expert_router.core.results import OK, Result, StageResult, has_experts
 from expert_router.report.text import plain
+from expert_router.report.wording import risk_line
 
 _LEADERS = 3
 
@@ -40,9 +41,12 @@ def _stage(stage: StageResult) -> Iterator[RenderableType]:
         yield plain(f"{failure.expert} gave no opinion: {failure.cause}", "red")
     for name, reason in {out.name: out.reason for o in stage.opinions for out in o.ruled_out}.items():
         yield plain(f"ruled out: {name}, {reason}" if reason else f"ruled out: {name}")
-    leaders = stage.differential[:_LEADERS]
-    shown = (f"{c.full_name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}" for c in leaders)
-    yield plain(f"leading: {', '.join(shown)}")
+    if stage.risk is not None:
+        said = ", ".join(f"{o.expert} {risk(o.risk)}" for o in stage.opinions if o.risk is not None)
+        yield plain(f"risk: {risk(stage.risk)} ({said})" if said else f"risk: {risk(stage.risk)}")
+    if leaders := stage.differential[:_LEADERS]:
+        shown = (f"{c.full_name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}" for c in leaders)
+        yield plain(f"leading: {', '.join(shown)}")
 
 
 def timeline(result: Result) -> Group:
@@ -52,11 +56,10 @@ def timeline(result: Result) -> Group:
             plain(f"  {number}. {stage.name}"),
             Padding(Group(*_stage(stage)), (0, 0, 0, 5), expand=False),
         ]
-    parts.append(
-        plain(f"  diagnosis: {result.diagnosis}", "bold")
-        if result.status == OK
-        else plain(f"  {result.status}", "red")
-    )
+    answer = f"diagnosis: {result.diagnosis}" if result.risk is None else f"risk: {risk_line(result)}"
+    parts.append(plain(f"  {answer}", "bold") if result.status == OK else plain(f"  {result.status}", "red"))
+    if result.outcome and result.outcome.happened is not None:
+        parts.append(plain(f"  outcome: {happened(result.outcome.happened)}"))
     if result.reference:
         parts.append(plain(f"  reference: {either(result.reference)}"))
     return Group(*parts, "")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from expert_router.core.display import either
+from expert_router.core.display import either, risk
+from expert_router.core.results import Result
 from expert_router.eval.scoring.explaining import why_verdict
 from expert_router.report.calls import caller
 from expert_router.report.consultations import Failure
@@ -30,6 +31,12 @@ MEASURES = {
     "seeking: repeats": "Proposals that had been asked before, and requests for what was in hand.",
     "seeking: cost": "The sum of the prices of what was released.",
     **{f"seeking: {flag}": FLAGS[flag] for flag in ("satisficing", "anchoring", "premature_closure")},
+}
+RISK_SOURCES = {
+    "log-probabilities": "The model's own chances of writing yes and no.",
+    "stated": "The number that the model wrote.",
+    "fitted": "A supervised model, fitted on other stays.",
+    "mixed": "Opinions whose risks came about in different ways.",
 }
 _OF_DECISIONS = ("diagnosis F1", "procedure F1", "medication F1", "plan")
 
@@ -73,6 +80,17 @@ def verdict_scope(grade: Grade) -> str:
 def has_own_diagnosis_score(grade: Grade) -> bool:
     """A judge gives one score for both, and so did format 1."""
     return grade.diagnosis_score not in (None, grade.score)
+
+
+def risk_line(result: Result) -> str:
+    """The risk and where it came from. Empty if there is none."""
+    if result.risk is None:
+        return ""
+    before = (
+        "" if result.uncalibrated_risk is None else f"{risk(result.uncalibrated_risk)} before calibration"
+    )
+    about = "; ".join(filter(None, [result.risk_source, before]))
+    return f"{risk(result.risk)} ({about})" if about else risk(result.risk)
 
 
 def failure_line(failure: Failure) -> str:

@@ -1,6 +1,6 @@
 // The address says what is shown, so that reload and Back work, and any view can be linked to.
 
-const FIRST_VIEW = { case: null, search: "", filter: "all", sort: "", order: "ascending", page: 1 };
+const FIRST_VIEW = { case: null, search: "", filter: "all", sort: "", order: "ascending", page: 1, alarm: 50 };
 
 function viewInAddress() {
   const given = new URLSearchParams(location.hash.slice(1));

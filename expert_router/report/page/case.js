@@ -36,13 +36,20 @@ function unknownCasePage(id, table) {
   return problemPage("No such case", problem, table, near.length > 0 && el("p.pager", "Did you mean", links));
 }
 
-function caseSummary(row, { usage }) {
-  const tokens = usage.prompt_tokens + usage.completion_tokens;
-  return labelled("totals", [
+function diagnosisSummary(row) {
+  return [
     ...Object.entries(row.scores).map(([name, value]) => [measureTitle(name), decimal(value)]),
     [row.verdict === "failed" ? "status" : "diagnosis", el("span.clamp", row.answer)],
     ["reference", row.reference && el("span.clamp", row.reference)],
     ["ClinFEScore", row.f1 !== null && decimal(row.f1)],
+  ];
+}
+
+function caseSummary(row, result) {
+  const { usage } = result;
+  const tokens = usage.prompt_tokens + usage.completion_tokens;
+  return labelled("totals", [
+    ...(isPrediction ? riskSummary(row, result) : diagnosisSummary(row)),
     ["model calls", usage.calls && count(usage.calls)],
     ["tool calls", usage.tool_calls && count(usage.tool_calls)],
     ["tokens", tokens && count(tokens)],
@@ -76,7 +83,8 @@ function casePage(result, row, table) {
   const stages = result.stages.map((stage, place) =>
     timelineStep(place + 1, stage.name, stageBody(result, place, evidenceText)),
   );
-  const ending = timelineStep("=", "Conclusion", conclusionBody(result, row));
+  const ending = timelineStep("=", "Conclusion", (isPrediction ? predictionBody : conclusionBody)(result, row));
+  const verdict = isPrediction ? riskVerdictBadge(row, table.alarm) : verdictBadge(row.verdict);
   const toEnding = () => {
     ending.scrollIntoView();
     ending.querySelector("h2").focus({ preventScroll: true });
@@ -87,16 +95,17 @@ function casePage(result, row, table) {
     el(
       "div.title",
       el("h1", { tabindex: -1 }, row.id),
-      el("div.tags", verdictBadge(row.verdict), tags([run.settings.model ?? "knowledge experts"]), flagTags(row.flags)),
+      el("div.tags", verdict, tags([answeredBy]), flagTags(row.flags)),
       el("button", { onclick: toEnding }, "Go to the conclusion"),
     ),
     [...row.corrections, result.ledger_note].map((line) => line && el("p.notice.warning", line)),
+    result.outcome?.question && el("p.prose.question", result.outcome.question),
     caseSummary(row, result),
     labelled("inline.metadata", Object.entries(row.metadata)),
     flagMeanings(row.flags),
     withheldBlock(result.withheld),
     seekingSection(result),
-    movementSection(result.movement, row),
+    isPrediction ? courseSection(result.course, row) : movementSection(result.movement, row),
     el("ol.timeline", stages, ending),
   );
 }

@@ -73,15 +73,16 @@ function scoreBlock(score, row) {
 function chairBlock({ conclusion_calls: calls, lines, usage, status, ledger_note }) {
   if (calls) return el("div.chair", callsBlock(calls, lines));
   const hadNoChair = usage.calls > 0 && status === "ok" && !ledger_note;
-  return hadNoChair && el("p.note", "No call was made for the conclusion: it is the fused differential in words.");
+  const fused = isPrediction ? "risk" : "differential";
+  return hadNoChair && el("p.note", `No call was made for the conclusion: it is the fused ${fused} in words.`);
+}
+
+function caseFailureNotice(result) {
+  return result.failure?.stage === null ? failureNotice(result) : el("p.notice.warning", result.status);
 }
 
 function conclusionBody(result, row) {
-  if (result.status !== "ok") {
-    const isHere = result.failure?.stage === null;
-    const notice = isHere ? failureNotice(result) : el("p.notice.warning", result.status);
-    return [notice, chairBlock(result), referenceBlock(result)];
-  }
+  if (result.status !== "ok") return [caseFailureNotice(result), chairBlock(result), referenceBlock(result)];
   const { score } = result;
   const text = score ? markedText(score.marked_conclusion) : el("p.prose", result.conclusion);
   return [

@@ -4,7 +4,7 @@ const rowNumbers = new Map(run.rows.map((row, number) => [row.id, number]));
 for (const row of run.rows) row.corrections = [];
 for (const [id, line] of run.corrections) run.rows[rowNumbers.get(id)]?.corrections.push(line);
 
-const table = new CaseTable(run.rows, run.leading_measures);
+const table = new CaseTable(run.rows, isPrediction ? riskLayout(run.rows) : diagnosisLayout(run.leading_measures));
 const overviewView = document.getElementById("overview");
 const caseView = document.getElementById("case");
 let openId = null;

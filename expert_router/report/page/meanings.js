@@ -1,6 +1,8 @@
 // The run's data, and what its flags, measures and routing parts mean.
 
 const run = JSON.parse(document.getElementById("run").textContent);
+const isPrediction = Boolean(run.settings.task);
+const answeredBy = run.settings.model ?? (isPrediction ? "fitted experts" : "knowledge experts");
 
 const meaningOf = (kind, name) => (Object.hasOwn(run.meanings[kind], name) ? run.meanings[kind][name] : null);
 const flagTags = (flags) => flags.map((flag) => el("span.tag", { title: meaningOf("flags", flag) }, flag));

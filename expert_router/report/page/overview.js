@@ -91,14 +91,17 @@ function notices(run) {
   return [
     !run.is_finished &&
       el("p.notice.warning", el("b", "This run is unfinished."), ` The report covers ${done}.`),
-    !run.settings.model &&
+    !isPrediction &&
+      !run.settings.model &&
       el(
         "p.notice",
         el("b", "Knowledge experts answered, not a language model."),
         " They rank diseases by findings: useful for rare disease, poor at common disease and picture quizzes.",
         concluder && ` The conclusions are by ${concluder}.`,
       ),
-    !run.quality &&
+    isPrediction && predictionNotices(run),
+    !isPrediction &&
+      !run.quality &&
       !run.leading_measures.length &&
       run.rows.length &&
       el("p.notice", "No case has a reference, so there is no accuracy to report."),
@@ -195,12 +198,14 @@ function expertsSection({ ids, stages, any_stage }) {
   );
 }
 
-function settingTags({ strategy, top_k, model, memory, stop_after, one_stage, seek, own_parts }) {
+function settingTags({ task, strategy, top_k, leave_out, memory, stop_after, one_stage, seek, own_parts }) {
   const usesTopK = !["dense", "single", "self-consistency", "mac"].includes(strategy);
   const words = [
+    task,
     strategy,
     usesTopK && `top-k ${top_k}`,
-    model ?? "knowledge experts",
+    answeredBy,
+    leave_out && `without ${leave_out.join(", ")}`,
     !memory && "no memory",
     stop_after && `stopped after stage ${stop_after}`,
     one_stage && "one stage",
@@ -222,16 +227,19 @@ function provenance({ settings, versions, summary }) {
   return el("footer", folded("Settings and versions", labelled("pairs", entries)));
 }
 
-function overviewPage(run, table) {
+function diagnosisPanels(run) {
   const { quality } = run;
   const accuracy = quality && [stagesSection(quality), calibrationSection(quality)];
   const splits = quality && [flagsSection(quality), groupsSection(quality)];
   const [experts, measures] = [expertsSection(run.experts), measuresSection(run.measures)];
   const ofDiagnosis = (...children) =>
     section("The final diagnosis", "It is scored by its name, apart from the decisions.", folded("Its accuracy", children));
-  const panels = run.leading_measures.length
+  return run.leading_measures.length
     ? [measures, experts, quality && ofDiagnosis(headlineFigures(quality), el("div.panels", accuracy, splits))]
     : el("div.panels", accuracy, experts, splits, measures);
+}
+
+function overviewPage(run, table) {
   return el(
     "div",
     el(
@@ -241,9 +249,9 @@ function overviewPage(run, table) {
       el("button", { onclick: table.focusSearch }, "Go to the cases"),
     ),
     notices(run),
-    headline(run),
+    isPrediction ? riskHeadline(run) : headline(run),
     totals(run.summary),
-    panels,
+    isPrediction ? riskPanels(run) : diagnosisPanels(run),
     table.element,
     provenance(run),
   );

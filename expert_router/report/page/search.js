@@ -16,14 +16,14 @@ function hasWord(text, word) {
 function searchFields(row) {
   const fields = [
     ["id", row.id],
-    [row.verdict === "failed" ? "cause of failure" : "diagnosis", row.answer],
+    row.failure ? ["cause of failure", row.failure] : ["diagnosis", row.answer],
     ["reference", row.reference],
     ...row.flags.map((flag) => ["flag", flag]),
     ...Object.entries(row.metadata),
     ...row.experts.map((id) => [row.failed_experts.includes(id) ? "failed expert" : "expert", expertName(id)]),
     ...row.causes.map((cause) => ["cause of failure", cause]),
   ];
-  return fields.map(([name, text]) => ({ name, text, key: searchable(text) }));
+  return fields.filter(([, text]) => text).map(([name, text]) => ({ name, text, key: searchable(text) }));
 }
 
 /** The first field that holds each word, or null if some word is in none. */

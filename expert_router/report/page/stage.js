@@ -22,12 +22,12 @@ function listWithRest(items) {
   ];
 }
 
-function candidateLine(label, probability) {
+function candidateLine(label, probability, format = percent) {
   return el(
     "div.candidate",
     { "--share": probability },
     el("span", label),
-    el("span.number", percent(probability)),
+    el("span.number", format(probability)),
   );
 }
 
@@ -82,6 +82,7 @@ function hypothesisItem(hypothesis, evidenceText) {
 function memoryDetails(notes) {
   const kept = labelled("remarks", [
     ["Holds", notes.hypotheses.map((held) => `${fullName(held)} ${percent(held.probability)}`).join("; ")],
+    ["Last risk", notes.risk != null && riskText(notes.risk)],
     ["Because", notes.reasoning],
     ["Has ruled out", ruledOut(notes.ruled_out)],
     ["Open questions", notes.open_questions.join("; ")],
@@ -90,19 +91,29 @@ function memoryDetails(notes) {
   return kept && folded("Memory after this stage", kept);
 }
 
+/** A report without prompts has the steps' names, and not their text. */
+function stepsDetails(steps = []) {
+  const title = `Before the answer: ${steps.map(({ name }) => name).join(", ")}`;
+  const item = ({ name, text }) => el("li", el("h5", name), el("p.prose", text));
+  if (!steps.length) return null;
+  return run.has_prompts ? folded(title, el("ol.steps", steps.map(item))) : el("p.note", title);
+}
+
 function opinionBody(opinion, stage, evidenceText) {
   const isLast = stage.opinions.findLast(({ expert }) => expert === opinion.expert) === opinion;
   const notes = isLast && Object.hasOwn(stage.memories, opinion.expert) && stage.memories[opinion.expert];
   const hypotheses = opinion.hypotheses.map((hypothesis) => hypothesisItem(hypothesis, evidenceText));
   return [
+    opinion.risk != null && riskBar(opinion.risk, opinion.risk_source),
     opinion.reasoning && el("p.prose", opinion.reasoning),
-    hypotheses.length ? listWithRest(hypotheses) : el("p.note", "It puts no diagnosis forward."),
+    hypotheses.length ? listWithRest(hypotheses) : !isPrediction && el("p.note", "It puts no diagnosis forward."),
     labelled("remarks", [
       ["Rules out", ruledOut(opinion.ruled_out)],
       ["Refers to", opinion.referrals.map(expertName).join(", ")],
       ["Would test", opinion.tests.join("; ")],
       ["Taken out of its reply", opinion.dropped.join("; ")],
     ]),
+    stepsDetails(opinion.steps),
     notes && memoryDetails(notes),
   ];
 }
@@ -154,6 +165,7 @@ function stageBody(result, place, evidenceText) {
     requests ? [el("div.columns", evidence, requests), turns()] : deliberation(evidence),
     otherCalls,
     differentialBlock("Fused differential", stage.differential, before, result.stage_ranks[place]),
+    fusedRiskBlock(stage, result.stages[place - 1]),
     decisions,
   ];
 }

@@ -1,18 +1,10 @@
 // The table of cases. Only one page of rows is ever in the document.
 
 const PAGE_SIZE = 50;
-const VERDICT_ORDER = ["failed", "wrong", "partly", "correct", "not scored", "no reference"];
-const FILTERS = new Map([
-  ["all", () => true],
-  ...["correct", "partly", "wrong", "failed", "not scored"].map((name) => [
-    name,
-    (row) => row.verdict === name,
-  ]),
+const TROUBLE_FILTERS = [
   ["expert failed", (row) => row.failed_experts.length > 0],
   ["flagged", (row) => row.flags.length > 0],
-  ["reference corrected", (row) => row.corrections.length > 0],
-]);
-const SHOWN_ONLY_IF_ANY = ["not scored", "reference corrected"];
+];
 const orDash = (value, format) => (value === null ? "–" : format(value));
 const numberColumn = (title, key, format) => ({ title, kind: "value", key, cell: (row) => orDash(key(row), format) });
 
@@ -26,34 +18,7 @@ function caseCell(row, table) {
   ];
 }
 
-/** A run of decisions leads with its own measures, which take the place of the conclusion's. */
-function caseColumns(leading) {
-  const own = leading.map((name) => numberColumn(name, (row) => row.scores[name] ?? null, decimal));
-  const ofConclusion = [
-    numberColumn("rank", (row) => row.rank, String),
-    numberColumn("F1", (row) => row.f1, decimal),
-    numberColumn("stated", (row) => row.confidence, percent),
-  ];
-  return [
-    { title: "case", kind: "name", key: (row) => row.id, cell: caseCell },
-    ...own.map((column) => ({ ...column, title: measureTitle(column.title) })),
-    {
-      title: "verdict",
-      kind: "verdict",
-      key: (row) => VERDICT_ORDER.indexOf(row.verdict),
-      cell: (row) => verdictBadge(row.verdict),
-    },
-    { title: "diagnosis", kind: "words", key: (row) => row.answer, cell: (row) => el("span.clamp", row.answer) },
-    {
-      title: "reference",
-      kind: "words",
-      key: (row) => row.reference || null,
-      cell: (row) => el("span.clamp", row.reference || "–"),
-    },
-    ...(own.length ? [] : ofConclusion),
-  ];
-}
-
+const NAME_COLUMN = { title: "case", kind: "name", key: (row) => row.id, cell: caseCell };
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Missing values come last in either direction. */
@@ -68,6 +33,7 @@ function sortedBy(rows, key, direction) {
 class CaseTable {
   #view = FIRST_VIEW;
   #isTyping = false;
+  #layout;
   #columns;
   #headers;
   #choices;
@@ -79,21 +45,29 @@ class CaseTable {
   #search = el("input", {
     type: "search",
     "aria-label": "Search the cases",
-    placeholder: "Search ids, diagnoses, experts",
     oninput: () => this.#change({ search: this.#search.value }),
   });
+  #alarm = el("input", {
+    type: "number",
+    min: 0,
+    max: 100,
+    step: "any",
+    onchange: () => this.#change({ alarm: this.#alarm.value }),
+  });
 
-  constructor(rows, leading) {
+  /** The layout has the task's columns and filters. Its `rareFilters` show only if some case passes them. */
+  constructor(rows, layout) {
     this.rows = rows;
-    this.#columns = caseColumns(leading);
+    this.#layout = layout;
+    this.#columns = layout.columns;
     this.#headers = this.#columns.map((column) => this.#header(column));
     this.#choices = this.#filters();
+    this.#search.placeholder = layout.placeholder;
+    const alarm = layout.hasAlarm && el("label.alarm", "Alarm at", this.#alarm, "%");
     this.element = section(
       "Cases",
-      leading.length
-        ? "Each score is a mean over the case's stages. The verdict is on the final diagnosis alone."
-        : "The verdict is on the diagnosis, and F1 on the whole conclusion. Rank is the reference's place in the final differential. Stated is the probability given to the diagnosis.",
-      el("div.controls", this.#search, this.#choices),
+      layout.note,
+      el("div.controls", this.#search, alarm, this.#choices),
       el("table.cases", { "aria-label": "Cases" }, el("thead", el("tr", this.#headers)), this.#body),
       el("div.pager", this.#status, this.#earlier, this.#later),
       this.#flags,
@@ -101,15 +75,17 @@ class CaseTable {
   }
 
   /** Show a view from the address. What that holds and the run does not is left out. */
-  show({ search, filter, sort, order, page }) {
+  show({ search, filter, sort, order, page, alarm }) {
     const column = this.#columns.find(({ title }) => title === sort);
-    const passes = FILTERS.get(filter) ?? FILTERS.get((filter = "all"));
+    const passes = this.#layout.filters.get(filter) ?? this.#layout.filters.get((filter = "all"));
+    alarm = Number.parseFloat(alarm);
+    this.alarm = alarm = this.#layout.hasAlarm && alarm >= 0 && alarm <= 100 ? alarm : FIRST_VIEW.alarm;
     this.words = searchWords(search);
-    const kept = this.rows.filter((row) => passes(row) && (!this.words.length || matchedFields(row, this.words)));
+    const kept = this.rows.filter((row) => passes(row, this) && (!this.words.length || matchedFields(row, this.words)));
     order = order === "descending" ? order : "ascending";
-    this.shown = column ? sortedBy(kept, column.key, order === "descending" ? -1 : 1) : kept;
+    this.shown = column ? sortedBy(kept, (row) => column.key(row, this), order === "descending" ? -1 : 1) : kept;
     page = Math.min(page, Math.ceil(kept.length / PAGE_SIZE) || 1);
-    this.#view = { case: null, search, filter, sort: column ? sort : "", order, page };
+    this.#view = { case: null, search, filter, sort: column ? sort : "", order, page, alarm };
     this.#isTyping = false;
     this.#draw();
   }
@@ -137,12 +113,11 @@ class CaseTable {
   }
 
   #filters() {
-    const choices = [...FILTERS].map(([name, passes]) => {
-      const total = this.rows.filter(passes).length;
+    const choices = [...this.#layout.filters].map(([name, passes]) => {
       const onchange = () => this.#change({ filter: name });
       const input = el("input", { type: "radio", name: "filter", value: name, onchange });
-      const isShown = total > 0 || !SHOWN_ONLY_IF_ANY.includes(name);
-      return isShown && el("label", input, `${name} `, el("small", count(total)));
+      const isShown = !this.#layout.rareFilters.includes(name) || this.rows.some(passes);
+      return isShown && el("label", input, `${name} `, el("small"));
     });
     return el("div.filters", { role: "radiogroup", "aria-label": "Show" }, choices);
   }
@@ -182,7 +157,12 @@ class CaseTable {
       header.ariaSort = this.#columns[place].title === sort ? order : null;
     });
     if (this.#search.value !== search) this.#search.value = search;
-    for (const input of this.#choices.querySelectorAll("input")) input.checked = input.value === filter;
+    this.#alarm.value = this.alarm;
+    for (const input of this.#choices.querySelectorAll("input")) {
+      const passes = this.#layout.filters.get(input.value);
+      input.checked = input.value === filter;
+      input.nextElementSibling.textContent = count(this.rows.filter((row) => passes(row, this)).length);
+    }
     this.#status.textContent = total
       ? `${count(start + 1)} to ${count(end)} of ${plural(total, "case")}`
       : "No case matches.";
