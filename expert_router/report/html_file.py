@@ -19,6 +19,7 @@ from expert_router.report import wording
 from expert_router.report.case_data import case_page, case_row
 from expert_router.report.overview import Data, overview
 from expert_router.report.privacy import Privacy
+from expert_router.report.risk_overview import risk_overview
 from expert_router.routing.signals import PARTS
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.groups import groupings
@@ -95,6 +96,7 @@ def _data_blocks(run: Run, prompts: bool) -> Iterator[str]:
                 yield f'<script type="text/plain" id="packed-{len(rows)}">{packed}</script>\n'
                 rows.append(case_row(privacy.result(result), grade, bool(run.info.settings.task)))
                 roster.update(s.expert for stage in result.stages for r in stage.routing for s in r.scores)
+    summary = _summary(run)
     data = {
         "name": run.path.resolve().name,
         "is_finished": folder.summary_file.exists(),
@@ -110,7 +112,8 @@ def _data_blocks(run: Run, prompts: bool) -> Iterator[str]:
             "sources": wording.RISK_SOURCES,
         },
         "rows": rows,
-        **overview(_summary(run), run.grades, roster, groupings(run)),
+        **overview(summary, run.grades, roster, groupings(run)),
+        "risks": risk_overview(run, summary.outcome, [row["metadata"] for row in rows]),
     }
     # Without a "<", no text can end the element.
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")

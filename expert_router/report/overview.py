@@ -6,7 +6,6 @@ from statistics import fmean
 from typing import Any
 
 from expert_router.eval.statistics import BINS, Bootstrap, bin_of, wilson
-from expert_router.report.risk_curves import risk_curves
 from expert_router.report.wording import leading_measures
 from expert_router.runs.comparison.figures import forecast, in_id_order, measures, quality
 from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks
@@ -15,7 +14,7 @@ from expert_router.runs.summary import Figures, Summary, aid_lines, by_flag, by_
 Data = dict[str, Any]
 Groupings = Mapping[str, Mapping[str, Sequence[Grade]]]
 
-_MOST_GROUPS = 30
+MOST_GROUPS = 30
 
 
 def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str], groupings: Groupings) -> Data:
@@ -32,7 +31,6 @@ def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str], g
         },
         "leading_measures": leading_measures(measured),
         "quality": summary.figures and _quality(summary.figures, graded, groupings),
-        "curves": risk_curves(grades),
     }
 
 
@@ -59,7 +57,7 @@ def _quality(figures: Figures, graded: Sequence[Grade], groupings: Groupings) ->
         "is_exact_only": is_exact_only,
         "subsets": by_group(by_flag(graded)),
         "groupings": [
-            (title, by_group(groups)) for title, groups in groupings.items() if len(groups) <= _MOST_GROUPS
+            (title, by_group(groups)) for title, groups in groupings.items() if len(groups) <= MOST_GROUPS
         ],
         "calibration": _calibration(graded),
     }

@@ -14,8 +14,8 @@ const signedDecimal = (value) => (Number(decimal(value)) < 0 ? "−" : "+") + de
 const pValue = (p) => (p < 0.001 ? "p < 0.001" : `p = ${decimal(p)}`);
 const figuresOf = (figures) => RISK_FIGURES.filter(([key]) => figures[key]);
 
-function predictionNotices({ settings, summary: { outcome } }) {
-  const { cases, events, panel } = outcome ?? {};
+function predictionNotices({ settings, risks, summary: { outcome } }) {
+  const { cases, panel } = outcome ?? {};
   return [
     !settings.model &&
       el(
@@ -25,12 +25,7 @@ function predictionNotices({ settings, summary: { outcome } }) {
       ),
     outcome && !cases && el("p.notice", "No case has a known outcome, so the risks cannot be measured."),
     cases > 0 && !panel && el("p.notice.warning", "No case with a known outcome got a risk, so there is nothing to measure."),
-    panel &&
-      !panel.auroc &&
-      el(
-        "p.notice",
-        `The outcome happened in ${events ? "every" : "no"} case. AUROC, AUPRC and the ROC curve need cases of both kinds.`,
-      ),
+    risks?.warnings.length > 0 && el("p.notice.warning", risks.warnings.join(" ")),
   ];
 }
 
@@ -160,19 +155,33 @@ function riskStagesSection({ cases, stages, panel }) {
   );
 }
 
-function sourcesSection({ sources }) {
+function riskGroupsSection({ groupings }, { panel }) {
+  const row = (group) => [[group.name, el("small.sum", `${count(group.events)} of ${plural(group.cases, "case")}`)], group];
+  const grouping = ([key, groups]) =>
+    folded(`By ${key} (${plural(groups.length, "group")})`, figuresTable(`Figures by ${key}`, "cases", panel, groups.map(row)));
+  const note = "Of the conclusion, by the cases' metadata. Each group says in how many cases the outcome happened.";
+  return groupings.length > 0 && section("Figures by group", note, groupings.map(grouping));
+}
+
+function sourcesSection({ sources }, isMixed) {
   const rows = Object.entries(sources).map(([name, cases]) => [
     [name, el("small.sum", meaningOf("sources", name))],
     count(cases),
   ]);
   const title = "Where the risks came from";
-  return rows.length > 0 && section(title, null, dataTable("sources", title, ["the conclusion's risk", "cases"], rows));
+  const note = isMixed && "Risks from different sources may not be on one scale.";
+  return rows.length > 0 && section(title, note, dataTable("sources", title, ["the conclusion's risk", "cases"], rows));
 }
 
-function riskPanels({ summary: { outcome }, curves, experts }) {
+function riskPanels({ summary: { outcome }, risks, experts }) {
   return [
-    outcome?.panel && [baselinesSection(outcome), curves && curveSections(curves, outcome), riskStagesSection(outcome)],
-    outcome && sourcesSection(outcome),
+    risks && [
+      baselinesSection(outcome),
+      curveSections(risks, outcome),
+      riskStagesSection(outcome),
+      riskGroupsSection(risks, outcome),
+    ],
+    outcome && sourcesSection(outcome, risks?.is_mixed),
     expertsSection(experts),
   ];
 }
