@@ -23,9 +23,11 @@ def accuracy(
     from expert_router.files.rows import write_rows
     from expert_router.report.groups_table import groups_table
     from expert_router.runs import load_run
+    from expert_router.runs.comparison.checks import check_tasks
     from expert_router.runs.comparison.pairing import unique_names
 
     runs = [load_run(folder) for folder in folders]
+    check_tasks(runs)
     groups = {name: run.accuracy_by(by) for name, run in zip(unique_names(runs), runs, strict=True)}
     Console().print(groups_table(by, groups))
     if out:

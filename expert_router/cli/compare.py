@@ -38,7 +38,7 @@ def compare(
 
     from rich.console import Console
 
-    from expert_router.report.comparison_plot import plot_comparison
+    from expert_router.report.comparison_plot import nothing_to_draw, plot_comparison
     from expert_router.report.comparison_table import comparison_tables
     from expert_router.report.plotting import check_plot
     from expert_router.runs.comparison.exports import check_table_name
@@ -58,8 +58,8 @@ def compare(
         say(f"Wrote {file}.")
     if not (as_json or full or out):
         say("--full prints every figure, and --out writes the table for a paper or a spreadsheet.", "dim")
-    if plot and comparison.graded:
+    if plot and (lack := nothing_to_draw(comparison)):
+        say(f"Did not write {plot}: {lack}.")
+    elif plot:
         plot_comparison(comparison, plot)
         say(f"Wrote {plot}.")
-    elif plot:
-        say(f"Did not write {plot}: no case has a reference, so there is no quality to draw.")

@@ -82,6 +82,7 @@ def correlate(
 
     if plot:
         check_plot(plot)
+    _refuse_outcome_runs(source)
     choices: dict[str, Any] = {
         "scorer": shared_scorer(encoder, entailment, model, api_base, options.named_params(param)),
         "measure": measure,
@@ -123,6 +124,14 @@ def correlate(
         say(f"Wrote {plot}.")
     elif plot:
         say(f"Did not write {plot}: there is no correlation to draw.")
+
+
+def _refuse_outcome_runs(source: list[Path]) -> None:
+    """Before the score is loaded, and before anyone is sent to make a sheet."""
+    for folder in (path for path in source if (path.expanduser() / "run.json").is_file()):
+        from expert_router.runs.run import load_run, require_diagnoses
+
+        require_diagnoses(load_run(folder), "clinicians have nothing in it to grade")
 
 
 def _as_json(agreement: "Agreement | None", graded: "GradedRuns | None") -> dict[str, Any]:

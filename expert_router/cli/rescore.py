@@ -47,9 +47,14 @@ def rescore(
 
     from expert_router.cases import load_cases
     from expert_router.eval.scoring.scorer import shared_scorer
-    from expert_router.runs import load_run
+    from expert_router.runs.run import load_run, require_diagnoses
 
     runs, score_settings = [load_run(folder) for folder in folders], (encoder, entailment, model, api_base)
+    for run in runs:
+        if cases or references:
+            require_diagnoses(run, "it has no references to correct")
+        if any(score_settings) or param:
+            require_diagnoses(run, "it has no text for another score or a judge to read")
     scorer = (
         shared_scorer(*score_settings, options.named_params(param)) if any(score_settings) or param else None
     )
@@ -91,5 +96,8 @@ def _concerned(runs: list["Run"], given: "NewReferences") -> list["Run"]:
 
 
 def _headline(run: "Run") -> str:
+    if outcome := run.summary.outcome:
+        auroc = outcome.panel and outcome.panel.auroc
+        return f"AUROC {auroc.value:.3f} over {outcome.cases:,} cases" if auroc else "no AUROC"
     figures = run.summary.figures
     return f"{figures.correct:.1%} correct of {figures.cases:,}" if figures else "no accuracy"

@@ -10,6 +10,7 @@ from expert_router.eval.statistics import Floats, Statistic, bin_of, brier, ece
 RANKING = ("auroc", "auprc")
 """The figures that need cases both with and without the outcome."""
 FIGURES = (*RANKING, "brier", "ece")
+TITLES = dict(zip(FIGURES, ("AUROC", "AUPRC", "Brier", "ECE"), strict=True))
 
 
 class CalibrationBin(NamedTuple):

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from expert_router.core.errors import InputError
+from expert_router.eval.risk import TITLES
 from expert_router.report.plotting import check_plot, printable, save_plot, style_axes
-from expert_router.runs.comparison.model import Comparison
+from expert_router.runs.comparison.model import Arm, Comparison
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,36 +19,55 @@ if TYPE_CHECKING:
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#888888")
 _MARKERS = "osD^vPX"
 _PANELS = {"correct": "Correct", "clinfescore": "Mean ClinFEScore"}
+_RISK_PANELS = TITLES | {name: f"{TITLES[name]} (lower is better)" for name in ("brier", "ece")}
 _LEGEND_COLUMNS = 4
 _NUDGE_INCHES = 0.1
 _NEAR = 0.025
 
 
+def _drawn(comparison: Comparison) -> list[Arm]:
+    """An arm in which every case failed has no risks to measure."""
+    return [arm for arm in comparison.arms + comparison.baselines if arm.brier or not comparison.task]
+
+
+def nothing_to_draw(comparison: Comparison) -> str:
+    """Why, if that is so."""
+    if comparison.graded and _drawn(comparison):
+        return ""
+    needed = "a risk and a known outcome" if comparison.task else "a reference"
+    return f"no case has {needed}, so there is no quality to draw"
+
+
 def plot_comparison(comparison: Comparison, path: str | Path | None = None) -> "Figure":
     """Draw quality against model calls, and save it as PNG, SVG or PDF if `path` is given.
 
-    If no arm made a model call, consultations take the place of calls.
+    If no arm made a model call, consultations take the place of calls. Baselines stand at 0, hollow.
 
     Raises:
         InputError: No case has a reference, matplotlib is not installed, or the file cannot be written.
     """
     check_plot(path)
-    if not comparison.graded:
-        raise InputError("No case has a reference, so there is no quality to draw.")
+    if lack := nothing_to_draw(comparison):
+        raise InputError(f"{lack.capitalize()}.")
     from matplotlib.figure import Figure
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-    arms = comparison.arms
+    arms = _drawn(comparison)
+    titles = _RISK_PANELS if comparison.task else _PANELS
+    panels = {name: title for name, title in titles.items() if all(getattr(arm, name) for arm in arms)}
+    rows = len(panels) // 2
     made_calls = any(arm.calls for arm in arms)
     unit = "model calls" if made_calls else "consultations"
     spent = [arm.calls if made_calls else arm.consultations for arm in arms]
     layout = ConstrainedLayoutEngine(w_pad=0.12, h_pad=0.1)
-    figure = Figure(figsize=(10, 5 + len(arms) // _LEGEND_COLUMNS * 0.3), dpi=150, layout=layout)
-    for axes, name in zip(figure.subplots(1, 2), _PANELS, strict=True):
-        _draw(axes, comparison, name, spent, f"{unit.capitalize()} per case")
+    figure = Figure(figsize=(10, 2 + 3 * rows + len(arms) // _LEGEND_COLUMNS * 0.3), dpi=150, layout=layout)
+    for axes, name in zip(figure.subplots(rows, 2).flat, panels, strict=True):
+        _draw(axes, arms, name, spent, f"{unit.capitalize()} per case")
+        axes.set_ylabel(panels[name])
+    subject = f"Predicting {comparison.task}," if comparison.task else "Quality"
     without = f", without {' or '.join(comparison.without)}" if comparison.without else ""
     figure.suptitle(
-        printable(f"Quality against {unit}: {comparison.graded:,} cases{without}, with 95% intervals"),
+        printable(f"{subject} against {unit}: {comparison.graded:,} cases{without}, with 95% intervals"),
         fontweight="bold",
         fontsize=12,
         parse_math=False,
@@ -66,13 +86,14 @@ def plot_comparison(comparison: Comparison, path: str | Path | None = None) -> "
     for text, arm, amount in zip(legend.get_texts(), arms, spent, strict=True):
         repeats = f", {arm.repeats} repeats" if arm.repeats > 1 else ""
         repeats += f", {arm.failed} failed" if arm.failed else ""
-        text.set(text=textwrap.fill(f"{printable(arm.name)} ({amount:.1f}{repeats})", 30), parse_math=False)
+        remark = f"{amount:.1f}{repeats}" if arm.runs else arm.strategy
+        text.set(text=textwrap.fill(f"{printable(arm.name)} ({remark})", 30), parse_math=False)
     if path is not None:
         save_plot(figure, path)
     return figure
 
 
-def _draw(axes: "Axes", comparison: Comparison, name: str, spent: list[float], label: str) -> None:
+def _draw(axes: "Axes", arms: list[Arm], name: str, spent: list[float], label: str) -> None:
     from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
     from matplotlib.transforms import offset_copy
 
@@ -84,20 +105,21 @@ def _draw(axes: "Axes", comparison: Comparison, name: str, spent: list[float], l
         axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter("{x:g}")
     else:
-        axes.set_xlim(-0.06 * (max(spent) or 1), 1.2 * (max(spent) or 1))
-    estimates = [getattr(arm, name) for arm in comparison.arms]
+        left = -0.15 if name in TITLES else -0.06  # Baselines are spread about 0.
+        axes.set_xlim(left * (max(spent) or 1), 1.2 * (max(spent) or 1))
+    estimates = [getattr(arm, name) for arm in arms]
     low, high = min(e.ci[0] for e in estimates), max(e.ci[1] for e in estimates)
-    margin = max(0.02, 0.08 * (high - low))
+    margin = max(0.002 if name in TITLES else 0.02, 0.08 * (high - low))
     axes.set_ylim(max(-0.02, low - margin), min(1.02, high + margin))
     nudges = _nudges(axes, spent)
     for place, (amount, estimate, nudge) in enumerate(zip(spent, estimates, nudges, strict=True)):
         colour, marker = _COLOURS[place % len(_COLOURS)], _MARKERS[place % len(_MARKERS)]
         shift = offset_copy(axes.transData, axes.get_figure(root=True), x=nudge)
         axes.vlines(amount, *estimate.ci, color=colour, linewidth=1.3, transform=shift)
-        axes.plot(amount, estimate.value, marker, color=colour, markersize=6.5, transform=shift)
+        face = colour if arms[place].runs else "white"
+        axes.plot(amount, estimate.value, marker, color=colour, mfc=face, markersize=6.5, transform=shift)
     remarks = ["log scale"] * is_log + ["ties spread sideways"] * any(nudges)
     axes.set_xlabel(f"{label} ({', '.join(remarks)})" if remarks else label)
-    axes.set_ylabel(_PANELS[name])
     if name == "correct":
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     style_axes(axes)

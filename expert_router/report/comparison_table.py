@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.table import Column, Table
 
+from expert_router.eval.risk import TITLES
 from expert_router.report.text import plain
 from expert_router.runs.comparison.model import SCORE_TITLES, SHARE_TITLES, Arm, Comparison
 from expert_router.runs.comparison.paper import (
@@ -16,6 +17,7 @@ from expert_router.runs.comparison.paper import (
     task_measures,
 )
 from expert_router.runs.comparison.rows import Sets, setting_words
+from expert_router.runs.outcome_words import outcome_heading
 
 
 def comparison_tables(sets: Sets, *, full: bool = False) -> Group:
@@ -25,11 +27,15 @@ def comparison_tables(sets: Sets, *, full: bool = False) -> Group:
 
 
 def _key(sets: Sets) -> str:
-    arms = [arm for comparison in sets.values() for arm in comparison.arms]
+    arms = [arm for comparison in sets.values() for arm in comparison.arms + comparison.baselines]
     baselines = {arm.against for arm in arms if arm.against is not None}
     against = min(baselines) if len(baselines) == 1 else "the arm numbered under vs."
     corrected = ", and p is corrected by Holm's method" * (sum(bool(arm.differences) for arm in arms) > 1)
     tests = f" Tests are paired by case against {against}{corrected}." * bool(baselines)
+    if all(comparison.task for comparison in sets.values()):
+        return (
+            f"Brackets hold 95% intervals.{tests} For Brier and ECE, lower is better. Spending is per case."
+        )
     return f"Brackets hold 95% intervals.{tests} Calls and cost are per case."
 
 
@@ -38,15 +44,20 @@ def _parts(name: str, comparison: Comparison, full: bool) -> Iterator[Renderable
         comparison.arms,
         f"{comparison.cases:,} case{'s' * (comparison.cases != 1)}, {comparison.graded:,} with a reference",
     )
-    yield plain(f"{name}: {cases}" if name else cases, "bold")
+    if comparison.task:
+        yield plain(
+            outcome_heading(name or comparison.task, comparison.graded, comparison.events or 0), "bold"
+        )
+    else:
+        yield plain(f"{name}: {cases}" if name else cases, "bold")
     yield from (_short_table(comparison), plain(""))
     if not full:
         return
     yield _arms_table(arms)
     for figure, title in (SHARE_TITLES | SCORE_TITLES).items():
-        if all(getattr(arm, figure) for arm in arms):
+        if (any if comparison.task else all)(getattr(arm, figure) for arm in arms):
             yield plain(f"\n{title}{', %' if figure in SHARE_TITLES else ''}", "bold")
-            yield _quality_table(arms, figure)
+            yield _quality_table(arms + comparison.baselines, figure)
     if any(arm.measures for arm in arms):
         yield plain("\nStage scores and process measures", "bold")
         yield _measures_table(arms)
@@ -57,9 +68,11 @@ def _parts(name: str, comparison: Comparison, full: bool) -> Iterator[Renderable
 
 
 def _short_table(comparison: Comparison) -> Table:
-    """It leads with the share correct or, where no case has a reference, with the task's own measures."""
-    arms, names = comparison.arms, [arm.name for arm in comparison.arms]
-    figures = {"correct": "correct, %", "clinfescore": "F1"} if comparison.graded else {}
+    """It leads with the share correct or AUROC or, where no case is graded, with the task's own measures."""
+    arms = comparison.arms + comparison.baselines
+    names = [arm.name for arm in arms]
+    figures = TITLES if comparison.task else {"correct": "correct, %", "clinfescore": "F1"}
+    figures = figures if comparison.graded else {}
     figures = figures or {name: name.replace(" ", "\n") for name in task_measures(comparison)}
     is_numbered, is_paid = len({arm.against for arm in arms}) > 2, any(arm.calls for arm in arms)
     columns: dict[str, list[str]] = {}
@@ -69,12 +82,17 @@ def _short_table(comparison: Comparison) -> Table:
         if place == 0 and len(arms) > 1:
             if is_numbered:
                 columns["vs."] = [str(names.index(arm.against) + 1) if arm.against else "" for arm in arms]
-            gaps = (arm.differences.get(figure) for arm in arms)
-            columns["diff."] = [
-                estimate_cell(gap, is_share=figure == "correct", sign="+").value for gap in gaps
-            ]
+            if not comparison.task:
+                gaps = (arm.differences.get(figure) for arm in arms)
+                columns["diff."] = [
+                    estimate_cell(gap, is_share=figure == "correct", sign="+").value for gap in gaps
+                ]
             columns["p"] = [p_words(arm.p_holm.get(figure)) for arm in arms]
-    if is_paid:
+    if comparison.task:
+        # Four figures leave room for one more column in 80.
+        heading, spent = ("calls", "calls") if is_paid else ("consul-\ntations", "consultations")
+        columns[heading] = [f"{getattr(arm, spent):.1f}" if arm.runs else "" for arm in arms]
+    elif is_paid:
         columns |= {"calls": [f"{a.calls:.1f}" for a in arms], "cost": [cost_words(a.cost) for a in arms]}
     else:
         columns["consultations"] = [f"{arm.consultations:.1f}" for arm in arms]
@@ -115,7 +133,7 @@ def _quality_table(arms: tuple[Arm, ...], name: str) -> Table:
     for arm in arms:
         cells = [str(estimate_cell(getattr(arm, name), is_share=name in SHARE_TITLES))]
         if has_repeats:
-            cells.append(f"{arm.spread[name] * scale:{spec}}" if arm.spread else "")
+            cells.append(f"{arm.spread[name] * scale:{spec}}" if name in arm.spread else "")
         table.add_row(*map(plain, [arm.name, *cells, *_tested(arm, name)]))
     return table
 

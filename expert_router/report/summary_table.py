@@ -1,13 +1,15 @@
 """A run's figures as tables for the terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from rich import box
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.table import Column, Table
 
 from expert_router.report.text import plain
 from expert_router.report.wording import MEASURES, leading_measures
+from expert_router.runs.outcome_words import outcome_heading, outcome_key, outcome_notes, outcome_tables
+from expert_router.runs.risk_figures import OutcomeFigures
 from expert_router.runs.summary import (
     TOP_HEADINGS,
     Figures,
@@ -79,8 +81,24 @@ def _totals_table(summary: Summary, versions: Mapping[str, str]) -> Table:
     return totals
 
 
+def _outcome_parts(outcome: OutcomeFigures, totals: Table) -> Iterator[RenderableType]:
+    yield plain(outcome_heading(outcome.task, outcome.cases, outcome.events), "bold")
+    for (corner, *headings), rows in outcome_tables(outcome):
+        figures = (Column(heading, justify="right", no_wrap=True) for heading in headings)
+        table = Table(Column(corner, overflow="fold"), *figures, box=None, pad_edge=False, header_style="dim")
+        for row in rows:
+            table.add_row(*map(plain, row))
+        yield from (plain(""), table)
+    yield totals
+    yield from map(plain, outcome_notes(outcome))
+    if key := outcome_key(outcome):
+        yield plain(key, "dim")
+
+
 def summary_tables(summary: Summary, versions: Mapping[str, str] | None = None) -> Group:
     totals, leading = _totals_table(summary, versions or {}), leading_measures(summary.stage_scores)
+    if summary.outcome:
+        return Group(*_outcome_parts(summary.outcome, totals))
     means = {
         "over all stages": {name: summary.stage_scores[name] for name in leading},
         "against each stage's reference": {n: v for n, v in summary.stage_scores.items() if n not in leading},

@@ -61,7 +61,12 @@ class Measured(NamedTuple):
         return self.draws[:, FIGURES.index(name)]
 
     def estimates(self) -> dict[str, Estimate]:
-        return {name: Estimate(value=v, ci=interval(self.draws_of(name))) for name, v in self.values.items()}
+        estimates = {}
+        for name, value in self.values.items():
+            # Resampling adds noise, which raises ECE, so that nearly all of its draws can lie above it.
+            low, high = interval(self.draws_of(name))
+            estimates[name] = Estimate(value=value, ci=(min(low, value), max(high, value)))
+        return estimates
 
     def spread(self) -> dict[str, float]:
         return {name: float(self.each[:, FIGURES.index(name)].std(ddof=1)) for name in self.values}

@@ -55,7 +55,7 @@ def _specialty(reference: Reference | None) -> str:
     return found.field if found else _UNKNOWN
 
 
-def _grouped(grades: Iterable[Grade], values: Mapping[str, str]) -> dict[str, list[Grade]]:
+def grouped(grades: Iterable[Grade], values: Mapping[str, str]) -> dict[str, list[Grade]]:
     groups: dict[str, list[Grade]] = {}
     for grade in grades:
         groups.setdefault(values.get(grade.case_id) or _BLANK, []).append(grade)
@@ -79,7 +79,7 @@ def groupings(run: "Run") -> dict[str, dict[str, list[Grade]]]:
     """Under each key, the graded cases of each value, the largest group first."""
     if not (graded := [grade for grade in run.grades if grade.has_reference]):
         return {}
-    return {key: _grouped(graded, values) for key, values in _values(RunFolder(run.path).results()).items()}
+    return {key: grouped(graded, values) for key, values in _values(RunFolder(run.path).results()).items()}
 
 
 def accuracy_by(run: "Run", key: str) -> list[Group]:

@@ -20,10 +20,11 @@ from expert_router.files.rows import frame_of, write_rows
 from expert_router.llm.ledger import Call, Ledger
 from expert_router.runs.corrections import Correction, changes, corrected, latest
 from expert_router.runs.folder import RunFolder
-from expert_router.runs.grades import Grade, grade_all
+from expert_router.runs.grades import Grade, Prediction, grade_all
 from expert_router.runs.groups import Group, accuracy_by
 from expert_router.runs.info import RunInfo
 from expert_router.runs.new_references import NewReferences, Wanted, wanted_references
+from expert_router.runs.outcome_groups import OutcomeGroup, outcome_by
 from expert_router.runs.summary import Summary, incomplete_cases, summarize, summary_html
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ class Run:
 
     def _repr_html_(self) -> str:
         settings = self.info.settings
-        title = f"Run {self.path}: {settings.strategy}, {settings.model or 'knowledge experts'}"
+        experts = settings.model or ("no language model" if settings.task else "knowledge experts")
+        title = f"Run {self.path}: {settings.strategy}, {experts}"
         if self._stored:
             return display.card(title, *summary_html(self.summary))
         # Showing a run must not set off the scoring of all its cases.
@@ -97,19 +99,29 @@ class Run:
 
     @property
     def wrong_ids(self) -> list[str]:
-        """The cases that have a reference and are not correct: wrong, partly right, failed or not scored."""
+        """The cases that have a reference and are not correct: wrong, partly right, failed or not scored.
+
+        Where an outcome is predicted: those that failed, or gave what happened a chance of a half or less.
+        """
+        if self.info.settings.task:
+            warnings.warn(
+                f"The wrong cases of {self.path} are chosen by their outcomes, so AUROC and calibration on "
+                "them alone mean nothing. Read them case by case.",
+                stacklevel=2,
+            )
+            return [grade.case_id for grade in self.grades if grade.prediction and _missed(grade.prediction)]
         return [grade.case_id for grade in self.grades if grade.has_reference and grade.verdict != "correct"]
 
-    def accuracy_by(self, key: str) -> list[Group]:
+    def accuracy_by(self, key: str) -> list[Group] | list[OutcomeGroup]:
         """The figures for each value of a key of the cases' metadata, or for each "specialty" of reference.
 
         Raises:
-            InputError: No case has that key, or none has a reference.
+            InputError: No case has that key, or none has a reference or a known outcome.
         """
-        return accuracy_by(self, key)
+        return outcome_by(self, key) if self.info.settings.task else accuracy_by(self, key)
 
     def to_frame(self) -> "DataFrame":
-        """A row for each case: its answer, its cost, the reference's rank and the ClinFEScore."""
+        """A row for each case: its answer, its cost, and its rank and ClinFEScore or its risk by stage."""
         return frame_of(self._rows())
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
@@ -146,7 +158,10 @@ class Run:
 
         Raises:
             InputError: The references are of other cases, or a judge scored the run and none is given.
+                A run that predicts an outcome takes no references.
         """
+        if references is not None:
+            require_diagnoses(self, "it has no references to correct")
         if references is None:
             self._grade_afresh(scorer)
             self._store()
@@ -171,7 +186,15 @@ class Run:
         return list(grade_all(self._folder.results(), scorer, self.info.settings))
 
 
+def _missed(prediction: Prediction) -> bool:
+    if prediction.happened is None:
+        return False
+    return prediction.risk is None or abs(prediction.happened - prediction.risk) >= 0.5
+
+
 def _grade_row(grade: Grade) -> FlatRow:
+    if grade.prediction:
+        return {f"risk.stage_{number}": stage.risk for number, stage in enumerate(grade.stages, 1)}
     figures = {key: getattr(grade.score, key, None) for key in ("precision", "recall", "f1")}
     return {"rank": grade.rank, **figures, "verdict": grade.verdict, "correct_rank": grade.correct_rank}
 
@@ -183,6 +206,13 @@ def load_run(path: str | os.PathLike[str]) -> Run:
         InputError: It is not a run folder, is damaged, or was written by a newer version.
     """
     return Run(Path(path).expanduser())
+
+
+def require_diagnoses(run: Run, consequence: str) -> None:
+    if task := run.info.settings.task:
+        raise InputError(
+            f"{run.path} predicts the outcome {task!r} and makes no diagnoses, so {consequence}."
+        )
 
 
 def stored_grades(run: Run) -> list[Grade] | None:

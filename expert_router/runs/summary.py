@@ -10,6 +10,7 @@ from expert_router.core.usage import Usage
 from expert_router.runs.grades import Grade, has_correct_ranks
 from expert_router.runs.grades import by_stage as by_stage
 from expert_router.runs.grades import stage_of as stage_of
+from expert_router.runs.outcome_words import outcome_heading, outcome_key, outcome_notes, outcome_tables
 from expert_router.runs.risk_figures import OutcomeFigures, outcome_figures
 from expert_router.seeking.measures import Process
 
@@ -139,6 +140,13 @@ def summary_html(summary: Summary) -> list[str | None]:
         + f"Model calls per case: {summary.calls_per_case:.1f}."
         + "".join(f" {label.capitalize()}: {text}." for label, text in aid_lines(summary))
     )
+    if outcome := summary.outcome:
+        return [
+            totals,
+            display.paragraph(outcome_heading(outcome.task, outcome.cases, outcome.events)),
+            *(display.table(*table) for table in outcome_tables(outcome)),
+            *map(display.paragraph, [*outcome_notes(outcome), outcome_key(outcome)]),
+        ]
     if not (figures := summary.figures):
         return [totals, display.paragraph("No case has a reference, so there is no accuracy to report.")]
     groups = {"with a reference": figures, **summary.subsets}

@@ -16,7 +16,7 @@ from expert_router.core.tool_call import IMAGE_MODEL
 from expert_router.files.storage import atomic_file
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade
-from expert_router.runs.run import Run, opened_run
+from expert_router.runs.run import Run, opened_run, require_diagnoses
 
 Message = dict[str, Any]
 
@@ -64,6 +64,7 @@ def export_trajectories(
     if split_by not in ("patient", "case"):
         raise InputError(f"split_by is {split_by!r}: it should be 'patient' or 'case'.")
     opened, folder = opened_run(run), Path(out).expanduser()
+    require_diagnoses(opened, "it cannot be exported as conversations")
     kept, counts = _kept(opened.grades, score, min_score), {"train": 0, "test": 0}
     with on_os_error(StorageError, f"Cannot write to {folder}"), ExitStack() as stack:
         files = {name: stack.enter_context(atomic_file(folder / f"{name}.jsonl")) for name in counts}

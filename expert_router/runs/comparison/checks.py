@@ -17,6 +17,7 @@ _SHARED = "Or pair the cases that the runs share, with --shared (shared=True in 
 
 def common_cases(runs: Sequence[Run], *, shared: bool) -> set[str]:
     """The ids to pair. Unless only the `shared` ones are asked for, every run must have them all."""
+    check_tasks(runs)
     for first, second in combinations(runs, 2):
         check_distinct(first, second)
         _check_leads(first, second)
@@ -29,6 +30,19 @@ def common_cases(runs: Sequence[Run], *, shared: bool) -> set[str]:
     for run in runs[1:]:
         check_content(runs[0], run, ids)
     return ids
+
+
+def check_tasks(runs: Sequence[Run]) -> None:
+    def doing(run: Run) -> str:
+        task = run.info.settings.task
+        return f"{run.path} predicts {task!r}" if task else f"{run.path} makes diagnoses"
+
+    for run in runs[1:]:
+        if run.info.settings.task != runs[0].info.settings.task:
+            raise InputError(
+                f"{doing(runs[0])} and {doing(run)}, so their figures cannot be compared. "
+                "Name runs of one task."
+            )
 
 
 def check_distinct(first: Run, second: Run) -> None:
@@ -86,7 +100,9 @@ def check_content(first: Run, second: Run, ids: set[str]) -> None:
         for run in (first, second)
     )
     both = f"{first.path} and {second.path}"
-    if changed := [case_id for case_id in one if evidence_differs(one[case_id], other[case_id])]:
+    if changed := [name for name in one if one[name].outcome != other[name].outcome]:
+        how = f"the outcome or question differs in {listed(changed, _IDS_SHOWN)}. Run both on one list"
+    elif changed := [case_id for case_id in one if evidence_differs(one[case_id], other[case_id])]:
         how = f"the evidence differs in {listed(changed, _IDS_SHOWN)}. Run both on the same list of cases"
     elif changed := [name for name in one if not is_same(one[name].reference, other[name].reference)]:
         how = f"the reference differs in {listed(changed, _IDS_SHOWN)}. Correct both alike with `rescore`"

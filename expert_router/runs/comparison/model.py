@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
-from expert_router.core.records import Record
+from expert_router.core.records import Record, stored_if_set
 from expert_router.eval.statistics import Difference, Estimate
 from expert_router.files.rows import frame_of
 from expert_router.runs.comparison.exports import tables_html, write_tables
@@ -14,6 +14,9 @@ from expert_router.runs.comparison.rows import table_rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+BASELINE = "baseline"
+"""Stands for the strategy in the row of a severity score or a supervised model."""
 
 SHARE_TITLES = {
     "correct": "Correct",
@@ -27,6 +30,8 @@ SCORE_TITLES = {
     "clinfescore": "Mean ClinFEScore",
     "precision": "Mean precision",
     "recall": "Mean recall",
+    "auroc": "AUROC",
+    "auprc": "AUPRC",
     "ece": "Calibration: ECE (lower is better)",
     "brier": "Calibration: Brier (lower is better)",
 }
@@ -71,8 +76,12 @@ class Arm(Record):
     """ClinFEScore's mean precision, counted in the same way."""
     recall: Estimate | None = None
     """Its mean recall."""
+    auroc: Estimate | None = stored_if_set()
+    """The area under the ROC curve, where an outcome is predicted."""
+    auprc: Estimate | None = stored_if_set()
+    """The average precision of the same risks."""
     ece: Estimate | None = None
-    """The expected calibration error of the top probability against `correct`. Lower is better."""
+    """The expected calibration error of the top probability against `correct`, or of the risks."""
     brier: Estimate | None = None
     """The Brier score of the same. Lower is better."""
     measures: dict[str, Estimate] = {}
@@ -105,7 +114,7 @@ class Comparison(Record):
     cases: int
     """The cases compared. It is the denominator of what was spent."""
     graded: int
-    """Those with a reference. It is the denominator of quality."""
+    """Those with a reference, or a known outcome. It is the denominator of quality."""
     without: tuple[str, ...]
     """The flags whose cases were left out."""
     left_out: int
@@ -116,9 +125,15 @@ class Comparison(Record):
     """In the order given."""
     notes: tuple[str, ...]
     """What a reader should know about these figures."""
+    task: str | None = stored_if_set()
+    """The outcome that the runs predict. None for diagnosis."""
+    events: int | None = stored_if_set()
+    """The graded cases in which it happened."""
+    baselines: tuple[Arm, ...] = Field(default=(), exclude_if=lambda baselines: not baselines)
+    """Severity scores and supervised models, as arms without runs. A case that one `failed` is left out."""
 
     def to_frame(self) -> "DataFrame":
-        """A row for each arm, with every figure, its interval and its tests."""
+        """A row for each arm and baseline, with every figure, its interval and its tests."""
         return frame_of(table_rows({"": self}))
 
     def write(self, path: str | os.PathLike[str]) -> None:

@@ -1,11 +1,15 @@
 """What a reader should know about a comparison's figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from expert_router.files.tables import listed
+from expert_router.runs.cohort import predictions
 from expert_router.runs.comparison.arms import ArmRuns
-from expert_router.runs.comparison.model import Arm
+from expert_router.runs.comparison.model import Arm, Comparison
+from expert_router.runs.grades import Grade
 from expert_router.runs.info import EXPERT_MODEL
+from expert_router.runs.outcome_words import is_mixed, on_partial_baselines, on_the_events, source_words
+from expert_router.runs.risk_figures import risk_sources
 from expert_router.runs.run import Run
 from expert_router.runs.summary import incomplete_cases
 
@@ -31,7 +35,44 @@ def notes_on(
         yield "No case has a reference, so only what was spent is compared."
     elif len(graded or ids) < _FEW_CASES:
         yield f"With fewer than {_FEW_CASES} graded cases, intervals from resampling are too narrow."
-    yield from _on_lost_answers(arms, measured, ids, graded)
+    counted = " They count as wrong, and in ECE and Brier as wrong with probability 1." * bool(graded)
+    yield from _on_lost_answers(arms, measured, ids, counted)
+    for arm in arms:
+        if unread := sum(grade.is_unscored for grades in arm.grades(graded) for grade in grades):
+            yield f"In {arm.name}, {unread:,} of the answers could not be scored. They count as 0."
+    yield from _on_the_arms(arms, measured)
+
+
+def notes_on_risks(
+    arms: Sequence[ArmRuns], comparison: Comparison, ids: set[str], kept: set[str]
+) -> Iterator[str]:
+    if offline := [arm.name for arm in arms if _has_no_model(arm.runs[0])]:
+        where = "any arm" if len(offline) == len(arms) else ", ".join(offline)
+        yield f"No language model was asked in {where}, so those figures say nothing of one."
+    yield from _on_the_cases(arms, ids)
+    if not comparison.graded:
+        yield "No case has a known outcome, so only what was spent is compared."
+    yield from on_the_events(comparison.graded, comparison.events or 0)
+    counted = " Each counts with the mean risk of its run's answered cases." * bool(comparison.graded)
+    yield from _on_lost_answers(arms, comparison.arms, ids, counted)
+    sizes = {baseline.name: comparison.graded - baseline.failed for baseline in comparison.baselines}
+    yield from on_partial_baselines(sizes, comparison.graded)
+    yield from _on_the_risks({arm.name: [g for grades in arm.grades(kept) for g in grades] for arm in arms})
+    yield from _on_the_arms(arms, comparison.arms)
+
+
+def _on_the_risks(grades: Mapping[str, Sequence[Grade]]) -> Iterator[str]:
+    sources = {name: found for name, own in grades.items() if (found := risk_sources(own))}
+    if is_mixed({source: count for own in sources.values() for source, count in own.items()}):
+        each = "; ".join(f"{name}: {source_words(own)}" for name, own in sources.items())
+        yield f"The risks came from different sources, which may explain a difference ({each})."
+    if calibrated := [
+        name for name, own in grades.items() if any(p.uncalibrated_risk is not None for p in predictions(own))
+    ]:
+        yield f"The risks were calibrated in {', '.join(calibrated)}."
+
+
+def _on_the_arms(arms: Sequence[ArmRuns], measured: Sequence[Arm]) -> Iterator[str]:
     if "stop_after" in measured[0].settings:
         yield "The arms stopped after different stages, so they did not have the same evidence."
     if versions := measured[0].versions:
@@ -56,14 +97,10 @@ def _on_the_cases(arms: Sequence[ArmRuns], ids: set[str]) -> Iterator[str]:
 
 
 def _on_lost_answers(
-    arms: Sequence[ArmRuns], measured: Sequence[Arm], ids: set[str], graded: set[str]
+    arms: Sequence[ArmRuns], measured: Sequence[Arm], ids: set[str], counted: str
 ) -> Iterator[str]:
     if failed := ", ".join(f"{arm.failed:,} in {arm.name}" for arm in measured if arm.failed):
-        counted = " They count as wrong, and in ECE and Brier as wrong with probability 1." * bool(graded)
         yield f"Failed cases: {failed}.{counted}"
     lacking = {arm.name: sum(map(incomplete_cases, arm.grades(ids))) for arm in arms}
     if incomplete := ", ".join(f"{count:,} in {name}" for name, count in lacking.items() if count):
         yield f"Cases that were concluded without an expert who was woken: {incomplete}."
-    for arm in arms:
-        if unread := sum(grade.is_unscored for grades in arm.grades(graded) for grade in grades):
-            yield f"In {arm.name}, {unread:,} of the answers could not be scored. They count as 0."

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from expert_router.core.errors import InputError
 from expert_router.core.results import NAMES_ANSWER
 from expert_router.eval.scoring.signature import is_outdated
+from expert_router.runs.cohort import predictions, with_known_outcome
 from expert_router.runs.comparison.arms import ArmRuns, measured_arms, with_corrected_tests
 from expert_router.runs.comparison.checks import check_signatures, common_cases
 from expert_router.runs.comparison.model import Comparison
-from expert_router.runs.comparison.notes import notes_on
+from expert_router.runs.comparison.notes import notes_on, notes_on_risks
+from expert_router.runs.comparison.risks import with_risk_figures
 from expert_router.runs.run import Run, opened_run, scored_afresh
 
 
@@ -63,12 +65,14 @@ def compare(
         shared: Pair the cases that every run has finished, where the runs' cases differ.
 
     Raises:
-        InputError: The runs are unfinished, or differ in their cases, in their score
+        InputError: The runs are unfinished, or differ in their task, in their cases, in their score
             signatures, or in both strategy and leads.
     """
     runs = [opened_run(given) for given in (run, other, *more)]
     ids = common_cases(runs, shared=shared)
-    outdated = [run for run in runs if is_outdated(run.summary.score_signature)]
+    outdated = [
+        run for run in runs if not run.info.settings.task and is_outdated(run.summary.score_signature)
+    ]
     pools = pool([scored_afresh(run) if run in outdated else run for run in runs])
     names = unique_names([repeats[0] for repeats in pools])
     arms = [
@@ -92,7 +96,7 @@ def side_by_side(
         raise InputError(f"Every case has the flag {' or '.join(without)}, so none is left to compare.")
     graded = {grade.case_id for grade in runs[0].grades if grade.has_reference} & kept
     measured = measured_arms(arms, kept, graded)
-    return Comparison(
+    comparison = Comparison(
         cases=len(kept),
         graded=len(graded),
         without=without,
@@ -101,13 +105,31 @@ def side_by_side(
         arms=measured,
         notes=tuple(notes_on(arms, measured, ids, graded, rescored)),
     )
+    task = runs[0].info.settings.task
+    return _of_an_outcome(comparison, task, arms, ids, kept) if task else comparison
+
+
+def _of_an_outcome(
+    spent: Comparison, task: str, arms: Sequence[ArmRuns], ids: set[str], kept: set[str]
+) -> Comparison:
+    known = with_known_outcome(arms[0].grades(kept)[0])
+    measured, baselines = spent.arms, spent.baselines
+    if known:
+        measured, baselines = with_risk_figures(arms, spent.arms, {grade.case_id for grade in known})
+    counts = {"graded": len(known), "events": sum(bool(p.happened) for p in predictions(known))}
+    comparison = spent.model_copy(update={"task": task, "arms": measured, "baselines": baselines, **counts})
+    return comparison.model_copy(update={"notes": tuple(notes_on_risks(arms, comparison, ids, kept))})
 
 
 def corrected_together(comparisons: Mapping[str, Comparison]) -> dict[str, Comparison]:
     """All the tests of one figure are one family, whatever their set of cases."""
-    arms = iter(with_corrected_tests([arm for comparison in comparisons.values() for arm in comparison.arms]))
+    rows = iter(with_corrected_tests([row for c in comparisons.values() for row in c.arms + c.baselines]))
     return {
-        name: comparison.model_copy(update={"arms": tuple(next(arms) for _ in comparison.arms)})
+        name: comparison.model_copy(
+            update={
+                kind: tuple(next(rows) for _ in getattr(comparison, kind)) for kind in ("arms", "baselines")
+            }
+        )
         for name, comparison in comparisons.items()
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from expert_router.eval.risk import TITLES
 from expert_router.eval.statistics import Estimate
 from expert_router.files.tables.printed import Cell, ColumnGroup, PrintedTable
 from expert_router.runs.comparison.rows import Sets
@@ -45,6 +46,10 @@ def task_measures(comparison: "Comparison") -> list[str]:
     return [name for name in names if ", stage" not in name and not name.startswith("seeking")]
 
 
+def _rows(comparison: "Comparison") -> tuple["Arm", ...]:
+    return comparison.arms + comparison.baselines
+
+
 def arm_names(sets: Sets) -> list[str]:
     return list(dict.fromkeys(arm.name for comparison in sets.values() for arm in comparison.arms))
 
@@ -80,6 +85,23 @@ def _stage_scores(comparison: "Comparison") -> _Columns:
     }
 
 
+def _risks(comparison: "Comparison") -> _Columns:
+    return {title: partial(_value, name) for name, title in TITLES.items() if comparison.graded}
+
+
+def _gap(name: str, arm: "Arm") -> Cell:
+    return estimate_cell(arm.differences.get(name), sign="+")
+
+
+def _risk_tests(comparison: "Comparison") -> _Columns:
+    return {
+        heading: partial(cell, name)
+        for name, title in TITLES.items()
+        if any(name in row.differences for row in _rows(comparison))
+        for heading, cell in ((title, _gap), (f"p ({title})", _p))
+    }
+
+
 def _spent(_: "Comparison") -> _Columns:
     return {
         "experts": lambda arm: Cell(f"{arm.experts_per_stage:.1f}"),
@@ -95,21 +117,31 @@ def paper_tables(sets: Sets) -> list[PrintedTable]:
         ("ClinFEScore of the conclusion.", _score, "clinfescore"),
         ("Scores against each stage's own reference.", _stage_scores, None),
     ]
+    diagnosed = {name: comparison for name, comparison in sets.items() if not comparison.task}
     tables = [
-        _table(f"{title} {_test_words(sets, figure)}".strip(), sets, columns, is_tested=True)
+        _table(f"{title} {_test_words(diagnosed, figure)}".strip(), diagnosed, columns, is_tested=True)
         for title, columns, figure in kinds
     ]
+    tables += _outcome_tables({name: comparison for name, comparison in sets.items() if comparison.task})
     spent = "What was spent: experts a stage, and model calls, tokens and US dollars a case."
     return [table for table in (*tables, _table(spent, sets, _spent, is_tested=False)) if table.groups]
 
 
-def _baselines(sets: Sets) -> dict[str, str]:
-    return {arm.name: arm.against for c in sets.values() for arm in c.arms if arm.against is not None}
+def _outcome_tables(sets: Sets) -> list[PrintedTable]:
+    tasks = " and ".join(dict.fromkeys(str(comparison.task) for comparison in sets.values()))
+    figures = f"Predicting {tasks}. For Brier and ECE, lower is better. Brackets hold 95% intervals."
+    tests = f"Differences: each row less the arm that it is tested against. {_test_words(sets, None)}"
+    return [_table(figures, sets, _risks, is_tested=False), _table(tests, sets, _risk_tests, is_tested=True)]
+
+
+def _pairs(sets: Sets) -> set[tuple[str, str]]:
+    """Each row's name, with that of the arm that it is tested against."""
+    return {(row.name, row.against) for c in sets.values() for row in _rows(c) if row.against is not None}
 
 
 def _test_words(sets: Sets, figure: str | None) -> str:
     intervals = "Brackets hold 95% intervals."
-    if not (baselines := {*_baselines(sets).values()}):
+    if not (baselines := {against for _, against in _pairs(sets)}):
         return intervals
     against = baselines.pop() if len(baselines) == 1 else "the arm numbered under vs."
     tests = sum(figure in arm.differences for comparison in sets.values() for arm in comparison.arms)
@@ -121,9 +153,17 @@ def _test_words(sets: Sets, figure: str | None) -> str:
 def _table(
     caption: str, sets: Sets, columns_of: Callable[["Comparison"], _Columns], *, is_tested: bool
 ) -> PrintedTable:
-    names, baselines = arm_names(sets), _baselines(sets)
-    is_numbered = len({*baselines.values()}) > 1
-    repeats = {arm.name: arm.repeats for comparison in sets.values() for arm in comparison.arms}
+    names, pairs = arm_names(sets), _pairs(sets)
+    if columns_of is not _spent:
+        names = list(dict.fromkeys([*names, *(row.name for c in sets.values() for row in c.baselines)]))
+    is_numbered = len({against for _, against in pairs}) > 1
+    # In sets of different tasks, one name may be tested against different arms.
+    is_alike = len(baselines := dict(pairs)) == len(pairs)
+    repeats = {arm.name: arm.repeats for comparison in sets.values() for arm in _rows(comparison)}
+
+    def number_of(against: str | None) -> Cell:
+        return Cell("" if against is None else str(names.index(against) + 1))
+
     labels = [
         f"{number}. " * is_numbered + name + f" ({repeats[name]} repeats)" * (repeats[name] > 1)
         for number, name in enumerate(names, 1)
@@ -131,18 +171,19 @@ def _table(
     groups = []
     for title, comparison in sets.items():
         columns = columns_of(comparison)
-        size = comparison.graded if columns_of in (_accuracy, _score) else comparison.cases
+        size = f"n = {comparison.cases if columns_of in (_stage_scores, _spent) else comparison.graded:,}"
+        size += f", {comparison.events:,} with the outcome" if columns_of is _risks else ""
+        if columns and is_tested and not is_alike:
+            columns = {"vs.": lambda arm: number_of(arm.against), **columns}
         if columns:
-            cells = list(_cells(comparison, names, columns))
-            groups.append(ColumnGroup(title, [*columns], cells, f"n = {size:,}"))
-    if groups and is_numbered and is_tested:
-        numbers = [[Cell(str(names.index(baselines[n]) + 1) if n in baselines else "")] for n in names]
-        groups.insert(0, ColumnGroup("", ["vs."], numbers))
+            groups.append(ColumnGroup(title, [*columns], list(_cells(comparison, names, columns)), size))
+    if groups and is_numbered and is_tested and is_alike:
+        groups.insert(0, ColumnGroup("", ["vs."], [[number_of(baselines.get(name))] for name in names]))
     return PrintedTable(caption, "arm", labels, groups)
 
 
 def _cells(comparison: "Comparison", names: Sequence[str], columns: _Columns) -> Iterator[list[Cell]]:
-    arms = {arm.name: arm for arm in comparison.arms}
+    arms = {arm.name: arm for arm in _rows(comparison)}
     for name in names:
         yield [cell(arms[name]) if name in arms else _ABSENT for cell in columns.values()]
 
@@ -157,5 +198,5 @@ def paper_notes(sets: Sets) -> list[str]:
     notes = [
         note if len(names) == len(sets) else f"{', '.join(names)}: {note}" for note, names in holders.items()
     ]
-    signatures = dict.fromkeys(c.score_signature for c in sets.values() if c.graded)
+    signatures = dict.fromkeys(c.score_signature for c in sets.values() if c.graded and not c.task)
     return notes + [f"Signature: {signature}" for signature in signatures]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from expert_router.core.records import FlatRow
+from expert_router.eval.risk import FIGURES
 from expert_router.eval.statistics import columns_of
 from expert_router.tools.table import published
 
@@ -21,9 +22,9 @@ _FURTHER = ("correct_top_5", "correct_top_10", "top_1", "top_5", "top_10", "ece"
 
 def table_rows(sets: Sets) -> list[FlatRow]:
     return [
-        ({"set": name} if name else {}) | _row(arm, comparison)
+        ({"set": name} if name else {}) | (_risk_row if comparison.task else _row)(arm, comparison)
         for name, comparison in sets.items()
-        for arm in comparison.arms
+        for arm in comparison.arms + comparison.baselines
     ]
 
 
@@ -63,8 +64,33 @@ def _row(arm: "Arm", comparison: "Comparison") -> FlatRow:
         row |= columns_of(name, getattr(arm, name))
     for name, estimate in arm.measures.items():
         row |= columns_of(name, estimate) | _test(arm, name, name)
+    return row | {"other_settings": _other_settings(arm), "signature": comparison.score_signature}
+
+
+def _risk_row(arm: "Arm", comparison: "Comparison") -> FlatRow:
+    is_run = bool(arm.runs)
+    row: FlatRow = {
+        "task": comparison.task,
+        "arm": arm.name,
+        **{name: getattr(arm, name) for name in _OWN_COLUMNS},
+        "cases": comparison.cases,
+        "graded": comparison.graded - (0 if is_run else arm.failed),
+        "events": comparison.events if is_run or not arm.failed else None,
+        "repeats": arm.repeats if is_run else None,
+        "failed": arm.failed if is_run else None,
+    }
+    for name in FIGURES:
+        row |= columns_of(name, getattr(arm, name))
+    row["against"] = arm.against
+    for name in FIGURES:
+        row |= _test(arm, name, name)
+    row |= {name: getattr(arm, name) if is_run else None for name in _SPENT}
+    return row | {"other_settings": _other_settings(arm)}
+
+
+def _other_settings(arm: "Arm") -> str:
     # A table is published, and a server's address may be private.
     others = {n: v for n, v in arm.settings.items() if n not in _OWN_COLUMNS and not n.endswith("api_base")}
     if isinstance(tools := others.get("tools"), list):
         others["tools"] = [published(str(entry)) for entry in tools]
-    return row | {"other_settings": setting_words(others), "signature": comparison.score_signature}
+    return setting_words(others)

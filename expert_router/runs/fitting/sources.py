@@ -11,7 +11,7 @@ from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
 from expert_router.routing.top_k import TopKRouter
 from expert_router.runs.fitting.observed import ObservedCase, observe
-from expert_router.runs.run import Run
+from expert_router.runs.run import Run, require_diagnoses
 from expert_router.runs.strategies import STRATEGIES
 
 
@@ -19,6 +19,7 @@ def check_runs(runs: Sequence[Run]) -> None:
     if not runs:
         raise InputError("Name at least one run folder to fit on.")
     for run in runs:
+        require_diagnoses(run, "the router of diagnoses cannot be fitted on it")
         settings = run.info.settings
         if STRATEGIES[settings.strategy].generalists:
             raise InputError(

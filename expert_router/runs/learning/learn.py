@@ -25,7 +25,7 @@ from expert_router.runs.learning.counting import counted_lessons
 from expert_router.runs.learning.experience import Experience, experiences
 from expert_router.runs.learning.summarising import criteria_of, with_advice
 from expert_router.runs.models import open_models
-from expert_router.runs.run import Run, opened_run
+from expert_router.runs.run import Run, opened_run, require_diagnoses
 
 if TYPE_CHECKING:
     from expert_router.llm.models import Model
@@ -70,6 +70,8 @@ def learn(
     named = (run for some in runs for run in ([some] if isinstance(some, Run | str | os.PathLike) else some))
     opened = [opened_run(run) for run in named]
     opened = list({run.path.resolve(): run for run in opened}.values())
+    for run in opened:
+        require_diagnoses(run, "no lessons can be learnt from it")
     extra = sorted({expert for run in opened for expert in run.info.settings.extra_experts})
     roster = Roster(load_profiles(spec.profiles, extra), load_knowledge(Sources.packaged()))
     cases = {case.key: case for case in experiences(opened, roster)}

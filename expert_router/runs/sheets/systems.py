@@ -12,7 +12,7 @@ from expert_router.core.results import OK, Result
 from expert_router.files.tables import listed
 from expert_router.runs.comparison.checks import check_distinct, evidence_differs
 from expert_router.runs.corrections import is_same
-from expert_router.runs.run import Run, opened_run
+from expert_router.runs.run import Run, opened_run, require_diagnoses
 
 Runs = Run | str | Path | Sequence[Run | str | Path]
 
@@ -21,6 +21,8 @@ def opened_runs(given: Runs) -> list[Run]:
     runs = [opened_run(run) for run in ([given] if isinstance(given, Run | str | os.PathLike) else given)]
     if not runs:
         raise InputError("No run was given.")
+    for run in runs:
+        require_diagnoses(run, "clinicians have nothing in it to grade")
     for first, second in combinations(runs, 2):
         check_distinct(first, second)
         _check_same_cases(first, second)
