@@ -29,6 +29,7 @@ from .report.html_file import write_report as write_report
 from .report.scatter import plot_agreement as plot_agreement
 from .runs import Run as Run
 from .runs import load_run as load_run
+from .runs.calibrating import calibrate as calibrate
 from .runs.comparison.model import Comparison as Comparison
 from .runs.comparison.pairing import compare as compare
 from .runs.consultation import Consultation as Consultation

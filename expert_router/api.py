@@ -49,6 +49,7 @@ from expert_router.runs.model_checks import (
     warn_of_unused_routing,
 )
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
+from expert_router.runs.outcome_checks import check_left_out, check_task_cases
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.panel_tools import given_tools, open_panel_tools
 from expert_router.runs.run import Run, stored_grades
@@ -57,6 +58,7 @@ from expert_router.runs.tuning import read_tuning, split_library
 from expert_router.runs.versions import (
     consultation_versions,
     plugged_in,
+    stay_versions,
     versions,
 )
 from expert_router.text.encoder import load_encoder
@@ -78,7 +80,7 @@ class ExpertRouter:
 
     `model`, `conclusion_model` and `gatekeeper_model` can also be LangChain chat models, bound or wrapped.
     `memory` can be your own `Memory`, and `seek` a `Seeking` with the budget and the guards.
-    `tools` can hold LangChain tools beside the names.
+    `examples` can be anything that `load_cases` reads. `tools` can hold LangChain tools beside the names.
 
     Raises:
         InputError: A setting cannot be used.
@@ -110,6 +112,7 @@ class ExpertRouter:
         settings["library"], solved = split_library(settings.get("library"))
         self._tools = given_tools(settings.get("tools"))
         settings["tools"] = self._tools.recorded
+        examples = settings.pop("examples", None)
         spec = Spec.checked(**settings | {"memory": memory is not False, "own_parts": own.names()})
         listed = [*load_profiles(spec.profiles, spec.extra_experts), *(expert.profile for expert in experts)]
         if source and (spec.gatekeeper_model or chat_models.get("gatekeeper_model") is not None):
@@ -117,7 +120,9 @@ class ExpertRouter:
         paths = {name: getattr(spec, name) for name in ("knowledge", "prompts", "routing")}
         spec = spec.model_copy(update={name: path.resolve() for name, path in paths.items() if path})
         self._given = (
-            PanelSpec(spec, list({p.id: p for p in listed}.values()), own, read_tuning(spec, solved)),
+            PanelSpec(
+                spec, list({p.id: p for p in listed}.values()), own, read_tuning(spec, solved, examples)
+            ),
             chat_models,
         )
         self._open()
@@ -174,6 +179,9 @@ class ExpertRouter:
     def _checked(self, cases: Iterable[Case]) -> list[Case]:
         cases = list(cases)
         refuse_unusable(cases)
+        built_from = self._runner.built_from
+        check_task_cases(cases, self.settings, built_from.own, built_from.tuning)
+        check_left_out(cases, self.settings)
         if self.settings.one_stage and any(case.record for case in cases):
             raise InputError("An admission is decided at three times, so it cannot be run with one_stage.")
         if self.settings.gatekeeper_model and any(case.record for case in cases):
@@ -193,7 +201,8 @@ class ExpertRouter:
         return cases
 
     def _start(self, case: Case) -> CaseInProgress:
-        return CaseInProgress(self._checked([case])[0], self._runner, self._gate_of(os.getpid()))
+        stay_versions(self._runner, self._checked([case]))
+        return CaseInProgress(case, self._runner, self._gate_of(os.getpid()))
 
     def diagnose(self, case: Case) -> Result:
         """Work through one case. It works inside a running event loop too, as in Jupyter.
@@ -249,7 +258,7 @@ class ExpertRouter:
     def _batch(self, cases: list[Case], folder: RunFolder) -> Iterator[Batch]:
         parts = self._runner.built_from.own.by_role() | self._tools.by_role()
         with plugged_in(parts, self._transports) as own:
-            known = versions(self._runner) | own
+            known = versions(self._runner) | own | stay_versions(self._runner, cases)
             known |= {RECORDS: RECORDS_VERSION} if any(case.record for case in cases) else {}
             cases = as_first_run(cases, folder.corrections())
             hashes = {case.id: case_hash(case) for case in cases}

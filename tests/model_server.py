@@ -51,6 +51,7 @@ class Answer:
     message: dict = field(default_factory=dict)
     usage: dict = field(default_factory=dict)
     served_by: str | None = None
+    logprobs: dict | None = None
 
 
 def opinion(*names, **fields):
@@ -71,6 +72,10 @@ def calling_in_words(*calls):
 
 def conclusion(name):
     return {"conclusion": "It fits.", "diagnosis": name, "differential": [{"name": name, "probability": 0.7}]}
+
+
+def risk(chance):
+    return {"answer": "yes" if chance >= 0.5 else "no", "risk": chance, "explanation": "It may."}
 
 
 class TokenLimit:
@@ -150,12 +155,13 @@ class _Handler(BaseHTTPRequestHandler):
         read, written = answer.prompt_tokens or len(request.prompt) // 4, len(text or "") // 4
         message = {"role": "assistant", "content": text} | answer.message
         usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+        choice = {"index": 0, "message": message, "finish_reason": answer.finish_reason}
         completion = {
             "id": "reply",
             "object": "chat.completion",
             "created": 0,
             "model": answer.served_by or f"{request.body['model']}-as-served",
-            "choices": [{"index": 0, "message": message, "finish_reason": answer.finish_reason}],
+            "choices": [choice | ({"logprobs": answer.logprobs} if answer.logprobs else {})],
             "usage": usage | answer.usage,
         }
         payload = json.dumps(completion if answer.status == 200 else {"error": answer.error}).encode()
@@ -184,6 +190,11 @@ class ModelServer(ThreadingHTTPServer):
         """Asked before the delay, as a provider's front door is."""
         self.delay = 0
         self.in_flight = self.most_in_flight = 0
+
+    @property
+    def asked(self):
+        """The requests, less any repeat that only checks whether a prompt was cut."""
+        return [request for request in self.requests if "the prompt a little longer" not in request.prompt]
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()

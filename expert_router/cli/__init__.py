@@ -9,6 +9,7 @@ from expert_router.cli.accuracy import accuracy
 from expert_router.cli.cases import cases
 from expert_router.cli.compare import compare
 from expert_router.cli.correlate import correlate
+from expert_router.cli.fit_outcomes import fit_outcomes
 from expert_router.cli.learn import learn
 from expert_router.cli.rescore import rescore
 from expert_router.cli.run import run
@@ -17,7 +18,7 @@ from expert_router.cli.score import score
 from expert_router.cli.sheet import sheet
 from expert_router.cli.study import study
 from expert_router.cli.terminal import prepare_streams, say
-from expert_router.cli.tuning import fit, prompts
+from expert_router.cli.tuning import calibrate, fit, prompts
 from expert_router.core.errors import ExpertRouterError, InputError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _OF_RUNS = (run, study, report, show, compare, accuracy, rescore, sheet, export)
-for command in (*_OF_RUNS, score, correlate, cases, prompts, fit, learn):
+for command in (*_OF_RUNS, score, correlate, cases, prompts, fit, calibrate, learn):
     app.command()(command)
 
 

@@ -77,10 +77,12 @@ def run(
     ] = False,
     **flags: Any,
 ) -> None:
-    """Diagnose staged cases, write a run folder and print its figures."""
+    """Diagnose staged cases or predict an outcome, write a run folder and print its figures."""
     from expert_router.cases import load_cases
+    from expert_router.runs.config import read_config
     from expert_router.seeking.prices import read_prices
 
+    task = flags["task"] or (read_config(config, {}).get("task") if config else None)
     cases = load_cases(
         source,
         split=split,
@@ -90,6 +92,7 @@ def run(
         worksheet=worksheet,
         encoding=encoding,
         ids=_chosen_ids(case_id, wrong_in),
+        task=task,
     )
     if wrong_in:
         _warn_of_other_cases(cases, wrong_in)
@@ -112,7 +115,8 @@ def run(
     router = ExpertRouter.from_toml(config, **settings) if config else ExpertRouter(**settings)
     if router.settings.model is None:
         unless = " where a profile names none" if flags["profiles"] else ""
-        say(f"No model was named, so knowledge experts answer{unless}.", "dim")
+        who = "supervised models" if router.settings.task else "knowledge experts"
+        say(f"No model was named, so {who} answer{unless}.", "dim")
     if dry_run:
         _print_estimate(router.estimate(cases, out))
         return

@@ -1,4 +1,4 @@
-"""The commands that make files for steering a run: `prompts` and `fit`."""
+"""The commands that make files for steering a run: `prompts`, `fit` and `calibrate`."""
 
 import shlex
 from pathlib import Path
@@ -37,3 +37,14 @@ def fit(
     else:
         Console().print(fit_tables(found))
     say(f"Wrote {out}. To use it on other cases, add --strategy adaptive --routing {shlex.quote(str(out))}")
+
+
+def calibrate(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run of an outcome, on dev cases.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.", show_default=False)],
+) -> None:
+    """Fit a calibration to the risks of a run, with no model call."""
+    from expert_router.runs import calibrating
+
+    calibrating.calibrate(run, out)
+    say(f"Wrote {out}. To use it on other cases, add --calibration {shlex.quote(str(out))}")

@@ -10,7 +10,23 @@ from expert_router.core.errors import InputError
 from expert_router.core.records import Record, stored_if_set
 
 Strategy = Literal[
-    "sparse", "adaptive", "dense", "single", "random", "fixed", "llm", "self-consistency", "debate", "mac"
+    "sparse",
+    "adaptive",
+    "dense",
+    "single",
+    "random",
+    "fixed",
+    "llm",
+    "self-consistency",
+    "debate",
+    "mac",
+    "few-shot",
+    "chain-of-thought",
+    "self-refine",
+    "vote",
+    "weighted-vote",
+    "meta-prompt",
+    "traj-coa",
 ]
 DIAGNOSIS = "diagnosis"
 _Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -164,6 +180,10 @@ class Spec(Settings):
     """What to look things up in: usmle, medquad, your documents, or any source of solved cases."""
     lessons: Path | None = None
     """A folder of lessons from earlier cases, as written by `learn`."""
+    examples: str | None = None
+    """The solved cases that few-shot draws two from: a data set, whose dev half is taken, or your own."""
+    calibration: Path | None = None
+    """The calibration of an outcome's risks, and the weights of weighted-vote, as written by `calibrate`."""
     concurrency: int = Field(default=8, ge=1)
     """The most model requests in flight at once."""
     limits: Limits = Limits()
@@ -181,12 +201,12 @@ class Spec(Settings):
     def _no_limits(cls, value: object) -> object:
         return Limits() if value is None else value
 
-    @field_validator("profiles", "prompts", "routing", "knowledge", "lessons", mode="before")
+    @field_validator("profiles", "prompts", "routing", "knowledge", "lessons", "calibration", mode="before")
     @classmethod
     def _blank_path(cls, value: object) -> object:
         return value or None
 
-    @field_validator("profiles", "prompts", "routing", "knowledge", "lessons")
+    @field_validator("profiles", "prompts", "routing", "knowledge", "lessons", "calibration")
     @classmethod
     def _from_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()

@@ -23,6 +23,7 @@ from expert_router.llm.transport import Message
 _LEADS_SHOWN, _CONFIDENT = 3, 0.3
 _FOLDER = Path(__file__).with_name("prompts")
 SUFFIX = ".jinja"
+_FEATURES = ("tools", "lessons", "outcome", "strategy")
 
 
 def _outline(schema: dict[str, Any], name: str, kinds: dict[str, Any]) -> Any:
@@ -76,11 +77,11 @@ def shipped_prompts() -> dict[str, str]:
 
 
 def prompts_of(feature: str | None) -> dict[str, str]:
-    """The shipped prompts of "tools" or "lessons", whose names begin so, or with None those of any run."""
+    """The shipped prompts of one of the features, whose names begin so, or with None those of any run."""
     return {
         name: text
         for name, text in shipped_prompts().items()
-        if next(filter(name.startswith, ("tools", "lessons")), None) == feature
+        if next(filter(name.startswith, _FEATURES), None) == feature
     }
 
 
@@ -108,6 +109,7 @@ class Prompter:
     leads_from: KnowledgeBase | None = None
     own: tuple[tuple[str, str], ...] = ()
     """The user's templates, by file name. They take the place of the shipped ones."""
+    system: str = "system"
 
     def render(self, name: str, **values: object) -> str:
         try:
@@ -121,9 +123,12 @@ class Prompter:
         evidence: Sequence[NumberedEvidence],
         lessons: Sequence[str] = (),
         ending: str = "",
+        around: tuple[str, str] = ("", ""),
         **values: object,
     ) -> list[Message]:
-        shared = self.render("evidence", evidence=evidence, images=self.images)
+        """`around` is what stands just before the evidence, and just after it."""
+        listed = self.render("evidence", evidence=evidence, images=self.images)
+        shared = "\n\n".join(filter(None, [around[0], listed, around[1]]))
         own = "\n\n".join(filter(None, [self.render(template, **values), ending]))
         if lessons:
             own = f"{self.render('lessons', lessons=lessons)}\n\n{own}"
@@ -135,7 +140,7 @@ class Prompter:
                 pictures += [{"type": "text", "text": f"The image of {item.id}:"}, image_part(item.image)]
         content = [{"type": "text", "text": shared}, *pictures, {"type": "text", "text": own}]
         return [
-            {"role": "system", "content": self.render("system")},
+            {"role": "system", "content": self.render(self.system)},
             {"role": "user", "content": content if pictures else f"{shared}\n\n{own}"},
         ]
 
@@ -146,7 +151,7 @@ class Prompter:
         return [lead.name for lead in leads] if sum(lead.probability for lead in leads) >= _CONFIDENT else []
 
 
-def prompts_version(shapes: Sequence[type[BaseModel]]) -> str:
+def prompts_version(shapes: Sequence[type[BaseModel]], feature: str | None = None) -> str:
     """Changes whenever a template does, or the form of one of the replies."""
-    texts = prompts_of(None).values()
+    texts = prompts_of(feature).values()
     return hashlib.sha256("".join([*texts, *map(reply_form, shapes)]).encode()).hexdigest()[:12]

@@ -15,6 +15,7 @@ from expert_router.llm.faults import PromptTooLongError, ToolsRefusedError
 from expert_router.llm.replies import UnusableReplyError
 from expert_router.llm.tool_steps import Asked, read_step, step_schema
 from expert_router.llm.transport import Message, Reply, Request
+from expert_router.llm.yes_or_no import is_yes_or_no
 from expert_router.tools.calling import ToolDefinition, ToolReply, Way
 from expert_router.tools.use import MOST_CALLS_A_ROUND, ToolUse
 
@@ -61,6 +62,7 @@ class ToolRounds:
     async def ask(self, client: ModelClient, first: Request, shape: Any) -> Any:
         """`first` is the request as it would be without tools."""
         form: type[BaseModel] | None = None if shape is str else shape
+        first = replace(first, wants_logprobs=is_yes_or_no(shape))
         done: list[_Round] = []
         allowed, turn = self.left, 0
         while self.left > 0 and self.use.calls_left:

@@ -23,6 +23,7 @@ def cache_key(request: Request, transport: Transport, max_tokens: int) -> str:
         *filter(None, [transport.identity, transport.params]),
     ]
     whole += [{"tools": request.tools}] if request.tools else []
+    whole += ["logprobs"] * request.wants_logprobs
     return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
 
@@ -35,7 +36,7 @@ class ReplyCache(SqliteTable):
 
     def put(self, reply: Reply) -> None:
         # An earlier release that shares the file would take a field that it does not know for damage.
-        fields = {name: value for name, value in asdict(reply).items() if name != "calling" or value}
+        fields = {name: value for name, value in asdict(reply).items() if value is not None or name == "cost"}
         self.write(reply.key, json.dumps(fields))
 
     def read(self, key: str, parse: Callable[[str], _Kept]) -> _Kept | None:

@@ -10,6 +10,7 @@ from expert_router.llm.faults import SchemaRefusedError, ToolsRefusedError
 from expert_router.llm.replies import CUT_OFF, UnusableReplyError, parse_reply, strict_schema, whole_text
 from expert_router.llm.tool_steps import STEP
 from expert_router.llm.transport import Message, Reply, Request
+from expert_router.llm.yes_or_no import is_yes_or_no
 
 _Shape = TypeVar("_Shape", bound=BaseModel | str)
 
@@ -48,7 +49,8 @@ class ModelClient:
     async def answer(self, request: Request, shape: type[_Shape]) -> _Shape:
         """The model's reply as `shape`. An unusable reply is asked for again, with the reason."""
         model = shape if issubclass(shape, BaseModel) else None
-        first = request = replace(request, schema=strict_schema(model) if model else None)
+        schema = strict_schema(model) if model else None
+        first = request = replace(request, schema=schema, wants_logprobs=is_yes_or_no(shape))
         briefly = "Reply briefly, with the JSON object alone." if model else "Reply briefly."
         keys = []
         for _ in range(_ASKS):

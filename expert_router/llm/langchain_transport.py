@@ -18,6 +18,7 @@ from expert_router.llm.hiding import secrets_in
 from expert_router.llm.langchain_wrappers import BoundModel, unwrapped
 from expert_router.llm.tool_steps import native_call
 from expert_router.llm.transport import Message, Price, Reply, Request, Schema
+from expert_router.llm.yes_or_no import chance_of_yes
 
 _FINISH_REASONS = {"max_tokens": "length", "refusal": "content_filter", "safety": "content_filter"}
 """LangChain passes on each provider's own word."""
@@ -157,4 +158,5 @@ class LangChainTransport:
                 b.get("reasoning", "") for b in message.content_blocks if b["type"] == "reasoning"
             ),
             calling=_calling(message) if request.tools else None,
+            chance_of_yes=chance_of_yes(facts.get("logprobs")),
         )

@@ -20,6 +20,7 @@ from expert_router.llm.params import TOKEN_LIMITS, Params, overlaid
 from expert_router.llm.replies import spelled_out
 from expert_router.llm.tool_steps import native_call
 from expert_router.llm.transport import Message, Price, Reply, Request
+from expert_router.llm.yes_or_no import LOGPROB_PARAMS, chance_of_yes
 
 _TIME_TO_CONNECT = 4
 _LONGEST_READ = 86_400
@@ -101,6 +102,11 @@ class LiteLLMTransport:
     def _takes_seed(self) -> bool:
         return "seed" not in self._params and self._mapping.sends(self._params, "seed", 1)
 
+    @cached_property
+    def _gives_logprobs(self) -> bool:
+        """The parameter logprobs=false asks for stated risks."""
+        return self._params.get("logprobs", True) and self._mapping.sends(self._params, "logprobs", True)
+
     def _temperature(self, asked: float) -> float | None:
         is_excluded = "claude" in self.name and any(map(self._params.get, _EXCLUDE_A_TEMPERATURE))
         return self._params.get("temperature", None if is_excluded else asked)
@@ -140,6 +146,8 @@ class LiteLLMTransport:
         seed = request.seed if self._takes_seed else None
         given: Params = {"temperature": self._temperature(request.temperature), "seed": seed}
         given = {name: value for name, value in given.items() if name not in self._refused}
+        if request.wants_logprobs and self._gives_logprobs and "logprobs" not in self._refused:
+            given |= LOGPROB_PARAMS
         given |= self._limited(max_tokens)
         if "max_tokens" in self._refused and given.get("max_tokens"):
             given["max_completion_tokens"] = given.pop("max_tokens")
@@ -157,7 +165,12 @@ class LiteLLMTransport:
             fault = as_model_error(
                 error, self.name, request.schema is not None, secrets_in(self._params), bool(request.tools)
             )
+            said = str(error).lower().replace("_", "").replace(" ", "")
             is_refusal = getattr(error, "status_code", None) in (400, 422) and type(fault) is ModelError
+        # Providers refuse these in many ways, OpenAI with a 403.
+        if arguments.get("logprobs") and "logprobs" not in self._params and "logprob" in said:
+            self._refused.add("logprobs")
+            raise PassingError(str(fault), kind="adjusted")
         if is_refusal and (setting := self._setting_refused(str(fault), arguments)):
             if setting == "seed" and setting not in self._refused:
                 warnings.warn(f"The server of {self.name} refuses seeds, so none is sent.", stacklevel=1)
@@ -207,6 +220,7 @@ class LiteLLMTransport:
             cost=self._cost(response),
             reasoning=(choice and getattr(choice.message, "reasoning_content", None)) or "",
             calling=_calling(choice.message, self.name) if choice and request.tools else None,
+            chance_of_yes=chance_of_yes(getattr(choice, "logprobs", None)),
         )
 
     def _client_with_query(self) -> Any:

@@ -123,7 +123,7 @@ def json_objects(text: str) -> Iterator[tuple[Any, int, int]]:
         yield data, start.start(), position
 
 
-def _last_object(text: str, shape: type[Shape]) -> tuple[Shape, str, str]:
+def _last_object(text: str, shape: type[Shape], reply: Reply) -> tuple[Shape, str, str]:
     """With the text before it and after it."""
     problem = "it holds no JSON object" if text.strip() else "it is empty"
     found = None
@@ -132,7 +132,7 @@ def _last_object(text: str, shape: type[Shape]) -> tuple[Shape, str, str]:
             problem = str(data)
             continue
         try:
-            found = shape.model_validate(data), start, end
+            found = shape.model_validate(data, context={"chance_of_yes": reply.chance_of_yes}), start, end
         except ValidationError as error:
             problem = first_fault(error)
     if found is None:
@@ -148,7 +148,7 @@ def parse_reply(reply: Reply, shape: type[Shape]) -> Shape:
     try:
         if text is None:
             raise UnusableReplyError(_UNFINISHED)
-        found, before, after = _last_object(reply.reasoning if is_in_reasoning else text, shape)
+        found, before, after = _last_object(reply.reasoning if is_in_reasoning else text, shape, reply)
     except UnusableReplyError as error:
         problem = f"it holds only reasoning, and {error}" if is_in_reasoning else str(error)
         raise UnusableReplyError(_ENDINGS.get(reply.finish_reason, problem)) from None

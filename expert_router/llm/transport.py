@@ -33,6 +33,8 @@ class Request:
     """Offered for native calls, in OpenAI's format."""
     turn: int = 0
     """Its place, from 1, among the requests of a question that has tools. Only the ledger reads it."""
+    wants_logprobs: bool = False
+    """Its reply has a yes or no, whose log-probabilities are asked for."""
 
     def with_note(self, note: str, pictures: Sequence[Message] = ()) -> "Request":
         """Within the last message: to make room for one more, Ollama would drop the evidence whole."""
@@ -69,6 +71,8 @@ class Reply:
     """Its prompt has been checked for a silent cut."""
     calling: Message | None = None
     """If it calls tools natively: its message, as the server wants it sent back."""
+    chance_of_yes: float | None = None
+    """By the log-probabilities of its answer, if the server gave them."""
 
     def __post_init__(self) -> None:
         for name in ("text", "reasoning", "served_by"):

@@ -6,8 +6,18 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from expert_router.core.case import Evidence
+
 if TYPE_CHECKING:
     from expert_router.memory.library.view import LibraryView
+
+
+@dataclass(frozen=True)
+class Example:
+    """A solved case, as a prompt shows it."""
+
+    evidence: tuple[Evidence, ...]
+    answer: str
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,7 @@ class Aids:
     """The library and the lessons, less what is withheld from this case."""
     article: str | None = None
     """The address of the article that the case was taken from. It is only ever used to withhold."""
+    examples: tuple[Example, ...] = ()
 
     @property
     def withheld(self) -> dict[str, str]:

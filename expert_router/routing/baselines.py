@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 
 from expert_router.core.routing import Routing, Situation
+from expert_router.experts.modalities import modalities_of
 from expert_router.routing.weights import shipped_weights
 
 
@@ -22,6 +23,15 @@ class AtTheEndRouter:
     async def route(self, situation: Situation) -> Routing:
         waits = situation.stages_to_come and not situation.needs_answer
         return picking(() if waits else situation.experts, "reads the whole case at once")
+
+
+class VoteRouter:
+    """Waits likewise, then asks the agent of each modality that has come."""
+
+    async def route(self, situation: Situation) -> Routing:
+        voters = (await AtTheEndRouter().route(situation)).experts
+        present = modalities_of(situation.evidence) or voters
+        return picking(tuple(voter for voter in voters if voter in present), "reads this modality alone")
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Baselines in which a model does the picking, or experts answer each other."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -12,14 +12,13 @@ from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Router
 from expert_router.core.routing import Routing, Situation
 from expert_router.experts.prompting import Prompter
-from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.llm.client import ModelClient
 from expert_router.routing.baselines import picking
-from expert_router.routing.confidence import agree
 
 DEBATE_ROUNDS = 3
 MAC_MESSAGES = 12
 SUPERVISOR = "supervisor"
+Agreement = Callable[[Sequence[Opinion]], bool]
 
 
 class PicksReply(BaseModel):
@@ -34,9 +33,9 @@ def picks_reply(experts: tuple[str, ...], count: int) -> type[PicksReply]:
     return create_model("PicksReply", __base__=PicksReply, experts=(list[one_of], limits))
 
 
-async def _agree(opinions: Iterable[Opinion], ontology: Ontology) -> bool:
-    """Whether everyone's latest word puts the same diagnosis first."""
-    return await compute_aside(agree, list({o.expert: o for o in opinions}.values()), ontology)
+async def _agree(opinions: Iterable[Opinion], agree: Agreement) -> bool:
+    """By everyone's latest word."""
+    return await compute_aside(agree, list({o.expert: o for o in opinions}.values()))
 
 
 @dataclass
@@ -65,14 +64,14 @@ class DebateRouter:
     """The routed experts answer, then read each other and answer again until they agree."""
 
     first_round: Router
-    ontology: Ontology
+    agree: Agreement
 
     async def route(self, situation: Situation) -> Routing:
         if not situation.round:
             return (await self.first_round.route(situation)).model_copy(update={"again": True})
         debaters = tuple(dict.fromkeys(opinion.expert for opinion in situation.discussion))
         routing = picking(
-            () if await _agree(situation.discussion, self.ontology) else debaters, "they still disagree"
+            () if await _agree(situation.discussion, self.agree) else debaters, "they still disagree"
         )
         return routing.model_copy(update={"discuss": True, "again": situation.round + 1 < DEBATE_ROUNDS})
 
@@ -83,13 +82,13 @@ class SpeakerRouter:
 
     client: ModelClient
     prompter: Prompter
-    ontology: Ontology
+    agree: Agreement
 
     async def route(self, situation: Situation) -> Routing:
         said = situation.discussion
         last = said[-1].expert if said else None
         everyone_spoke = {opinion.expert for opinion in said} == set(situation.experts)
-        if last == SUPERVISOR and everyone_spoke and await _agree(said, self.ontology):
+        if last == SUPERVISOR and everyone_spoke and await _agree(said, self.agree):
             return Routing(experts=())
         others = tuple(expert for expert in situation.experts if expert != last)
         prompt = self.prompter.build(

@@ -1,11 +1,12 @@
-"""A panel's library and lessons, and what each case may have of them."""
+"""A panel's library, lessons and examples, and what each case may have of them."""
 
 import hashlib
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from expert_router.cases.twins import trace_of, trace_of_evidence
+from expert_router.cases.twins import CaseTrace, trace_of, trace_of_evidence
 from expert_router.core.case import Case, Evidence
 from expert_router.core.settings import Spec
 from expert_router.experts.prompting import prompts_of
@@ -17,6 +18,7 @@ from expert_router.memory.library.opening import open_collections
 from expert_router.memory.library.sources import open_source, solved_cases
 from expert_router.memory.library.support import support_weights
 from expert_router.memory.library.view import Library
+from expert_router.runs.examples import Examples
 from expert_router.runs.tuning import Tuning
 
 
@@ -38,7 +40,8 @@ class PanelAids:
                 stacklevel=5,
             )
 
-        self.versions: dict[str, str] = {}
+        self._examples = Examples(tuning.examples, spec) if tuning.examples else None
+        self.versions = {"examples": self._examples.version} if self._examples else {}
         for name, kinds in (("library", ("case", "document")), ("lessons", ("lesson",))):
             if described := [
                 _described(collection) for collection in collections if collection.kind in kinds
@@ -50,7 +53,14 @@ class PanelAids:
 
     def for_case(self, case: Case) -> Aids:
         """The whole case is compared, so that a twin is withheld from its first stage on."""
-        return Aids(self._library.view(trace_of(case)) if self._library else None, case.article)
+        return self._screened(partial(trace_of, case), case.article)
 
     def for_evidence(self, case_id: str, evidence: Sequence[Evidence]) -> Aids:
-        return Aids(self._library.view(trace_of_evidence(evidence, case_id)) if self._library else None)
+        return self._screened(partial(trace_of_evidence, evidence, case_id))
+
+    def _screened(self, traced: Callable[[], CaseTrace], article: str | None = None) -> Aids:
+        if not (self._library or self._examples):
+            return Aids(article=article)
+        trace = traced()
+        library = self._library.view(trace) if self._library else None
+        return Aids(library, article, self._examples.for_trace(trace) if self._examples else ())

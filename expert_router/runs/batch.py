@@ -46,12 +46,14 @@ def refuse_unusable(cases: Sequence[Case]) -> None:
 
 
 def warn_of_fitted_cases(hashes: Collection[str], panel: PanelSpec) -> None:
-    if seen := len({*hashes} & {*panel.tuning.routing.cases}):
-        warnings.warn(
-            f"{panel.spec.routing} was fitted on {seen} of these {len(hashes)} cases, so the run's figures "
-            "will be too good. Measure it on other cases.",
-            stacklevel=5,
-        )
+    spec, tuning = panel.spec, panel.tuning
+    for path, fitted in ((spec.routing, tuning.routing), (spec.calibration, tuning.calibration)):
+        if fitted and (seen := len({*hashes} & {*fitted.cases})):
+            warnings.warn(
+                f"{path} was fitted on {seen} of these {len(hashes)} cases, so the run's figures "
+                "will be too good. Measure it on other cases.",
+                stacklevel=5,
+            )
 
 
 def local_worker(runner: CaseRunner, gate: Gate) -> Worker:

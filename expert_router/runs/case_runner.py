@@ -1,13 +1,15 @@
 """Taking one case through the machine."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import cast
 
-from expert_router.core.case import Case, Stage
+from expert_router.core.case import Case, Stage, evidence_of
 from expert_router.core.errors import (
     ExpertRouterError,
+    InputError,
     LimitError,
     ModelError,
     StorageError,
@@ -15,9 +17,12 @@ from expert_router.core.errors import (
 )
 from expert_router.core.protocols import EvidenceSource, Profile
 from expert_router.core.results import NAMES_ANSWER, Result, StageFailedError, StageResult
-from expert_router.core.settings import Settings, Spec
-from expert_router.core.staging import Arrival, arrivals, as_one_stage, blinded, numbered
+from expert_router.core.settings import Spec
+from expert_router.core.staging import Arrival, arrivals, blinded, numbered
+from expert_router.ehr.icu.risk_models import RiskModels
+from expert_router.ehr.icu.stay import is_stay
 from expert_router.ehr.record_task import with_record
+from expert_router.experts.modalities import modalities_of
 from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
 from expert_router.graph.machine import stage_machine
@@ -32,8 +37,11 @@ from expert_router.llm.faults import without_secrets
 from expert_router.llm.transport import writable
 from expert_router.memory.aids import Aids, aided_by
 from expert_router.runs.aids import PanelAids
+from expert_router.runs.as_run import as_run
+from expert_router.runs.outcome_checks import check_task_settings
 from expert_router.runs.own_parts import OwnParts
-from expert_router.runs.strategies import build_panel, check_strategy
+from expert_router.runs.panels import CaseKind, build_panel, stay_models
+from expert_router.runs.strategies import STRATEGIES, check_strategy
 from expert_router.runs.tuning import Tuning
 from expert_router.seeking.gatekeeper import ModelGatekeeper
 from expert_router.seeking.items import handed_over
@@ -66,6 +74,7 @@ class CaseRunner:
     def __init__(self, built_from: PanelSpec) -> None:
         spec, own = built_from.spec, built_from.own
         self.built_from, self.settings = built_from, spec.settings
+        check_task_settings(spec, built_from.tuning)
         self.roster = Roster(built_from.profiles, knowledge_of(spec))
         self.aids = PanelAids(spec, built_from.tuning, self.roster)
         check_strategy(self.settings, self.roster, own)
@@ -75,12 +84,33 @@ class CaseRunner:
         # It is part of the case and not of the panel, so every repeat meets it with one seed.
         self._gatekeeper = ModelClient("gatekeeper")
 
-    def panel(self, stages: Sequence[Stage] = ()) -> Panel:
-        return self._panel_of(task_for(stages, self.settings))
+    def panel(self, stages: Sequence[Stage] = (), *, of_a_stay: bool = False) -> Panel:
+        votes = STRATEGIES[self.settings.strategy].votes
+        voters = modalities_of(item for stage in stages for item in stage.evidence) if votes else ()
+        return self._panel_of(CaseKind(task_for(stages, self.settings), voters, of_a_stay))
 
-    def prepare(self, case: Case) -> tuple[Panel, list[Arrival]]:
+    def predicts_stay(self, case: Case) -> bool:
+        return bool(self.settings.task) and is_stay(case)
+
+    @cached_property
+    def risk_models(self) -> RiskModels | None:
+        """A language model can do without them, where their data cannot be had."""
+        try:
+            return stay_models(self.settings)
+        except InputError as error:
+            if not self.settings.model:
+                raise
+            warnings.warn(f"The run has no baselines. {error}", stacklevel=1)
+            return None
+
+    def baselines(self, case: Case) -> dict[str, float]:
+        """For a stay, as it was run."""
+        models = self.risk_models
+        return models.for_case(case.id).baselines(evidence_of(case), case.metadata) if models else {}
+
+    def prepare(self, case: Case, *, of_a_stay: bool) -> tuple[Panel, list[Arrival]]:
         """The panel with what belongs to this case alone, and what is handed over at each stage."""
-        panel, source, knowledge = self.panel(case.stages), None, self.roster.knowledge
+        panel, source, knowledge = self.panel(case.stages, of_a_stay=of_a_stay), None, self.roster.knowledge
         if case.record:
             case, panel, source = with_record(case, panel, knowledge, self.settings)
         waiting = arrivals(case.stages)
@@ -123,7 +153,8 @@ class CaseInProgress:
 
     def __init__(self, case: Case, runner: CaseRunner, caller: Caller) -> None:
         self._case, self._runner = as_run(case, runner.settings), runner
-        self._panel, self.waiting = runner.prepare(blinded(self._case))
+        self._is_stay = runner.predicts_stay(case)
+        self._panel, self.waiting = runner.prepare(blinded(self._case), of_a_stay=self._is_stay)
         self._aids = runner.aids.for_case(case)
         self._state: CaseState = {}
         self._under_way: Arrival | None = None
@@ -160,24 +191,27 @@ class CaseInProgress:
 
     def _failing_stage(self, error: Exception) -> tuple[StageResult, ...]:
         if isinstance(error, StageFailedError):
-            return (error.stage.model_copy(update={"differential": (), "decisions": ()}),)
+            return (error.stage.model_copy(update={"differential": (), "risk": None, "decisions": ()}),)
         if not (arrival := self._under_way):
             return ()
         known, number = len(self._state.get("evidence", ())), len(self._state.get("stages", ())) + 1
         return (StageResult(name=arrival.name, evidence=numbered(arrival.evidence, known, number)),)
 
-    def _result(self, failing: tuple[StageResult, ...], **outcome: object) -> Result:
+    def _result(self, failing: tuple[StageResult, ...], **ending: object) -> Result:
         stages = self._state.get("stages", ()) + failing
         withheld = self._aids.withheld | self.account.withheld
-        return result_of(self._case, usage=self.account.usage, withheld=withheld, stages=stages, **outcome)
+        baselines = self._runner.baselines(self._case) if self._is_stay else {}
+        return result_of(
+            self._case,
+            usage=self.account.usage,
+            withheld=withheld,
+            stages=stages,
+            baselines=baselines,
+            **ending,
+        )
 
 
-def as_run(case: Case, settings: Settings) -> Case:
-    stages = case.stages[: settings.stop_after]
-    return case.model_copy(update={"stages": (as_one_stage(stages),) if settings.one_stage else stages})
-
-
-def result_of(case: Case, **outcome: object) -> Result:
+def result_of(case: Case, **ending: object) -> Result:
     """What came of a case, with its right answers joined on."""
     references = tuple(stage.reference for stage in case.stages)
     known = {
@@ -185,7 +219,8 @@ def result_of(case: Case, **outcome: object) -> Result:
         "patient": case.patient,
         "metadata": case.metadata,
         "reference": case.reference,
+        "outcome": next(iter(case.outcomes.values()), None),
         "stage_references": references if any(references) else (),
         "flags": case.flags + ((NAMES_ANSWER,) if case.answer_stage else ()),
     }
-    return Result.model_validate(known | outcome)
+    return Result.model_validate(known | ending)

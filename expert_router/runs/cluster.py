@@ -29,8 +29,9 @@ from expert_router.llm.callbacks import traced_if
 from expert_router.llm.faults import PromptTooLongError, SchemaRefusedError, ToolsRefusedError
 from expert_router.llm.transport import Reply, Request
 from expert_router.memory.aids import Aids, aided_by
+from expert_router.runs.as_run import as_run
 from expert_router.runs.batch import Worker
-from expert_router.runs.case_runner import CaseInProgress, CaseRunner, as_run, result_of
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner, result_of
 from expert_router.runs.info import differences
 from expert_router.runs.models import with_secrets_hidden
 from expert_router.runs.versions import versions

@@ -27,6 +27,7 @@ from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.consultation_file import ConsultationFile, SavedConsultation
 from expert_router.runs.images import refuse_unusable_images
 from expert_router.runs.info import SHIPPED, differences
+from expert_router.runs.strategies import STRATEGIES
 
 
 def _case_state(saved: SavedConsultation) -> CaseState:
@@ -83,6 +84,9 @@ class Consultation:
     ) -> None:
         if runner.settings.seek:
             raise InputError("In a consultation you add the evidence yourself, so leave out seek.")
+        settings = runner.settings
+        if settings.task or settings.leave_out or STRATEGIES[settings.strategy].votes:
+            raise InputError("A consultation follows a diagnosis, and takes no task, leave_out or vote.")
         self.path = path
         """The SQLite file."""
         self._runner, self._open_gate, self._versions = runner, open_gate, versions

@@ -23,7 +23,8 @@ from expert_router.llm.gate import model_price
 from expert_router.llm.tool_steps import STEP
 from expert_router.llm.transport import Reply, Request, Transport
 from expert_router.routing.signals import is_foreign
-from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec, as_run
+from expert_router.runs.as_run import as_run
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
 from expert_router.runs.models import model_use
 from expert_router.seeking.asking import questions
 from expert_router.seeking.items import items_of
@@ -33,7 +34,15 @@ from expert_router.tools.calling import ToolReply, ToolRequest
 
 _CHARACTERS_A_TOKEN = 4
 _IMAGE_TOKENS = 1000
-_REPLY_TOKENS = defaultdict(lambda: 300, ConclusionReply=250, PicksReply=15, GatekeeperReply=15, **{STEP: 60})
+_REPLY_TOKENS = defaultdict(
+    lambda: 300,
+    ConclusionReply=250,
+    RiskReply=120,
+    LeadReply=40,
+    PicksReply=15,
+    GatekeeperReply=15,
+    **{STEP: 60},
+)
 _TOOL_CALLS_A_ROUND, _TOOL_WORDS, _IMAGE_MODEL_WORDS = 2, 450, 40
 _JUDGE_TOKENS = (450, 300)
 
@@ -71,6 +80,9 @@ class _Counter:
         for choice in ("experts", "items"):
             offered = request.schema["properties"].get(choice, {}).get("items", {})
             reply[choice] = offered.get("enum", [offered.get("const")])
+        if agents := request.schema["properties"].get("agent"):
+            reply |= {"agent": agents["enum"][0], "question": "word " * 20}
+        reply["text"] = "word " * 240
         for placeholder in dict.fromkeys(task.placeholder for task in table.TASKS):
             reply |= placeholder(self._numbers)
         return Reply(json.dumps(reply), "stop", 0, 0, "")
@@ -126,18 +138,25 @@ class _OneNewcomer:
         return Routing(experts=tuple(islice(cycle(situation.experts), first, first + self.k)))
 
 
-class _PlainRunner(CaseRunner):
+class _Runner(CaseRunner):
+    def baselines(self, case: Case) -> dict[str, float]:
+        return {}
+
+
+class _PlainRunner(_Runner):
     """Skips reading the evidence, which is most of the work, where that decides no call and no price."""
 
-    def panel(self, stages: Sequence[Stage] = ()) -> Panel:
-        panel = super().panel(stages)
+    def panel(self, stages: Sequence[Stage] = (), *, of_a_stay: bool = False) -> Panel:
+        panel = super().panel(stages, of_a_stay=of_a_stay)
         return replace(panel, router=_OneNewcomer(self.settings.top_k), task=_Unfused(panel.task))
 
 
 def _is_plain(case: Case, real: PanelSpec) -> bool:
     spec = real.spec
     has_one_model = spec.model and all(model_use(profile) == "experts" for profile in real.profiles)
-    is_routed_otherwise = spec.strategy != "sparse" or spec.seek or real.own.router or case.record
+    is_routed_otherwise = (
+        spec.strategy != "sparse" or spec.seek or real.own.router or case.record or spec.task
+    )
     first = next((stage.evidence for stage in as_run(case, spec).stages if stage.evidence), ())
     return bool(has_one_model) and not (is_routed_otherwise or is_foreign(first))
 
@@ -152,7 +171,7 @@ async def estimate_usage(
     runner_of = cache(lambda kind: kind(replace(real, own=own)))
     counter, total = _Counter(transports, real.spec.limits), Usage()
     for case in cases if transports else ():
-        runner = runner_of(_PlainRunner if _is_plain(case, real) else CaseRunner)
+        runner = runner_of(_PlainRunner if _is_plain(case, real) else _Runner)
         total += (await CaseInProgress(case, runner, counter).finish_or_fail()).usage
         for _ in accepted_names(case.reference) if "judge" in transports else ():
             total += counter.usage("judge", *_JUDGE_TOKENS)

@@ -9,7 +9,7 @@ from expert_router.core.settings import Settings, Spec
 from expert_router.core.staging import arrivals
 from expert_router.llm.transport import Transport
 from expert_router.routing.weights import RoutingFile
-from expert_router.runs.case_runner import as_run
+from expert_router.runs.as_run import as_run
 from expert_router.runs.models import panel_models
 from expert_router.runs.strategies import STRATEGIES
 from expert_router.tools.calling import ToolPlan
@@ -67,7 +67,9 @@ def check_tool_settings(settings: Settings, plan: ToolPlan, has_library: bool) -
 def _fewest_for_a_round(settings: Settings, stages_to_come: int) -> int:
     strategy = STRATEGIES[settings.strategy]
     at_once = settings.top_k if strategy.uses_top_k and settings.strategy != "adaptive" else 1
-    return (3 + stages_to_come) * at_once + (not strategy.generalists) + strategy.routing_calls
+    return (
+        (3 + stages_to_come) * at_once + (not strategy.generalists) + strategy.routing_calls + strategy.steps
+    )
 
 
 def warn_of_cases_without_rounds(settings: Settings, plan: ToolPlan, cases: Sequence[Case]) -> None:

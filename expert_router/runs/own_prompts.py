@@ -12,28 +12,37 @@ from jinja2 import TemplateSyntaxError, meta
 
 from expert_router.core.errors import InputError, StorageError, on_os_error
 from expert_router.core.inquiry import Asking, EvidenceRequest
-from expert_router.core.opinion import Hypothesis, Notes, Opinion, RuledOut
+from expert_router.core.opinion import Hypothesis, Notes, Opinion, RuledOut, Step
 from expert_router.core.protocols import Brief, Profile
 from expert_router.core.routing import JOBS
 from expert_router.core.staging import NumberedEvidence
 from expert_router.core.tool_call import Citation, ToolCall
+from expert_router.experts.preparations import STEP_JOBS, LeadReply, StepReply
 from expert_router.experts.prompting import SUFFIX, shipped_prompts, templates
 from expert_router.files.decoding import read_text
+from expert_router.memory.aids import Example
 from expert_router.routing.conversations import PicksReply
 from expert_router.seeking.gatekeeper import GatekeeperReply
 from expert_router.tasks.decisions import DecisionReply
+from expert_router.tasks.outcome import risk_reply
 from expert_router.tasks.replies import ConclusionReply, opinion_reply
 from expert_router.tools.calling import ToolDefinition, Way
 
 _Values = dict[str, object]
+_INCLUDE_OTHERS = ("opinion", "conclusion", "pick_speaker", "_step", "_lead")
 _EVIDENCE = NumberedEvidence(id="E1", stage=1, modality="history", text="a trial of the evidence")
 _LATER = NumberedEvidence(id="E2", stage=2, modality="tests", text="a trial of later evidence")
 _HELD = Hypothesis(name="a", detail="b", probability=0.5, supporting=("E1",), opposing=("E1",))
 _OPINION = Opinion(
-    expert="a", read_up_to="E1", hypotheses=(_HELD,), ruled_out=(RuledOut(name="c", reason="d"),)
+    expert="a", read_up_to="E1", risk=0.5, hypotheses=(_HELD,), ruled_out=(RuledOut(name="c", reason="d"),)
 )
 _NOTES = Notes(
-    hypotheses=(_HELD,), reasoning="a", ruled_out=_OPINION.ruled_out, open_questions=("a",), seen=("E1",)
+    hypotheses=(_HELD,),
+    risk=0.5,
+    reasoning="a",
+    ruled_out=_OPINION.ruled_out,
+    open_questions=("a",),
+    seen=("E1",),
 )
 _ASKING = Asking(
     asked=(EvidenceRequest(text="a", outcome="none"),), requests_left=1, guide="a", prices={"a": 1}
@@ -69,8 +78,23 @@ def _trials() -> dict[str, list[_Values]]:
     ]
     any_expert = [*full, _expert_values(Profile(id="a", field="a"))]
     picking: _Values = {"experts": ("a",), "reply": PicksReply}
+    risk: _Values = {"reply": risk_reply(explains_first=False)}
+    of_diagnosis = ("templates", "opinion_reply", "concludes", "decision_reply", "decide", "asking")
+    on_outcome = [{n: v for n, v in values.items() if n not in of_diagnosis} | risk for values in any_expert]
+    worked: list[_Values] = [{"steps": steps, "goal": "a"} for steps in ((Step(name="a", text="b"),), ())]
     return {
         "system": [{}],
+        "outcome_system": [{}],
+        "outcome_form": [risk],
+        "outcome_said": [{"opinion": _OPINION}],
+        "outcome_opinion": on_outcome,
+        "outcome_conclusion": [risk | {"opinions": opinions} for opinions in (said, ())],
+        "strategy_examples": [{"examples": [Example((_EVIDENCE,), "a")]}],
+        "strategy_steps": [{"steps": worked[0]["steps"]}],
+        "strategy_step": [
+            so_far | {"job": job, "reply": StepReply} for so_far in worked for job in STEP_JOBS
+        ],
+        "strategy_lead": [so_far | {"agents": ("a",), "left": 1, "reply": LeadReply} for so_far in worked],
         "evidence": [{"evidence": (_EVIDENCE, _LATER), "images": False}],
         "leads": [{"leads": ["a"]}],
         "tools": [
@@ -153,9 +177,7 @@ def read_prompts(folder: Path) -> tuple[tuple[str, str], ...]:
     for name, _ in own:
         _check_names(folder / name, own, trials[name.removesuffix(SUFFIX)][0])
     # Parts come before the prompts that include them, so that a fault is laid at the right file.
-    for stem in (
-        sorted(trials, key=lambda stem: stem in ("opinion", "conclusion", "pick_speaker")) if own else ()
-    ):
+    for stem in sorted(trials, key=lambda stem: stem.endswith(_INCLUDE_OTHERS)) if own else ():
         for values in trials[stem]:
             _check_filled(folder / f"{stem}{SUFFIX}", own, values)
     return own
@@ -184,5 +206,5 @@ def _check_filled(path: Path, own: tuple[tuple[str, str], ...], values: _Values)
         raise InputError(f"{where} cannot be filled in: {type(error).__name__}: {error}") from None
     if path.stem == "evidence" and not (_EVIDENCE.text in filled and _LATER.text in filled):
         raise InputError(f"{path} does not show each item's text, so the experts would miss evidence.")
-    if path.stem in ("opinion", "conclusion") and not filled.strip():
+    if path.stem.endswith(("opinion", "conclusion")) and not filled.strip():
         raise InputError(f"{path} is empty, so the model would be asked nothing.")

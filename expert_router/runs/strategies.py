@@ -1,45 +1,53 @@
 """Each strategy is a choice of experts, router, memory and conclusion for the same graph."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from expert_router.core.errors import InputError
-from expert_router.core.protocols import Brief, Expert, Profile, Router
+from expert_router.core.opinion import Opinion
+from expert_router.core.protocols import Profile, Router
 from expert_router.core.settings import Settings, Strategy
-from expert_router.experts.context import ExpertContext, OwnExpert
-from expert_router.experts.knowledge_expert import KnowledgeExpert
-from expert_router.experts.model_expert import ModelExpert
+from expert_router.ehr.icu.routing import OrganRouter
+from expert_router.experts import preparations
+from expert_router.experts.model_expert import Preparation, unprepared
 from expert_router.experts.profile import GENERALIST
 from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
-from expert_router.experts.tool_rounds import ToolRounds
-from expert_router.graph.state import Panel
 from expert_router.llm.client import ModelClient
-from expert_router.memory.notes import BoundedMemory, NoMemory
 from expert_router.routing.adaptive import AdaptiveRouter
-from expert_router.routing.baselines import AtTheEndRouter, EveryoneRouter, FixedRouter, RandomRouter
+from expert_router.routing.baselines import (
+    AtTheEndRouter,
+    EveryoneRouter,
+    FixedRouter,
+    RandomRouter,
+    VoteRouter,
+)
 from expert_router.routing.confidence import Escalation
-from expert_router.routing.conversations import SUPERVISOR, DebateRouter, ModelRouter, SpeakerRouter
+from expert_router.routing.conversations import (
+    SUPERVISOR,
+    Agreement,
+    DebateRouter,
+    ModelRouter,
+    SpeakerRouter,
+)
 from expert_router.routing.escalating import EscalatingRouter
 from expert_router.routing.foreign import AnyLanguageRouter
+from expert_router.routing.risks import UntilClearRouter, is_clear
 from expert_router.routing.top_k import TopKRouter
 from expert_router.routing.weights import RouterWeights
-from expert_router.runs.models import model_use
 from expert_router.runs.own_parts import OwnParts
-from expert_router.runs.tuning import Tuning
-from expert_router.tasks.base import BaseTask
-from expert_router.tools.calling import ToolPlan
-from expert_router.tools.use import MOST_CALLS_A_ROUND, ToolUse
 
 
 @dataclass(frozen=True)
-class _Parts:
+class RouterParts:
     settings: Settings
     roster: Roster
     client: ModelClient
     prompter: Prompter
     weights: RouterWeights
     for_models: bool
+    agree: Agreement
+    is_stay: bool
 
     @property
     def top_k(self) -> TopKRouter:
@@ -53,11 +61,24 @@ class _Parts:
     def by_model(self) -> ModelRouter:
         return ModelRouter(self.client, self.prompter, self.settings.top_k)
 
+    @property
+    def best(self) -> Router:
+        return OrganRouter(self.settings.top_k) if self.is_stay else self.in_any_language(self.top_k)
+
+    @property
+    def is_settled(self) -> Callable[[Sequence[Opinion]], bool]:
+        return is_clear if self.settings.task else self.escalation.is_settled
+
     def in_any_language(self, router: Router) -> Router:
         return AnyLanguageRouter(router, self.by_model) if self.settings.model else router
 
 
-def _adaptive(parts: _Parts) -> Router:
+def _adaptive(parts: RouterParts) -> Router:
+    if parts.settings.task:
+        k = parts.settings.top_k
+        if parts.is_stay:
+            return UntilClearRouter(OrganRouter(k), k)
+        return parts.in_any_language(UntilClearRouter(parts.top_k, k))
     second_opinions = not parts.settings.seek or parts.settings.seek.second_opinion_guard
     if not parts.for_models:
         return AdaptiveRouter(parts.top_k, second_opinions)
@@ -67,7 +88,7 @@ def _adaptive(parts: _Parts) -> Router:
 
 @dataclass(frozen=True)
 class _Strategy:
-    router: Callable[[_Parts], Router]
+    router: Callable[[RouterParts], Router]
     generalists: Sequence[Profile] = ()
     """They take the specialists' place, and no chair follows them."""
     uses_top_k: bool = True
@@ -77,6 +98,18 @@ class _Strategy:
     temperature: float = 0.0
     remembers: bool = True
     may_skip_chair: bool = False
+    prepare: Preparation = unprepared
+    steps: int = 0
+    """The calls that `prepare` must be allowed."""
+    votes: bool = False
+    """Each of a case's modalities has an agent, in the generalist's place."""
+    needs_every_item: bool = False
+    """It sorts the evidence by modality, so it cannot be the one to ask for it."""
+
+
+def _alone(prepare: Preparation, steps: int, *, needs_every_item: bool = False) -> _Strategy:
+    single = _Strategy(lambda p: AtTheEndRouter(), [GENERALIST], uses_top_k=False, needs_model=True)
+    return replace(single, prepare=prepare, steps=steps, needs_every_item=needs_every_item)
 
 
 _SAMPLES = [GENERALIST.model_copy(update={"id": f"sample_{n}"}) for n in range(1, 6)]
@@ -87,8 +120,9 @@ _MAC_TEAM = [
     ),
     Profile(id=SUPERVISOR, field="supervision", attends_to="challenging the doctors' reasons and summing up"),
 ]
+_VOTE = _Strategy(lambda p: VoteRouter(), [GENERALIST], uses_top_k=False, votes=True, needs_every_item=True)
 STRATEGIES: dict[Strategy, _Strategy] = {
-    "sparse": _Strategy(lambda p: p.in_any_language(p.top_k)),
+    "sparse": _Strategy(lambda p: p.best),
     "adaptive": _Strategy(_adaptive, may_skip_chair=True),
     "dense": _Strategy(lambda p: EveryoneRouter(), uses_top_k=False),
     "single": _Strategy(lambda p: AtTheEndRouter(), [GENERALIST], uses_top_k=False),
@@ -98,17 +132,22 @@ STRATEGIES: dict[Strategy, _Strategy] = {
     "self-consistency": _Strategy(
         lambda p: AtTheEndRouter(), _SAMPLES, uses_top_k=False, needs_model=True, temperature=0.7
     ),
-    "debate": _Strategy(
-        lambda p: DebateRouter(p.in_any_language(p.top_k), p.roster.knowledge.ontology), needs_model=True
-    ),
+    "debate": _Strategy(lambda p: DebateRouter(p.best, p.agree), needs_model=True),
     "mac": _Strategy(
-        lambda p: SpeakerRouter(p.client, p.prompter, p.roster.knowledge.ontology),
+        lambda p: SpeakerRouter(p.client, p.prompter, p.agree),
         _MAC_TEAM,
         uses_top_k=False,
         needs_model=True,
         routing_calls=1,
         remembers=False,  # In MAC each stage is a separate conversation.
     ),
+    "few-shot": _alone(preparations.with_examples, 0),
+    "chain-of-thought": _alone(preparations.chain_of_thought, 1),
+    "self-refine": _alone(preparations.self_refine, 3),
+    "vote": _VOTE,
+    "weighted-vote": _VOTE,
+    "meta-prompt": _alone(preparations.meta_prompt, 2, needs_every_item=True),
+    "traj-coa": _alone(preparations.chain_of_agents, preparations.MOST_CHUNKS, needs_every_item=True),
 }
 
 
@@ -126,58 +165,10 @@ def check_strategy(settings: Settings, roster: Roster, own: OwnParts) -> None:
         raise InputError(f"{name} has no specialists, so your own experts would never be consulted.")
     if strategy.uses_top_k and not own.router and settings.top_k > len(roster.ids):
         raise InputError(f"top_k is {settings.top_k}, but there are only {len(roster.ids)} experts.")
-    fewest = 1 + (not strategy.generalists) + strategy.routing_calls
+    if strategy.needs_every_item and settings.seek:
+        raise InputError(f"{name} divides up evidence that is handed over, so leave out seek.")
+    if strategy.votes and settings.tools:
+        raise InputError(f"The agents of {name} read one modality and nothing else, so leave out tools.")
+    fewest = 1 + (not strategy.generalists) + strategy.routing_calls + strategy.steps
     if (settings.max_calls_per_case or fewest) < fewest:
         raise InputError(f"max_calls_per_case is {settings.max_calls_per_case}, but {name} needs {fewest}.")
-
-
-def build_panel(
-    settings: Settings,
-    roster: Roster,
-    own: OwnParts,
-    tuning: Tuning,
-    tools: ToolPlan,
-    kind: type[BaseTask],
-) -> Panel:
-    strategy, client = STRATEGIES[settings.strategy], ModelClient("experts", settings.seed)
-    has_chair, model = not strategy.generalists, client if settings.model else None
-    chair_differs = settings.conclusion_model or settings.conclusion_params
-    chair = ModelClient("conclusion", settings.seed) if chair_differs else model
-    prompter = Prompter(settings.images, roster.knowledge if settings.leads else None, tuning.prompts)
-    profiles = strategy.generalists or roster.profiles
-    colleagues = [profile.id for profile in profiles] if has_chair else []
-    clients = {
-        p.id: ModelClient(model_use(p), settings.seed) if model_use(p) != "experts" else model
-        for p in profiles
-    }
-    parts = _Parts(settings, roster, client, prompter, tuning.routing.weights(), all(clients.values()))
-    is_settled = parts.escalation.is_settled if strategy.may_skip_chair and parts.for_models else None
-    task = kind(roster.knowledge.ontology, prompter, chair if has_chair else None, not has_chair, is_settled)
-    experts: list[Expert] = [
-        ModelExpert(profile, task.question, prompter, colleagues, strategy.temperature, sample)
-        if clients[profile.id]
-        else KnowledgeExpert(profile, roster)
-        for sample, profile in enumerate(profiles)
-    ]
-    experts += map(OwnExpert, own.experts)
-
-    def context_of(expert: str, brief: Brief, spare_calls: int) -> ExpertContext:
-        client, own_tools = clients[expert], tools.of_expert.get(expert, ())
-        most_calls = MOST_CALLS_A_ROUND * settings.tool_rounds
-        use = ToolUse(expert, tuple(tool.name for tool in own_tools), brief.evidence, most_calls)
-        way = tools.ways.get(client.model if client else "", "schema")
-        rounds = min(settings.tool_rounds, spare_calls)
-        must_be_native = settings.tool_calls == "native"
-        return ExpertContext(
-            client, expert, ToolRounds(own_tools, use, prompter, rounds, way, must_be_native)
-        )
-
-    return Panel(
-        experts={expert.profile.id: expert for expert in experts},
-        context_of=context_of,
-        router=own.router or strategy.router(parts),
-        memory=own.memory or (BoundedMemory() if settings.memory and strategy.remembers else NoMemory()),
-        task=task,
-        consulting_calls=settings.max_calls_per_case and settings.max_calls_per_case - has_chair,
-        image_tools=tools.on_images,
-    )

@@ -1,4 +1,4 @@
-"""A user's own prompts, routing file and lessons, read once, so that a run cannot change under way."""
+"""What a user's own files change in a panel, read once, so that a run cannot change under way."""
 
 import os
 from collections.abc import Mapping
@@ -13,6 +13,8 @@ from expert_router.core.settings import Spec
 from expert_router.memory.lessons.folder import read_lessons
 from expert_router.memory.library.sources import LibrarySource, located
 from expert_router.routing.weights import RoutingFile, read_routing
+from expert_router.runs.calibration_file import CalibrationFile, read_calibration
+from expert_router.runs.examples import read_examples
 from expert_router.runs.own_prompts import read_prompts
 
 SolvedCases = tuple[tuple[Case, ...], ...]
@@ -25,6 +27,8 @@ class Tuning:
     solved: SolvedCases = ()
     """The sources of a library that were given as Python values."""
     lessons: LibrarySource | None = None
+    examples: tuple[Case, ...] = ()
+    calibration: CalibrationFile | None = None
 
 
 def _absolute(path: str) -> Path:
@@ -44,7 +48,11 @@ def split_library(given: Any) -> tuple[tuple[str, ...], SolvedCases]:
     return paths, tuple(tuple(load_cases(source)) for source in [*others, *[loose] * bool(loose)])
 
 
-def read_tuning(spec: Spec, solved: SolvedCases = ()) -> Tuning:
+def read_tuning(spec: Spec, solved: SolvedCases = (), examples: Any = None) -> Tuning:
+    """`solved` is what a library was given as Python values, and `examples` any source of cases."""
     prompts = read_prompts(spec.prompts) if spec.prompts else ()
     routing = read_routing(spec.routing) if spec.routing else RoutingFile()
-    return Tuning(prompts, routing, solved, read_lessons(spec.lessons) if spec.lessons else None)
+    lessons = read_lessons(spec.lessons) if spec.lessons else None
+    calibration = read_calibration(spec.calibration) if spec.calibration else None
+    shown = read_examples(examples or None if isinstance(examples, str) else examples, spec)
+    return Tuning(prompts, routing, solved, lessons, shown, calibration)

@@ -3,10 +3,14 @@
 import hashlib
 import json
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 
+from expert_router.core.case import Case
+from expert_router.core.settings import Settings
+from expert_router.experts.model_expert import unprepared
+from expert_router.experts.preparations import LeadReply, StepReply
 from expert_router.experts.prompting import prompts_of, prompts_version
 from expert_router.knowledge.ranker import ranking
 from expert_router.llm.transport import Transport
@@ -16,12 +20,29 @@ from expert_router.routing.first_pick import first_pick_version
 from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.fingerprint import fingerprint_before_use, note_use
 from expert_router.runs.info import EXPERT_MODEL, OWN, ROUTING_FILE, SHIPPED
+from expert_router.runs.strategies import STRATEGIES
 from expert_router.runs.tuning import Tuning
+from expert_router.tasks.outcome import risk_reply
 from expert_router.tasks.table import TASKS
 
 
 def _digest(value: object) -> str:
     return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
+
+
+def _feature_prompts(settings: Settings) -> dict[str, str]:
+    found = {}
+    if settings.task:
+        found["outcome prompts"] = prompts_version([risk_reply(explains_first=False)], "outcome")
+    if STRATEGIES[settings.strategy].prepare is not unprepared:
+        found["strategy prompts"] = prompts_version([StepReply, LeadReply], "strategy")
+    return found
+
+
+def stay_versions(runner: CaseRunner, cases: Sequence[Case]) -> dict[str, str]:
+    """The models are fitted now if they have not been, and not while requests are in flight."""
+    models = runner.risk_models if any(map(runner.predicts_stay, cases)) else None
+    return {"risk models": models.version} if models else {}
 
 
 def versions(runner: CaseRunner) -> dict[str, str]:
@@ -35,6 +56,7 @@ def versions(runner: CaseRunner) -> dict[str, str]:
         "weights": _digest((ranking.shipped_weights(), weights.shipped_weights(), first_pick_version())),
         "profiles": _digest([profile.model_dump() for profile in roster.profiles]),
         "prompts": prompts_version([PicksReply, *(shape for task in TASKS for shape in task.shapes)]),
+        **_feature_prompts(runner.settings),
         **tuning_versions(runner.built_from.tuning),
         **runner.aids.versions,
         **runner.built_from.tools.versions,
@@ -54,6 +76,8 @@ def tuning_versions(tuning: Tuning) -> dict[str, str]:
     found = {"prompts folder": _digest(tuning.prompts)} if tuning.prompts else {}
     if (routing := tuning.routing.weights()) != weights.shipped_weights():
         found[ROUTING_FILE] = _digest(routing)
+    if tuning.calibration:
+        found["calibration"] = _digest((tuning.calibration.curves, tuning.calibration.weights))
     return found
 
 

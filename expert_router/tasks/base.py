@@ -43,6 +43,8 @@ class BaseTask(ABC):
 
     shapes: ClassVar[tuple[type[BaseModel], ...]] = ()
     """Those that the prompts of any run describe."""
+    system: ClassVar[str] = "system"
+    """The template of its system prompt."""
 
     @staticmethod
     @abstractmethod

@@ -32,7 +32,7 @@ def _within(characters: int) -> AfterValidator:
     return AfterValidator(checked)
 
 
-def _without_percent_sign(value: object) -> object:
+def without_percent_sign(value: object) -> object:
     return float(value.rstrip("% ")) / 100 if isinstance(value, str) and value.endswith("%") else value
 
 
@@ -45,7 +45,7 @@ def _said_or_empty(value: object) -> object:
 
 
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _within(1_000)]
-_Prose = Annotated[str, _within(20_000)]
+Prose = Annotated[str, _within(20_000)]
 _Name = Annotated[Filled, text(100, "bare standard name")]
 _Detail = Annotated[
     str, BeforeValidator(_said_or_empty), _within(1_000), text(100, "subtype, gene, side or stage; or empty")
@@ -57,7 +57,7 @@ _EvidenceIds = Annotated[list[Annotated[_Cited, text(5, "evidence id")]], at_mos
 class CandidateReply(BaseModel):
     name: _Name
     detail: _Detail = ""
-    probability: Annotated[float, BeforeValidator(_without_percent_sign), Field(allow_inf_nan=False)]
+    probability: Annotated[float, BeforeValidator(without_percent_sign), Field(allow_inf_nan=False)]
 
 
 class HypothesisReply(CandidateReply):
@@ -67,17 +67,17 @@ class HypothesisReply(CandidateReply):
 
 class RuledOutReply(BaseModel):
     name: _Name
-    reason: Annotated[_Prose, text(160, "why")] = ""
+    reason: Annotated[Prose, text(160, "why")] = ""
 
 
 @cache
 def opinion_reply(*, seeks: bool, concludes: bool) -> type[BaseModel]:
     """With room for a query among the tests, or for as many hypotheses as a chair has."""
-    wanted = Annotated[_Prose, text(300 if seeks else 80, "what you would ask or order next")]
+    wanted = Annotated[Prose, text(300 if seeks else 80, "what you would ask or order next")]
 
     class OpinionReply(BaseModel):
         # Some providers refuse a reply that has a field called "reasoning".
-        explanation: Annotated[_Prose, text(500, "two or three sentences")] = ""
+        explanation: Annotated[Prose, text(500, "two or three sentences")] = ""
         hypotheses: Annotated[list[HypothesisReply], at_most(10 if concludes else 5), Field(min_length=1)]
         ruled_out: Annotated[list[RuledOutReply], at_most(3)] = []
         referrals: Annotated[list[Annotated[str, text(40, "colleague")]], at_most(2)] = []
@@ -88,7 +88,7 @@ def opinion_reply(*, seeks: bool, concludes: bool) -> type[BaseModel]:
 
 class ConclusionReply(BaseModel):
     conclusion: Annotated[
-        _Prose, text(600, "two or three sentences that name the diagnosis and the findings that decide it")
+        Prose, text(600, "two or three sentences that name the diagnosis and the findings that decide it")
     ]
     diagnosis: Annotated[Filled, text(100, "the bare standard name of the one most likely diagnosis")]
     detail: _Detail = ""

@@ -11,8 +11,9 @@ from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.tasks.base import BaseTask
 from expert_router.tasks.decisions import DecisionsTask
 from expert_router.tasks.diagnosis import DiagnosisTask
+from expert_router.tasks.outcome import OutcomeTask
 
-TASKS: tuple[type[BaseTask], ...] = (DiagnosisTask, DecisionsTask)
+TASKS: tuple[type[BaseTask], ...] = (DiagnosisTask, DecisionsTask, OutcomeTask)
 """A case gets the last one that takes it."""
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any
 
-from expert_router.core.case import Evidence
+from expert_router.core.case import Case, Evidence, evidence_of
 
 STAGE_ENDS = (12, 24, 36, 48)
 """In hours. Nothing after the last is evidence."""
@@ -35,6 +35,10 @@ def has_series(evidence: Iterable[Evidence]) -> bool:
     return any(item.data and "series" in item.data for item in evidence)
 
 
+def is_stay(case: Case) -> bool:
+    return any(item.data and item.data.keys() & {"admission", "series"} for item in evidence_of(case))
+
+
 def stay_in(evidence: Iterable[Evidence]) -> Stay:
     admission: dict[str, Any] = {}
     series: Series = {}
@@ -42,7 +46,7 @@ def stay_in(evidence: Iterable[Evidence]) -> Stay:
     for item in evidence:
         data: dict[str, Any] = item.data or {}
         admission |= data.get("admission", {})
-        hours = max(hours, data.get("hours", 0))
+        hours = max(hours, int(data.get("hours", 0)))
         for name, points in data.get("series", {}).items():
             series.setdefault(name, []).extend(points)
     # A result may be reported in a later stage than that in which it was measured.

@@ -164,7 +164,10 @@ def _holds_cases(files: Sequence[Path]) -> bool:
 def _is_a_case_file(path: Path) -> bool:
     """An article has a section headed "Diagnosis" too, but it is long and about nobody in particular."""
     if is_json(path):
-        record = next((record for _, record in json_records(path)), None)
+        try:
+            record = next((record for _, record in json_records(path)), None)
+        except InputError:
+            return False
         keys = (
             [key for key in record if key.lower() not in ("answer", "disease")]
             if isinstance(record, dict)

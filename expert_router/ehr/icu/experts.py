@@ -1,0 +1,41 @@
+"""The experts and the task that answer a stay with no key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from expert_router.core.opinion import Opinion
+from expert_router.core.protocols import Brief, Context, Profile
+from expert_router.core.results import StageResult
+from expert_router.ehr.icu.risk_models import RiskModels, StayModels
+from expert_router.graph.state import CaseState
+from expert_router.llm.account import current_account
+from expert_router.tasks.outcome import OutcomeTask, source_of
+
+
+def _for_this_case(models: RiskModels) -> StayModels:
+    return models.for_case(current_account().case_id)
+
+
+@dataclass
+class FittedExpert:
+    profile: Profile
+    models: RiskModels
+
+    async def consult(self, brief: Brief, context: Context) -> Opinion:
+        return _for_this_case(self.models).opinion(self.profile.id, brief.evidence)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FittedTask(OutcomeTask):
+    """Fitted weights fuse the organ experts' risks, and a model of all the evidence takes the chair."""
+
+    models: RiskModels
+
+    def fuse(self, stage: StageResult, opinions: Sequence[Opinion]) -> StageResult:
+        risk = _for_this_case(self.models).fused(opinions, stage.evidence)
+        return stage.model_copy(update={"risk": risk})
+
+    def without_chair(self, state: CaseState) -> Opinion:
+        risk, grounds = _for_this_case(self.models).conclusion(state["evidence"], state["stages"][-1].risk)
+        last = Opinion(risk=risk, risk_source="fitted", reasoning=grounds)
+        return last.model_copy(update={"risk_source": source_of([last, *state.get("counted", ())])})

@@ -1,0 +1,98 @@
+"""Settings and cases that do not go with the task."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+
+from expert_router.core.case import USUAL_QUESTIONS, Case, evidence_of
+from expert_router.core.errors import InputError
+from expert_router.core.settings import Settings, Spec
+from expert_router.ehr.icu.stay import is_stay
+from expert_router.ehr.icu.stay_checks import check_stay_data
+from expert_router.experts.modalities import modalities_of
+from expert_router.files.tables import listed
+from expert_router.runs.as_run import outcome_asked
+from expert_router.runs.calibration_file import CalibrationFile
+from expert_router.runs.own_parts import OwnParts
+from expert_router.runs.tuning import Tuning
+
+_OF_DIAGNOSIS = ("seek", "leads", "library", "lessons", "routing", "judge_model")
+
+
+def check_task_settings(spec: Spec, tuning: Tuning) -> None:
+    if not spec.task:
+        if wanted := (
+            "calibration" if spec.calibration else spec.strategy == "weighted-vote" and spec.strategy
+        ):
+            raise InputError(f"{wanted} is for the risk of an outcome. Name one with --task (task=).")
+        return
+    if unusable := [name for name in _OF_DIAGNOSIS if getattr(spec, name)] or ["library"] * bool(
+        tuning.solved
+    ):
+        raise InputError(f"{unusable[0]} is for diagnosis, so leave it out of the task {spec.task}.")
+    if tuning.calibration:
+        _check_calibration(spec, tuning.calibration)
+
+
+def _check_calibration(spec: Spec, fitted: CalibrationFile) -> None:
+    remedy = "Calibrate a dev run with these settings."
+    if fitted.task != spec.task:
+        raise InputError(f"{spec.calibration} is for {fitted.task}, and not for {spec.task}. {remedy}")
+    if spec.strategy not in fitted.curves:
+        strategies = " and ".join(fitted.curves)
+        raise InputError(f"{spec.calibration} is for {strategies}, and not for {spec.strategy}. {remedy}")
+    if fitted.model != spec.model:
+        warnings.warn(
+            f"{spec.calibration} was fitted to the risks of {fitted.model or 'the fitted models'}, so it may "
+            f"not suit those of {spec.model or 'the fitted models'}. {remedy}",
+            stacklevel=5,
+        )
+
+
+def check_left_out(cases: Sequence[Case], settings: Settings) -> None:
+    if not settings.leave_out:
+        return
+    present = {item.modality: None for case in cases for item in evidence_of(case)}
+    if absent := [name for name in settings.leave_out if name not in present]:
+        warnings.warn(
+            f"No case has evidence of the modality {listed(absent)}, so leaving it out changes nothing. They "
+            f"have {listed(list(present))}.",
+            stacklevel=4,
+        )
+    if {*modalities_of(item for case in cases for item in evidence_of(case))} <= {*settings.leave_out}:
+        raise InputError("leave_out names every modality of these cases, so no evidence would be left.")
+
+
+def _outcome_names(cases: Sequence[Case]) -> str:
+    return " or ".join(name for name, _ in Counter(n for case in cases for n in case.outcomes).most_common(5))
+
+
+def check_task_cases(cases: Sequence[Case], settings: Settings, own: OwnParts, tuning: Tuning) -> None:
+    names = _outcome_names(cases)
+    if not (task := settings.task):
+        if all(case.outcomes and not case.reference for case in cases):
+            raise InputError(
+                f"These cases have outcomes and no diagnosis. Name one with --task (task=): {names}."
+            )
+        return
+    for case in cases:
+        if case.record:
+            raise InputError(
+                f"Case {case.id} is a whole admission, whose later stages tell the outcome. Read the "
+                f"intensive-care stays with load_cases(folder, task={task!r})."
+            )
+        if not outcome_asked(case, task).question:
+            has = f"The cases have {names}." if names and task not in case.outcomes else "Give it one."
+            raise InputError(f"Case {case.id} has no question for the outcome {task!r}. {has}")
+        check_stay_data(case)
+        if not (settings.model or own.experts or (is_stay(case) and task in USUAL_QUESTIONS)):
+            raise InputError(
+                f"Predicting {task} for case {case.id} needs a model. Without one, only "
+                f"{' and '.join(USUAL_QUESTIONS)} are predicted, from an intensive-care stay's measurements."
+            )
+        has_weights = tuning.calibration or (is_stay(case) and task in USUAL_QUESTIONS)
+        if settings.strategy == "weighted-vote" and not has_weights:
+            raise InputError(
+                "weighted-vote needs each modality's AUROC. Run vote on dev cases, calibrate that run, and "
+                "give the file as --calibration (calibration=)."
+            )
