@@ -15,10 +15,20 @@ from expert_router.cases.readers.answers import looks_like_answer, reference_hea
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import unmarked_line
 from expert_router.cases.readers.options import ReadOptions, StageHeadings
+from expert_router.cases.readers.outcome_headings import tells_outcome
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.cases.readers.validation import URL
 from expert_router.cases.references import is_meaningless
-from expert_router.core.case import QUESTION, Case, Split, accepted_names, evidence_of
+from expert_router.core.case import (
+    QUESTION,
+    USUAL_QUESTIONS,
+    Case,
+    Evidence,
+    Outcome,
+    Split,
+    accepted_names,
+    evidence_of,
+)
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record
 from expert_router.files.images import check_image
@@ -64,9 +74,12 @@ class CaseCheck(Record):
     def __str__(self) -> str:
         width = min(40, max(map(len, self.read_as), default=0))
         sizes = list(self.tokens.values())
+        outcomes = _outcome_counts(self.cases)
+        with_reference = sum(case.reference is not None for case in self.cases)
         counts = {
             "case" if len(self.cases) == 1 else "cases": len(self.cases),
-            "with a reference": sum(case.reference is not None for case in self.cases),
+            **({"with a reference": with_reference} if with_reference or not outcomes else {}),
+            **outcomes,
             **Counter(f"with {_stages(len(case.stages))}" for case in self.cases),
             **Counter(f"flagged {flag!r}" for case in self.cases for flag in case.flags),
             f"tokens, roughly: {median(sizes):,.0f} in the median case, {max(sizes):,} at most": sum(sizes),
@@ -94,17 +107,21 @@ def check_cases(
     stages: StageHeadings | None = None,
     worksheet: str | None = None,
     encoding: str | None = None,
+    task: str | None = None,
 ) -> CaseCheck:
     """Read cases as `load_cases` does, and say what was read and what is doubtful.
 
     Raises:
         InputError: Whenever `load_cases` would, as for duplicate ids.
     """
-    loaded = read_selection(source, ReadOptions.checked(columns, stages, worksheet, encoding), split, limit)
-    for kind, (finding, applies) in _checks(loaded.cases).items():
+    options = ReadOptions.checked(columns, stages, worksheet, encoding, task)
+    loaded = read_selection(source, options, split, limit)
+    for kind, (finding, applies) in (_checks(loaded.cases) | _outcome_checks(options)).items():
         for case in filter(applies, loaded.cases):
             loaded.doubt(kind, finding, case.id)
-    _doubt_twins(loaded)
+    # Summaries of measurements share nearly all their words, whoever the patient is.
+    if not all(any("admission" in (item.data or {}) for item in evidence_of(case)) for case in loaded.cases):
+        _doubt_twins(loaded)
     loaded.remarks += loaded.cautions + _unusable_images(loaded.cases)
     for case in loaded.cases:
         if kinds := identifiers_in(evidence_of(case)):
@@ -127,7 +144,10 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
     return {
         "reference_in_evidence": ("The evidence names the reference", lambda case: case.answer_stage),
         "answer_heading": ("A stage, modality or line is headed like an answer", _has_answer_heading),
-        "no_reference": ("There is no reference to score against", lambda case: case.reference is None),
+        "no_reference": (
+            "There is no reference to score against",
+            lambda case: case.reference is None and not case.outcomes,
+        ),
         "meaningless_reference": (
             "The reference is a letter, a number, a code or a word such as 'unknown', and names no diagnosis",
             lambda case: any(map(is_meaningless, accepted_names(case.reference))),
@@ -150,6 +170,46 @@ def _checks(cases: Sequence[Case]) -> dict[str, tuple[str, Callable[[Case], obje
             f"The text is over {_LONG_CASE_TOKENS:,} tokens",
             lambda case: _tokens(case) > _LONG_CASE_TOKENS,
         ),
+    }
+
+
+def _outcome_checks(options: ReadOptions) -> dict[str, tuple[str, Callable[[Case], object]]]:
+    if not (name := options.outcome):
+        return {}
+
+    def outcome(case: Case) -> Outcome:
+        return case.outcomes.get(name, Outcome())
+
+    def has_telling_heading(case: Case) -> bool:
+        names = {*(stage.name for stage in case.stages), *(item.modality for item in evidence_of(case))}
+        labels = {unmarked_line(line).heading for item in evidence_of(case) for line in _labelled_lines(item)}
+        return any(tells_outcome(heading, options.outcome_names) for heading in names | labels)
+
+    return {
+        "no_reference": (
+            f"The outcome {name!r} is not known, so there is nothing to score against",
+            lambda case: outcome(case).happened is None,
+        ),
+        "no_question": (
+            f"The outcome {name!r} has no question to ask the panel",
+            lambda case: not outcome(case).question and name not in USUAL_QUESTIONS,
+        ),
+        "outcome_heading": ("A stage, modality or line is headed like an outcome", has_telling_heading),
+    }
+
+
+def _labelled_lines(item: Evidence) -> list[str]:
+    return [line for line in item.text.split("\n") if ":" in line]
+
+
+def _outcome_counts(cases: Sequence[Case]) -> dict[str, int]:
+    answers: dict[str, Counter[bool | None]] = {}
+    for case in cases:
+        for name, outcome in case.outcomes.items():
+            answers.setdefault(name, Counter())[outcome.happened] += 1
+    return {
+        f"with the outcome {name!r}: {n[True]:,} happened, {n[None]:,} unknown": n.total()
+        for name, n in answers.items()
     }
 
 

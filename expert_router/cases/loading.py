@@ -33,7 +33,10 @@ DATA_SETS: dict[str, Callable[[], list[Case]]] = {
 # The readers below build on this package, so they are named here and imported when they are needed.
 # They stage only the cases that are selected. Those of databases give None for a folder of another kind.
 LARGE_DATA_SETS = {"physionet2012": "expert_router.ehr.icu.physionet:read_physionet"}
-DATABASE_READERS = ("expert_router.ehr.admissions:read_database",)
+DATABASE_READERS = (
+    "expert_router.ehr.icu.mimic:read_stays",
+    "expert_router.ehr.admissions:read_database",
+)
 DATA_SET_NAMES = (*DATA_SETS, *LARGE_DATA_SETS)
 
 
@@ -47,6 +50,7 @@ def load_cases(
     worksheet: str | None = None,
     encoding: str | None = None,
     ids: Iterable[str | int] | None = None,
+    task: str | None = None,
 ) -> list[Case]:
     """Read cases, in their order. A warning names every column or heading that was left out.
 
@@ -63,11 +67,13 @@ def load_cases(
         worksheet: Which sheet of a workbook, where several hold cases.
         encoding: That of a text file which is not Unicode or Windows-1252, such as "gbk".
         ids: Keep only these cases, such as another run's `wrong_ids`. They stay in the source's order.
+        task: An outcome to predict, such as "mortality". A table's column of that name holds the answers,
+            and MIMIC-IV tables give their intensive-care stays in place of their admissions.
 
     Raises:
         InputError: The source cannot be read, or the selection is empty.
     """
-    options = ReadOptions.checked(columns, stages, worksheet, encoding)
+    options = ReadOptions.checked(columns, stages, worksheet, encoding, task)
     loaded = read_selection(source, options, split, limit, ids)
     for _, sentence, _ in loaded.doubts():
         warnings.warn(f"{_source_name(source)}: {sentence}", stacklevel=2)

@@ -15,6 +15,12 @@ def cases(
     source: options.Cases,
     split: options.Half = None,
     limit: options.Limit = None,
+    task: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Read the cases for this outcome: mortality, long-stay or one of your own."
+        ),
+    ] = None,
     column: options.Column = None,
     stage: options.Stage = None,
     worksheet: options.Worksheet = None,
@@ -32,6 +38,8 @@ def cases(
     """Show what is read from a data set, file or folder, and what is doubtful about it."""
     from expert_router.cases import check_cases
     from expert_router.cases.findings import findings_of
+    from expert_router.core.settings import outcome_named
+    from expert_router.ehr.icu.stay_checks import check_stay_data
 
     if as_json and findings:
         raise InputError("Give either --json or --findings, since each prints a line a case.")
@@ -43,7 +51,10 @@ def cases(
         stages=options.named_stages(stage),
         worksheet=worksheet,
         encoding=encoding,
+        task=task,
     )
+    for case in check.cases if outcome_named(task) else ():
+        check_stay_data(case)
     if not (as_json or findings):
         print(plain(check))
         return

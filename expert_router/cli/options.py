@@ -15,7 +15,7 @@ Cases = Annotated[
     str,
     typer.Argument(
         metavar="CASES",
-        help="examples, mac, nejm, medqa or oncorounds; a JSON, YAML, CSV, TSV or xlsx file; "
+        help="examples, mac, nejm, medqa, oncorounds or physionet2012; a JSON, YAML, CSV, TSV or xlsx file; "
         "a note (text, Word or PDF) or a Phenopacket, or a folder of them; a folder of MIMIC-IV tables.",
     ),
 ]

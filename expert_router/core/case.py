@@ -16,6 +16,8 @@ from pydantic import (
     model_validator,
 )
 
+from expert_router.core.settings import outcome_named
+
 Split = Literal["dev", "test"]
 Reference = str | tuple[str, ...]
 
@@ -50,6 +52,21 @@ DecisionKind = Literal["plan", "diagnosis", "procedure", "medication"]
 _ICD = r"[a-z]\d\d\.\w{1,4}"
 _CODE = rf"(?:icd|omim|mim|orpha|mondo|snomed)[^()\[\]]{{1,40}}|{_ICD}|[a-z]\d{{2,5}}|\d{{3,}}(?:\.\d+)?"
 _CODED = re.compile(rf"[(\[](?:{_CODE})[)\]]|^{_ICD}:?(?: -)? |(?: -)? {_ICD}\.?$")
+
+
+_ANSWERS = {
+    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "1,0", "1.00", "1,00"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0", "0,0", "0.00", "0,00"), False),
+    **dict.fromkeys(("", "na", "n/a", "#n/a", "nan", "<na>", "null", "-", "unknown")),
+}
+
+
+def yes_or_no(value: object) -> bool | None:
+    """None where the answer is not known."""
+    written = "" if value is None else str(value).strip().casefold()
+    if written not in _ANSWERS:
+        raise ValueError(f"should be yes or no, y or n, true or false, 1 or 0, or blank, not {value!r:.40}")
+    return _ANSWERS[written]
 
 
 def accepted_names(reference: Reference | None) -> tuple[str, ...]:
@@ -218,6 +235,16 @@ class Outcome(_Frozen):
     happened: bool | None = None
     """The right answer, if it is known. Experts never see it."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_shorthand(cls, data: object) -> object:
+        return cls._without_blanks(data if isinstance(data, dict | Outcome) else {"happened": data})
+
+    @field_validator("happened", mode="before")
+    @classmethod
+    def _yes_or_no(cls, value: object) -> bool | None:
+        return yes_or_no(value)
+
 
 class Case(_Frozen):
     """A patient's evidence in order of arrival, and optionally the right answer."""
@@ -280,6 +307,18 @@ class Case(_Frozen):
     @classmethod
     def _any_letter_case(cls, split: object) -> object:
         return split.strip().lower() if isinstance(split, str) else split
+
+    @field_validator("outcomes")
+    @classmethod
+    def _named_as_tasks(cls, outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
+        named: dict[str, Outcome] = {}
+        for written, outcome in outcomes.items():
+            if (name := outcome_named(written)) is None:
+                raise ValueError(f"{written!r} cannot be the name of an outcome")
+            if name in named:
+                raise ValueError(f"{name!r} is given twice")
+            named[name] = outcome
+        return named
 
     @field_validator("reference", mode="before")
     @classmethod

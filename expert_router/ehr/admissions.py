@@ -62,7 +62,7 @@ def read_database(folder: Path, naming: ReadOptions, selection: Selection) -> Lo
     naming.refuse_unless(source="MIMIC-IV tables")
     database = open_database(folder.resolve())
     split, limit = selection.split, selection.limit if selection.ids is None else None
-    patients = [patient for patient in database.patients if split in (None, _split_of(patient))]
+    patients = [patient for patient in database.patients if split in (None, split_of(patient))]
     count = min(sum(database.admission_counts[patient] for patient in patients), limit or MOST_ADMISSIONS + 1)
     if count > MOST_ADMISSIONS:
         raise InputError(
@@ -78,7 +78,7 @@ def read_database(folder: Path, naming: ReadOptions, selection: Selection) -> Lo
     return LoadedCases("MIMIC-IV tables", cases, used, remarks=[("ignored", text) for text in sentences])
 
 
-def _split_of(patient: int) -> Split:
+def split_of(patient: int) -> Split:
     return "test" if patient % 2 else "dev"
 
 
@@ -129,7 +129,7 @@ def _case(database: RecordFiles, record: Tables, admission: RecordRow) -> Case:
         id=f"mimic-{admission['hadm_id']}",
         stages=tuple(stages),
         reference=diagnoses[0].name if diagnoses else None,
-        split=_split_of(patient),
+        split=split_of(patient),
         patient=str(patient),
         record=RecordLink(folder=str(database.folder), admitted=start, cutoffs=tuple(cutoffs)),
     )

@@ -3,7 +3,8 @@
 import threading
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -65,7 +66,8 @@ class RecordFiles:
                 f"{folder} lacks the required table {missing[0]}. "
                 f"It should be {missing[0]}.csv, .csv.gz or .parquet, in that folder or under hosp/."
             )
-        self._selects = {name: self._select(name) for name in files}
+        self._headings: dict[str, dict[str, str]] = {}
+        self._selects = {name: self.select(name) for name in files}
         self.tables = [
             name for name in PATIENT_TABLES if name in files and LABELLED_BY.get(name, name) in files
         ]
@@ -89,29 +91,41 @@ class RecordFiles:
             "comment='', sample_size=1000, buffer_size=4194304, hive_partitioning=false)"
         )
 
-    def _fetch(self, name: str, query: str) -> list[RecordRow]:
+    def has(self, name: str) -> bool:
+        return name in self._files
+
+    def headings(self, name: str) -> dict[str, str]:
+        """The type of each column in the table's file."""
+        if name not in self._headings:
+            rows = self.fetch(name, f"DESCRIBE FROM {self._source(name)}")
+            self._headings[name] = {row["column_name"].lower(): row["column_type"] for row in rows}
+        return self._headings[name]
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[None]:
+        """Blames the table's file for a query that fails."""
         try:
-            with connect(threads=1) as connection:
-                cursor = connection.execute(query)
-                columns = [column[0] for column in cursor.description]
-                return [dict(zip(columns, values, strict=True)) for values in cursor.fetchall()]
+            yield
         except duckdb().Error as error:
             cause = " ".join(str(error).partition("LINE 1:")[0].splitlines()[:3])
             raise InputError(f"{self._files[name]} cannot be read: {cause}") from error
 
-    def _select(self, name: str) -> str:
-        rule, source = _RULES[name], self._source(name)
-        present = {
-            row["column_name"].lower(): row["column_type"]
-            for row in self._fetch(name, f"DESCRIBE FROM {source}")
-        }
+    def fetch(self, name: str, query: str) -> list[RecordRow]:
+        with self.reading(name), connect(threads=1) as connection:
+            cursor = connection.execute(query)
+            columns = [column[0] for column in cursor.description]
+            return [dict(zip(columns, values, strict=True)) for values in cursor.fetchall()]
+
+    def select(self, name: str, *more: str) -> str:
+        """A subquery for the table's usual columns and any more, typed. One that the file lacks is null."""
+        rule, source, present = _RULES[name], self._source(name), self.headings(name)
         if missing := [column for column in rule.needed.split() if column not in present]:
             raise InputError(f"{self._files[name]} lacks the required column {missing[0]}.")
         if present.get("icd_code", "VARCHAR") != "VARCHAR":
             raise InputError(
                 f"{self._files[name]} holds icd_code as numbers, which loses leading zeros. Save it as text."
             )
-        cells = {column: f'"{column}"' if column in present else "NULL" for column in rule.columns}
+        cells = {column: f'"{column}"' if column in present else "NULL" for column in (*rule.columns, *more)}
         cells |= {"icd_code": "trim(icd_code)"} if "icd_code" in cells else {}
         typed = (f'CAST({cell} AS {type_of(column)}) AS "{column}"' for column, cell in cells.items())
         return f"(SELECT {', '.join(typed)} FROM {source})"
@@ -121,7 +135,7 @@ class RecordFiles:
         return list(dict.fromkeys(PATIENT_TABLES[table].columns + dictionary))
 
     def dictionary(self, name: str) -> list[RecordRow]:
-        return self._fetch(name, f"FROM {self._selects[name]} ORDER BY ALL") if name in self._files else []
+        return self.fetch(name, f"FROM {self._selects[name]} ORDER BY ALL") if name in self._files else []
 
     @cached_property
     def drug_names(self) -> list[str]:
@@ -130,7 +144,7 @@ class RecordFiles:
         query = (
             f"SELECT DISTINCT drug FROM {self._selects['prescriptions']} WHERE drug IS NOT NULL ORDER BY drug"
         )
-        return [row["drug"] for row in self._fetch("prescriptions", query)]
+        return [row["drug"] for row in self.fetch("prescriptions", query)]
 
     @cached_property
     def admission_counts(self) -> dict[int, int]:
@@ -140,7 +154,7 @@ class RecordFiles:
         )
         return {
             row["subject_id"]: row["n"]
-            for row in self._fetch("admissions", query)
+            for row in self.fetch("admissions", query)
             if row["subject_id"] is not None
         }
 
@@ -161,7 +175,7 @@ class RecordFiles:
         patients = self.patients[number * PATIENTS_AT_ONCE :][:PATIENTS_AT_ONCE]
         records = defaultdict[int, Tables](lambda: {name: [] for name in self.tables})
         for name in self.tables:
-            for row in self._fetch(name, self._rows_of(name, patients)):
+            for row in self.fetch(name, self._rows_of(name, patients)):
                 records[row["subject_id"]][name].append(row)
         return records
 

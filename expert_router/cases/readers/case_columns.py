@@ -112,7 +112,7 @@ def usual_heading(key: str, headings: Iterable[str], where: str) -> str | None:
     return best[0] if best else None
 
 
-def _named_headings(named: Iterable[str], headings: Sequence[str], source: str) -> dict[str, str]:
+def named_headings(named: Iterable[str], headings: Sequence[str], source: str) -> dict[str, str]:
     """Each heading that the user named, as the source spells it."""
     spellings = {heading_key(heading): heading for heading in headings}
     found: dict[str, str] = {}
@@ -199,7 +199,7 @@ def _columns(
     known_evidence: Mapping[str, Section],
     withheld: Sequence[str],
 ) -> CaseColumns:
-    spelt = _named_headings(options.headings, table.headings, table.source)
+    spelt = named_headings(options.headings, table.headings, table.source)
     fields = {key: spelt[name] for key, name in options.columns.items()}
     if "reference" in known_fields:
         fields.setdefault("reference", known_fields["reference"])

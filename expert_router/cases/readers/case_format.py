@@ -7,13 +7,16 @@ from typing import Any
 
 from expert_router.cases.readers.case_columns import usual_heading
 from expert_router.cases.readers.loaded import LoadedCases
-from expert_router.cases.readers.options import ReadOptions
+from expert_router.cases.readers.options import OUTCOME_KEYS, ReadOptions
+from expert_router.cases.readers.outcome_headings import outcome_heading, question_heading
 from expert_router.core.articles import names_article
-from expert_router.core.case import Case, StageReference
+from expert_router.core.case import Case, StageReference, yes_or_no
 from expert_router.core.errors import InputError
+from expert_router.core.settings import outcome_named
 from expert_router.files.tables import heading_key
 from expert_router.files.tables.records import PlacedRecord, by_heading_key
 
+_PARTS = {"outcome": "happened", "question": "question"}
 _SPELT = {heading_key(field): field for field in StageReference.model_fields}
 
 
@@ -24,11 +27,12 @@ def is_staged(record: object) -> bool:
 def read_staged(records: Sequence[PlacedRecord], options: ReadOptions, folder: Path | None) -> LoadedCases:
     """Read every record as a case with its stages, or refuse them all."""
     options.refuse_unless("--column", source="cases that list their stages")
-    if unusable := sorted(options.columns.keys() - Case.model_fields.keys()):
+    if unusable := sorted(options.columns.keys() - {*Case.model_fields, *OUTCOME_KEYS}):
         raise InputError(f"--column cannot name the {unusable[0]} of cases that list their stages.")
     loaded = LoadedCases(
         "cases that list their stages", remedy=f"A case's keys are {', '.join(Case.model_fields)}."
     )
+    loaded.outcome_names = options.outcome_names
     for _, where, record in records:
         if not isinstance(record, dict):
             raise InputError(
@@ -41,10 +45,17 @@ def read_staged(records: Sequence[PlacedRecord], options: ReadOptions, folder: P
             del keys["metadata"]
         if "article" in keys and not _may_be_an_article(written[keys["article"]], options):
             del keys["article"]
+        if "outcomes" in keys and not (options.outcome or _are_outcomes(written[keys["outcomes"]])):
+            del keys["outcomes"]
+        keys |= _keys_of_outcome([key for key in written if key not in keys.values()], options, where)
         loaded.used |= {key: field for field, key in keys.items()}
         loaded.leave_out(written.keys() - keys.values())
-        fields = {field: _tidied(written[key], where) for field, key in keys.items() if field != "metadata"}
-        loaded.add(fields | {"metadata": _as_texts(metadata)}, where, folder)
+        fields = {field: written[key] for field, key in keys.items() if field != "metadata"}
+        outcomes = _outcomes(fields.pop("outcomes", None), where)
+        if beside := {part: fields.pop(key) for key, part in _PARTS.items() if key in fields}:
+            outcomes = _with_outcome(outcomes, options.outcome or "", beside)
+        fields = {field: _tidied(value, where) for field, value in fields.items()}
+        loaded.add(fields | {"metadata": _as_texts(metadata), "outcomes": outcomes}, where, folder)
     for field, name in options.columns.items():
         if field not in loaded.used.values():
             raise InputError(f"{records[0].where}: no case has the key {name!r}.")
@@ -61,6 +72,57 @@ def _keys_of_fields(keys: Sequence[str], options: ReadOptions, where: str) -> di
         if key is not None:
             found[field] = key
     return found
+
+
+def _keys_of_outcome(keys: Sequence[str], options: ReadOptions, where: str) -> dict[str, str]:
+    """A case may hold the task's outcome and its question as a table's row does."""
+    if not options.outcome:
+        return {}
+    found = {}
+    for field, usual in (("outcome", outcome_heading), ("question", question_heading)):
+        if field in options.columns:
+            found[field] = next(
+                (k for k in keys if heading_key(k) == heading_key(options.columns[field])), None
+            )
+        else:
+            found[field] = usual(options.outcome, keys, where)
+    return {field: key for field, key in found.items() if key}
+
+
+def _are_outcomes(value: object) -> bool:
+    """Files also tell under that key, in words or numbers of their own, how the patient fared."""
+    if not isinstance(value, dict):
+        return value is None
+    parts = (
+        heading_key(str(key)) for outcome in value.values() if isinstance(outcome, dict) for key in outcome
+    )
+    if not {"happened", "question"}.isdisjoint(parts):
+        return True
+    try:
+        for outcome in value.values():
+            yes_or_no(outcome)
+    except ValueError:
+        return False
+    return None not in (names := {outcome_named(str(name)) for name in value}) and len(names) == len(value)
+
+
+def _outcomes(value: object, where: str) -> Any:
+    """Unlike other keys, their names keep their spaces."""
+    if not isinstance(value, dict):
+        return value
+    return {str(name): _tidied(outcome, where) for name, outcome in value.items()}
+
+
+def _with_outcome(outcomes: Any, name: str, parts: dict[str, Any]) -> Any:
+    """What `outcomes` says itself comes first."""
+    if not isinstance(outcomes, dict | None):
+        return outcomes
+    outcomes = dict(outcomes or {})
+    key = next((key for key in outcomes if outcome_named(key) == name), name)
+    given = outcomes.get(key, {})
+    if isinstance(whole := parts.get("happened"), dict):
+        parts = parts | {"happened": None} | whole
+    return outcomes | {key: parts | (given if isinstance(given, dict) else {"happened": given})}
 
 
 def _may_be_an_article(value: object, options: ReadOptions) -> bool:

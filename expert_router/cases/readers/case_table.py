@@ -20,6 +20,7 @@ from expert_router.cases.readers.layouts import layout_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.other_columns import flags_to_read, is_category, stage_flag
+from expert_router.cases.readers.outcome_columns import outcome_columns
 from expert_router.cases.readers.result_marks import with_marks_in_words
 from expert_router.cases.readers.sections import section_of
 from expert_router.core.errors import InputError
@@ -43,13 +44,19 @@ def read_table_file(path: Path, options: ReadOptions) -> LoadedCases:
 
 def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> LoadedCases:
     """The cases of a table that was read with `case_header`."""
+    outcome_names = options.outcome_names
+    outcome = outcome_columns(table, options, options.outcome) if options.outcome else None
+    if outcome:
+        table, options = outcome.taken_from(table, options)
     layout = layout_of(table.headings)
     columns = case_columns(table, options, layout)
     if table.unnamed and "id" not in columns.fields and _is_second_header(table.rows[0]):
         raise InputError(f"{table.rows[0].where} seems to be the second row of a header. {_ONE_ROW}")
     each = "piece of evidence" if columns.row_is_evidence else "case"
     loaded = LoadedCases(f"a table with a row for each {each}" + (f", as in {layout.name}" if layout else ""))
-    loaded.used = _uses(columns)
+    loaded.used, loaded.outcome_names = _uses(columns), outcome_names
+    if outcome:
+        outcome.account_in(loaded)
     if when := time_column(table, table.headings):
         loaded.for_repeated_ids = f' If a row is one visit of a case, add --column "stage={when}".'
     if is_record_number_heading(ids := columns.fields.get("id", "")):
@@ -72,6 +79,7 @@ def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> L
             else _case_of_row(name, rows[0], reader)
         )
         groups = {heading: cells[0] for heading in metadata if (cells := filled_cells(rows, heading))}
+        case |= {"outcomes": outcome.outcomes(rows)} if outcome else {}
         loaded.add({"id": name, "metadata": groups, **case}, rows[0].where, folder)
     return loaded
 

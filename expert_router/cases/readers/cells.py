@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from expert_router.cases.readers.alternatives import read_list, read_reference
-from expert_router.cases.readers.answers import looks_like_answer
 from expert_router.cases.readers.coded import CodedFinding, coded_evidence, ids_in, label_of, named_reference
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.sections import Section, as_label
@@ -73,7 +72,7 @@ def evidence_in(text: str, section: Section, where: str, loaded: LoadedCases) ->
 def _lines(keys: tuple[str, ...], value: object, loaded: LoadedCases) -> Iterator[str]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            if looks_like_answer(key):
+            if loaded.gives_away(key):
                 loaded.withhold(key)
             else:
                 yield from _lines((*keys, as_label(key)), inner, loaded)

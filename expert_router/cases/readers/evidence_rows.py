@@ -7,7 +7,6 @@ from typing import Any
 from expert_router.cases.readers.alternatives import ALTERNATIVES, read_reference
 from expert_router.cases.readers.answers import (
     conclusion_heading_rank,
-    looks_like_answer,
     reference_heading_rank,
     words_of,
 )
@@ -37,7 +36,7 @@ def case_of_rows(case_id: str, rows: Sequence[Row], reader: RowReader) -> dict[s
             loaded.doubt("no_value", "a finding has no value beside it, so it reads as present", case_id)
         if value and not finding:
             loaded.doubt("no_value", "a value has no name beside it (pandas reads NA as missing)", case_id)
-        if telling := next(filter(looks_like_answer, (modality, stage, finding if value else "")), None):
+        if telling := next(filter(loaded.gives_away, (modality, stage, finding if value else "")), None):
             if (rank := reference_heading_rank(telling)) is not None and "reference" not in fields:
                 loaded.used[f"rows of {telling}"] = "reference"
                 answers.setdefault(rank, []).append(value or row.text(fields.get("text")))

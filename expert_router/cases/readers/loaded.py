@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.cases.readers.answers import looks_like_answer
+from expert_router.cases.readers.outcome_headings import tells_outcome
 from expert_router.cases.readers.validation import validated_case
 from expert_router.core.case import Case
 from expert_router.core.errors import InputError
@@ -40,6 +41,8 @@ class LoadedCases:
     """The ids of the cases that look wrong or may have been misread, by the kind of doubt and its words."""
     every_case: list[Case] = field(default_factory=list)
     """Those of the source, before a half or a number of them was chosen."""
+    outcome_names: tuple[str, ...] = ()
+    """Those of the outcome that is to be predicted."""
     _places: list[str] = field(default_factory=list)
 
     def add(self, fields: dict[str, Any], where: str, folder: Path | None = None) -> None:
@@ -49,7 +52,10 @@ class LoadedCases:
 
     def leave_out(self, headings: Iterable[str]) -> None:
         for heading in headings:
-            (self.withhold if looks_like_answer(heading) else self.ignored.add)(heading)
+            (self.withhold if self.gives_away(heading) else self.ignored.add)(heading)
+
+    def gives_away(self, heading: str) -> bool:
+        return looks_like_answer(heading) or tells_outcome(heading, self.outcome_names)
 
     def withhold(self, heading: str, lines: int = 0) -> None:
         self.withheld[heading] += lines

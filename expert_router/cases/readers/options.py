@@ -1,15 +1,18 @@
 """What the user said about a source, which every reader is given."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from expert_router.cases.readers.answers import looks_like_answer
+from expert_router.cases.readers.outcome_headings import tells_outcome
 from expert_router.core.errors import InputError
+from expert_router.core.settings import outcome_named
 from expert_router.files.tables import listed
 
 StageHeadings = Sequence[str] | Mapping[str, str | Sequence[str]]
 
+OUTCOME_KEYS = ("outcome", "question")
 COLUMN_KEYS = (
     "id",
     "patient",
@@ -22,6 +25,7 @@ COLUMN_KEYS = (
     "modality",
     "text",
     "image",
+    *OUTCOME_KEYS,
 )
 
 
@@ -37,6 +41,8 @@ class ReadOptions:
     added: Mapping[str, str] = field(default_factory=dict)
     """The stage of each heading that is evidence beside the usual ones."""
     encoding: str | None = None
+    outcome: str | None = None
+    """The one that is to be predicted."""
 
     @classmethod
     def checked(
@@ -45,6 +51,7 @@ class ReadOptions:
         stages: StageHeadings | None,
         worksheet: str | None,
         encoding: str | None,
+        task: str | None = None,
     ) -> "ReadOptions":
         """From the arguments of `load_cases`."""
         if not isinstance(columns, Mapping | None) or not isinstance(stages, list | tuple | Mapping | None):
@@ -53,14 +60,19 @@ class ReadOptions:
             )
         if unknown := [str(key) for key in columns or () if key not in COLUMN_KEYS]:
             raise InputError(
-                f"Cannot name a column for {listed(unknown)}. The choices are {listed(COLUMN_KEYS)}. "
+                f"Cannot name a column for {listed(unknown)}. The choices are {listed(COLUMN_KEYS, 20)}. "
                 "Name the columns of stages with --stage."
             )
+        if not isinstance(task, str | None):
+            raise InputError(f'task should be a name, such as "mortality", not {task!r:.40}.')
+        outcome = outcome_named(task)
+        if not outcome and (keys := [key for key in OUTCOME_KEYS if key in (columns or ())]):
+            raise InputError(f"A column for the {keys[0]} needs a task too, as in --task readmission.")
         by_name = stages.items() if isinstance(stages, Mapping) else [(name, name) for name in stages or ()]
         staged: dict[str, Any] = {
             name: list(part) if isinstance(part, list | tuple) else [part] for name, part in by_name
         }
-        options = cls(dict(columns or {}), staged, worksheet, encoding=encoding)
+        options = cls(dict(columns or {}), staged, worksheet, encoding=encoding, outcome=outcome)
         if not all(isinstance(name, str) and name.strip("+ \t\n") for name in (*options.headings, *staged)):
             raise InputError("The headings in columns and stages should be text, and not blank.")
         adding = [stage for stage in staged if stage.endswith("+") and staged[stage] != [stage]]
@@ -69,17 +81,24 @@ class ReadOptions:
                 raise InputError(
                     'Either add to the usual stages, as in --stage "tests+=Hb", or name them all.'
                 )
-            options = cls(options.columns, {}, worksheet, added, encoding)
+            options = replace(options, stages={}, added=added)
         evidence = [
             *options.stage_headings,
             *(name for key, name in options.columns.items() if key == "text"),
         ]
-        if answers := [name for name in evidence if looks_like_answer(name)]:
+        if answers := [
+            name for name in evidence if looks_like_answer(name) or tells_outcome(name, options.outcome_names)
+        ]:
             raise InputError(
                 f"{listed(answers)} looks like the answer, so it is never evidence. "
                 "If it does not hold the answer, rename it."
             )
         return options
+
+    @property
+    def outcome_names(self) -> tuple[str, ...]:
+        """What the source may call the outcome. Empty where none is to be predicted."""
+        return tuple(filter(None, (self.outcome, self.columns.get("outcome"))))
 
     @property
     def stage_headings(self) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from expert_router.core.case import Case, Decision, Evidence, RecordLink, Stage, StageReference, Term
+from expert_router.core.case import Case, Decision, Evidence, Outcome, RecordLink, Stage, StageReference, Term
 from expert_router.core.errors import InputError
 
 URL = re.compile(r"[a-z][a-z0-9+.-]+://|data:", re.IGNORECASE)
@@ -17,6 +17,7 @@ _MODELS: dict[str | int, type[BaseModel]] = {
     "decisions": Decision,
     "record": RecordLink,
     "terms": Term,
+    "outcomes": Outcome,
 }
 _CAUSES = {
     "string_type": "should be text",

@@ -1,15 +1,19 @@
-"""Values as they were typed into a chart, mended where only the unit is wrong and dropped where impossible."""
+"""Values from a chart, mended where only the unit is wrong and dropped where they are impossible."""
 
+from collections.abc import Callable
 from typing import Any
 
 from expert_router.ehr.icu.measurements import MEASUREMENTS
 
 CM_AN_INCH = 2.54
-_HEIGHTS = (120, 230)
-_AGES = (0, 120)
+HEIGHTS = (120, 230)
+AGES = (0, 120)
 # From centimetres, metres and inches, and from centimetres that were converted as if they were inches.
 _TO_CENTIMETRES = (1, 100, CM_AN_INCH, 1 / CM_AN_INCH)
-_OTHER_UNITS = {"Temp": lambda fahrenheit: (fahrenheit - 32) / 1.8, "FiO2": lambda percent: percent / 100}
+_OTHER_UNITS: dict[str, Callable[[float], float]] = {
+    "Temp": lambda fahrenheit: (fahrenheit - 32) / 1.8,
+    "FiO2": lambda percent: percent / 100,
+}
 
 
 def possible_value(name: str, value: float) -> float | None:
@@ -24,9 +28,9 @@ def admission_facts(
 ) -> dict[str, Any]:
     heights = (round((height or 0) * factor, 1) for factor in _TO_CENTIMETRES)
     facts = {
-        "age": int(age) if age is not None and _AGES[0] <= age <= _AGES[1] else None,
+        "age": int(age) if age is not None and AGES[0] <= age <= AGES[1] else None,
         "sex": sex,
-        "height": next((cm for cm in heights if _HEIGHTS[0] <= cm <= _HEIGHTS[1]), None),
+        "height": next((cm for cm in heights if HEIGHTS[0] <= cm <= HEIGHTS[1]), None),
         "weight": possible_value("Weight", weight or 0),
         "unit": unit,
     }

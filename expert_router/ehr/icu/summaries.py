@@ -32,21 +32,23 @@ def stay_stages(stay: Stay) -> tuple[Stage, ...]:
 def stages_of_arrivals(admission: Mapping[str, Any], arrivals: Sequence[Series]) -> tuple[Stage, ...]:
     """From what became known in each stage, which may have been measured in an earlier one."""
     stages: list[Stage] = []
-    earlier: dict[str, float] = {}
+    earlier: dict[str, tuple[float, float]] = {}
     for (start, end), series in zip(_WINDOWS, arrivals, strict=False):
         evidence = [] if stages else [_admission(admission)]
         for modality, names in _NAMES.items():
             if new := {name: series[name] for name in names if series.get(name)}:
-                lines = _lines(new, earlier, end - start, admission.get("weight"))
+                # A result that is reported late may be older than the one before it, and then has no trend.
+                before = {n: value for n, (at, value) in earlier.items() if n in new and at <= new[n][-1][0]}
+                lines = _lines(new, before, end - start, admission.get("weight"))
                 text = "\n".join([f"Hours {start}-{end}, last value (range):", *lines])
                 lists = {name: list(map(list, points)) for name, points in new.items()}
                 # Validating each of a data set's two million points would take longer than reading them.
                 data: dict[str, Any] = {"hours": end, "series": lists}
                 evidence.append(Evidence(modality=modality, text=text).model_copy(update={"data": data}))
-        earlier |= {name: points[-1][1] for name, points in series.items() if points}
-        earlier.pop("Urine", None)
-        if urine := series.get("Urine"):
-            earlier["Urine"] = sum(volume for _, volume in urine)
+        for name, points in series.items():
+            if points and points[-1][0] >= earlier.get(name, points[-1])[0]:
+                minute, last = points[-1]
+                earlier[name] = (minute, sum(volume for _, volume in points) if name == "Urine" else last)
         stages.append(Stage(name=f"hours {start}-{end}", evidence=tuple(evidence)))
     return tuple(stages)
 
