@@ -199,3 +199,11 @@ def test_the_public_libraries_are_read_whole(public_data):
     assert (len(cases), sum(case.split == "dev" for case in cases), len(pages)) == (2004, 1002, 5487)
     assert not [c.id for c in cases if "of the following" in c.stages[0].evidence[-1].text and c.flags]
     assert all(page.address.startswith("http") for page in pages)
+
+
+def test_a_broken_json_file_among_documents_is_skipped(tmp_path):
+    (tmp_path / "psittacosis.txt").write_text(TEXT)
+    (tmp_path / "export.json").write_text('{"title": "Gout", "text": ')
+
+    with pytest.warns(UserWarning, match=r"export\.json"):
+        assert [title for _, title in leading_citations(tmp_path)] == ["psittacosis"]
