@@ -31,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _OF_RUNS = (run, study, report, show, compare, accuracy, rescore, sheet, export)
-for command in (*_OF_RUNS, score, correlate, cases, prompts, fit, calibrate, learn):
+for command in (*_OF_RUNS, score, correlate, cases, prompts, fit, learn, calibrate, fit_outcomes):
     app.command()(command)
 
 

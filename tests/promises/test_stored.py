@@ -247,6 +247,6 @@ def test_a_run_of_an_earlier_method_is_compared_with_a_new_one(released, example
     new = panel(top_k=1).run(examples[:2], tmp_path / "new", progress=False)
     comparison = compare(released, new)
 
-    assert new.info.format_version == 6
+    assert new.info.format_version == 7
     assert comparison.arms[0].settings == {}
     assert {"weights", "profiles", "prompts"} <= comparison.arms[0].versions.keys()
