@@ -27,13 +27,17 @@ from expert_router.ehr.icu.fitted.weights import (
 )
 from expert_router.ehr.icu.hourly import Floats
 from expert_router.ehr.icu.measurements import ADMISSION, ORGAN_EXPERTS
-from expert_router.ehr.icu.stay import SEVERITY_SCORES
+from expert_router.ehr.icu.stay import SEVERITY_SCORES, STAGE_ENDS
 from expert_router.text.threads import one_blas_thread
 
 _Mask = NDArray[np.bool_]
 _ORGANS = len(ORGAN_EXPERTS)
 _USUAL_PANEL = 3
 _SHARES = np.linspace(0, 1, 21)
+_STAGES = np.arange(len(STAGE_ENDS))
+_CLOSENESS = 0.5 ** np.abs(_STAGES[:, None] - _STAGES)
+_BORROWED = _CLOSENESS / _CLOSENESS.sum(axis=1, keepdims=True)
+"""A stage's curves are averaged with those of the stages near it, which steadies them."""
 
 
 class _FirstLayer(NamedTuple):
@@ -60,8 +64,8 @@ def _first_layer(ramps: Floats, target: Floats, happened: Floats, rounds: int) -
     # Ranks mean much the same at every stage, so the trees of the last serve them all.
     ranked = ranks(ramps[-1])
     return _FirstLayer(
-        np.array(curves),
-        np.array(intercepts),
+        np.tensordot(_BORROWED, np.array(curves), 1),
+        _BORROWED @ np.array(intercepts),
         learners.plain_logistic(ranked, happened),
         learners.random_boosting(ranked, target, rounds),
         learners.exported(learners.plain_boosting(ranked, happened, rounds)),
@@ -112,7 +116,9 @@ def _second_layer(first: Floats, deranged: Floats, happened: Floats, taught: _Ma
     blend = learners.logistic(both[taught], truth, 0.1)
     answers[GENERALIST] = linear(blend, both)
 
-    panels = [panel_terms(experts[:, :_ORGANS], woken, answers[ADMISSION]) for woken in _panels(deranged)]
+    panels = [
+        panel_terms(experts[:, :_ORGANS], woken, answers[ADMISSION], deranged) for woken in _panels(deranged)
+    ]
     fusion = learners.logistic(np.vstack([each[taught] for each in panels]), np.tile(truth, len(panels)), 0.1)
     routed = answers[f"panel of {_USUAL_PANEL}"] = linear(fusion, panels[1])
     answers[f"panel of {_ORGANS}"] = linear(fusion, panels[3])

@@ -11,6 +11,7 @@ _COLUMN = {feature[:2]: column for column, feature in enumerate(FEATURES)}
 _NOTICEABLE = 0.02
 """In log-odds."""
 _MOST_SAID = 3
+_FRESH_HOURS = 4
 
 
 def _course(name: str, statistic: str, values: Floats) -> str:
@@ -19,7 +20,7 @@ def _course(name: str, statistic: str, values: Floats) -> str:
     if statistic == "count":
         return f"measured in {len(hours)} of {len(values)} hours"
     if statistic == "since":
-        return f"last measured at hour {hours[-1] + 1}"
+        return f"last measured at hour {hours[-1] + 1}" if len(values) - hours[-1] > _FRESH_HOURS else ""
     if statistic == "last" or seen.min() == seen.max():
         return ""
     if statistic in ("slope", "change"):

@@ -24,7 +24,7 @@ def logistic(terms: Floats, target: Floats, freedom: float = 10) -> Floats:
     varying = np.flatnonzero(np.ptp(terms, axis=0))
     if varying.size:
         yes, no = np.flatnonzero(target > 0), np.flatnonzero(target < 1)
-        small = varying.size < 40
+        small = varying.size < 60
         model = LogisticRegression(
             C=freedom, solver="newton-cholesky" if small else "lbfgs", tol=3e-4, max_iter=500
         )

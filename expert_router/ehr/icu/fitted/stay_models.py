@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from expert_router.core.case import Evidence
 from expert_router.core.errors import InputError
 from expert_router.core.opinion import Opinion
+from expert_router.ehr.icu.derangement import derangement
 from expert_router.ehr.icu.fitted.curves import EXPERTS, GENERALIST, Scale, ranks, terms
 from expert_router.ehr.icu.fitted.features import features
 from expert_router.ehr.icu.fitted.grounds import grounds
@@ -97,7 +98,8 @@ class StayModels:
         together, _ = self._answer(ADMISSION, inputs)
         if organs:
             answers = np.array([[organs.get(expert, np.nan) for expert in ORGAN_EXPERTS]])
-            panel = panel_terms(answers, ~np.isnan(answers), np.array([together]))
+            deranged = derangement(inputs.stay.table[None]).organs
+            panel = panel_terms(answers, ~np.isnan(answers), np.array([together]), deranged)
             together = linear(self._weights.fusion[inputs.stage], panel)[0]
         shares = [together] * len(organs) + others
         return _risk(sum(shares) / len(shares) if shares else together)

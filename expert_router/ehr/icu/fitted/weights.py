@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from expert_router.ehr.icu.derangement import DERANGED
 from expert_router.ehr.icu.fitted.trees import Trees
 from expert_router.ehr.icu.hourly import Floats, number
 from expert_router.ehr.icu.stay import SEVERITY_SCORES
@@ -46,15 +47,25 @@ def linear(coefficients: Floats, terms: Floats) -> Floats:
     return answers
 
 
-def panel_terms(organs: Floats, woken: NDArray[np.bool_], admission: Floats) -> Floats:
+def panel_terms(organs: Floats, woken: NDArray[np.bool_], admission: Floats, deranged: Floats) -> Floats:
     """Every organ expert knows the admission, so that counts once, and each adds what it found beyond it.
 
-    How much of that is new depends on how many others spoke, as the organs fail together.
+    Silence means most when the router chose it, so each kind of panel has coefficients of its own.
     """
+    worst_asleep = np.where(woken, 0, deranged).max(axis=1)
+    everyone = woken.all(axis=1)
+    routed = ~everyone & (np.where(woken, deranged, np.inf).min(axis=1) >= worst_asleep)
+    kinds = (
+        everyone,
+        ~everyone & ~routed,
+        routed & (worst_asleep >= DERANGED),
+        routed & (worst_asleep < DERANGED),
+    )
     added = np.where(woken, organs - admission[:, None], 0)
-    size = woken.sum(axis=1, keepdims=True)
-    shared = np.column_stack([np.ones(len(added)), admission, added.sum(axis=1)])
-    return np.hstack([shared[:, 1:], shared / size, shared / np.sqrt(size), added, woken])
+    total, size = added.sum(axis=1), woken.sum(axis=1)
+    shared = np.column_stack([np.ones(len(added)), admission, total, total / size, 1 / size])
+    by_kind = [shared * kind[:, None] for kind in kinds]
+    return np.hstack([shared[:, 1:], *by_kind, added, added * everyone[:, None], woken])
 
 
 def severity_scores(metadata: Mapping[str, object]) -> Floats:
