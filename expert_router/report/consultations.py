@@ -13,6 +13,7 @@ from expert_router.llm.tool_steps import read_step
 from expert_router.llm.transport import Reply
 from expert_router.report.tries import Ask, asks_of, prompt_text
 from expert_router.routing.contradiction import FRESH_VIEW
+from expert_router.tasks.outcome import risk_reply
 from expert_router.tasks.replies import opinion_reply
 
 
@@ -140,11 +141,13 @@ def _shared_out(asks: list[Ask], times: int, is_cut_short: bool) -> list[list[As
     return shares if are_draws or all(row[0] > max(row[1:]) for row in alike) else None
 
 
-def _gave_no_opinion(share: Sequence[Ask]) -> bool:
+def _gave_no_opinion(share: Sequence[Ask], stage: StageResult) -> bool:
     if not share or (last := share[-1][-1]).reply is None:
         return True
     try:
         reply = Reply(last.reply, "stop", 0, 0, "", reasoning=last.reasoning or "")
+        if any(opinion.risk is not None for opinion in stage.opinions):
+            return read_step(reply, risk_reply(explains_first=False)).answer is None
         return read_step(reply, opinion_reply(seeks=True, concludes=True)).answer is None
     except UnusableReplyError:
         return True
@@ -162,7 +165,8 @@ def _stage_trace(stage: StageResult, asks: list[Ask]) -> StageTrace:
         if own and (shared := _shared_out(own, times, times - failures <= len(own))):
             shares[expert] = shared
             # Opinions and failures are stored apart, so only the replies tell which came first.
-            if 0 < failures < times and sum(outcomes := list(map(_gave_no_opinion, shared))) == failures:
+            outcomes = [_gave_no_opinion(share, stage) for share in shared] if 0 < failures < times else []
+            if outcomes and sum(outcomes) == failures:
                 failed[expert] = outcomes
     consultations = _in_order(stage, woken, failed)
     for expert, shared in shares.items():

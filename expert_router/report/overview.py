@@ -14,7 +14,7 @@ from expert_router.runs.summary import Figures, Summary, aid_lines, by_flag, by_
 Data = dict[str, Any]
 Groupings = Mapping[str, Mapping[str, Sequence[Grade]]]
 
-MOST_GROUPS = 30
+_MOST_GROUPS = 30
 
 
 def overview(summary: Summary, grades: Sequence[Grade], roster: Iterable[str], groupings: Groupings) -> Data:
@@ -57,7 +57,7 @@ def _quality(figures: Figures, graded: Sequence[Grade], groupings: Groupings) ->
         "is_exact_only": is_exact_only,
         "subsets": by_group(by_flag(graded)),
         "groupings": [
-            (title, by_group(groups)) for title, groups in groupings.items() if len(groups) <= MOST_GROUPS
+            (title, by_group(groups)) for title, groups in groupings.items() if len(groups) <= _MOST_GROUPS
         ],
         "calibration": _calibration(graded),
     }

@@ -1,4 +1,4 @@
-"""What the report of a run that predicts an outcome shows beyond its summary, as plain data for its script."""
+"""The curves and groups in the report of a run that predicts an outcome, as plain data for its script."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -6,13 +6,15 @@ import numpy as np
 
 from expert_router.eval.risk import calibration_bins, roc_points
 from expert_router.eval.statistics import BINS, Floats, bin_of, wilson
-from expert_router.report.overview import MOST_GROUPS, Data
+from expert_router.report.overview import Data
 from expert_router.runs.cohort import baseline_risks, filled, predictions, with_known_outcome
 from expert_router.runs.outcome_groups import outcome_by
 from expert_router.runs.outcome_words import is_mixed, on_the_events
 from expert_router.runs.risk_figures import OutcomeFigures
 from expert_router.runs.run import Run
 
+_MOST_GROUPS = 12
+"""Among more, such as the values of a severity score, most have too few events for an AUROC."""
 _GRID = 500
 """Finer than a screen shows a chart."""
 
@@ -39,7 +41,7 @@ def risk_overview(
 
 def _grouping_keys(metadata: Sequence[Mapping[str, str]]) -> list[str]:
     keys = dict.fromkeys(key for own in metadata for key in own)
-    return [key for key in keys if 1 < len({own.get(key) for own in metadata}) <= MOST_GROUPS]
+    return [key for key in keys if 1 < len({own.get(key) for own in metadata}) <= _MOST_GROUPS]
 
 
 def _curves(risks: Floats, outcomes: Floats) -> Data:

@@ -34,8 +34,8 @@ def prediction_lines(result: Result) -> Iterator[RenderableType]:
         [
             ("question", outcome.question if outcome else ""),
             ("risk", plain(risk_line(result), "bold")),
-            ("because", result.conclusion),
+            ("conclusion", result.conclusion),
             ("outcome", display.happened(outcome.happened if outcome else None)),
-            *((name, display.risk(risk)) for name, risk in result.baselines.items()),
+            *((f"risk by {name}", display.risk(risk)) for name, risk in result.baselines.items()),
         ]
     )

@@ -16,21 +16,28 @@ const MARKERS = [
 ];
 const DISC = "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0";
 
-/** Series 0 is the panel's, and is solid and heavy. `points` are {x, y, title}, with x and y from 0 to 1. */
+/**
+ * Series 0 is the panel's, and is solid and heavy. `points` are {x, y, title}, with x and y from 0 to 1.
+ * One that `isWeak` is faint and off the line, and one that `isBare` has no marker.
+ */
 function seriesShapes(number, points, hasMarkers, place = ({ x, y }) => `${chartX(x)} ${chartY(y)}`) {
   const other = number - 1;
   const isHollow = Math.floor(other / MARKERS.length) % 2 === 1;
   const marker = (point) =>
     svg(
       "path",
-      { class: "marker", d: number ? MARKERS[other % MARKERS.length] : DISC, transform: `translate(${place(point)})` },
+      {
+        class: point.isWeak ? "marker weak" : "marker",
+        d: number ? MARKERS[other % MARKERS.length] : DISC,
+        transform: `translate(${place(point)})`,
+      },
       point.title && svg("title", {}, point.title),
     );
   return svg(
     "g",
     { class: number ? `series tone-${other % SERIES_COLOURS}${isHollow ? " hollow" : ""}` : "series lead" },
     svg("polyline", {
-      points: points.map(place).join(" "),
+      points: points.filter((point) => !point.isWeak).map(place).join(" "),
       "stroke-dasharray": number > 0 && DASHES[other % DASHES.length],
     }),
     hasMarkers && points.filter((point) => !point.isBare).map(marker),

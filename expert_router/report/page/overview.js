@@ -199,7 +199,7 @@ function expertsSection({ ids, stages, any_stage }) {
 }
 
 function settingTags({ task, strategy, top_k, leave_out, memory, stop_after, one_stage, seek, own_parts }) {
-  const usesTopK = !["dense", "single", "self-consistency", "mac"].includes(strategy);
+  const usesTopK = ["sparse", "adaptive", "random", "fixed", "llm", "debate"].includes(strategy);
   const words = [
     task,
     strategy,

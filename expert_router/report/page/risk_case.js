@@ -1,6 +1,6 @@
 // What a case's page has where the task is to predict an outcome.
 
-const LABEL_ROOM = 48;
+const LABEL_ROOM = 44;
 const MOST_TICKS = 12;
 
 /** A large chance is never shown as certain. */
@@ -25,16 +25,19 @@ function riskSummary(row, result) {
     ["risk", row.risk !== null && [riskText(row.risk), sourceNote(result.risk_source)]],
     ["before calibration", result.uncalibrated_risk != null && riskText(result.uncalibrated_risk)],
     ["outcome", outcomeBadge(row.happened)],
-    ...Object.entries(row.baselines).map(([name, risk]) => [name, riskText(risk)]),
+    ...Object.entries(row.baselines).map(([name, risk]) => [`risk by ${name}`, riskText(risk)]),
   ];
 }
 
-/** Stages go by their numbers where their names would not fit. */
+/** A first word that all stages share becomes the title. They go by number where the rest would not fit. */
 function stagesAxis(names, place) {
-  const fits = names.every((name) => name.length * names.length <= LABEL_ROOM);
+  const [word] = names[0].split(" ");
+  const isShared = word.length < LABEL_ROOM && names.every((name) => name.startsWith(`${word} `));
+  const labels = names.map((name) => (isShared ? name.slice(word.length + 1) : name));
+  const fits = labels.every((label) => label.length * (names.length + 1) <= LABEL_ROOM);
   const every = Math.ceil(names.length / MOST_TICKS);
-  const ticks = names.map((name, at) => [place(at), fits ? name : String(at + 1)]);
-  return { title: "stage", ticks: ticks.filter((_, at) => at % every === 0) };
+  const ticks = labels.map((label, at) => [place(at), fits ? label : String(at + 1)]);
+  return { title: isShared && fits ? word : "stage", ticks: ticks.filter((_, at) => at % every === 0) };
 }
 
 function courseChart({ stages, fused, experts }, { risk, happened }) {
@@ -78,7 +81,10 @@ function courseSection(course, row) {
   ]);
   return section(
     "Risk over time",
-    "An expert has a point at each stage where it was woken, for the last risk that it gave there. The ring is the conclusion.",
+    [
+      "An expert has a point at each stage where it was woken, for the last risk that it gave there.",
+      row.risk !== null && " The ring is the conclusion.",
+    ],
     el("div.course", courseChart(course, row), el("div", dataTable("heatmap", "Risk over time", headings, rows), ending)),
   );
 }

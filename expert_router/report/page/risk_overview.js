@@ -18,10 +18,11 @@ function predictionNotices({ settings, risks, summary: { outcome } }) {
   const { cases, panel } = outcome ?? {};
   return [
     !settings.model &&
+      !settings.own_parts.length &&
       el(
         "p.notice",
-        el("b", "No language model was asked for opinions."),
-        " The shipped experts are then small supervised models, one for each organ system.",
+        el("b", "Fitted experts answered, not a language model."),
+        " They are small supervised models, one for each organ system.",
       ),
     outcome && !cases && el("p.notice", "No case has a known outcome, so the risks cannot be measured."),
     cases > 0 && !panel && el("p.notice.warning", "No case with a known outcome got a risk, so there is nothing to measure."),
@@ -39,9 +40,10 @@ function riskHeadline({ summary }) {
     ),
     el(
       "p.note",
-      `Over ${plural(cases, "case")} with a known outcome, with 95% intervals. It happened in ${count(events)} (${share(events / cases)}).`,
+      `Over ${plural(cases, "case")} with a known outcome, with 95% intervals.`,
       failed > 0 && ` That includes ${count(failed)} that failed, given the mean risk of the others.`,
-      summary.cases > cases && ` The outcome of ${count(summary.cases - cases)} more is not known.`,
+      ` The outcome happened in ${count(events)} (${share(events / cases)}).`,
+      summary.cases > cases && ` It is not known for ${plural(summary.cases - cases, "other case")}.`,
     ),
   ];
 }
@@ -66,7 +68,7 @@ function differenceCell({ differences, p_holm }, key) {
 
 function baselinesSection({ cases, panel, uncalibrated, baselines }) {
   const named = Object.entries(baselines).map(([name, figures]) => [
-    [name, figures.cases < cases && el("small", ` ${plural(figures.cases, "case")}`)],
+    [name, figures.cases < cases && el("small", ` (${plural(figures.cases, "case")})`)],
     figures,
   ]);
   const rows = [[el("b", PANEL), panel], ...(uncalibrated ? [["before calibration", uncalibrated]] : []), ...named];
@@ -103,16 +105,18 @@ function rocSection(systems) {
 }
 
 function riskCalibrationSection(systems) {
-  // A bin of two or three cases throws a line from edge to edge. A small run has no other bins.
-  const least = systems.every(({ bins }) => bins.filter(({ cases }) => cases >= FEW_CASES).length > 1) ? FEW_CASES : 0;
-  const drawn = (bins) => bins.filter(({ cases }) => cases >= least);
+  // A bin of two or three cases would throw the line from edge to edge.
+  const isWeak = ({ cases }) => cases < FEW_CASES;
   const point = (name, { risk, observed, cases }) => ({
     x: risk,
     y: observed.value,
+    isWeak: isWeak({ cases }),
     title: `${name}, ${plural(cases, "case")}: risk ${share(risk)}, happened in ${share(observed.value)}`,
   });
-  const series = systems.map(({ name, bins }) => ({ name, points: drawn(bins).map((bin) => point(name, bin)) }));
-  const whiskers = drawn(systems[0].bins).map(({ risk, observed: { ci } }) => chartRule("whisker", risk, ci[0], risk, ci[1]));
+  const series = systems.map(({ name, bins }) => ({ name, points: bins.map((bin) => point(name, bin)) }));
+  const whiskers = systems[0].bins
+    .filter((bin) => !isWeak(bin))
+    .map(({ risk, observed: { ci } }) => chartRule("whisker", risk, ci[0], risk, ci[1]));
   const rows = systems.flatMap(({ name, bins }) =>
     bins.map(({ range, cases, risk, observed }) => [
       name,
@@ -122,10 +126,10 @@ function riskCalibrationSection(systems) {
       withInterval(observed, share),
     ]),
   );
-  const hasUndrawn = systems.some(({ bins }) => drawn(bins).length < bins.length);
+  const hasWeak = systems.some(({ bins }) => bins.some(isWeak));
   return section(
     "Calibration curves",
-    `Below the diagonal, risks are too high. Grey bars are the panel's 95% intervals.${hasUndrawn ? ` Bins of under ${FEW_CASES} cases are only in the table.` : ""}`,
+    `Below the diagonal, risks are too high. Grey bars are the panel's 95% intervals.${hasWeak ? ` A faint point off the lines has under ${FEW_CASES} cases.` : ""}`,
     lineChart({
       label: "Calibration curves. Their numbers follow as a table.",
       across: shareAxis("mean risk in the bin"),
@@ -146,7 +150,7 @@ function curveSections(curves, { panel, baselines }) {
 function riskStagesSection({ cases, stages, panel }) {
   const row = ({ name, answered, figures }) => {
     const remark = figures ? answered < cases && `${count(answered)} had a risk` : "no risk is given";
-    return [[name, remark && el("small", ` ${remark}`)], figures];
+    return [[name, remark && el("small.sum", remark)], figures];
   };
   return section(
     "Figures by stage",

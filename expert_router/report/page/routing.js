@@ -9,6 +9,12 @@ const signed = (value) =>
     .replace("-", "−");
 const partsOf = ({ score, parts }) => (Object.keys(parts).length ? parts : { score });
 
+/** The parts that follow a differential are always zero where an outcome is predicted. */
+function partNames(scores) {
+  const parts = scores.flatMap((entry) => Object.entries(partsOf(entry)));
+  return [...new Set(parts.filter(([, value]) => value !== 0 || !isPrediction).map(([name]) => name))];
+}
+
 function partSwatch(names, name, value, attributes = {}) {
   return el(value < 0 ? "i.taken" : `i.part-${names.indexOf(name) % PART_COLOURS}`, attributes);
 }
@@ -48,7 +54,7 @@ function scoreChart({ scores, experts }, names) {
 
 function routingScores(routing) {
   const { scores } = routing;
-  const names = [...new Set(scores.flatMap((entry) => Object.keys(partsOf(entry))))];
+  const names = partNames(scores);
   const key = (name) =>
     el(
       "span",
@@ -104,7 +110,7 @@ function consultedBlock(stage) {
 }
 
 function scoresBlock(stage) {
-  const names = stage.routing.flatMap(({ scores }) => scores.flatMap((entry) => Object.keys(partsOf(entry))));
+  const names = stage.routing.flatMap(({ scores }) => partNames(scores));
   const meanings = labelled(
     "remarks.meanings",
     [...new Set(names)].map((name) => [name, meaningOf("parts", name)]),

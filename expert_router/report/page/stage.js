@@ -150,7 +150,10 @@ function stageBody(result, place, evidenceText) {
   }
   const before = result.stages[place - 1]?.differential ?? [];
   const deliberation = (lead) => [
-    el("div.columns", el("div", lead, consultedBlock(stage)), scoresBlock(stage)),
+    // A stay's measurements make a long list, so they get a column to themselves.
+    isPrediction
+      ? el("div.columns", lead, el("div", consultedBlock(stage), scoresBlock(stage)))
+      : el("div.columns", el("div", lead, consultedBlock(stage)), scoresBlock(stage)),
     opinionsBlock(stage, evidenceText, result.lines),
   ];
   const turns = () =>
