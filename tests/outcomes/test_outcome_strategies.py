@@ -107,11 +107,12 @@ def test_samples_reason_before_they_answer_so_that_they_can_differ(predictor, se
     assert [order[0] for order in orders] == ["explanation"] * 5 + ["answer"]
 
 
-def test_self_refine_answers_from_its_reasoning_critique_and_revision(predictor, server):
+def test_self_refine_answers_from_the_revision_of_its_criticised_reasoning(predictor, server):
     (opinion,) = predictor("self-refine").diagnose(stay()).stages[-1].opinions
 
     assert [step.name for step in opinion.steps] == ["reasoning", "critique", "revised reasoning"]
-    assert [request.prompt.count("Written by") for request in server.asked] == [0, 1, 2, 3]
+    assert [request.prompt.count("Written by") for request in server.asked] == [0, 1, 2, 1]
+    assert "after 2." in server.asked[-1].prompt
     assert all("BLOOD4" in request.prompt for request in server.asked)
 
 
