@@ -1,12 +1,60 @@
+import gc
+import logging
 import os
 import subprocess
 import sys
+import warnings
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
 from model_server import ModelServer
 
 from expert_router import Case, ExpertRouter, load_cases
+from expert_router.cli import main
+from expert_router.experts.profile import load_profiles
+from expert_router.experts.roster import Roster
+from expert_router.knowledge.ontology.sources import Sources
+
+SLOW_FILES = {
+    "test_study.py",
+    "test_notebooks.py",
+    "test_cluster.py",
+    "test_real_model.py",
+    "test_knowledge_experts.py",
+    "test_patterns.py",
+    "test_runs.py",
+    "test_privacy.py",
+    "test_consultation.py",
+    "test_assistant.py",
+}
+
+# A worker holds millions of objects that last, and the collector would walk them again and again.
+gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """xdist hands out slow files first, then those with most tests, so that its workers end together."""
+    if hasattr(config, "workerinput"):
+        sizes = Counter(item.path for item in items)
+        items.sort(key=lambda item: (item.path.name not in SLOW_FILES, -sizes[item.path], item.path))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_default_roster():
+    """A roster never changes, and is most of the work of making a router. Any other is built afresh."""
+    shipped = load_profiles()
+    default = cache(lambda knowledge: Roster(shipped, knowledge))
+
+    def roster(profiles, knowledge):
+        is_default = list(profiles) == shipped and knowledge.ontology.sources == Sources.packaged()
+        return default(knowledge) if is_default else Roster(profiles, knowledge)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("expert_router.runs.case_runner.Roster", roster)
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -55,6 +103,29 @@ def command(tmp_path):
             text=True,
             timeout=600,
         )
+
+    return run
+
+
+@pytest.fixture
+def command_here(tmp_path, monkeypatch, capsys):
+    """Like `command`, but in this process, which saves seconds of loading the knowledge and LiteLLM."""
+
+    def run(*arguments):
+        arguments, thresholds = ["expert-router", *map(str, arguments)], gc.get_threshold()
+        capsys.readouterr()
+        with monkeypatch.context() as patch, warnings.catch_warnings(), pytest.raises(SystemExit) as ended:
+            patch.chdir(tmp_path)
+            patch.setenv("COLUMNS", "200")
+            patch.setattr(sys, "argv", arguments)
+            patch.setattr(logging.getLogger("expert_router"), "handlers", [])
+            warnings.simplefilter("default", UserWarning)
+            try:
+                main()
+            finally:
+                gc.set_threshold(*thresholds)
+                gc.unfreeze()
+        return subprocess.CompletedProcess(arguments, ended.value.code or 0, *capsys.readouterr())
 
     return run
 

@@ -37,8 +37,8 @@ def test_the_age_that_a_reader_writes_reaches_the_ranker(name):
     assert load_knowledge(Sources.packaged()).assess(case.stages[0].evidence).reading.age == 41
 
 
-def test_dot_leaders_are_run(command):
-    assert command("run", INPUTS / "dot_leaders.csv", "--out", "run").returncode == 0
+def test_dot_leaders_are_run(command_here):
+    assert command_here("run", INPUTS / "dot_leaders.csv", "--out", "run").returncode == 0
 
 
 def test_findings_and_json_are_not_mixed(command):

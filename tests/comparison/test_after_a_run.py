@@ -152,11 +152,11 @@ def test_a_sex_column_is_evidence_and_a_group():
     assert (case.metadata, len(case.stages[0].evidence)) == ({"Sex": "F"}, 2)
 
 
-def test_a_run_without_the_corrected_cases_is_passed_over(run, panel, command, tmp_path):
+def test_a_run_without_the_corrected_cases_is_passed_over(run, panel, command_here, tmp_path):
     other = panel().run(CASES[:1], tmp_path / "other", progress=False)
     (tmp_path / "fix.csv").write_text("id,reference\nc,Frostbite\n")
 
-    assert command("rescore", other.path, run.path, "--references", "fix.csv").returncode == 0
+    assert command_here("rescore", other.path, run.path, "--references", "fix.csv").returncode == 0
     assert (len(other.corrections), len(run.corrections)) == (0, 1)
 
 
@@ -171,14 +171,14 @@ def test_chosen_ids_keep_the_sources_order_and_a_slip_is_refused():
         load_cases("examples", ids=[])
 
 
-def test_another_runs_wrong_cases_are_run_again_and_paired(run, server, command, tmp_path):
+def test_another_runs_wrong_cases_are_run_again_and_paired(run, server, command_here, tmp_path):
     (tmp_path / "cases.jsonl").write_text("\n".join(case.model_dump_json() for case in CASES))
     server.respond = lambda request: (
         conclusion("Epilepsy") if request.role == "chair" else opinion("Epilepsy")
     )
     model = ("--model", "openai/scripted", "--api-base", server.url)
 
-    done = command("run", "cases.jsonl", "--wrong-in", run.path, "--id", "a", "--out", "again", *model)
+    done = command_here("run", "cases.jsonl", "--wrong-in", run.path, "--id", "a", "--out", "again", *model)
 
     assert (done.returncode, run.wrong_ids) == (0, ["c", "d"])
     assert [result.case_id for result in load_run(tmp_path / "again").results] == ["a", "c", "d"]

@@ -122,10 +122,10 @@ def test_a_run_is_not_resumed_with_another_library_but_is_with_a_moved_one(tmp_p
             router.run([KEEPER], tmp_path / "run", progress=False)
 
 
-def test_the_command_says_how_many_were_withheld(command, tmp_path):
+def test_the_command_says_how_many_were_withheld(command_here, tmp_path):
     (tmp_path / "ward.jsonl").write_text("\n".join(case.model_dump_json() for case in SOLVED))
 
-    done = command("run", "ward.jsonl", "--library", "ward.jsonl", "--out", "run")
+    done = command_here("run", "ward.jsonl", "--library", "ward.jsonl", "--out", "run")
 
     assert done.returncode == 0, done.stderr
     assert "withheld" in done.stdout.lower()

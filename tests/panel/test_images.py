@@ -172,10 +172,10 @@ def test_a_consultation_takes_no_image_that_cannot_be_used(panel, server, tmp_pa
     assert server.requests == []
 
 
-def test_the_command_refuses_it_in_a_dry_run(command, server, tmp_path):
+def test_the_command_refuses_it_in_a_dry_run(command_here, server, tmp_path):
     (tmp_path / "a.json").write_text(case_of("absent.dcm").model_dump_json())
     model = ("--model", "openai/x", "--api-base", server.url)
-    done = command("run", "a.json", *model, "--out", "run", "--images", "--dry-run")
+    done = command_here("run", "a.json", *model, "--out", "run", "--images", "--dry-run")
     assert done.returncode == 2 and "Case 1: The image" in done.stderr and server.requests == []
 
 

@@ -252,8 +252,8 @@ def test_no_key_or_address_that_a_server_echoes_is_shown(printed, panel, server,
         assert ("very-secret" in shown, "127.0.0.1" in shown) == (False, False)
 
 
-def test_a_report_for_sharing_has_no_prompts(command, open_report, ward_run, tmp_path):
-    written = command("report", ward_run.path, "--no-prompts", "--out", "out/shared.html")
+def test_a_report_for_sharing_has_no_prompts(command_here, open_report, ward_run, tmp_path):
+    written = command_here("report", ward_run.path, "--no-prompts", "--out", "out/shared.html")
     shared, whole = everything_in(tmp_path / "out/shared.html"), everything_in(write_report(ward_run))
 
     assert "still holds the cases' text" in written.stderr
@@ -261,7 +261,7 @@ def test_a_report_for_sharing_has_no_prompts(command, open_report, ward_run, tmp
         assert (private in whole, private in shared) == (True, False)
     page = open_report(ward_run, "ward-1", prompts=False, path=tmp_path / "page.html")
     assert (page.locator(".calls").count(), page.locator(".spent").count()) == (0, 7)
-    assert "You are a physician" in command("show", ward_run.path, "ward-1", "--prompts").stdout
+    assert "You are a physician" in command_here("show", ward_run.path, "ward-1", "--prompts").stdout
 
 
 def test_a_report_cannot_take_the_place_of_the_results(ward_run):

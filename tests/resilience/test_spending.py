@@ -85,11 +85,11 @@ def test_a_conversation_is_estimated_at_its_longest(panel, case, strategy, calls
     assert panel(strategy=strategy).estimate([case]).calls == calls
 
 
-def test_options_override_the_settings_file(command, server, tmp_path):
+def test_options_override_the_settings_file(command_here, server, tmp_path):
     (tmp_path / "panel.toml").write_text(
         f'model = "openai/x"\napi_base = "{server.url}"\ntop_k = 5\nstop-after = 1\n'
     )
-    done = command(
+    done = command_here(
         "run",
         "examples",
         "--out",

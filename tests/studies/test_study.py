@@ -265,11 +265,11 @@ def test_an_arms_own_max_tokens_makes_it_another_arm(study, server):
     assert [request.body["max_tokens"] for request in server.requests] == [4096] * 3 + [99] * 3 + [4096] * 3
 
 
-def test_failed_cases_are_noted_and_tried_again(tmp_path, server, command):
+def test_failed_cases_are_noted_and_tried_again(tmp_path, server, command_here):
     server.respond = lambda r: "no JSON" if "bed 3" in r.prompt else respond(r)
     file = write_study(tmp_path, server, TWO, NORTH)
 
-    failed = command("study", file, "--out", "out")
+    failed = command_here("study", file, "--out", "out")
 
     assert (failed.returncode, "Failed cases: 1 in large sparse, 1 in small sparse" in failed.stdout) == (
         1,
