@@ -42,7 +42,7 @@ PRESENTATION = "presentation"
 USUAL_QUESTIONS = {
     "mortality": "Will this patient die before leaving hospital?",
     "long-stay": "Will this patient stay in hospital for more than 7 days, counted from admission to "
-    "intensive care?",
+    "intensive care? A death by then counts as no.",
 }
 """By the name of their outcome."""
 
@@ -79,6 +79,10 @@ def _is_blank(value: object) -> bool:
 
 def _number_as_text(value: object) -> object:
     return str(value) if type(value) is int else value
+
+
+def _with_plain_spaces(text: str) -> str:
+    return text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
 
 
 def _check_limit(count: int, most: int, things: str) -> None:
@@ -154,7 +158,7 @@ class Evidence(_Frozen):
     @field_validator("text")
     @classmethod
     def _plain_spaces(cls, text: str) -> str:
-        return text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
+        return _with_plain_spaces(text)
 
 
 class Decision(_Frozen):
@@ -239,6 +243,11 @@ class Outcome(_Frozen):
     @classmethod
     def _from_shorthand(cls, data: object) -> object:
         return cls._without_blanks(data if isinstance(data, dict | Outcome) else {"happened": data})
+
+    @field_validator("question")
+    @classmethod
+    def _plain_spaces(cls, question: str) -> str:
+        return _with_plain_spaces(question)
 
     @field_validator("happened", mode="before")
     @classmethod

@@ -88,6 +88,7 @@ def events_of(
 ) -> Iterator[tuple[int, list[Event]]]:
     """Given each stay's patient and start by its id. A stay without events is passed over."""
     with connect() as connection:
+        connection.execute("SET enable_progress_bar = false")
         connection.execute(
             "CREATE TABLE stays AS SELECT unnest(?) AS stay_id, unnest(?) AS subject_id, unnest(?) AS intime",
             [list(stays), *map(list, zip(*stays.values(), strict=True))],
