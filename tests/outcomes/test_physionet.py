@@ -90,13 +90,13 @@ def test_a_stay_arrives_in_four_stages_as_words_and_as_data(publish):
     assert vitals.data == {"hours": 12, "series": series}
     lines = [line for s in case.stages for item in s.evidence for line in item.text.split("\n")[1:]]
     assert lines == [
-        "heart rate 118/min high (90-118), up from 90",
-        "urine total 300 mL (0.50 mL/kg/h)",
+        "heart rate 118/min high (90-118), up from 90 at hour 0",
+        "urine charted 300 mL (0.50 mL/kg/h)",
         "creatinine 1 mg/dL",
         "cuff BP 82/44, mean 57 mmHg low",
-        "urine total 60 mL (0.10 mL/kg/h), down from 300",
-        "creatinine 2.4 mg/dL high, up from 1",
-        "ventilated at hours 40-48",
+        "urine charted 60 mL (0.10 mL/kg/h)",
+        "creatinine 2.4 mg/dL high, up from 1 at hour 2",
+        "ventilator charted first at hour 40 and last at hour 48",
     ]
     assert Case.model_validate_json(case.model_dump_json()) == case
 
