@@ -16,7 +16,7 @@ from expert_router.memory.library.sources import located
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.models import panel_models
 from expert_router.runs.run import Run
-from expert_router.studies.study_file import StudyFile
+from expert_router.studies.study_file import StudyFile, is_data_set
 
 
 class ArmRouter(ExpertRouter):
@@ -35,6 +35,10 @@ class ArmRouter(ExpertRouter):
             for name, path in settings.items()
             if path and is_path(SETTABLE[name])
         }
+        if examples := settings.get("examples"):
+            self.paths["examples"] = [
+                examples.lower() if is_data_set(examples) else within(examples).as_posix()
+            ]
         if sources := settings.get("library"):
             self.paths["library"] = sorted({Path(located(source, within)).as_posix() for source in sources})
 

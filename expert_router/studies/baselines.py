@@ -9,13 +9,19 @@ from expert_router.studies.grid import StudyArm
 from expert_router.studies.study_file import StudyFile
 
 
-def baselines(arms: Sequence[StudyArm], study: StudyFile) -> dict[str, str | None]:
-    """By name: the file's baseline, or else the first arm. That of its own model is preferred."""
-    chosen = [arm for arm in arms if arm.name == study.baseline]
-    chosen = chosen or [arm for arm in arms if arm.short_name == study.baseline]
-    if study.baseline is not None and not chosen:
-        names = listed((arm.name for arm in arms), 30)
+def _named(arms: Sequence[StudyArm], name: str | None) -> list[StudyArm]:
+    return [arm for arm in arms if arm.name == name] or [arm for arm in arms if arm.short_name == name]
+
+
+def check_baseline(arms: Sequence[StudyArm], study: StudyFile) -> None:
+    if study.baseline is not None and not _named(arms, study.baseline):
+        names = listed(dict.fromkeys(arm.name for arm in arms), 30)
         raise InputError(f"{study.path}: the baseline {study.baseline!r} is none of the arms: {names}.")
+
+
+def baselines(arms: Sequence[StudyArm], study: StudyFile) -> dict[str, str | None]:
+    """Among arms of one task: the file's baseline, or else the first. Its own model's is preferred."""
+    chosen = _named(arms, study.baseline)
     ranked = [*chosen, *(arm for arm in arms if arm not in chosen)]
     found = {}
     for place, arm in enumerate(ranked):

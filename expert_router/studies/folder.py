@@ -12,7 +12,7 @@ from typing import Annotated
 from pydantic import Field
 
 from expert_router.core.case import Case
-from expert_router.core.records import Record
+from expert_router.core.records import Record, stored_if_set
 from expert_router.core.usage import Usage
 from expert_router.files.storage import refuse_newer
 from expert_router.llm.budget import Spending
@@ -32,6 +32,7 @@ class _StoredSet(Record):
     name: str
     evidence: tuple[str, ...]
     """A hash of each case without its reference, in order."""
+    task: str | None = stored_if_set()
 
 
 class StudyInfo(Record):
@@ -68,7 +69,9 @@ class StudyFolder:
     def save(self) -> None:
         RunFolder(self.path).write(self.info_file, self._info)
 
-    def set_folders(self, cases: Mapping[str, Sequence[Case]]) -> dict[str, Path]:
+    def set_folders(
+        self, cases: Mapping[str, Sequence[Case]], tasks: Mapping[str, str | None]
+    ) -> dict[str, Path]:
         """A set goes on in a folder whose cases begin alike, whatever it was called, or gets a new one."""
         stored, found = self._info.sets, dict[str, str]()
         known = {each.name for each in stored.values()}
@@ -77,7 +80,9 @@ class StudyFolder:
             fitting = [
                 slug
                 for slug, each in stored.items()
-                if slug not in found.values() and all(map(str.__eq__, each.evidence, evidence))
+                if slug not in found.values()
+                and each.task == tasks[name]
+                and all(map(str.__eq__, each.evidence, evidence))
             ]
             slug = min(fitting, key=lambda slug: stored[slug].name != name, default="")
             found[name] = slug or _unused_slug(name, stored, "cases")
@@ -88,7 +93,7 @@ class StudyFolder:
                     stacklevel=4,
                 )
             longest = max(evidence, stored[slug].evidence if slug else (), key=len)
-            stored[found[name]] = _StoredSet(name=name, evidence=longest)
+            stored[found[name]] = _StoredSet(name=name, evidence=longest, task=tasks[name])
         return {name: self.path / found[name] for name in cases}
 
     def arm_folder(self, key: str, name: str) -> str:

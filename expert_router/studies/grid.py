@@ -19,18 +19,19 @@ from expert_router.studies.arm_router import ArmRouter
 from expert_router.studies.study_file import Choice, StudyFile, Written, placed
 from expert_router.tools.table import published
 
-KNOWLEDGE = "knowledge"
+KNOWLEDGE, FITTED = "knowledge", "fitted"
 _ADDRESSES = [name for name in SETTABLE if name.endswith("api_base")]
 _OF_THE_MODEL = ("model", "api_base", "params")
 _OF_TOOLS = ("tool_calls", "tool_rounds")
 _OF_THE_CHAIR = ("conclusion_model", "conclusion_api_base", "conclusion_params")
+_OF_THE_JUDGE = [name for name in SETTABLE if name.startswith("judge")]
 
 
 @dataclass
 class StudyArm:
     name: str
     short_name: str
-    """Without its model."""
+    """Without its model. Neither name tells the task, so each is unique only within its own."""
     model_name: str
     is_named: bool
     repeats: dict[str, ArmRouter] = field(default_factory=dict)
@@ -70,8 +71,14 @@ def _wanted(study: StudyFile) -> Iterator[_Wanted]:
                     f"{study.path}, [arms.{name}]: the grid has several {key}, so name one here."
                 )
         same = [model for model in models if model and model.settings["model"] == own.get("model")]
-        for model in [next(iter(same), None)] if "model" in own else models:
-            yield _Wanted(laid(*fixed, model, Choice(own)), model, name)
+        tasks: list[Choice | None] = [*study.grid.get("task", ())] if "task" not in own else []
+        for model, task in product([next(iter(same), None)] if "model" in own else models, tasks or [None]):
+            yield _Wanted(laid(*fixed, task, model, Choice(own)), model, name)
+
+
+def study_tasks(study: StudyFile) -> list[str | None]:
+    """None stands for the diagnosis."""
+    return list(dict.fromkeys(wanted.settings.get("task") for wanted in _wanted(study)))
 
 
 def _meant(settings: Written, decides: bool) -> Written:
@@ -84,6 +91,8 @@ def _meant(settings: Written, decides: bool) -> Written:
             "tools": [tool for tool in settings["tools"] if str(tool).startswith("images.")]
         }
     unused += _OF_TOOLS * (not settings.get("tools") and not settings.get("profiles"))
+    unused += _OF_THE_JUDGE if settings.get("task") else ["calibration"]
+    unused += ["examples"] * (settings.get("strategy") != "few-shot")
     for name, strategy in STRATEGIES.items():
         if name == settings.get("strategy"):
             answers_once = strategy.generalists and not (decides or settings.get("seek"))
@@ -123,8 +132,10 @@ def _word(key: str, router: ArmRouter) -> str:
         return settings.strategy
     if key == "top_k":
         return f"k={settings.top_k}" if STRATEGIES[settings.strategy].uses_top_k else ""
-    if value is None or key == "seed" or key in _ADDRESSES:
+    if value is None or key in ("seed", "task") or key in _ADDRESSES:
         return ""
+    if key == "leave_out":
+        return f"without {'+'.join(value)}"
     if key == "tools":
         value = list(map(published, value))
     if isinstance(value, dict):
@@ -179,7 +190,10 @@ def _named(study: StudyFile, routed: Sequence[tuple[_Wanted, ArmRouter]]) -> lis
     has_models = len(usual) > 1 or len(study.grid.get("model", ())) > 1
     arms: dict[str, StudyArm] = {}
     for wanted, router in routed:
-        model = (wanted.model and wanted.model.name) or usual[router.settings.model]
+        is_fitted = router.settings.task and not router.settings.model
+        model = (wanted.model and wanted.model.name) or (
+            FITTED if is_fitted else usual[router.settings.model]
+        )
         words = (_word(key, router) for key in dict.fromkeys(["strategy", *varied]))
         short = wanted.name or " ".join(filter(None, words))
         has_own_model = wanted.name and "model" in study.arms[wanted.name][0]
@@ -190,10 +204,10 @@ def _named(study: StudyFile, routed: Sequence[tuple[_Wanted, ArmRouter]]) -> lis
         elif wanted.name and arm.name != name:
             warnings.warn(f"The arm {name!r} means the same as {arm.name!r}, and is left out.", stacklevel=4)
         arm.repeats.setdefault(router.key(), router)
-    taken: set[str] = set()
+    taken: set[tuple[str | None, str]] = set()
     for arm in sorted(arms.values(), key=lambda arm: not arm.is_named):
         names = (arm.name + f" ({number})" * (number > 1) for number in count(1))
-        arm.name = next(name for name in names if name not in taken)
-        taken.add(arm.name)
+        arm.name = next(name for name in names if (arm.settings.task, name) not in taken)
+        taken.add((arm.settings.task, arm.name))
     order = [arm.model_name for arm in arms.values()]
     return sorted(arms.values(), key=lambda arm: order.index(arm.model_name))

@@ -8,12 +8,14 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, StrictUndefined
 
-from expert_router.core.display import either
+from expert_router.core.display import either, percent
 from expert_router.core.errors import StorageError, on_os_error
+from expert_router.core.results import Result
+from expert_router.eval.risk import TITLES
 from expert_router.files.storage import atomic_file
 from expert_router.report.case_data import shown_verdict
 from expert_router.report.html_file import policy_hash, write_report
-from expert_router.runs.comparison.model import Arm, Comparison
+from expert_router.runs.comparison.model import BASELINE, Arm, Comparison
 from expert_router.runs.comparison.paper import (
     cost_words,
     estimate_cell,
@@ -61,7 +63,10 @@ def write_page(
         warnings=notes,
         notes=paper_notes(study.sets),
         tables=paper_tables(study.sets),
-        models=[(model, place % _COLOURS) for place, model in enumerate(models)],
+        models=[(model, place % _COLOURS) for place, model in enumerate(models)]
+        + [(BASELINE, BASELINE)] * any(comparison.baselines for comparison in study.sets.values()),
+        has_diagnoses=not all(comparison.task for comparison in study.sets.values()),
+        outcome_sets=[name for name, comparison in study.sets.items() if comparison.task],
         figures={name: list(_figures(c, arms, models)) for name, c in study.sets.items()},
         runs={name: list(_runs(name, c, answers[name])) for name, c in study.sets.items()},
         answers=[{"name": name, **each} for name, each in answers.items()],
@@ -83,7 +88,9 @@ def _report_link(run: str) -> str:
 
 def _figures(comparison: Comparison, arms: Sequence[StudyArm], models: Sequence[str]) -> Iterator[_Figure]:
     titles = {"correct": "Correct", "clinfescore": "Mean ClinFEScore"} if comparison.graded else {}
-    planned, made_calls = {arm.name: arm for arm in arms}, any(arm.calls for arm in comparison.arms)
+    titles = TITLES if comparison.task else titles
+    planned = {arm.name: arm for arm in arms if arm.settings.task == comparison.task}
+    made_calls = any(arm.calls for arm in comparison.arms)
     for name, title in (titles or {name: name for name in task_measures(comparison)}).items():
         measured = [
             plot.Measured(
@@ -99,23 +106,45 @@ def _figures(comparison: Comparison, arms: Sequence[StudyArm], models: Sequence[
             for arm in comparison.arms
             if (estimate := figure_of(arm, name))
         ]
-        unit = "model calls" if made_calls else "consultations"
-        yield _Figure(title, unit, name == "correct", plot.lay_out(measured, is_share=name == "correct"))
+        measured += [
+            plot.Measured(row.name, row.name, BASELINE, row.name, 0, 0, estimate, "")
+            for row in comparison.baselines
+            if (estimate := figure_of(row, name))
+        ]
+        if measured:
+            laid_out = plot.lay_out(measured, is_share=name == "correct", is_fine=bool(comparison.task))
+            yield _Figure(
+                title, "model calls" if made_calls else "consultations", name == "correct", laid_out
+            )
+
+
+def _risk_answer(result: Result) -> tuple[str, str, float | None]:
+    return ("failed", "", None) if result.risk is None else ("", percent(result.risk), result.risk)
+
+
+def _outcome_words(result: Result) -> str:
+    happened = result.outcome.happened if result.outcome else None
+    return "" if happened is None else "happened" if happened else "did not happen"
 
 
 def _answers(comparison: Comparison, ids: set[str]) -> dict[str, Any]:
-    """Each arm's verdict and diagnosis on each case, from its first repeat."""
-    flagged, references, answers = set[str](), {}, list[dict[str, tuple[str, str]]]()
+    """Each arm's verdict and diagnosis on each case, or its risk, from its first repeat."""
+    flagged, references, answers = set[str](), {}, list[dict[str, tuple[object, ...]]]()
     for arm in comparison.arms:
         run = load_run(arm.runs[0])
         verdicts = {grade.case_id: shown_verdict(grade) for grade in run.grades}
         flagged |= {grade.case_id for grade in run.grades if {*grade.flags} & {*comparison.without}}
         answers.append({})
         for result in (result for result in RunFolder(run.path).results() if result.case_id in ids):
-            references[result.case_id] = either(result.reference or "")
-            answers[-1][result.case_id] = (verdicts[result.case_id], result.diagnosis)
+            if comparison.task:
+                references[result.case_id] = _outcome_words(result)
+                answers[-1][result.case_id] = _risk_answer(result)
+            else:
+                references[result.case_id] = either(result.reference or "")
+                answers[-1][result.case_id] = (verdicts[result.case_id], result.diagnosis)
     cases = [case_id for case_id in references if case_id not in flagged]
     return {
+        **({"task": comparison.task} if comparison.task else {}),
         "cases": [(case_id, references[case_id]) for case_id in cases],
         "arms": [
             {"name": arm.name, "report": _report_link(arm.runs[0]), "answers": [own[c] for c in cases]}
@@ -134,7 +163,7 @@ class _RunLinks(NamedTuple):
 
 
 def _runs(name: str, comparison: Comparison, answers: dict[str, Any]) -> Iterator[_RunLinks]:
-    right = {arm["name"]: [verdict == "correct" for verdict, _ in arm["answers"]] for arm in answers["arms"]}
+    right = {arm["name"]: [verdict == "correct" for verdict, *_ in arm["answers"]] for arm in answers["arms"]}
     for arm in comparison.arms:
         pairs = list(zip(right[arm.name], right[arm.against or arm.name], strict=True))
         address = "#" + urlencode({"set": name, "a": arm.against, "b": arm.name})

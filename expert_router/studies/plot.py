@@ -22,13 +22,14 @@ class Measured(NamedTuple):
 
     name: str
     label: str
-    colour: int
+    colour: int | str
     curve: str
     """The same for arms that differ only in k."""
     top_k: int
     spent: float
     quality: Estimate
     link: str
+    """Empty for a baseline, which has no report."""
 
 
 class Box(NamedTuple):
@@ -91,9 +92,9 @@ def _across(spent: Sequence[float]) -> tuple[list[float], list[tuple[float, str]
     return [place(amount) for amount in spent], ticks
 
 
-def lay_out(arms: Sequence[Measured], *, is_share: bool) -> Plot:
+def lay_out(arms: Sequence[Measured], *, is_share: bool, is_fine: bool = False) -> Plot:
     lowest, highest = min(arm.quality.ci[0] for arm in arms), max(arm.quality.ci[1] for arm in arms)
-    step = next(step for step in (0.02, 0.05, 0.1, 0.2) if highest - lowest <= 7 * step)
+    step = next(step for step in (*[0.01] * is_fine, 0.02, 0.05, 0.1, 0.2) if highest - lowest <= 7 * step)
     first, last = (
         max(0, math.floor(lowest / step - 0.01)),
         min(round(1 / step), math.ceil(highest / step + 0.01)),

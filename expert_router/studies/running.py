@@ -2,9 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Literal, overload
 
@@ -12,7 +13,7 @@ from rich.console import Console
 from rich.progress import track
 
 from expert_router.core.case import Case
-from expert_router.core.errors import ExpertRouterError, LimitError, ModelError
+from expert_router.core.errors import ExpertRouterError, InputError, LimitError, ModelError
 from expert_router.core.usage import Usage
 from expert_router.report.comparison_table import comparison_tables
 from expert_router.report.text import plain
@@ -26,10 +27,10 @@ from expert_router.runs.folder import RunFolder
 from expert_router.runs.run import Run
 from expert_router.runs.tool_faults import warn_of_tool_faults
 from expert_router.studies.arm_router import ArmRouter
-from expert_router.studies.baselines import baselines
+from expert_router.studies.baselines import baselines, check_baseline
 from expert_router.studies.estimate import estimate_table, warn_of_caps
 from expert_router.studies.folder import StudyFolder, spent_in
-from expert_router.studies.grid import StudyArm, study_arms
+from expert_router.studies.grid import StudyArm, study_arms, study_tasks
 from expert_router.studies.model import Study
 from expert_router.studies.page_file import write_page
 from expert_router.studies.study_file import StudyFile, placed, read_study
@@ -76,19 +77,21 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
         ModelError: A model cannot be used at all. The tables hold the finished runs.
     """
     study, folder = read_study(Path(file).expanduser()), StudyFolder(Path(out).expanduser())
-    cases = {}
-    for case_set in study.sets:
+    cases, tasks = {}, {}
+    for case_set, task in product(study.sets, study_tasks(study)):
+        if (name := case_set.title(task)) in cases:
+            raise InputError(f"{study.path}: two sets of cases are called {name!r}. Give one another name.")
         with placed(f"{study.path}, cases"):
-            cases[case_set.name] = case_set.load()
+            cases[name], tasks[name] = case_set.load(task), task
     every = [case for each in cases.values() for case in each]
     with placed(study.path):
         check_flags(study.without, (flag for case in every for flag in case.flags))
     arms = study_arms(study, every)
-    baselines(arms, study)
+    check_baseline(arms, study)
     if dry_run:
-        return _estimate(study, _jobs(cases, arms, folder), folder, progress)
+        return _estimate(study, _jobs(cases, tasks, arms, folder), folder, progress)
     with folder.held():
-        jobs = _jobs(cases, arms, folder)
+        jobs = _jobs(cases, tasks, arms, folder)
         for job in jobs:
             _share_corrections(job, folder)
             with placed(job.title):
@@ -108,12 +111,19 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
     return done
 
 
-def _jobs(cases: dict[str, list[Case]], arms: Sequence[StudyArm], folder: StudyFolder) -> list[_Job]:
+def _jobs(
+    cases: dict[str, list[Case]],
+    tasks: Mapping[str, str | None],
+    arms: Sequence[StudyArm],
+    folder: StudyFolder,
+) -> list[_Job]:
     folder.read()
     jobs = []
-    for set_name, place in folder.set_folders(cases).items():
-        for arm in arms:
-            for key, router in arm.repeats.items():
+    for set_name, place in folder.set_folders(cases, tasks).items():
+        for arm in (arm for arm in arms if arm.settings.task == tasks[set_name]):
+            for router in arm.repeats.values():
+                # The set's folder tells the task, so an arm has a folder of one name in all of them.
+                key = router.key(without={"task"})
                 name = arm.name + f" seed{router.settings.seed}" * bool(router.settings.seed)
                 jobs.append(
                     _Job(
@@ -176,11 +186,11 @@ def _work(jobs: Sequence[_Job], folder: StudyFolder, progress: bool) -> None:
 def _comparisons(
     study: StudyFile, arms: Sequence[StudyArm], jobs: Sequence[_Job]
 ) -> Iterator[tuple[str, Comparison]]:
-    against = baselines(arms, study)
     for name, cases in {job.set_name: job.cases for job in jobs}.items():
-        repeats = {
-            arm.name: [job.run for job in jobs if job.set_name == name and job.arm is arm] for arm in arms
-        }
+        own = [job for job in jobs if job.set_name == name]
+        of_the_task = [arm for arm in arms if arm.settings.task == own[0].arm.settings.task]
+        against = baselines(of_the_task, study)
+        repeats = {arm.name: [job.run for job in own if job.arm is arm] for arm in of_the_task}
         if whole := {arm: [run for run in runs if run] for arm, runs in repeats.items() if all(runs)}:
             ids = {case.id for case in cases}
             first, *others = (run for runs in whole.values() for run in runs)

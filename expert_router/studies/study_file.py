@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, StrictInt
 
-from expert_router.cases.loading import DATA_SETS, load_cases
+from expert_router.cases.loading import DATA_SET_NAMES, load_cases
 from expert_router.core.case import Case, Split
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record
-from expert_router.core.settings import SETTABLE
+from expert_router.core.settings import SETTABLE, Settings
 from expert_router.runs.config import beside, read_toml, remedy, written_settings
 
 MOST_RUNS = 1000
@@ -41,8 +41,12 @@ class CaseSet(Record):
     worksheet: str | None = None
     encoding: str | None = None
 
-    def load(self) -> list[Case]:
-        return load_cases(self.source, **self.model_dump(exclude={"name", "source"}))
+    def title(self, task: str | None) -> str:
+        """A source makes one set of cases for each task."""
+        return f"{self.name}, {task}" if task else self.name
+
+    def load(self, task: str | None) -> list[Case]:
+        return load_cases(self.source, task=task, **self.model_dump(exclude={"name", "source"}))
 
 
 class _Reporting(Record):
@@ -98,16 +102,30 @@ def read_study(path: Path) -> StudyFile:
         _sets(values, path),
         reporting.without,
         reporting.baseline,
-        written_settings(shared, path, f"{path}, [settings]", _WITHIN),
+        _settings(shared, path, "[settings]"),
         {key.replace("-", "_"): _choices(key, given, path) for key, given in grid.items()},
         {_name(name, path): _repeats(name, given, path) for name, given in arms.items()},
     )
     if both := sorted(study.grid.keys() & {key.replace("-", "_") for key in shared} - {"params", "seek"}):
         raise InputError(f"{path}: {both[0]} is under both [settings] and [grid]. Keep one of them.")
-    named = sum(map(len, study.arms.values())) * len(study.grid.get("model", [None]))
+    named = sum(map(len, study.arms.values())) * math.prod(
+        len(study.grid.get(key, [None])) for key in ("model", "task")
+    )
     if (runs := (math.prod(map(len, study.grid.values())) + named) * len(study.sets)) > MOST_RUNS:
         raise InputError(f"{path} asks for {runs:,} runs, which is over the limit of {MOST_RUNS:,}.")
     return study
+
+
+def is_data_set(source: str) -> bool:
+    return source.lower() in DATA_SET_NAMES
+
+
+def _settings(values: dict[str, Any], path: Path, where: str) -> Written:
+    settings = written_settings(values, path, f"{path}, {where}", _WITHIN)
+    if "task" in settings:
+        with placed(f"{path}, {where}"):
+            settings["task"] = Settings.checked(task=settings["task"]).task
+    return settings
 
 
 def _listed(value: Any) -> list[Any]:
@@ -140,7 +158,7 @@ def _sets(values: dict[str, Any], path: Path) -> list[CaseSet]:
         _refuse_strangers(given, CaseSet.model_fields, f"{path}, cases")
         if not isinstance(source := given.get("source"), str) or not source.strip():
             raise InputError(f"{path}, cases: each needs a source, which is a data set's name or a path.")
-        place = source if source.lower() in DATA_SETS else str(beside(path, "cases", source))
+        place = source if is_data_set(source) else str(beside(path, "cases", source))
         defaults = {"name": Path(place).stem, **{key: values.get(key) for key in ("split", "limit")}}
         with placed(path):
             found = CaseSet.checked(**defaults | given | {"source": place})
@@ -158,7 +176,7 @@ def _refuse_strangers(given: dict[str, Any], allowed: Collection[str], where: st
 
 
 def _own_settings(values: dict[str, Any], path: Path, where: str) -> Written:
-    settings = written_settings(values, path, f"{path}, {where}", _WITHIN)
+    settings = _settings(values, path, where)
     shared = [key for key, value in settings.items() if key.startswith("judge") and value]
     if shared := shared + [cap for cap in CAPS if cap in settings["limits"]]:
         raise InputError(f"{path}, {where}: {shared[0]} is one for the whole study. Put it under [settings].")

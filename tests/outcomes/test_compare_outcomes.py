@@ -99,6 +99,11 @@ def test_failures_other_sources_and_other_baselines_are_told(store, weak):
     assert "(weak: stated 200; other: fitted 199)" in notes
 
 
+def test_a_baseline_that_saw_less_is_named_for_it(store, weak):
+    ablated = store("ablated", STRONG, baselines={"SOFA": AGAIN}, leave_out=["laboratory"])
+    assert [row.name for row in compare(ablated, weak).baselines] == ["SOFA without laboratory", "SOFA"]
+
+
 def test_flagged_and_unshared_cases_can_be_left_out(store, weak):
     part = store("part", STRONG[:100], OUTCOMES[:100], fields=lambda n: {"flags": ["odd"] * (n % 2)})
     comparison = compare(weak, part, shared=True, without="odd")

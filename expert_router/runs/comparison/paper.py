@@ -47,7 +47,7 @@ def task_measures(comparison: "Comparison") -> list[str]:
 
 
 def _rows(comparison: "Comparison") -> tuple["Arm", ...]:
-    return comparison.arms + comparison.baselines
+    return (*comparison.arms, *comparison.baselines)
 
 
 def arm_names(sets: Sets) -> list[str]:

@@ -28,11 +28,14 @@ def _distinct_baselines(arms: Sequence[ArmRuns], known: set[str]) -> Iterator[tu
                 np.allclose(risks, other, rtol=0, atol=1e-9, equal_nan=True) for other in seen.values()
             ):
                 seen[arm.name] = risks
-    taken = {arm.name for arm in arms}
+    left_out = {arm.name: "+".join(arm.runs[0].info.settings.leave_out) for arm in arms}
+    labels: set[str] = set()
     for name, seen in forms.items():
-        for place, (owner, risks) in enumerate(seen.items()):
-            label = f"{name} (as in {owner})" if place else name
-            yield label + f" ({BASELINE})" * (label in taken), risks
+        for owner, risks in seen.items():
+            label = f"{name} without {left_out[owner]}" if left_out[owner] and len(seen) > 1 else name
+            label = f"{name} (as in {owner})" if label in labels else label
+            labels.add(label)
+            yield label + f" ({BASELINE})" * any(label == arm.name for arm in arms), risks
 
 
 def _baseline_row(name: str, own: Measured, **tests: Any) -> Arm:
