@@ -56,8 +56,6 @@ FEATURES = (
     *(Feature("Urine", f"over {hours} h", VITALS, SIGNS["Urine"].expert) for hours in _URINE_WINDOWS),
     *(Feature(ORGAN_FAILURE, each, None, None) for each in ("last", "worst", "change")),
 )
-_VITAL_ROWS = [ROW[name] for name, sign in SIGNS.items() if sign.modality == VITALS]
-_NEEDS_VITALS = np.array([feature.modality in (VITALS, None) for feature in FEATURES])
 
 
 def _facts(stay: HourlyStay) -> list[float]:
@@ -140,7 +138,4 @@ def features(stays: Sequence[HourlyStay]) -> Floats:
         _organ_failure(found["max"], found["min"]),
         now - _organ_failure(found["first"], found["first"]),
     ]
-    numbers = np.column_stack(columns)
-    # Everyone's vitals are taken. With none, the record lacks them, and a count of 0 would pass for health.
-    uncharted = np.isnan(tables[:, _VITAL_ROWS]).all(axis=(1, 2))
-    return np.where(uncharted[:, None] & _NEEDS_VITALS, np.nan, numbers)
+    return np.column_stack(columns)

@@ -53,7 +53,7 @@ def panel_terms(organs: Floats, woken: NDArray[np.bool_], admission: Floats, der
     Silence means most when the router chose it, so each kind of panel has coefficients of its own.
     """
     worst_asleep = np.where(woken, 0, deranged).max(axis=1)
-    everyone = woken.all(axis=1)
+    everyone = np.asarray(woken.all(axis=1))
     routed = ~everyone & (np.where(woken, deranged, np.inf).min(axis=1) >= worst_asleep)
     kinds = (
         everyone,
@@ -64,8 +64,8 @@ def panel_terms(organs: Floats, woken: NDArray[np.bool_], admission: Floats, der
     added = np.where(woken, organs - admission[:, None], 0)
     total, size = added.sum(axis=1), woken.sum(axis=1)
     shared = np.column_stack([np.ones(len(added)), admission, total, total / size, 1 / size])
-    by_kind = [shared * kind[:, None] for kind in kinds]
-    return np.hstack([shared[:, 1:], *by_kind, added, added * everyone[:, None], woken])
+    by_kind: list[Floats] = [shared * kind[:, None] for kind in kinds]
+    return np.hstack([shared[:, 1:], *by_kind, added, added * everyone[:, None], woken.astype(float)])
 
 
 def severity_scores(metadata: Mapping[str, object]) -> Floats:
