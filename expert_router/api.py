@@ -353,6 +353,10 @@ class ExpertRouter:
         return self._open_gate(ledger, opened.enter_context(closing(replies)))
 
     def _scored(self, run: Run, gate: Gate) -> Run:
+        if self.settings.task:
+            if not stored_grades(run):
+                run.rescore()
+            return run
         judge, params = self._transports.get("judge"), self._given[0].spec.judge_params
         scorer = shared_scorer(None, None, judge.name, judge.address, params) if judge else shared_scorer()
         is_current = stored_grades(run) and run.summary.score_signature == scorer.signature

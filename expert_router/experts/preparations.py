@@ -63,7 +63,9 @@ async def chain_of_thought(work: Preparing) -> Prepared:
 
 
 async def self_refine(work: Preparing) -> Prepared:
-    return Prepared(work.evidence, await _in_turn(work, "reasoning", "critique", "revised reasoning"), shown=1)
+    return Prepared(
+        work.evidence, await _in_turn(work, "reasoning", "critique", "revised reasoning"), shown=1
+    )
 
 
 def _can_spend(calls: int) -> bool:

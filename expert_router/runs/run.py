@@ -158,10 +158,12 @@ class Run:
 
         Raises:
             InputError: The references are of other cases, or a judge scored the run and none is given.
-                A run that predicts an outcome takes no references.
+                A run that predicts an outcome takes neither a scorer nor references.
         """
         if references is not None:
             require_diagnoses(self, "it has no references to correct")
+        if scorer is not None:
+            require_diagnoses(self, "it has no text to score")
         if references is None:
             self._grade_afresh(scorer)
             self._store()

@@ -236,7 +236,7 @@ def test_the_outcome_prompts_can_be_edited(predictor, server, tmp_path):
 
 
 def overconfident(seed, count):
-    """Each note holds the risk that the model will state. The true log-odds are a third of it, less 1."""
+    """Each note holds the risk to be stated. The true log-odds are a third of it, less 1."""
     draw = random.Random(seed)
     for number in range(count):
         odds = draw.gauss(0, 4)
@@ -258,12 +258,12 @@ def reads_the_sign(request):
     return risk(float(request.prompt.split("Sign ")[1].split()[0]))
 
 
-def test_a_calibration_from_a_dev_run_mends_the_risks_of_other_cases(predictor, server, tmp_path, command):
+def test_a_calibration_from_a_dev_run_mends_the_risks_of_other_cases(predictor, server, tmp_path, command_here):
     server.respond = reads_the_sign
     dev = list(overconfident(0, 150))
     predictor(strategy="single").run(dev, tmp_path / "dev", progress=False)
 
-    assert command("calibrate", "dev", "--out", "c.json").returncode == 0
+    assert command_here("calibrate", "dev", "--out", "c.json").returncode == 0
     router = predictor(strategy="single", calibration=tmp_path / "c.json")
     for result in router.run(list(overconfident(1, 12)), tmp_path / "test", progress=False).results:
         stated = result.uncalibrated_risk

@@ -69,6 +69,38 @@ def test_a_model_reads_a_stay_in_words_beside_the_baselines(stays, panel, server
     )
 
 
+def test_a_settings_file_names_the_task_and_the_examples(public_data, server, tmp_path, command_here):
+    server.respond = lambda request: risk(0.1)
+    settings = {
+        "task": "mortality",
+        "strategy": "few-shot",
+        "examples": "physionet2012",
+        "api_base": server.url,
+    }
+    (tmp_path / "a.toml").write_text("\n".join(f'{name} = "{value}"' for name, value in settings.items()))
+
+    done = command_here(
+        *[
+            "run",
+            "physionet2012",
+            "--split",
+            "dev",
+            "--limit",
+            "2",
+            "--config",
+            "a.toml",
+            "--model",
+            "openai/x",
+            "--out",
+            "r",
+        ]
+    )
+
+    assert done.returncode == 0, done.stderr
+    assert "gradient boosting" in done.stdout
+    assert [request.prompt.count("The right answer") for request in server.asked] == [2, 2]
+
+
 @pytest.mark.skipif(not LOCAL_MODEL, reason="no model server: run the tests under scripts/with-local-model")
 def test_a_real_model_gives_its_risk_by_log_probabilities(stays):
     router = ExpertRouter(
