@@ -47,6 +47,7 @@ def holds(opened, saved):
         (4, [True, False]),
         (5, [True, True]),
         (6, [True, True]),
+        (7, [True, True]),
     ],
 )
 def test_a_run_folder_opens_whole(tmp_path, version, succeeded):
@@ -214,6 +215,19 @@ def test_a_run_of_format_5_has_the_settings_profiles_and_prompts_of_one_without_
         "package": "",
     }
     assert new.info.settings == old.info.settings.model_copy(update={"api_base": server.url})
+
+
+def test_a_run_of_format_7_keeps_its_risks_and_its_calibration_still_applies(tmp_path, panel, server):
+    stored = Path(shutil.copytree(Path(__file__).with_name("format-7"), tmp_path / "stored"))
+    run = load_run(stored / "run")
+    old, saved = run.results[0], run.summary.outcome
+    server.respond = lambda request: {"text": "Hm.", "answer": "yes", "risk": old.uncalibrated_risk}
+    router = panel(task="mortality", strategy="chain-of-thought", calibration=stored / "calibration.json")
+
+    assert (old.outcome.happened, old.risk_source, len(old.baselines)) == (True, "log-probabilities", 4)
+    assert router.diagnose(Case(id="new", stages=["A fast pulse."])).risk == pytest.approx(old.risk)
+    assert run.rescore().outcome.panel.brier.value == pytest.approx(saved.panel.brier.value)
+    assert "bed-31" in write_report(run).read_text("utf-8")
 
 
 def records(folder):
