@@ -49,7 +49,7 @@ from expert_router.runs.model_checks import (
     warn_of_unused_routing,
 )
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
-from expert_router.runs.outcome_checks import check_left_out, check_task_cases
+from expert_router.runs.outcome_checks import check_left_out, check_task_cases, warn_of_unmeasured
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.panel_tools import given_tools, open_panel_tools
 from expert_router.runs.run import Run, stored_grades
@@ -182,6 +182,7 @@ class ExpertRouter:
         built_from = self._runner.built_from
         check_task_cases(cases, self.settings, built_from.own, built_from.tuning)
         check_left_out(cases, self.settings)
+        warn_of_unmeasured(cases, self.settings)
         if self.settings.one_stage and any(case.record for case in cases):
             raise InputError("An admission is decided at three times, so it cannot be run with one_stage.")
         if self.settings.gatekeeper_model and any(case.record for case in cases):

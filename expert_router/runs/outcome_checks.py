@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from expert_router.core.case import USUAL_QUESTIONS, Case, evidence_of
 from expert_router.core.errors import InputError
 from expert_router.core.settings import Settings, Spec
-from expert_router.ehr.icu.stay import is_stay
+from expert_router.ehr.icu.measurements import LABORATORY, MEASUREMENTS, VITALS
+from expert_router.ehr.icu.stay import is_stay, stay_in
 from expert_router.ehr.icu.stay_checks import check_stay_data
 from expert_router.experts.modalities import modalities_of
 from expert_router.files.tables import listed
@@ -16,6 +17,8 @@ from expert_router.runs.calibration_file import CalibrationFile
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.tuning import Tuning
 
+_ALWAYS_MEASURED = {VITALS: "HR", LABORATORY: "Creatinine"}
+_FEWEST_TO_TELL = 5
 _OF_DIAGNOSIS = ("seek", "leads", "library", "lessons", "routing", "judge_model")
 
 
@@ -61,6 +64,19 @@ def check_left_out(cases: Sequence[Case], settings: Settings) -> None:
         )
     if {*modalities_of(item for case in cases for item in evidence_of(case))} <= {*settings.leave_out}:
         raise InputError("leave_out names every modality of these cases, so no evidence would be left.")
+
+
+def warn_of_unmeasured(cases: Sequence[Case], settings: Settings) -> None:
+    """The fitted models read a lack of measurements as a sign that none were needed."""
+    stays = list(filter(is_stay, cases)) if settings.task in USUAL_QUESTIONS else []
+    for modality, name in _ALWAYS_MEASURED.items() if len(stays) >= _FEWEST_TO_TELL else ():
+        is_measured = any(name in stay_in(evidence_of(stay)).series for stay in stays)
+        if not is_measured and modality not in settings.leave_out:
+            warnings.warn(
+                f"No stay has a {MEASUREMENTS[name].label}, so the supervised models will misjudge the "
+                f"risks. Add --leave-out {modality} (leave_out=), and they are fitted without that modality.",
+                stacklevel=4,
+            )
 
 
 def _outcome_names(cases: Sequence[Case]) -> str:

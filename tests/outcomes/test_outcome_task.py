@@ -258,7 +258,7 @@ def reads_the_sign(request):
     return risk(float(request.prompt.split("Sign ")[1].split()[0]))
 
 
-def test_a_calibration_from_a_dev_run_mends_the_risks_of_other_cases(predictor, server, tmp_path, command_here):
+def test_a_calibration_from_a_dev_run_mends_other_risks(predictor, server, tmp_path, command_here):
     server.respond = reads_the_sign
     dev = list(overconfident(0, 150))
     predictor(strategy="single").run(dev, tmp_path / "dev", progress=False)

@@ -5,7 +5,8 @@ import os
 import pytest
 from model_server import risk
 
-from expert_router import ExpertRouter, load_cases
+from expert_router import Case, ExpertRouter, load_cases
+from expert_router.protocols import Opinion, Profile
 
 LOCAL_MODEL = os.environ.get("EXPERT_ROUTER_TEST_SERVER")
 
@@ -80,25 +81,35 @@ def test_a_settings_file_names_the_task_and_the_examples(public_data, server, tm
     (tmp_path / "a.toml").write_text("\n".join(f'{name} = "{value}"' for name, value in settings.items()))
 
     done = command_here(
-        *[
-            "run",
-            "physionet2012",
-            "--split",
-            "dev",
-            "--limit",
-            "2",
-            "--config",
-            "a.toml",
-            "--model",
-            "openai/x",
-            "--out",
-            "r",
-        ]
+        "run", "physionet2012", "--limit", 2, "--config", "a.toml", "--model", "openai/x", "--out", "r"
     )
 
     assert done.returncode == 0, done.stderr
     assert "gradient boosting" in done.stdout
     assert [request.prompt.count("The right answer") for request in server.asked] == [2, 2]
+
+
+def test_an_expert_of_your_own_is_not_overruled_by_the_fitted_conclusion(stays):
+    class Gloomy:
+        profile = Profile(id="gloomy", field="bad news")
+
+        async def consult(self, brief):
+            return Opinion(risk=0.999)
+
+    result = ExpertRouter(task="mortality", strategy="dense", experts=[Gloomy()]).diagnose(stays[1])
+    without = ExpertRouter(task="mortality", strategy="dense").diagnose(stays[1])
+
+    assert result.risk == result.stages[-1].risk > without.stages[-1].risk
+    assert result.risk_source == "mixed"
+
+
+def test_stays_without_vital_signs_are_warned_of(stays, tmp_path):
+    def without_vitals(stay):
+        kept = [[item for item in stage.evidence if item.modality != "vitals"] for stage in stay.stages]
+        return Case(id=stay.id, stages=kept, outcomes=stay.outcomes)
+
+    with pytest.warns(UserWarning, match="--leave-out vitals"):
+        ExpertRouter(task="mortality").run(map(without_vitals, stays), tmp_path, progress=False)
 
 
 @pytest.mark.skipif(not LOCAL_MODEL, reason="no model server: run the tests under scripts/with-local-model")

@@ -9,7 +9,7 @@ from expert_router.core.results import StageResult
 from expert_router.ehr.icu.risk_models import RiskModels, StayModels
 from expert_router.graph.state import CaseState
 from expert_router.llm.account import current_account
-from expert_router.tasks.outcome import OutcomeTask, source_of
+from expert_router.tasks.outcome import OutcomeTask
 
 
 def _for_this_case(models: RiskModels) -> StayModels:
@@ -36,6 +36,8 @@ class FittedTask(OutcomeTask):
         return stage.model_copy(update={"risk": risk})
 
     def without_chair(self, state: CaseState) -> Opinion:
+        # The conclusion's weights were fitted to the fitted experts, and would drown any other.
+        if any(opinion.risk_source != "fitted" for opinion in state.get("counted", ())):
+            return super().without_chair(state)
         risk, grounds = _for_this_case(self.models).conclusion(state["evidence"], state["stages"][-1].risk)
-        last = Opinion(risk=risk, risk_source="fitted", reasoning=grounds)
-        return last.model_copy(update={"risk_source": source_of([last, *state.get("counted", ())])})
+        return Opinion(risk=risk, risk_source="fitted", reasoning=grounds)

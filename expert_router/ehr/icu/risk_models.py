@@ -24,9 +24,12 @@ _log = logging.getLogger(__name__)
 class RiskModels:
     def __init__(self, fit: Fit, path: Path, leave_out: tuple[str, ...] = ()) -> None:
         self.path = path
-        self.version = _digest(path.name, fit.fitted_with)
         self.cross_validated = {name: auroc for name, auroc in fit.aurocs.items() if name not in leave_out}
         """AUROC on set A at 48 hours."""
+        self.version = _digest(
+            *(f"{name} {auroc:.4f}" for name, auroc in sorted(self.cross_validated.items()))
+        )
+        """By what the models do, so that a paid run can still be resumed after their code is tidied."""
         self.modality_aurocs = {name: fit.aurocs[name] for name in MODALITIES if name not in leave_out}
         average = Weights.mean(fit.folds)
         self.panel_share = float(average.panel_share[-1])

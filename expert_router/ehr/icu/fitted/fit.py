@@ -22,11 +22,10 @@ class Fit(NamedTuple):
     fold_of: dict[str, int]
     """For each stay, the fold whose models were fitted without it."""
     aurocs: dict[str, float]
-    fitted_with: str
 
 
 def write_fit(fit: Fit, path: Path) -> None:
-    facts = json.dumps([fit.fold_of, fit.aurocs, fit.fitted_with]).encode()
+    facts = json.dumps([fit.fold_of, fit.aurocs]).encode()
     arrays = {"facts": np.frombuffer(facts, dtype=np.uint8), **fit.scale._asdict()}
     for fold, weights in enumerate(fit.folds):
         for name, part in weights._asdict().items():

@@ -7,7 +7,6 @@ combines, learns from those same stays, by the answers that they got when they w
 from typing import NamedTuple
 
 import numpy as np
-import sklearn
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
@@ -184,5 +183,4 @@ def _fit(cohort: Cohort, rounds: int) -> Fit:
             name: round(float(roc_auc_score(happened[known], each[known])), 4)
             for name, each in answers.items()
         },
-        f"scikit-learn {sklearn.__version__}",
     )
