@@ -33,6 +33,12 @@ def test_with_no_key_a_few_organ_experts_give_a_risk_at_each_stage(stays, tmp_pa
     assert len({result.stages[-1].experts for result in run.results}) > 3
 
 
+def test_the_fused_risk_is_the_same_whether_or_not_the_evidence_came_in_stages(stays):
+    staged, at_once = (ExpertRouter(task="mortality", one_stage=one) for one in (False, True))
+    for stay in stays[:3]:
+        assert staged.diagnose(stay).stages[-1].risk == at_once.diagnose(stay).stages[-1].risk
+
+
 def test_no_risk_depends_on_the_outcome_the_severity_scores_or_a_later_stage(stays):
     router = ExpertRouter(task="mortality")
     for stay, other in zip(stays[:3], stays[3:], strict=False):

@@ -1,6 +1,5 @@
 """The experts and the task that answer a stay with no key."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from expert_router.core.opinion import Opinion
@@ -31,8 +30,12 @@ class FittedTask(OutcomeTask):
 
     models: RiskModels
 
-    def fuse(self, stage: StageResult, opinions: Sequence[Opinion]) -> StageResult:
-        risk = _for_this_case(self.models).fused(opinions, stage.evidence)
+    async def close(self, state: CaseState) -> StageResult:
+        """The weights need the admission and the earlier stages, which `fuse` is not given."""
+        stage = await super().close(state)
+        if not stage.opinions:
+            return stage
+        risk = _for_this_case(self.models).fused(state["counted"], state["evidence"])
         return stage.model_copy(update={"risk": risk})
 
     def without_chair(self, state: CaseState) -> Opinion:
