@@ -44,6 +44,7 @@ from expert_router.runs.info import RECORDS, RECORDS_VERSION, RunInfo, case_hash
 from expert_router.runs.model_checks import (
     check_model_settings,
     check_tool_settings,
+    check_votes_fit_cap,
     warn_of_cases_without_rounds,
     warn_of_same_requests,
     warn_of_unused_routing,
@@ -195,6 +196,7 @@ class ExpertRouter:
                 f"Case {unseen[0]} has an image without text, which nobody sees while images are off.",
                 stacklevel=3,
             )
+        check_votes_fit_cap(self.settings, cases)
         warn_of_same_requests(self.settings, self._transports)
         warn_of_cases_without_rounds(self.settings, self._runner.built_from.tools, cases)
         evidence = {case.id: (item for stage in case.stages for item in stage.evidence) for case in cases}

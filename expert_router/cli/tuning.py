@@ -45,6 +45,12 @@ def calibrate(
 ) -> None:
     """Fit a calibration to the risks of a run, with no model call."""
     from expert_router.runs import calibrating
+    from expert_router.runs.calibration_file import read_calibration
 
-    calibrating.calibrate(run, out)
+    fitted = read_calibration(calibrating.calibrate(run, out))
+    for strategy, curve in fitted.curves.items():
+        changes = ", ".join(f"{risk:.0%} becomes {curve.at(risk):.1%}" for risk in (0.05, 0.5, 0.95))
+        print(f"{strategy}, from {len(fitted.cases):,} cases: {changes}")
+    for modality, auroc in fitted.weights.items():
+        print(f"weight of {modality}: {auroc:.3f}")
     say(f"Wrote {out}. To use it on other cases, add --calibration {shlex.quote(str(out))}")

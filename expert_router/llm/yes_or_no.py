@@ -10,7 +10,7 @@ from pydantic import BaseModel, PrivateAttr, ValidationInfo, model_validator
 
 LOGPROB_PARAMS = {"logprobs": True, "top_logprobs": 5}
 """Some providers list no more than five."""
-_ANSWER = re.compile(r'"answer"\s{0,20}:\s{0,20}"(yes|no)"', re.IGNORECASE)
+_ANSWER = re.compile(r'"answer"\s{0,20}:\s{0,20}"(yes|no)\.?"', re.IGNORECASE)
 _AROUND_A_WORD = ' \t\r\n":,▁Ġ'
 
 

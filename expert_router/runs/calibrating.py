@@ -1,7 +1,8 @@
 """Fitting a calibration to the risks of a finished run."""
 
 import os
-from collections import defaultdict
+import warnings
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,13 +13,14 @@ from expert_router.core.opinion import Opinion
 from expert_router.core.results import Result
 from expert_router.eval.calibration_curve import Curve, fit_curve
 from expert_router.eval.risk import ranking
+from expert_router.experts.modalities import modalities_of
 from expert_router.files.storage import atomic_file
-from expert_router.runs.calibration_file import CalibrationFile, read_calibration
+from expert_router.runs.calibration_file import CalibrationFile, calibrated_settings, read_calibration
 from expert_router.runs.run import Run, opened_run
 from expert_router.runs.strategies import STRATEGIES
 from expert_router.tasks.outcome import mean_risk
 
-FEWEST_OF_EACH = 10
+FEWEST_OF_EACH, _ENOUGH_OF_EACH = 10, 100
 _LEAST_WEIGHT = 0.01
 
 
@@ -61,10 +63,16 @@ def calibrate(run: Run | str | os.PathLike[str], out: str | os.PathLike[str]) ->
         _refuse_to_replace(path)
     known = [r for r in run.results if r.risk is not None and r.outcome and r.outcome.happened is not None]
     happened = [bool(result.outcome and result.outcome.happened) for result in known]
-    if min(sum(happened), len(known) - sum(happened)) < FEWEST_OF_EACH:
+    if (rarer := min(sum(happened), len(known) - sum(happened))) < FEWEST_OF_EACH:
         raise InputError(
             f"A calibration needs at least {FEWEST_OF_EACH} cases with the outcome and as many without. "
             f"{run.path} has {sum(happened):,} and {len(known) - sum(happened):,}."
+        )
+    if rarer < _ENOUGH_OF_EACH:
+        warnings.warn(
+            f"The calibration is rough: the outcome happened in {sum(happened):,} of {len(known):,} cases, "
+            f"and a close fit takes about {_ENOUGH_OF_EACH} with it and as many without.",
+            stacklevel=2,
         )
     weights: dict[str, float] = {}
     given = (r.risk if r.uncalibrated_risk is None else r.uncalibrated_risk for r in known)
@@ -78,7 +86,9 @@ def calibrate(run: Run | str | os.PathLike[str], out: str | os.PathLike[str]) ->
         }
     fitted = CalibrationFile(
         task=settings.task,
-        model=settings.model,
+        settings=calibrated_settings(settings),
+        risk_source=Counter(result.risk_source for result in known).most_common(1)[0][0],
+        modalities=modalities_of(item for r in known for stage in r.stages for item in stage.evidence),
         curves={strategy: _curve(run, listed, happened) for strategy, listed in risks.items()},
         weights=weights,
         cases=tuple(run.info.known_cases[result.case_id] for result in known),

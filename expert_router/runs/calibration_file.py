@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, JsonValue, ValidationError
 
 from expert_router.core.errors import InputError
+from expert_router.core.opinion import RiskSource
 from expert_router.core.records import Record, first_fault
+from expert_router.core.settings import Settings
 from expert_router.eval.calibration_curve import Curve
 from expert_router.files.json_records import read_records
 from expert_router.files.storage import refuse_newer
@@ -19,13 +21,24 @@ class CalibrationFile(Record):
 
     format: Literal[1] = 1
     task: str
-    model: str | None = None
+    settings: dict[str, JsonValue] = {}
+    """Those of its run that change how high the risks are."""
+    risk_source: RiskSource | None = None
+    """That of most of the risks."""
+    modalities: tuple[str, ...] = ()
+    """Those that its cases had."""
     curves: dict[str, Curve] = {}
     """By strategy. A vote gives that of the weighted vote too."""
     weights: dict[str, Annotated[float, Field(gt=0, le=1)]] = {}
     """The AUROC of each modality's agent."""
     cases: tuple[str, ...] = ()
     """Digests of the cases that it was fitted on."""
+
+
+def calibrated_settings(settings: Settings) -> dict[str, JsonValue]:
+    names = ("model", "conclusion_model", "top_k", "stop_after", "one_stage", "leave_out", "images")
+    stored = settings.model_dump(mode="json")
+    return {name: stored.get(name) for name in names}
 
 
 def read_calibration(path: Path) -> CalibrationFile:

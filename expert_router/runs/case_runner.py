@@ -22,7 +22,6 @@ from expert_router.core.staging import Arrival, arrivals, blinded, numbered
 from expert_router.ehr.icu.risk_models import RiskModels
 from expert_router.ehr.icu.stay import is_stay
 from expert_router.ehr.record_task import with_record
-from expert_router.experts.modalities import modalities_of
 from expert_router.experts.prompting import Prompter
 from expert_router.experts.roster import Roster
 from expert_router.graph.machine import stage_machine
@@ -41,7 +40,7 @@ from expert_router.runs.as_run import as_run
 from expert_router.runs.outcome_checks import check_task_settings
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.panels import CaseKind, build_panel, stay_models
-from expert_router.runs.strategies import STRATEGIES, check_strategy
+from expert_router.runs.strategies import check_strategy, voters
 from expert_router.runs.tuning import Tuning
 from expert_router.seeking.gatekeeper import ModelGatekeeper
 from expert_router.seeking.items import handed_over
@@ -85,9 +84,9 @@ class CaseRunner:
         self._gatekeeper = ModelClient("gatekeeper")
 
     def panel(self, stages: Sequence[Stage] = (), *, of_a_stay: bool = False) -> Panel:
-        votes = STRATEGIES[self.settings.strategy].votes
-        voters = modalities_of(item for stage in stages for item in stage.evidence) if votes else ()
-        return self._panel_of(CaseKind(task_for(stages, self.settings), voters, of_a_stay))
+        return self._panel_of(
+            CaseKind(task_for(stages, self.settings), voters(stages, self.settings), of_a_stay)
+        )
 
     def predicts_stay(self, case: Case) -> bool:
         return bool(self.settings.task) and is_stay(case)

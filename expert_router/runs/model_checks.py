@@ -11,7 +11,7 @@ from expert_router.llm.transport import Transport
 from expert_router.routing.weights import RoutingFile
 from expert_router.runs.as_run import as_run
 from expert_router.runs.models import panel_models
-from expert_router.runs.strategies import STRATEGIES
+from expert_router.runs.strategies import STRATEGIES, voters
 from expert_router.tools.calling import ToolPlan
 
 
@@ -85,6 +85,13 @@ def warn_of_cases_without_rounds(settings: Settings, plan: ToolPlan, cases: Sequ
             f"{len(cases):,} cases, as their later stages keep theirs. That takes at least {max(short)}.",
             stacklevel=4,
         )
+
+
+def check_votes_fit_cap(settings: Settings, cases: Sequence[Case]) -> None:
+    cap = settings.max_calls_per_case or 0
+    for case in cases if cap else ():
+        if (needed := len(voters(as_run(case, settings).stages, settings))) > cap:
+            raise InputError(f"max_calls_per_case is {cap}, but the vote on case {case.id} needs {needed}.")
 
 
 def warn_of_unused_routing(spec: Spec, routing: RoutingFile) -> None:

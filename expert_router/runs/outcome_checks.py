@@ -13,7 +13,7 @@ from expert_router.ehr.icu.stay_checks import check_stay_data
 from expert_router.experts.modalities import modalities_of
 from expert_router.files.tables import listed
 from expert_router.runs.as_run import outcome_asked
-from expert_router.runs.calibration_file import CalibrationFile
+from expert_router.runs.calibration_file import CalibrationFile, calibrated_settings
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.tuning import Tuning
 
@@ -44,10 +44,10 @@ def _check_calibration(spec: Spec, fitted: CalibrationFile) -> None:
     if spec.strategy not in fitted.curves:
         strategies = " and ".join(fitted.curves)
         raise InputError(f"{spec.calibration} is for {strategies}, and not for {spec.strategy}. {remedy}")
-    if fitted.model != spec.model:
+    now = calibrated_settings(spec)
+    if changed := [f"{name} was {was!r}" for name, was in fitted.settings.items() if now.get(name) != was]:
         warnings.warn(
-            f"{spec.calibration} was fitted to the risks of {fitted.model or 'the fitted models'}, so it may "
-            f"not suit those of {spec.model or 'the fitted models'}. {remedy}",
+            f"{spec.calibration} may not suit this run, since in its own {' and '.join(changed)}. {remedy}",
             stacklevel=5,
         )
 
@@ -103,8 +103,8 @@ def check_task_cases(cases: Sequence[Case], settings: Settings, own: OwnParts, t
         check_stay_data(case)
         if not (settings.model or own.experts or (is_stay(case) and task in USUAL_QUESTIONS)):
             raise InputError(
-                f"Predicting {task} for case {case.id} needs a model. Without one, only "
-                f"{' and '.join(USUAL_QUESTIONS)} are predicted, from an intensive-care stay's measurements."
+                f"Case {case.id} needs a model (--model). With no key, only {' and '.join(USUAL_QUESTIONS)} "
+                "can be predicted, and only from an intensive-care stay's measurements, not from text."
             )
         has_weights = tuning.calibration or (is_stay(case) and task in USUAL_QUESTIONS)
         if settings.strategy == "weighted-vote" and not has_weights:
@@ -112,3 +112,24 @@ def check_task_cases(cases: Sequence[Case], settings: Settings, own: OwnParts, t
                 "weighted-vote needs each modality's AUROC. Run vote on dev cases, calibrate that run, and "
                 "give the file as --calibration (calibration=)."
             )
+    _warn_of_mismatches(cases, settings, tuning)
+
+
+def _warn_of_mismatches(cases: Sequence[Case], settings: Settings, tuning: Tuning) -> None:
+    doubts = []
+    if not any(settings.task in case.outcomes for case in cases):
+        doubts.append(
+            f"No case has the outcome {settings.task}, so no risk can be scored. If they come from a table, "
+            f"read it with load_cases(source, task={settings.task!r}), which also withholds the "
+            "columns that tell the outcome."
+        )
+    shown = modalities_of(item for case in cases for item in evidence_of(case))
+    known = (*tuning.calibration.modalities, *settings.leave_out) if tuning.calibration else shown
+    if new := [modality for modality in shown if modality not in known]:
+        doubts.append(f"The calibration was fitted on cases without {listed(new)}, so it may not suit these.")
+    if tuning.examples and is_stay(tuning.examples[0]) and not any(map(is_stay, cases)):
+        doubts.append(
+            "The examples are intensive-care stays, unlike these cases. Name others with --examples."
+        )
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=5)

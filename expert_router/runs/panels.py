@@ -53,8 +53,9 @@ def _for_outcome(task: OutcomeTask, settings: Settings, tuning: Tuning, kind: Ca
     if settings.strategy == "weighted-vote":
         models = None if fitted else stay_models(settings)
         weights = fitted.weights if fitted else models.modality_aurocs if models else {}
-    curve = fitted.curves[settings.strategy] if fitted else None
-    task = replace(task, explains_first=bool(strategy.temperature), weights=weights, curve=curve)
+    task = replace(task, explains_first=bool(strategy.temperature), weights=weights)
+    if fitted:
+        task = replace(task, curve=fitted.curves[settings.strategy], curve_source=fitted.risk_source)
     if kind.is_stay and not (settings.model or strategy.generalists) and (models := stay_models(settings)):
         return FittedTask(**vars(task), models=models)
     return task

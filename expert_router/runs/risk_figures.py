@@ -88,7 +88,9 @@ def _stages(cohort: Cohort, known: Sequence[Grade]) -> tuple[StageRiskFigures, .
     for number, (name, _) in enumerate(by_stage(known)):
         risks = [stage.risk if (stage := stage_of(grade, number)) else None for grade in known]
         answered = len(risks) - risks.count(None)
-        stages.append(StageRiskFigures(name=name, answered=answered, figures=_figures(cohort, risks)))
+        # A strategy that waits answers early only for the few cases whose later stages are empty.
+        figures = _figures(cohort, risks) if 2 * answered >= len(risks) else None
+        stages.append(StageRiskFigures(name=name, answered=answered, figures=figures))
     return tuple(stages)
 
 

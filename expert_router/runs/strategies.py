@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from expert_router.core.case import Stage
 from expert_router.core.errors import InputError
 from expert_router.core.opinion import Opinion
 from expert_router.core.protocols import Profile, Router
 from expert_router.core.settings import Settings, Strategy
 from expert_router.ehr.icu.routing import OrganRouter
 from expert_router.experts import preparations
+from expert_router.experts.modalities import modalities_of
 from expert_router.experts.model_expert import Preparation, unprepared
 from expert_router.experts.profile import GENERALIST
 from expert_router.experts.prompting import Prompter
@@ -149,6 +151,12 @@ STRATEGIES: dict[Strategy, _Strategy] = {
     "meta-prompt": _alone(preparations.meta_prompt, 2, needs_every_item=True),
     "traj-coa": _alone(preparations.chain_of_agents, preparations.MOST_CHUNKS, needs_every_item=True),
 }
+
+
+def voters(stages: Sequence[Stage], settings: Settings) -> tuple[str, ...]:
+    """The modalities that have an agent. One that would be shown nothing has no vote."""
+    shown = (item for stage in stages for item in stage.evidence if item.text or settings.images)
+    return modalities_of(shown) if STRATEGIES[settings.strategy].votes else ()
 
 
 def check_strategy(settings: Settings, roster: Roster, own: OwnParts) -> None:

@@ -1,6 +1,7 @@
 """The task of predicting whether something will happen to the patient."""
 
 import math
+import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,12 +18,13 @@ from expert_router.core.settings import Settings
 from expert_router.eval.calibration_curve import Curve
 from expert_router.experts.model_expert import Question
 from expert_router.graph.state import CaseState
-from expert_router.llm.replies import ANY_CASE
 from expert_router.llm.yes_or_no import YesOrNo
 from expert_router.routing.risks import on_one_side
 from expert_router.tasks.base import BaseTask, latest_opinions
 from expert_router.tasks.replies import Prose, text, without_percent_sign
 
+_MOST_BESIDE_NO = 0.6
+"""A model that writes more has given its confidence in "no"."""
 _CHANCE_AUROC = 0.5
 """The weight of an expert whose own is not known."""
 
@@ -35,20 +37,35 @@ def _as_chance(stated: float) -> float | None:
 class _Risk(YesOrNo):
     @model_validator(mode="after")
     def _has_a_risk(self) -> Self:
-        if self.chance_of_yes is None and _as_chance(vars(self)["risk"]) is None:
+        if self.chance_of_yes is not None:
+            return self
+        if (risk := _as_chance(vars(self)["risk"])) is None:
             raise ValueError("risk should be between 0 and 1")
+        if vars(self)["answer"] == "no" and risk > _MOST_BESIDE_NO:
+            raise ValueError("the answer is no, but risk is high. It should be the chance of yes")
         return self
 
 
-_Answer = Annotated[Literal["yes", "no"], ANY_CASE]
-_Chance = Annotated[float, BeforeValidator(without_percent_sign), Field(allow_inf_nan=False)]
+def _bare_answer(said: object) -> object:
+    if isinstance(said, bool):
+        return "yes" if said else "no"
+    return said.strip(" .").lower() if isinstance(said, str) else said
+
+
+def _bare_number(said: object) -> object:
+    if isinstance(said, bool):
+        raise ValueError("it should be a number")
+    return without_percent_sign(said.lstrip("<>~≈ ") if isinstance(said, str) else said)
+
+
+_Answer = Annotated[Literal["yes", "no"], BeforeValidator(_bare_answer)]
+_Chance = Annotated[float, BeforeValidator(_bare_number), Field(allow_inf_nan=False)]
 _Reasons = Annotated[Prose, text(500, "two or three sentences with the findings that decide it")]
 
 
 @cache
 def risk_reply(*, explains_first: bool) -> type[YesOrNo]:
     """Once a model has written its reasons, its chance of writing yes is all but 0 or 1."""
-
     fields: dict[str, Any] = {"answer": _Answer, "risk": _Chance}
     reasons: dict[str, Any] = {"explanation": (_Reasons, "")}
     return create_model(
@@ -78,6 +95,8 @@ class OutcomeTask(BaseTask):
     """Samples of one prompt differ only by what is written before the answer."""
     weights: Mapping[str, float] = field(default_factory=dict)
     curve: Curve | None = None
+    curve_source: RiskSource | None = None
+    """That of the risks which the curve was fitted to."""
 
     system = "outcome_system"
 
@@ -119,6 +138,12 @@ class OutcomeTask(BaseTask):
             )
             last = as_opinion(await self.chair.ask(prompt, shape, "conclusion"))
         assert last.risk is not None
+        if self.curve_source not in (None, last.risk_source):
+            warnings.warn(
+                f"The calibration was fitted to risks of the source {self.curve_source!r}, and does not suit "
+                f"those of this run that are {last.risk_source!r}. Calibrate a dev run with these settings.",
+                stacklevel=1,
+            )
         risk = self.curve.at(last.risk) if self.curve else last.risk
         calibrated = ", after calibration" if self.curve else ""
         return Conclusion(
@@ -138,4 +163,4 @@ class OutcomeTask(BaseTask):
 
     @staticmethod
     def placeholder(numbers: Iterator[int]) -> dict[str, object]:
-        return {"answer": "no", "risk": 0.4 + next(numbers) % 2 / 5, "explanation": "word " * 70}
+        return {"answer": "no", "risk": 0.45 + next(numbers) % 2 / 10, "explanation": "word " * 70}

@@ -40,7 +40,8 @@ def stay(name, happened):
 def scripted(request):
     found = re.search(r"STAY-(\w+)", request.prompt)
     risk = STAYS[found[1]][0] if found else 0.2
-    return {"answer": "no", "risk": risk, "explanation": f"Frail. {HOSTILE}"} if risk else "not JSON"
+    answer = "yes" if risk and risk >= 0.5 else "no"
+    return {"answer": answer, "risk": risk, "explanation": f"Frail. {HOSTILE}"} if risk else "not JSON"
 
 
 def altered(run, folder, change):

@@ -128,6 +128,24 @@ def test_each_voter_reads_one_modality_and_the_risk_is_their_mean(predictor, ser
     assert all(QUESTION in request.prompt for request in server.asked)
 
 
+def test_a_vote_has_every_agent_that_has_something_to_read_and_no_other(predictor):
+    unseen = {"modality": "imaging", "image": "film.png"}
+    case = Case(id="a", stages=[["A cough.", unseen]], outcomes=stay().outcomes)
+
+    with pytest.warns(UserWarning, match="nobody sees"):
+        assert predictor("vote").diagnose(case).stages[0].experts == ("text",)
+    with pytest.raises(InputError, match="vote on case a needs 4"):
+        predictor("vote", max_calls_per_case=3).diagnose(stay())
+
+
+def test_a_strategy_that_waits_has_no_figures_for_the_stage_at_which_one_case_ended(predictor, tmp_path):
+    short = stay("short", True).model_copy(update={"stages": stay().stages[:1]})
+
+    run = predictor("single").run([short, stay("b", True), stay("c", False)], tmp_path, progress=False)
+
+    assert [stage.figures is not None for stage in run.summary.outcome.stages] == [False, False, False, True]
+
+
 def test_knowledge_experts_vote_on_a_diagnosis(examples):
     result = ExpertRouter(strategy="vote").diagnose(examples[0])
 

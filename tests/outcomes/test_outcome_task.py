@@ -143,16 +143,18 @@ def test_stated_risks_can_be_asked_for_and_a_diagnosis_asks_for_no_log_probabili
     assert not any(r.body.get("logprobs") or "top_logprobs" in r.body for r in server.asked)
 
 
-@pytest.mark.parametrize(("stated", "read"), [("35%", 0.35), (35, 0.35), ("0.35", 0.35), (1, 1), (0, 0)])
+@pytest.mark.parametrize(
+    ("stated", "read"), [("35%", 0.35), (35, 0.35), ("0.35", 0.35), ("<1%", 0.01), (0, 0)]
+)
 def test_a_stated_risk_is_read_as_models_write_it(predictor, server, stated, read):
-    server.respond = lambda request: {"answer": "No", "risk": stated}
+    server.respond = lambda request: {"answer": "No.", "risk": stated}
 
     assert predictor(strategy="single").diagnose(ward_case()).risk == read
 
 
-@pytest.mark.parametrize("stated", [-0.2, 250, "high", None])
-def test_an_impossible_risk_is_no_answer(predictor, server, stated):
-    server.respond = lambda request: {"answer": "yes", "risk": stated}
+@pytest.mark.parametrize("stated", [-0.2, 250, "high", None, False, 0.95, 1])
+def test_a_risk_that_is_impossible_or_against_the_answer_is_no_answer(predictor, server, stated):
+    server.respond = lambda request: {"answer": "no", "risk": stated}
 
     with pytest.raises(ModelError, match="risk"):
         predictor(strategy="single").diagnose(ward_case())
@@ -210,6 +212,11 @@ def test_what_cannot_be_predicted_is_refused_before_any_call(panel, server, sett
     assert not server.asked
 
 
+def test_cases_that_were_not_read_for_the_outcome_are_warned_of(panel, case):
+    with pytest.warns(UserWarning, match="task='mortality'.*withholds"):
+        panel(task="mortality").estimate([case])
+
+
 def test_text_alone_is_not_predicted_without_a_model():
     with pytest.raises(InputError, match="needs a model"):
         ExpertRouter(task="mortality").diagnose(ward_case())
@@ -263,7 +270,10 @@ def test_a_calibration_from_a_dev_run_mends_other_risks(predictor, server, tmp_p
     dev = list(overconfident(0, 150))
     predictor(strategy="single").run(dev, tmp_path / "dev", progress=False)
 
-    assert command_here("calibrate", "dev", "--out", "c.json").returncode == 0
+    done = command_here("calibrate", "dev", "--out", "c.json")
+
+    assert "single, from 150 cases: 5% becomes" in done.stdout
+    assert "is rough" in done.stderr
     router = predictor(strategy="single", calibration=tmp_path / "c.json")
     for result in router.run(list(overconfident(1, 12)), tmp_path / "test", progress=False).results:
         stated = result.uncalibrated_risk
@@ -271,6 +281,13 @@ def test_a_calibration_from_a_dev_run_mends_other_risks(predictor, server, tmp_p
         assert f"{result.risk:.1%}" in result.conclusion
     with pytest.warns(UserWarning, match="fitted on 2 of these 2"):
         router.run(dev[:2], tmp_path / "again", progress=False)
+    with pytest.warns(UserWarning, match="stop_after was None"):
+        predictor(strategy="single", stop_after=1, calibration=tmp_path / "c.json")
+    server.respond = lambda request: with_logprobs([*OPENING, "yes", *ENDING], 4, {"yes": 0.6, "no": 0.4})
+    with pytest.warns(UserWarning) as warned:
+        router.diagnose(ward_case())
+    assert ["without 'vitals'" in str(w.message) for w in warned] == [True, False]
+    assert "source 'stated'" in str(warned[1].message)
     with pytest.raises(InputError, match="is for single, and not for sparse"):
         predictor(calibration=tmp_path / "c.json")
     with pytest.raises(InputError, match="at least 10 cases"):

@@ -75,7 +75,8 @@ def _on_the_risks(grades: Mapping[str, Sequence[Grade]]) -> Iterator[str]:
 def _on_the_arms(arms: Sequence[ArmRuns], measured: Sequence[Arm]) -> Iterator[str]:
     if "stop_after" in measured[0].settings:
         yield "The arms stopped after different stages, so they did not have the same evidence."
-    if versions := measured[0].versions:
+    is_ablation = "leave_out" in measured[0].settings
+    if versions := [name for name in measured[0].versions if not (is_ablation and name == "risk models")]:
         yield f"The arms differ in versions ({', '.join(versions)}), which may explain a difference."
     if len(arms) == 1 and len(arms[0].runs) > 1:
         yield "The runs differ only in their seed, so they are one arm, with nothing to be tested against."
