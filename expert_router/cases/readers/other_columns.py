@@ -15,6 +15,7 @@ _BOOKKEEPING = re.compile(
 )
 _NO_CATEGORY = re.compile(r"\b(?:notes?|comments?|remarks?|text|date|time|url|link|path|file|unnamed|uid)\b")
 _OF_A_TEST = re.compile(r"\b(?:report|results?|findings?|scan|test)\b|gram\b|graphy\b|logy\b")
+_OF_CARE = re.compile(r"(?:nurs\w+|clinical|medical|progress|triage|ward|icu|ed)(?: s)? notes?")
 _VALUE = re.compile(r"[<>≤≥~]? ?[-+−]?\d[\d.,/]{0,12} ?[^\s\d]{0,12}")
 _YES_OR_NO = re.compile(
     r"y(?:es)?|no?|true|false|present|absent|pos(?:itive)?|neg(?:ative)?|[+-]{1,4}(?:ve)?|unknown", re.I
@@ -59,6 +60,8 @@ def _stage_for(heading: str, cells: Sequence[str]) -> str | None:
     words = words_of(heading)
     if not cells or is_identifying_heading(heading) or any(map(_DATE.fullmatch, cells)):
         return None
+    if _OF_CARE.fullmatch(words):
+        return "history"
     if fmean(len(cell.split()) for cell in cells) >= 3 or any(cell.endswith(".") for cell in cells):
         is_prose = not _BOOKKEEPING.fullmatch(words.rpartition(" ")[2])
         return ("tests" if _OF_A_TEST.search(words) else "history") if is_prose else None
