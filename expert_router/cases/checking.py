@@ -15,7 +15,6 @@ from expert_router.cases.readers.answers import looks_like_answer, reference_hea
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import unmarked_line
 from expert_router.cases.readers.options import ReadOptions, StageHeadings
-from expert_router.cases.readers.outcome_headings import tells_outcome
 from expert_router.cases.readers.sections import DEMOGRAPHICS
 from expert_router.cases.readers.validation import URL
 from expert_router.cases.references import is_meaningless
@@ -23,7 +22,6 @@ from expert_router.core.case import (
     QUESTION,
     USUAL_QUESTIONS,
     Case,
-    Evidence,
     Outcome,
     Split,
     accepted_names,
@@ -180,11 +178,6 @@ def _outcome_checks(options: ReadOptions) -> dict[str, tuple[str, Callable[[Case
     def outcome(case: Case) -> Outcome:
         return case.outcomes.get(name, Outcome())
 
-    def has_telling_heading(case: Case) -> bool:
-        names = {*(stage.name for stage in case.stages), *(item.modality for item in evidence_of(case))}
-        labels = {unmarked_line(line).heading for item in evidence_of(case) for line in _labelled_lines(item)}
-        return any(tells_outcome(heading, options.outcome_names) for heading in names | labels)
-
     return {
         "no_reference": (
             f"The outcome {name!r} is not known, so there is nothing to score against",
@@ -194,12 +187,7 @@ def _outcome_checks(options: ReadOptions) -> dict[str, tuple[str, Callable[[Case
             f"The outcome {name!r} has no question to ask the panel",
             lambda case: not outcome(case).question and name not in USUAL_QUESTIONS,
         ),
-        "outcome_heading": ("A stage, modality or line is headed like an outcome", has_telling_heading),
     }
-
-
-def _labelled_lines(item: Evidence) -> list[str]:
-    return [line for line in item.text.split("\n") if ":" in line]
 
 
 def _outcome_counts(cases: Sequence[Case]) -> dict[str, int]:

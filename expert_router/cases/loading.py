@@ -14,6 +14,7 @@ from expert_router.cases.datasets.oncorounds import read_oncorounds
 from expert_router.cases.datasets.usmle import read_usmle
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions, StageHeadings
+from expert_router.cases.readers.outcome_doubts import doubt_evidence
 from expert_router.cases.readers.paths import FILE_READERS, read_folder
 from expert_router.cases.readers.records import read_record_file, read_values
 from expert_router.cases.selection import Selection
@@ -93,6 +94,8 @@ def read_selection(
     loaded.every_case = [_with_split(case, position) for position, case in enumerate(loaded.cases)]
     chosen = set(selection.chosen({case.id: case.split for case in loaded.every_case}))
     loaded.cases = [case for case in loaded.every_case if case.id in chosen]
+    if options.outcome:
+        doubt_evidence(loaded, options.outcome_names)
     return loaded
 
 

@@ -1,14 +1,19 @@
 """`expert-router cases`."""
 
 import json
+from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
 from expert_router.cli import options
 from expert_router.cli.terminal import say
+from expert_router.core.case import Case
 from expert_router.core.errors import InputError
 from expert_router.report.text import plain
+
+_MOST_QUESTIONS = 3
 
 
 def cases(
@@ -57,6 +62,8 @@ def cases(
         check_stay_data(case)
     if not (as_json or findings):
         print(plain(check))
+        if outcome := outcome_named(task):
+            _print_questions(check.cases, outcome)
         return
     for case in check.cases:
         if findings:
@@ -65,3 +72,16 @@ def cases(
             print(json.dumps(case.model_dump(mode="json", exclude_none=True)))
     for doubt in check.doubts:
         say(doubt.message, "yellow")
+
+
+def _print_questions(cases: Sequence[Case], outcome: str) -> None:
+    from expert_router.runs.as_run import outcome_asked
+
+    asked = Counter(filter(None, (outcome_asked(case, outcome).question for case in cases)))
+    lines = [
+        f"Question for {n:,} of {len(cases):,}: {text}" for text, n in asked.most_common(_MOST_QUESTIONS)
+    ]
+    if len(asked) > _MOST_QUESTIONS:
+        lines.append(f"And {len(asked) - _MOST_QUESTIONS:,} more, which --json shows.")
+    if lines:
+        print(plain("\n".join(["", *lines])))

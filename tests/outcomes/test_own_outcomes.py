@@ -166,6 +166,162 @@ def test_the_command_counts_outcomes(table, command):
     assert "reference" not in shown
 
 
+def doubts(source, task="mortality", **options):
+    return {doubt.kind: doubt.message for doubt in check_cases(source, task=task, **options).doubts}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("Outcome: home", "Outcome - died", "**Outcome:** good", "## Outcome\nHome", "| Outcome | good |"),
+        *("Status: deceased", "Result = died", "Status:\nDead", "Day 9: patient died", "Ward: Status: alive"),
+        *("D/C: hospice", "SSI: yes", "Length of stay, days: 12", "Day 30 status: 1", "Autopsy: embolus"),
+    ],
+)
+def test_a_label_that_names_the_outcome_or_gives_an_ending_is_withheld(line):
+    record = {"HPI": f"Fever.\n{line}", "SSI": 1}
+    assert told(load_cases(record, task="infection", columns={"outcome": "SSI"})[0]) == "Fever."
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("Father: died at 60", "Maternal aunt - deceased", "FH: mother: dead", "Brother:\nDied at 40"),
+        *("Status: stable", "CT: dead bowel", "Wound: discharged pus", "Background: survived a stroke"),
+        *(
+            "HPI: discharged home 3 days ago",
+            "Previous admission: discharged home",
+            "Her husband died in May.",
+        ),
+    ],
+)
+def test_lines_about_relatives_the_past_and_findings_stay_without_a_doubt(line):
+    check = check_cases({"history": f"Fever.\n{line}", "died": 0}, task="mortality")
+    assert told(check.cases[0]) == f"Fever.\n{line}"
+    assert not {doubt.kind for doubt in check.doubts} & {"death_in_evidence", "withheld"}
+
+
+def test_an_ending_is_withheld_within_a_line_an_object_and_a_row(table):
+    record = {"history": "Father: died at 60. Status: deceased", "died": 1}
+    assert told(load_cases(record, task="mortality")[0]) == "Father: died at 60."
+    record = {"history": {"status": "deceased", "father": {"status": "deceased"}}, "died": 1}
+    assert told(load_cases(record, task="mortality")[0]) == "father, status: deceased"
+    path = table("id,day,test,value,died", "a,1,Lactate,4,1", "a,1,Status,Deceased,1")
+    assert told(load_cases(path, task="mortality")[0]) == "Lactate: 4"
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Post-mortem CT",
+        "Postmortem histology",
+        "Day 30 status",
+        "Month 6 mRS",
+        "Status at 30 days",
+        "30-day result",
+    ],
+)
+def test_a_column_from_after_the_ending_is_withheld(heading):
+    record = {"history": "Fever.", heading: "1", "died": 1}
+    assert told(load_cases(record, task="mortality")[0]) == "Fever."
+    assert heading in doubts(record)["withheld"]
+
+
+def test_late_evidence_is_kept_with_a_warning(table):
+    record = {"history": "Fever.", "Day 2": "Better.", "CT 3 months ago": "Clear.", "died": 1}
+    assert "late_evidence" not in doubts(record)
+    rows = table("id,day,test,value,died", "a,1,CRP,4,1", "a,90,CRP,6,1")
+    for source in (record | {"Day 90": "Weak."}, record | {"Labs at 90 days": "CRP 6"}, rows):
+        with pytest.warns(UserWarning, match="90.* is from after day 2"):
+            load_cases(source, task="mortality")
+
+
+@pytest.mark.parametrize("cells", [lambda n: "AB"[n % 2], lambda n: f"Slide {n}" * (n % 2)])
+def test_a_column_that_separates_enough_outcomes_is_warned_of(cells):
+    rows = [{"history": "Fever.", "pathology": cells(n), "died": n % 2} for n in range(20)]
+    with pytest.warns(UserWarning, match="read off 'pathology'"):
+        load_cases(rows, task="mortality")
+    assert "separates_outcomes" not in doubts(rows[:6])
+    assert "separates_outcomes" not in doubts([*rows, rows[0] | {"died": 1}])
+
+
+@pytest.mark.parametrize(
+    "prose", ["Deteriorated and died on day 9", "Wife was told that the patient passed away.", "Found dead."]
+)
+def test_prose_that_tells_of_the_death_is_warned_of(prose):
+    for evidence in ({"history": f"Fever and a cough for two days. {prose}"}, {"stages": [prose]}):
+        with pytest.warns(UserWarning, match="the patient died"):
+            load_cases({"id": "a", "died": 1, **evidence}, task="mortality")
+
+
+def test_what_would_be_warned_of_is_not_suggested():
+    late = {"Weight at 6 months": 70, "Story": "Worsened and then died."}
+    rows = [
+        {"history": "Fever.", "Nursing notes": "Drowsy", "Box": n % 2, "died": n % 2, **late}
+        for n in range(20)
+    ]
+    said = " ".join(doubts(rows).values())
+    assert (said.count("+=") - said.count("+=HEADING"), "history+=Nursing notes" in said) == (1, True)
+
+
+@pytest.mark.parametrize("evidence", [{"stages": ["Cough."]}, {"history": "Cough."}])
+def test_only_a_question_meant_for_mortality_replaces_its_own(evidence):
+    def asked(heading, **options):
+        (case,) = load_cases(
+            {"id": "a", **evidence, "died": 1, heading: QUESTION}, task="mortality", **options
+        )
+        assert told(case) == "Cough."
+        return case.outcomes["mortality"].question
+
+    assert asked("question") == asked("Outcome question") == ""
+    assert asked("Mortality question") == asked("question", columns={"question": "question"}) == QUESTION
+
+
+def test_the_command_prints_the_question(table, command):
+    path = table("id,history,died,readmission,question", f"a,Cough.,yes,no,{QUESTION}")
+    assert "1 of 1: Will this patient die" in command("cases", path, "--task", "mortality").stdout
+    assert f"1 of 1: {QUESTION}" in command("cases", path, "--task", "readmission").stdout
+
+
+@pytest.mark.parametrize("evidence", [{"stages": ["Cough."]}, {"history": "Cough."}])
+def test_survival_is_mortality_only_as_its_opposite(evidence):
+    def read(heading, cells, name):
+        rows = [{"id": n, **evidence, heading: cell} for n, cell in enumerate(cells)]
+        return answers(load_cases(rows, task="mortality", columns={"outcome": name}), "mortality")
+
+    with pytest.raises(InputError, match="outcome=not Survived"):
+        read("Survived", ["yes"], "Survived")
+    assert read("Survived", ["yes", 0, None], "not survived") == [False, True, None]
+    assert read("Not survived", ["yes", "no"], "Not survived") == [True, False]
+    for name in ("Survival", "not Survival"):
+        assert read("Survival", ["Died", "dead", "Alive", "survived"], name) == [True, True, False, False]
+
+
+def test_a_heading_of_death_wins_over_a_bare_outcome(table):
+    path = table("id,history,Outcome,Died", "a,Fever.,1,0", "b,Cough.,1,1", "c,Rash.,home,0")
+    with pytest.warns(UserWarning, match="'Died', and 'Outcome' disagrees, in 1 of 3: 'a'"):
+        assert answers(load_cases(path, task="mortality"), "mortality") == [False, True, False]
+    path = table("id,history,Outcome", "a,Fever.,1")
+    assert "outcome=not Outcome" in doubts(path)["unsure_outcome"]
+    assert not doubts(path, columns={"outcome": "Outcome"})
+
+
+@pytest.mark.parametrize(
+    ("task", "heading", "answer"),
+    [
+        ("mortality", "Died in hospital (Y/N)", True),
+        ("mortality", "Inpatient death (1=yes)", True),
+        ("readmission", "Readmitted?", True),
+        ("intubation", "Intubated (yes/no)", True),
+        ("mortality", "Died (0=yes)", None),
+        ("mortality", "Mortality (1 year)", None),
+        ("readmission", "Previously readmitted", None),
+    ],
+)
+def test_the_headings_that_hold_an_answer(task, heading, answer):
+    assert answers(check_cases({"history": "Fever.", heading: 1}, task=task).cases, task) == [answer]
+
+
 def with_data(data):
     return Case(id="bed-4", stages=[[{"modality": "vitals", "text": "Fast pulse.", "data": data}]])
 

@@ -23,6 +23,7 @@ from expert_router.cases.readers.finding_columns import (
 from expert_router.cases.readers.layouts import Layout
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.other_columns import flags_to_read
+from expert_router.cases.readers.outcome_headings import is_late
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section, added_section, as_label, section_of
 from expert_router.core.articles import names_article
 from expert_router.core.case import QUESTION
@@ -264,7 +265,8 @@ def _columns(
     if "text" in fields:
         sections = {fields.pop("text"): _PLAIN_TEXT} | sections
     if not sections:
-        offer = flags_to_read({n: filled_cells(table.rows, n) for n in free() if not looks_like_answer(n)})
+        early = (name for name in free() if not (options.outcome and is_late(name)))
+        offer = flags_to_read({n: filled_cells(table.rows, n) for n in early if not looks_like_answer(n)})
         raise InputError(
             f"{table.source} has no column that is known to hold evidence, such as 'history', 'tests' or "
             f"'text'. It has {listed(table.headings, 30)}. Name each stage's column with --stage HEADING."

@@ -8,7 +8,13 @@ from typing import Any
 from expert_router.cases.readers.case_columns import usual_heading
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import OUTCOME_KEYS, ReadOptions
-from expert_router.cases.readers.outcome_headings import outcome_heading, question_heading
+from expert_router.cases.readers.outcome_answers import (
+    AnswerColumn,
+    death_in_words,
+    named_answer,
+    question_heading,
+    usual_answers,
+)
 from expert_router.core.articles import names_article
 from expert_router.core.case import Case, StageReference, yes_or_no
 from expert_router.core.errors import InputError
@@ -47,11 +53,19 @@ def read_staged(records: Sequence[PlacedRecord], options: ReadOptions, folder: P
             del keys["article"]
         if "outcomes" in keys and not (options.outcome or _are_outcomes(written[keys["outcomes"]])):
             del keys["outcomes"]
-        keys |= _keys_of_outcome([key for key in written if key not in keys.values()], options, where)
+        free = [key for key in written if key not in keys.values()]
+        answer = _answer_key(free, options, where)
+        beside_stages = {
+            "outcome": answer and answer.heading,
+            "question": _question_key(free, options, where),
+        }
+        keys |= {field: key for field, key in beside_stages.items() if key in free and key}
         loaded.used |= {key: field for field, key in keys.items()}
         loaded.leave_out(written.keys() - keys.values())
         fields = {field: written[key] for field, key in keys.items() if field != "metadata"}
-        outcomes = _outcomes(fields.pop("outcomes", None), where)
+        outcomes = _outcomes(fields.pop("outcomes", None), options.outcome, where)
+        if answer and "outcome" in fields:
+            fields["outcome"] = _answered(_tidied(fields["outcome"], where), answer, where)
         if beside := {part: fields.pop(key) for key, part in _PARTS.items() if key in fields}:
             outcomes = _with_outcome(outcomes, options.outcome or "", beside)
         fields = {field: _tidied(value, where) for field, value in fields.items()}
@@ -74,19 +88,25 @@ def _keys_of_fields(keys: Sequence[str], options: ReadOptions, where: str) -> di
     return found
 
 
-def _keys_of_outcome(keys: Sequence[str], options: ReadOptions, where: str) -> dict[str, str]:
+def _answer_key(keys: Sequence[str], options: ReadOptions, where: str) -> AnswerColumn | None:
     """A case may hold the task's outcome and its question as a table's row does."""
     if not options.outcome:
-        return {}
-    found = {}
-    for field, usual in (("outcome", outcome_heading), ("question", question_heading)):
-        if field in options.columns:
-            found[field] = next(
-                (k for k in keys if heading_key(k) == heading_key(options.columns[field])), None
-            )
-        else:
-            found[field] = usual(options.outcome, keys, where)
-    return {field: key for field, key in found.items() if key}
+        return None
+    if "outcome" in options.columns:
+        return named_answer(options.outcome, options.columns["outcome"], keys)
+    return next(iter(usual_answers(options.outcome, keys, where)), None)
+
+
+def _question_key(keys: Sequence[str], options: ReadOptions, where: str) -> str | None:
+    if name := options.columns.get("question"):
+        return next((key for key in keys if heading_key(key) == heading_key(name)), None)
+    return question_heading(options.outcome, keys, where) if options.outcome else None
+
+
+def _answered(value: object, answer: AnswerColumn, where: str) -> object:
+    if isinstance(value, dict):
+        return value | {"happened": answer.happened(value.get("happened"), where)}
+    return answer.happened(value, where)
 
 
 def _are_outcomes(value: object) -> bool:
@@ -106,11 +126,15 @@ def _are_outcomes(value: object) -> bool:
     return None not in (names := {outcome_named(str(name)) for name in value}) and len(names) == len(value)
 
 
-def _outcomes(value: object, where: str) -> Any:
+def _outcomes(value: object, task: str | None, where: str) -> Any:
     """Unlike other keys, their names keep their spaces."""
     if not isinstance(value, dict):
         return value
-    return {str(name): _tidied(outcome, where) for name, outcome in value.items()}
+    outcomes = {str(name): _tidied(outcome, where) for name, outcome in value.items()}
+    in_words = {
+        name: death_in_words(outcomes[name], task) for name in outcomes if outcome_named(name) == task
+    }
+    return outcomes | {name: died for name, died in in_words.items() if died is not None}
 
 
 def _with_outcome(outcomes: Any, name: str, parts: dict[str, Any]) -> Any:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,12 @@ from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_reference import diagnosis_in
 from expert_router.cases.readers.note_text import split_note
 from expert_router.cases.readers.options import ReadOptions
-from expert_router.cases.readers.outcome_headings import tells_outcome
+from expert_router.cases.readers.outcome_text import without_outcome
 from expert_router.cases.readers.sections import Section
 from expert_router.cases.readers.stage_order import serial_as_date
 from expert_router.core.errors import InputError
 from expert_router.files.tables import Row
 
-_LONGEST_LABEL = 30
 _CASE_FIELDS = ("reference", "split", "flags", "source")
 _NOTE = re.compile(
     r"(?:(?:clinic|clinical|full|admission|progress|case) )?"
@@ -54,22 +54,20 @@ class RowReader:
             text = serial_as_date(text, is_a_date=True)
         if _NOTE.fullmatch(words_of(heading)) and _LABEL.search(text) and text[0] not in "[{":
             text = self._without_answers(text, row, heading)
-        if self.options.outcome and not text.startswith(("[", "{")):
-            text = self._without_outcome(text, heading)
-        return evidence_in(text, section, f"{row.where}, column {heading!r}", self.loaded)
+        pieces = partial(evidence_in, where=f"{row.where}, column {heading!r}", loaded=self.loaded)
+        if not self.options.outcome:
+            return pieces(text, section)
+        if not text.startswith(("[", "{")):
+            return pieces(self._without_outcome(text, heading), section)
+        return [
+            item | {"text": self._without_outcome(item["text"], heading)} for item in pieces(text, section)
+        ]
 
     def _without_outcome(self, text: str, heading: str) -> str:
-        """A cell loses a line such as 'Length of stay: 12 days', and a paragraph under such a heading."""
-        kept, is_under_one = [], False
-        for line in text.split("\n"):
-            label, colon, rest = line.partition(":")
-            is_label = bool(colon) and len(label) <= _LONGEST_LABEL
-            if is_label and tells_outcome(label, self.options.outcome_names):
-                self.loaded.withhold(f"{label.strip()}, in {heading}", 1)
-                is_under_one = not rest.strip()
-            elif not (is_under_one := is_under_one and bool(line.strip()) and not is_label):
-                kept.append(line)
-        return "\n".join(kept)
+        text, labels = without_outcome(text, heading, self.loaded.outcome_names)
+        for label in labels:
+            self.loaded.withhold(f"{label}, in {heading}", 1)
+        return text
 
     def _without_answers(self, note: str, row: Row, heading: str) -> str:
         """A cell that holds a whole note loses its assessment and plan, as a note's file does."""

@@ -20,7 +20,8 @@ from expert_router.cases.readers.layouts import layout_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.other_columns import flags_to_read, is_category, stage_flag
-from expert_router.cases.readers.outcome_columns import outcome_columns
+from expert_router.cases.readers.outcome_columns import OutcomeColumns, outcome_columns
+from expert_router.cases.readers.outcome_doubts import doubt_separating
 from expert_router.cases.readers.result_marks import with_marks_in_words
 from expert_router.cases.readers.sections import section_of
 from expert_router.core.errors import InputError
@@ -67,7 +68,9 @@ def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> L
     table, columns = with_marks_in_words(table, columns, loaded)
     cases = _rows_of_each_case(table, columns)
     every = [rows for _, rows in cases]
-    metadata = _sort_other_columns(table, every, columns, options, loaded)
+    metadata = _sort_other_columns(table, every, columns, options, loaded, outcome)
+    if outcome:
+        doubt_separating(loaded, outcome.separating(columns.evidence, every))
     metadata += [
         h for h, section in columns.evidence.items() if section.label == "Sex" and _is_metadata(h, every)
     ]
@@ -79,7 +82,9 @@ def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> L
             else _case_of_row(name, rows[0], reader)
         )
         groups = {heading: cells[0] for heading in metadata if (cells := filled_cells(rows, heading))}
-        case |= {"outcomes": outcome.outcomes(rows)} if outcome else {}
+        if outcome:
+            case["outcomes"] = outcome.outcomes(rows)
+            outcome.doubt_answer(name, rows, loaded)
         loaded.add({"id": name, "metadata": groups, **case}, rows[0].where, folder)
     return loaded
 
@@ -122,6 +127,7 @@ def _sort_other_columns(
     columns: CaseColumns,
     options: ReadOptions,
     loaded: LoadedCases,
+    outcome: OutcomeColumns | None,
 ) -> list[str]:
     """Account for every column that is not read, and give the headings of those that become metadata."""
     others = {name: filled_cells(table.rows, name) for name in table.headings if name not in loaded.used}
@@ -136,9 +142,14 @@ def _sort_other_columns(
         loaded.used.setdefault(columns.patient, "patient")
     loaded.ignored.update(others.keys() - loaded.used.keys())
     loaded.ignored.update(f"column {position} (no heading)" for position in table.unnamed)
+    late = outcome.too_late(list(others), cases) if outcome else set()
 
     def offer(names: Sequence[str]) -> str:
-        flags = "" if options.stages else flags_to_read({name: others[name] for name in names})
+        flags = (
+            ""
+            if options.stages
+            else flags_to_read({name: others[name] for name in names if name not in late})
+        )
         return f"To read those that look clinical, add: {flags}" if flags else ""
 
     advice = _ADVICE + ("" if columns.row_is_evidence else _ALL_OTHERS)
@@ -146,7 +157,8 @@ def _sort_other_columns(
         advice = "With --stage, only the columns that it names are evidence."
     loaded.remedy = f"{advice} {offer([name for name in others if name not in metadata])}".strip()
     if metadata:
-        example = "" if options.stages else f"To make one evidence, add: {stage_flag('history', metadata[0])}"
+        first = None if options.stages else next((name for name in metadata if name not in late), None)
+        example = f"To make one evidence, add: {stage_flag('history', first)}" if first else ""
         sentence = (
             f"kept {listed(metadata, 30)} as metadata, which no expert sees. {offer(metadata) or example}"
         )

@@ -14,6 +14,7 @@ from expert_router.cases.readers.case_rows import RowReader, is_of_dates
 from expert_router.cases.readers.cell_images import images_in
 from expert_router.cases.readers.cells import SODIUM, text_of
 from expert_router.cases.readers.finding_columns import BESIDE_A_VALUE
+from expert_router.cases.readers.outcome_text import is_ending, is_of_others
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section
 from expert_router.cases.readers.stage_order import NUMBER, in_order, serial_as_date
 from expert_router.core.case import QUESTION
@@ -44,6 +45,8 @@ def case_of_rows(case_id: str, rows: Sequence[Row], reader: RowReader) -> dict[s
             loaded.withhold(f"rows of {telling}")
             if (rank := conclusion_heading_rank(telling)) is not None and (value or finding):
                 conclusions[rank] = (telling, value or finding)
+        elif loaded.outcome_names and is_ending(value) and not is_of_others(f"{modality} {finding}"):
+            loaded.withhold(f"rows of {finding or value}")
         elif stage or stage_heading is None:
             name = _counted(stage or "1")
             key = name if NUMBER.fullmatch(name) else words_of(name) + "-" * bool(_BEFORE_ZERO.search(name))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from expert_router.cases.readers.answers import looks_like_answer
+from expert_router.cases.readers.outcome_answers import without_not
 from expert_router.cases.readers.outcome_headings import tells_outcome
 from expert_router.core.errors import InputError
 from expert_router.core.settings import outcome_named
@@ -98,7 +99,7 @@ class ReadOptions:
     @property
     def outcome_names(self) -> tuple[str, ...]:
         """What the source may call the outcome. Empty where none is to be predicted."""
-        return tuple(filter(None, (self.outcome, self.columns.get("outcome"))))
+        return tuple(filter(None, (self.outcome, without_not(self.columns.get("outcome", "")))))
 
     @property
     def stage_headings(self) -> list[str]:
