@@ -25,7 +25,7 @@ Column = Annotated[
     list[str] | None,
     typer.Option(
         metavar="KEY=HEADING",
-        help='Name a column, as in "id=Record" or "reference=Verdict". Repeatable.',
+        help='Name a column, as in "id=Record", "reference=Verdict" or "outcome=not Survived". Repeatable.',
         rich_help_panel=_FILES,
     ),
 ]
