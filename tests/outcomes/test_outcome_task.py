@@ -5,7 +5,10 @@ import math
 import random
 
 import pytest
+from langchain_core.language_models import FakeMessagesListChatModel
+from langchain_core.messages import AIMessage
 from model_server import Answer, calling_in_words, risk
+from PIL import Image
 
 from expert_router import Case, ExpertRouter, InputError, ModelError, calibrate, load_run, write_prompts
 from expert_router.protocols import Opinion, Profile
@@ -133,6 +136,27 @@ def test_a_server_that_refuses_log_probabilities_is_asked_without(predictor, ser
 
     assert (result.risk, result.risk_source, result.usage.needed_calls) == (0.4, "stated", 3)
     assert len(server.asked) == 4
+
+
+def test_a_langchain_model_that_was_set_up_for_log_probabilities_gives_them():
+    reply = with_logprobs([*OPENING, "yes", *ENDING], 4, {"yes": 0.75, "no": 0.25})
+    message = AIMessage(reply.content, response_metadata={"logprobs": reply.logprobs})
+    router = ExpertRouter(
+        FakeMessagesListChatModel(responses=[message]), task="readmission", strategy="single"
+    )
+
+    assert router.diagnose(ward_case()).risk == pytest.approx(0.75)
+
+
+def test_an_image_is_a_modality_that_its_own_agent_sees(predictor, server, tmp_path):
+    Image.new("L", (64, 64)).save(tmp_path / "film.png")
+    film = {"modality": "imaging", "image": str(tmp_path / "film.png")}
+    case = Case(id="a", stages=[["A cough.", film]], outcomes=ward_case().outcomes)
+
+    predictor(strategy="vote", images=True).diagnose(case)
+
+    shown = {("image_url" in json.dumps(r.body), "A cough." in r.prompt) for r in server.asked}
+    assert shown == {(True, False), (False, True)}
 
 
 def test_stated_risks_can_be_asked_for_and_a_diagnosis_asks_for_no_log_probabilities(panel, server, case):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from expert_router.core.case import Evidence
-from expert_router.ehr.icu.measurements import ADMISSION, MEASUREMENTS, Measurement
+from expert_router.ehr.icu.measurements import ADMISSION, MEASUREMENTS, Measurement, with_unit
 from expert_router.ehr.icu.stay import STAGE_ENDS, Stay, stay_in
 
 Floats = NDArray[np.floating[Any]]
@@ -119,8 +119,4 @@ def urine_rate(urine: Floats, window: int) -> Floats:
 
 
 def quantity(name: str, value: float) -> str:
-    unit = "mL/h" if name == "Urine" else SIGNS[name].unit
-    whole = unit in ("mmHg", "/min", "mL/h", "U/L") or value >= 100
-    return (f"{value:.0f}" if whole else f"{round(value, 2):.3g}") + (
-        f" {unit}" if unit[:1].isalnum() else unit
-    )
+    return with_unit(value, "mL/h" if name == "Urine" else SIGNS[name].unit)

@@ -61,3 +61,13 @@ MEASUREMENTS = {
     "TroponinT": Measurement("troponin T", "µg/L", LABORATORY, _HEART, (0, 0.01), (0, 100)),
 }
 ORGAN_EXPERTS = tuple(dict.fromkeys(measurement.expert for measurement in MEASUREMENTS.values()))
+
+
+def rounded(value: float, unit: str) -> str:
+    is_whole = unit in ("mmHg", "/min", "mL", "mL/h", "U/L") or value >= 100
+    return f"{value:.0f}" if is_whole else f"{round(value, 2):.3g}"
+
+
+def with_unit(value: float, unit: str) -> str:
+    joint = " " if unit[:1].isalpha() else "×" if unit[:1].isdigit() else ""
+    return f"{rounded(value, unit)}{joint}{unit}"

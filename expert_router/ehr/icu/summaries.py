@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from expert_router.core.case import Evidence, Stage
-from expert_router.ehr.icu.measurements import ADMISSION, MEASUREMENTS, MODALITIES
+from expert_router.ehr.icu.measurements import ADMISSION, MEASUREMENTS, MODALITIES, rounded, with_unit
 from expert_router.ehr.icu.stay import STAGE_ENDS, Series, Stay
 
 _WINDOWS = tuple(pairwise((0, *STAGE_ENDS)))
@@ -15,7 +15,6 @@ _NAMES = {
 }
 # By the mean pressure, whose line also gives the systolic and the diastolic.
 _PRESSURES = {"MAP": ("arterial", "SysABP", "DiasABP"), "NIMAP": ("cuff", "NISysABP", "NIDiasABP")}
-_WHOLE_UNITS = ("mmHg", "/min", "mL", "U/L")
 _LEAST_CHANGE = 0.1
 """Of the width of the normal range, or of its lower limit if that is less."""
 _CONTEXT = (
@@ -93,17 +92,13 @@ def _course(name: str, points: Sequence[_Point], before: _Point | None) -> str:
     measurement, values = MEASUREMENTS[name], [value for _, value in points]
     last, (minute, then) = values[-1], before or points[0]
     unit, (low, high) = measurement.unit, measurement.normal or (last, last)
-    shown, least, most = (_number(value, unit) for value in (last, min(values), max(values)))
-    text = shown + (f" {unit}" if unit[:1].isalpha() else f"×{unit}" if unit[:1].isdigit() else unit)
+    shown, least, most = (rounded(value, unit) for value in (last, min(values), max(values)))
+    text = with_unit(last, unit)
     text += " low" if last < low else " high" if last > high else ""
     text += f" ({least}-{most})" if least != most else ""
-    if shown == _number(then, unit) or abs(last - then) < _LEAST_CHANGE * min(high - low, low or high):
+    if shown == rounded(then, unit) or abs(last - then) < _LEAST_CHANGE * min(high - low, low or high):
         return text
-    return f"{text}, {'up' if last > then else 'down'} from {_number(then, unit)} at hour {minute / 60:.0f}"
-
-
-def _number(value: float, unit: str) -> str:
-    return f"{value:.0f}" if unit in _WHOLE_UNITS or value >= 100 else f"{value:.3g}"
+    return f"{text}, {'up' if last > then else 'down'} from {rounded(then, unit)} at hour {minute / 60:.0f}"
 
 
 def _urine(total: float, hours: int, weight: float | None) -> str:
