@@ -24,14 +24,12 @@ _OF_DIAGNOSIS = ("seek", "leads", "library", "lessons", "routing", "judge_model"
 
 def check_task_settings(spec: Spec, tuning: Tuning) -> None:
     if not spec.task:
-        if wanted := (
-            "calibration" if spec.calibration else spec.strategy == "weighted-vote" and spec.strategy
-        ):
+        if spec.calibration or spec.strategy == "weighted-vote":
+            wanted = "calibration" if spec.calibration else spec.strategy
             raise InputError(f"{wanted} is for the risk of an outcome. Name one with --task (task=).")
         return
-    if unusable := [name for name in _OF_DIAGNOSIS if getattr(spec, name)] or ["library"] * bool(
-        tuning.solved
-    ):
+    given = dict(spec) | {"library": spec.library or tuning.solved}
+    if unusable := [name for name in _OF_DIAGNOSIS if given[name]]:
         raise InputError(f"{unusable[0]} is for diagnosis, so leave it out of the task {spec.task}.")
     if tuning.calibration:
         _check_calibration(spec, tuning.calibration)

@@ -3,7 +3,7 @@
 import pytest
 from model_server import agreeable, risk
 
-from expert_router import Case, ExpertRouter, InputError
+from expert_router import Case, ExpertRouter, InputError, compare
 
 QUESTION = "Will he need dialysis?"
 
@@ -144,6 +144,13 @@ def test_a_strategy_that_waits_has_no_figures_for_the_stage_at_which_one_case_en
     run = predictor("single").run([short, stay("b", True), stay("c", False)], tmp_path, progress=False)
 
     assert [stage.figures is not None for stage in run.summary.outcome.stages] == [False, False, False, True]
+
+
+def test_a_strategys_own_prompts_are_no_difference_in_versions(predictor, tmp_path):
+    cases = [stay("a", True), stay("b", False)]
+    runs = [predictor(name).run(cases, tmp_path / name, progress=False) for name in ("single", "few-shot")]
+
+    assert not any("versions" in note for note in compare(*runs).notes)
 
 
 def test_knowledge_experts_vote_on_a_diagnosis(examples):

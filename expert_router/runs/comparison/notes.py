@@ -72,11 +72,17 @@ def _on_the_risks(grades: Mapping[str, Sequence[Grade]]) -> Iterator[str]:
         yield f"The risks were calibrated in {', '.join(calibrated)}."
 
 
+def _follows_a_setting(version: str, measured: Sequence[Arm]) -> bool:
+    """It differs only because the strategy or the ablation does."""
+    if version in ("strategy prompts", "examples"):
+        return len({arm.versions[version] for arm in measured} - {None}) == 1
+    return version == "risk models" and "leave_out" in measured[0].settings
+
+
 def _on_the_arms(arms: Sequence[ArmRuns], measured: Sequence[Arm]) -> Iterator[str]:
     if "stop_after" in measured[0].settings:
         yield "The arms stopped after different stages, so they did not have the same evidence."
-    is_ablation = "leave_out" in measured[0].settings
-    if versions := [name for name in measured[0].versions if not (is_ablation and name == "risk models")]:
+    if versions := [name for name in measured[0].versions if not _follows_a_setting(name, measured)]:
         yield f"The arms differ in versions ({', '.join(versions)}), which may explain a difference."
     if len(arms) == 1 and len(arms[0].runs) > 1:
         yield "The runs differ only in their seed, so they are one arm, with nothing to be tested against."
