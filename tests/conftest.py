@@ -28,6 +28,7 @@ SLOW_FILES = {
     "test_privacy.py",
     "test_consultation.py",
     "test_assistant.py",
+    "test_stay_panels.py",
 }
 
 # A worker holds millions of objects that last, and the collector would walk them again and again.
