@@ -109,7 +109,7 @@ def test_a_bad_profile_is_refused_with_its_cause(tmp_path, content, message):
     [
         ({"top_k": 0}, "top_k"),
         ({"top_k": 18}, "only 17"),
-        ({"strategy": "vote"}, "sparse"),
+        ({"strategy": "ballot"}, "sparse"),
         ({"stop_after": 0}, "stop_after"),
         ({"concurrency": 0}, "concurrency"),
         ({"images": True}, "needs a model"),

@@ -31,7 +31,7 @@ def test_the_folder_has_the_promised_keys_and_opens_again(examples, tmp_path):
     assert {"name", "experts", "differential"} <= line["stages"][0].keys()
     assert {"calls", "prompt_tokens", "completion_tokens", "cost"} <= line["usage"].keys()
     info = json.loads((tmp_path / "run.json").read_text())
-    assert info["format_version"] == 6
+    assert info["format_version"] == 7
     assert {"package", "hpo", "mondo", "prompts"} <= info["versions"].keys()
     again = load_run(tmp_path)
     assert (again.results, again.summary) == (run.results, run.summary)
