@@ -34,7 +34,10 @@ _DEEPEST = 60
 _OF_ANY_TOOL = ("args_schema", "response_format", "handle_tool_error", "handle_validation_error")
 """The fields of every LangChain tool that can change its output, besides what a model is told of it."""
 _OF_PYDANTIC = ("model_config", "model_post_init", "_abc_impl")
-_ADDED_LATER = re.compile(r"tools|tool_\w+|citations|withheld|article|library|lessons")
+_ADDED_LATER = re.compile(
+    r"tools|tool_\w+|citations|withheld|article|library|lessons"
+    r"|task|leave_out|outcomes?|risk|risk_source|uncalibrated_risk|baselines|steps"
+)
 """Fields that our own types have gained. Left at their defaults, they must not make a plug-in another."""
 
 _before_use: dict[str, str] = {}
@@ -65,7 +68,8 @@ def _later_fields(kind: type) -> dict[str, Any]:
         base for base in kind.__mro__ if _package(base) == "expert_router" and issubclass(base, BaseModel)
     )
     fields = next((base.model_fields for base in ours), {})
-    return {name: field.default for name, field in fields.items() if _ADDED_LATER.fullmatch(name)}
+    optional = {name: field.default for name, field in fields.items() if not field.is_required()}
+    return {name: default for name, default in optional.items() if _ADDED_LATER.fullmatch(name)}
 
 
 def _package(value: Any) -> str:

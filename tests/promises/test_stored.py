@@ -14,13 +14,18 @@ from expert_router import (
     Case,
     ExpertRouter,
     InputError,
+    Result,
     Scorer,
+    StageResult,
     compare,
     export_trajectories,
     load_cases,
     load_run,
     write_report,
 )
+from expert_router.core.settings import Settings
+from expert_router.protocols import Notes, Opinion
+from expert_router.runs.fingerprint import fingerprint
 from expert_router.runs.info import case_hash
 
 
@@ -124,6 +129,21 @@ def test_a_case_that_sets_every_field_hashes_as_it_did():
     )
 
     assert case_hash(case) == "73f4beb167ea3f7a"
+
+
+@pytest.mark.parametrize(
+    ("held", "released"),
+    [
+        (Opinion(hypotheses=[]), "17464ac7c619"),
+        (Notes(), "5de4b03beeb7"),
+        (Case(id="a", stages=["x"]), "41f4f857b962"),
+        (Settings(), "766dfd563786"),
+        (Result(case_id="a", stages=[StageResult(name="a")]), "2d128d1dc167"),
+    ],
+)
+def test_a_plug_in_that_holds_one_of_our_records_is_still_the_same(held, released):
+    """A new field must be named in `_ADDED_LATER`, or runs with such a plug-in could not be resumed."""
+    assert fingerprint([held]) == (released, [])
 
 
 def test_an_old_run_keeps_its_grades_and_is_compared_by_todays_score(stored):
