@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import warnings
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
@@ -20,40 +19,35 @@ from expert_router.core.protocols import Router, SourceOpener
 from expert_router.core.results import Result, StageResult
 from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Limits, Spec
 from expert_router.core.usage import Usage
-from expert_router.eval.scoring.scorer import shared_scorer
 from expert_router.experts.profile import load_profiles
-from expert_router.llm.account import Account, charged_to
 from expert_router.llm.cache import ReplyCache
-from expert_router.llm.gate import Gate, check_prices
+from expert_router.llm.gate import check_prices
 from expert_router.llm.models import Model
 from expert_router.llm.params import checked_params
 from expert_router.llm.server_watch import log_delay
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
-from expert_router.runs.batch import Batch, local_worker, refuse_unusable, warn_of_fitted_cases
+from expert_router.runs.batch import Batch, local_worker, warn_of_fitted_cases
 from expert_router.runs.call_files import sound_cache, sound_ledger
+from expert_router.runs.case_checks import checked_cases
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec, knowledge_of
 from expert_router.runs.config import read_config
 from expert_router.runs.corrections import as_first_run
 from expert_router.runs.estimate import estimate_usage
 from expert_router.runs.folder import RunFolder
+from expert_router.runs.grading import graded
 from expert_router.runs.identifiers import warn_of_identifiers
-from expert_router.runs.images import refuse_unusable_images
 from expert_router.runs.info import RECORDS, RECORDS_VERSION, RunInfo, case_hash, withholding_hashes
 from expert_router.runs.model_checks import (
     check_model_settings,
     check_tool_settings,
-    check_votes_fit_cap,
-    warn_of_cases_without_rounds,
-    warn_of_same_requests,
     warn_of_unused_routing,
 )
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
-from expert_router.runs.outcome_checks import check_left_out, check_task_cases, warn_of_unmeasured
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.panel_tools import given_tools, open_panel_tools
-from expert_router.runs.run import Run, stored_grades
+from expert_router.runs.run import Run
 from expert_router.runs.tool_faults import warn_of_tool_faults
 from expert_router.runs.tuning import read_tuning, split_library
 from expert_router.runs.versions import (
@@ -167,10 +161,6 @@ class ExpertRouter:
         return cls(**read_config(Path(path), overrides))
 
     @property
-    def _has_image_models(self) -> bool:
-        return any(tool.gives_evidence for tool in self._toolbox.tools.values())
-
-    @property
     def _withholds_by(self) -> tuple[str, ...]:
         """The fields of a case."""
         if self._runner.aids.versions:
@@ -178,33 +168,11 @@ class ExpertRouter:
         return ("article",) if {"literature", "web"} & {*self._runner.built_from.tools.names} else ()
 
     def _checked(self, cases: Iterable[Case]) -> list[Case]:
-        cases = list(cases)
-        refuse_unusable(cases)
-        built_from = self._runner.built_from
-        check_task_cases(cases, self.settings, built_from.own, built_from.tuning)
-        check_left_out(cases, self.settings)
-        warn_of_unmeasured(cases, self.settings)
-        if self.settings.one_stage and any(case.record for case in cases):
-            raise InputError("An admission is decided at three times, so it cannot be run with one_stage.")
-        if self.settings.gatekeeper_model and any(case.record for case in cases):
-            raise InputError("An admission's own tables answer its requests, so leave out gatekeeper_model.")
-        for case in cases if self.settings.images else ():
-            refuse_unusable_images(case.stages, f"Case {case.id}")
-        unseen = [c.id for c in cases if any(not item.text for stage in c.stages for item in stage.evidence)]
-        if unseen and not (self.settings.images or self._has_image_models):
-            warnings.warn(
-                f"Case {unseen[0]} has an image without text, which nobody sees while images are off.",
-                stacklevel=3,
-            )
-        check_votes_fit_cap(self.settings, cases)
-        warn_of_same_requests(self.settings, self._transports)
-        warn_of_cases_without_rounds(self.settings, self._runner.built_from.tools, cases)
-        evidence = {case.id: (item for stage in case.stages for item in stage.evidence) for case in cases}
-        warn_of_identifiers(evidence, self._transports)
-        return cases
+        has_image_models = any(tool.gives_evidence for tool in self._toolbox.tools.values())
+        return checked_cases(cases, self._runner.built_from, self._transports, has_image_models)
 
     def _start(self, case: Case) -> CaseInProgress:
-        stay_versions(self._runner, self._checked([case]))
+        self._runner.risk_models_for(self._checked([case]))
         return CaseInProgress(case, self._runner, self._gate_of(os.getpid()))
 
     def diagnose(self, case: Case) -> Result:
@@ -344,7 +312,8 @@ class ExpertRouter:
                 gate.notify = notify
                 batch.work(worker, at_once, gate, advance)
             gate.notify = log_delay
-            return self._scored(Run(folder.path), gate)
+            judge, judge_params = self._transports.get("judge"), self._given[0].spec.judge_params
+            return graded(Run(folder.path), gate, judge, judge_params)
 
     def _gate_for(self, folder: RunFolder, cache: bool | PathLike, opened: ExitStack) -> ToolGate:
         if not self._transports and not self._toolbox.tools:
@@ -354,33 +323,6 @@ class ExpertRouter:
             return self._open_gate(ledger)
         replies = ReplyCache(folder.calls_file) if cache is True else sound_cache(Path(cache).expanduser())
         return self._open_gate(ledger, opened.enter_context(closing(replies)))
-
-    def _scored(self, run: Run, gate: Gate) -> Run:
-        if self.settings.task:
-            if not stored_grades(run):
-                run.rescore()
-            return run
-        judge, params = self._transports.get("judge"), self._given[0].spec.judge_params
-        scorer = shared_scorer(None, None, judge.name, judge.address, params) if judge else shared_scorer()
-        is_current = stored_grades(run) and run.summary.score_signature == scorer.signature
-        if not is_current or (judge and any(grade.is_unscored for grade in run.grades)):
-            account = Account(gate)
-            try:
-                with charged_to(account):
-                    run.rescore(scorer)
-            finally:
-                wait_for(gate.close(wait=True))
-                gate.forget(account.unusable)
-            if judge and (
-                unscored := [grade.score for grade in run.grades if grade.score and grade.is_unscored]
-            ):
-                warnings.warn(
-                    f"The judge left {len(unscored):,} of {len(run.grades):,} cases unscored, and they count "
-                    "as not correct. Run the same again to ask it again. "
-                    f"The first cause: {unscored[0].note}",
-                    stacklevel=3,
-                )
-        return run
 
 
 def _name_each_setting(constructor: Any) -> None:

@@ -8,6 +8,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import offline_chromium
 import pytest
 from model_server import ModelServer
 
@@ -129,6 +130,16 @@ def command_here(tmp_path, monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, ended.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+# Playwright keeps an event loop running in this thread, so it must not outlive the module that uses it.
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    if offline_chromium.PROGRAM is None:
+        pytest.skip("no Chromium or Chrome is on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield offline_chromium.launch(playwright)
 
 
 @pytest.fixture

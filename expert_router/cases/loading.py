@@ -41,6 +41,10 @@ DATABASE_READERS = (
 DATA_SET_NAMES = (*DATA_SETS, *LARGE_DATA_SETS)
 
 
+def is_data_set(source: object) -> bool:
+    return isinstance(source, str) and source.lower() in DATA_SET_NAMES
+
+
 def load_cases(
     source: CaseSource,
     *,

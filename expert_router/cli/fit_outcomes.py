@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from expert_router.cli.terminal import say
+from expert_router.core.case import USUAL_QUESTIONS
 from expert_router.core.errors import InputError
 
 
@@ -25,13 +26,13 @@ def fit_outcomes(
     from rich.table import Table
 
     from expert_router.ehr.icu.measurements import MODALITIES
-    from expert_router.ehr.icu.risk_models import FITTED_TASKS, risk_models
+    from expert_router.ehr.icu.risk_models import risk_models
 
     modalities = tuple(name.lower() for name in leave_out or ())
     for name in modalities:
         if name not in MODALITIES:
             raise InputError(f"A stay has no modality {name!r}. It has {', '.join(MODALITIES)}.")
-    tasks = FITTED_TASKS if task is None else (task,)
+    tasks = tuple(USUAL_QUESTIONS) if task is None else (task,)
     fitted = {name: risk_models(name, modalities, refit=True) for name in tasks}
     table = Table("AUROC on set A, cross-validated", *fitted, box=None, pad_edge=False)
     for row in fitted[tasks[0]].cross_validated:

@@ -1,8 +1,8 @@
 """One use of a tool, as it is recorded."""
 
-from pydantic import Field, JsonValue
+from pydantic import JsonValue
 
-from expert_router.core.records import Record
+from expert_router.core.records import Record, stored_if_set
 
 IMAGE_MODEL = "image model output"
 """Modality of the evidence that an image model adds. No clinician has checked it."""
@@ -35,5 +35,5 @@ class ToolCall(Record):
     """What it found that a hypothesis can cite."""
     round: int = 1
     """Calls that a model made in one reply share a number."""
-    shortened_to: int | None = Field(default=None, exclude_if=lambda characters: characters is None)
+    shortened_to: int | None = stored_if_set()
     """If the prompt grew too long for the model: how many characters of the output it answered from."""

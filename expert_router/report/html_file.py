@@ -113,7 +113,7 @@ def _data_blocks(run: Run, prompts: bool) -> Iterator[str]:
         },
         "rows": rows,
         **overview(summary, run.grades, roster, groupings(run)),
-        "risks": risk_overview(run, summary.outcome, [row["metadata"] for row in rows]),
+        "risks": risk_overview(run, summary.outcome, {row["id"]: row["metadata"] for row in rows}),
     }
     # Without a "<", no text can end the element.
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")

@@ -1,6 +1,6 @@
 """The curves and groups in the report of a run that predicts an outcome, as plain data for its script."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from expert_router.eval.risk import calibration_bins, roc_points
 from expert_router.eval.statistics import BINS, Floats, bin_of, wilson
 from expert_router.report.overview import Data
 from expert_router.runs.cohort import baseline_risks, filled, predictions, with_known_outcome
-from expert_router.runs.outcome_groups import outcome_by
+from expert_router.runs.outcome_groups import outcome_groups
 from expert_router.runs.outcome_words import is_mixed, on_the_events
 from expert_router.runs.risk_figures import OutcomeFigures
 from expert_router.runs.run import Run
@@ -20,7 +20,7 @@ _GRID = 500
 
 
 def risk_overview(
-    run: Run, outcome: OutcomeFigures | None, metadata: Sequence[Mapping[str, str]]
+    run: Run, outcome: OutcomeFigures | None, metadata: Mapping[str, Mapping[str, str]]
 ) -> Data | None:
     """The curves are over the same cases and risks as the figures. None if the panel has no figures."""
     if outcome is None or outcome.panel is None:
@@ -32,16 +32,22 @@ def risk_overview(
         "panel": _curves(filled([prediction.risk for prediction in given]), outcomes),
         "baselines": {name: _curves(risks, outcomes) for name, risks in baseline_risks(known).items()},
         "groupings": [
-            (key, [group.model_dump() for group in outcome_by(run, key)]) for key in _grouping_keys(metadata)
+            (key, [group.model_dump() for group in outcome_groups(known, values)])
+            for key, values in _groupings(metadata).items()
         ],
         "warnings": list(on_the_events(outcome.cases, outcome.events)),
         "is_mixed": is_mixed(outcome.sources),
     }
 
 
-def _grouping_keys(metadata: Sequence[Mapping[str, str]]) -> list[str]:
-    keys = dict.fromkeys(key for own in metadata for key in own)
-    return [key for key in keys if 1 < len({own.get(key) for own in metadata}) <= _MOST_GROUPS]
+def _groupings(metadata: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str, str]]:
+    """From each case's metadata by its id, to each case's value under the keys that make a few groups."""
+    keys = dict.fromkeys(key for own in metadata.values() for key in own)
+    return {
+        key: {case_id: own[key] for case_id, own in metadata.items() if key in own}
+        for key in keys
+        if 1 < len({own.get(key) for own in metadata.values()}) <= _MOST_GROUPS
+    }
 
 
 def _curves(risks: Floats, outcomes: Floats) -> Data:

@@ -91,8 +91,12 @@ class CaseRunner:
     def predicts_stay(self, case: Case) -> bool:
         return bool(self.settings.task) and is_stay(case)
 
+    def risk_models_for(self, cases: Sequence[Case]) -> RiskModels | None:
+        """Ask before any request is in flight, since the first call on a machine fits them."""
+        return self._risk_models if any(map(self.predicts_stay, cases)) else None
+
     @cached_property
-    def risk_models(self) -> RiskModels | None:
+    def _risk_models(self) -> RiskModels | None:
         """A language model can do without them, where their data cannot be had."""
         try:
             return stay_models(self.settings)
@@ -104,7 +108,7 @@ class CaseRunner:
 
     def baselines(self, case: Case) -> dict[str, float]:
         """For a stay, as it was run."""
-        models = self.risk_models
+        models = self._risk_models
         return models.for_case(case.id).baselines(evidence_of(case), case.metadata) if models else {}
 
     def prepare(self, case: Case, *, of_a_stay: bool) -> tuple[Panel, list[Arrival]]:

@@ -8,15 +8,15 @@ import numpy as np
 
 from expert_router.eval.risk import FIGURES, RANKING, risk_statistic
 from expert_router.eval.statistics import Bootstrap, Difference, Estimate, Floats, interval, paired
-from expert_router.runs.grades import Grade, Prediction
+from expert_router.runs.grades import Grade, Prediction, in_id_order
 
 _EVEN_ODDS = 0.5
 
 
 def with_known_outcome(grades: Iterable[Grade]) -> list[Grade]:
-    """In the order of their ids, so that a run has the same interval wherever it is shown."""
-    known = (grade for grade in grades if grade.prediction and grade.prediction.happened is not None)
-    return sorted(known, key=lambda grade: grade.case_id)
+    return in_id_order(
+        grade for grade in grades if grade.prediction and grade.prediction.happened is not None
+    )
 
 
 def predictions(grades: Iterable[Grade]) -> list[Prediction]:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.loading import DATA_SET_NAMES
+from expert_router.cases.loading import is_data_set
 from expert_router.core.errors import InputError
 from expert_router.core.settings import PARAMS_SETTINGS, SETTABLE, Limits, is_path
 from expert_router.files.decoding import read_text
@@ -83,11 +83,7 @@ def written_settings(values: dict[str, Any], path: Path, where: str, within: str
                 f'{where}: library should be a list of names and paths, as in ["usmle", "papers"].'
             )
         values["library"] = [located(source, partial(beside, path, "library")) for source in given if source]
-    if (
-        isinstance(examples := values.get("examples"), str)
-        and examples
-        and examples.lower() not in DATA_SET_NAMES
-    ):
+    if isinstance(examples := values.get("examples"), str) and examples and not is_data_set(examples):
         values["examples"] = str(beside(path, "examples", examples))
     if isinstance(values.get("tools"), list):
         values["tools"] = [_with_folder_beside(path, tool) for tool in values["tools"]]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from expert_router.cases import load_cases
-from expert_router.cases.loading import DATA_SET_NAMES
+from expert_router.cases.loading import is_data_set
 from expert_router.cases.twins import TWIN, CaseTrace, TwinFinder, text_of, trace_of, with_forms_marked
 from expert_router.core.case import USUAL_QUESTIONS, Case, Split, accepted_names, evidence_of
 from expert_router.core.errors import InputError
@@ -31,7 +31,7 @@ def read_examples(source: Any, settings: Settings) -> tuple[Case, ...]:
     if source is None and not settings.task:
         return tuple(load_cases("examples"))
     source = "physionet2012" if source is None else source
-    split: Split | None = "dev" if isinstance(source, str) and source.lower() in DATA_SET_NAMES else None
+    split: Split | None = "dev" if is_data_set(source) else None
     return tuple(load_cases(source, split=split, limit=_MOST_CANDIDATES, task=settings.task))
 
 

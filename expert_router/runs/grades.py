@@ -121,6 +121,11 @@ class Grade(Record):
         return self.stage_scores | {f"seeking: {name}": float(value) for name, value in process.items()}
 
 
+def in_id_order(grades: Iterable[Grade]) -> list[Grade]:
+    """Cases are resampled in this order, so that a run has the same interval wherever it is shown."""
+    return sorted(grades, key=lambda grade: grade.case_id)
+
+
 def has_correct_ranks(grades: Iterable[Grade]) -> bool:
     """Grades of format 1 have none."""
     return all(grade.diagnosis_score or not grade.score for grade in grades)

@@ -14,9 +14,9 @@ from expert_router.experts.roster import Roster
 from expert_router.files.tables import heading_key, listed
 from expert_router.knowledge.ontology.sources import Sources
 from expert_router.knowledge.ranker.base import load_knowledge
-from expert_router.runs.comparison.figures import in_id_order, quality
+from expert_router.runs.comparison.figures import quality
 from expert_router.runs.folder import RunFolder
-from expert_router.runs.grades import Grade
+from expert_router.runs.grades import Grade, in_id_order
 
 if TYPE_CHECKING:
     from expert_router.runs.run import Run

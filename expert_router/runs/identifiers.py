@@ -21,5 +21,5 @@ def warn_of_identifiers(cases: Mapping[str, Iterable[Evidence]], transports: Map
             f"The evidence of {listed(found, 5)} seems to hold {in_words(kinds)}, which would go to "
             f"{', '.join(hosted)}. Only a few patterns are looked for, and names are not: this is not "
             "de-identification.",
-            stacklevel=4,
+            stacklevel=5,
         )

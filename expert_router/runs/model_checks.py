@@ -83,7 +83,7 @@ def warn_of_cases_without_rounds(settings: Settings, plan: ToolPlan, cases: Sequ
         warnings.warn(
             f"max_calls_per_case={cap} leaves no call for a round of tools in {len(short):,} of "
             f"{len(cases):,} cases, as their later stages keep theirs. That takes at least {max(short)}.",
-            stacklevel=4,
+            stacklevel=5,
         )
 
 
@@ -113,7 +113,7 @@ def warn_of_same_requests(settings: Settings, transports: Mapping[str, Transport
         warnings.warn(
             f"{settings.strategy} sends {transports['experts'].name} identical requests, so its samples may "
             "all be the same. Give the model a temperature above 0, and no seed.",
-            stacklevel=4,
+            stacklevel=5,
         )
     draws_lots = settings.strategy == "random" or (settings.seek and settings.seek.random_requests)
     models = panel_models(transports).values() if settings.seed and not draws_lots else ()
@@ -122,5 +122,5 @@ def warn_of_same_requests(settings: Settings, transports: Mapping[str, Transport
             f"seed={settings.seed} does not reach {', '.join(same)}, so this repeat sends identical requests "
             "to any other seed's, and may pay for the same answers again. For a new draw, give the model a "
             "temperature above 0, and no seed of its own.",
-            stacklevel=4,
+            stacklevel=5,
         )

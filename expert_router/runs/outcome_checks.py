@@ -58,7 +58,7 @@ def check_left_out(cases: Sequence[Case], settings: Settings) -> None:
         warnings.warn(
             f"No case has evidence of the modality {listed(absent)}, so leaving it out changes nothing. They "
             f"have {listed(list(present))}.",
-            stacklevel=4,
+            stacklevel=5,
         )
     if {*modalities_of(item for case in cases for item in evidence_of(case))} <= {*settings.leave_out}:
         raise InputError("leave_out names every modality of these cases, so no evidence would be left.")
@@ -73,7 +73,7 @@ def warn_of_unmeasured(cases: Sequence[Case], settings: Settings) -> None:
             warnings.warn(
                 f"No stay has a {MEASUREMENTS[name].label}, so the supervised models will misjudge the "
                 f"risks. Add --leave-out {modality} (leave_out=), and they are fitted without that modality.",
-                stacklevel=4,
+                stacklevel=5,
             )
 
 
@@ -99,13 +99,13 @@ def check_task_cases(cases: Sequence[Case], settings: Settings, own: OwnParts, t
             has = f"The cases have {names}." if names and task not in case.outcomes else "Give it one."
             raise InputError(f"Case {case.id} has no question for the outcome {task!r}. {has}")
         check_stay_data(case)
-        if not (settings.model or own.experts or (is_stay(case) and task in USUAL_QUESTIONS)):
+        has_fitted_models = task in USUAL_QUESTIONS and is_stay(case)
+        if not (settings.model or own.experts or has_fitted_models):
             raise InputError(
                 f"Case {case.id} needs a model (--model). With no key, only {' and '.join(USUAL_QUESTIONS)} "
                 "can be predicted, and only from an intensive-care stay's measurements, not from text."
             )
-        has_weights = tuning.calibration or (is_stay(case) and task in USUAL_QUESTIONS)
-        if settings.strategy == "weighted-vote" and not has_weights:
+        if settings.strategy == "weighted-vote" and not (tuning.calibration or has_fitted_models):
             raise InputError(
                 "weighted-vote needs each modality's AUROC. Run vote on dev cases, calibrate that run, and "
                 "give the file as --calibration (calibration=)."
@@ -130,4 +130,4 @@ def _warn_of_mismatches(cases: Sequence[Case], settings: Settings, tuning: Tunin
             "The examples are intensive-care stays, unlike these cases. Name others with --examples."
         )
     for doubt in doubts:
-        warnings.warn(doubt, stacklevel=5)
+        warnings.warn(doubt, stacklevel=6)

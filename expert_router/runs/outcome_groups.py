@@ -1,5 +1,6 @@
 """An outcome run's figures for each value of a key of the cases' metadata."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from expert_router.core.errors import InputError
@@ -9,6 +10,7 @@ from expert_router.eval.statistics import columns_of
 from expert_router.files.tables import heading_key, listed
 from expert_router.runs.cohort import Cohort, filled, predictions, with_known_outcome
 from expert_router.runs.folder import RunFolder
+from expert_router.runs.grades import Grade
 from expert_router.runs.groups import grouped
 from expert_router.runs.risk_figures import RiskFigures
 
@@ -48,14 +50,19 @@ def _values(run: "Run", key: str) -> dict[str, str]:
 
 def outcome_by(run: "Run", key: str) -> list[OutcomeGroup]:
     known = with_known_outcome(run.grades)
-    given = [prediction.risk for prediction in predictions(known)]
-    if all(risk is None for risk in given):
+    if all(prediction.risk is None for prediction in predictions(known)):
         raise InputError(
             f"No case of {run.path} has a risk and a known outcome, so there is nothing to split."
         )
-    risks, places = filled(given), {grade.case_id: place for place, grade in enumerate(known)}
+    return outcome_groups(known, _values(run, key))
+
+
+def outcome_groups(known: Sequence[Grade], values: Mapping[str, str]) -> list[OutcomeGroup]:
+    """`values` is by case id."""
+    risks = filled([prediction.risk for prediction in predictions(known)])
+    places = {grade.case_id: place for place, grade in enumerate(known)}
     groups = []
-    for name, grades in grouped(known, _values(run, key)).items():
+    for name, grades in grouped(known, values).items():
         cohort = Cohort(grades)
         figures = cohort.measured(risks[[places[grade.case_id] for grade in grades]]).estimates()
         groups.append(

@@ -237,7 +237,6 @@ def summarize(
     graded = [grade for grade in grades if grade.has_reference]
     consulted = [[s.experts for s in grade.stages if s.experts is not None] for grade in grades]
     usage = sum((grade.usage for grade in grades), Usage())
-    outcome = outcome_figures(grades)
     return Summary(
         cases=len(grades),
         failed=sum(grade.failed for grade in grades),
@@ -255,8 +254,8 @@ def summarize(
         ),
         usage=usage,
         paid=paid,
-        score_signature="" if outcome else score_signature,
+        score_signature=score_signature,
         withheld=dict(sorted(withheld.items())) if is_screened else None,
         cases_withheld_from=sum(bool(grade.withheld) for grade in grades),
-        outcome=outcome,
+        outcome=outcome_figures(grades),
     )

@@ -40,8 +40,7 @@ def _feature_prompts(settings: Settings) -> dict[str, str]:
 
 
 def stay_versions(runner: CaseRunner, cases: Sequence[Case]) -> dict[str, str]:
-    """The models are fitted now if they have not been, and not while requests are in flight."""
-    models = runner.risk_models if any(map(runner.predicts_stay, cases)) else None
+    models = runner.risk_models_for(cases)
     return {"risk models": models.version} if models else {}
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.api import ExpertRouter
+from expert_router.cases.loading import is_data_set
 from expert_router.core.case import Case
 from expert_router.core.settings import SETTABLE, Limits, is_path
 from expert_router.llm.budget import Spending
@@ -16,7 +17,7 @@ from expert_router.memory.library.sources import located
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.models import panel_models
 from expert_router.runs.run import Run
-from expert_router.studies.study_file import StudyFile, is_data_set
+from expert_router.studies.study_file import StudyFile
 
 
 class ArmRouter(ExpertRouter):

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, StrictUndefined
 
+from expert_router.core import display
 from expert_router.core.display import either, percent
 from expert_router.core.errors import StorageError, on_os_error
 from expert_router.core.results import Result
@@ -124,7 +125,7 @@ def _risk_answer(result: Result) -> tuple[str, str, float | None]:
 
 def _outcome_words(result: Result) -> str:
     happened = result.outcome.happened if result.outcome else None
-    return "" if happened is None else "happened" if happened else "did not happen"
+    return "" if happened is None else display.happened(happened)
 
 
 def _answers(comparison: Comparison, ids: set[str]) -> dict[str, Any]:

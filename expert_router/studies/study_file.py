@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, StrictInt
 
-from expert_router.cases.loading import DATA_SET_NAMES, load_cases
+from expert_router.cases.loading import is_data_set, load_cases
 from expert_router.core.case import Case, Split
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record
@@ -114,10 +114,6 @@ def read_study(path: Path) -> StudyFile:
     if (runs := (math.prod(map(len, study.grid.values())) + named) * len(study.sets)) > MOST_RUNS:
         raise InputError(f"{path} asks for {runs:,} runs, which is over the limit of {MOST_RUNS:,}.")
     return study
-
-
-def is_data_set(source: str) -> bool:
-    return source.lower() in DATA_SET_NAMES
 
 
 def _settings(values: dict[str, Any], path: Path, where: str) -> Written:

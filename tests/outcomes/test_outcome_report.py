@@ -7,7 +7,6 @@ import shutil
 import zlib
 from urllib.parse import quote
 
-import offline_chromium
 import pytest
 from model_server import ModelServer
 
@@ -75,16 +74,12 @@ def run(plain_run):
 
 
 @pytest.fixture(scope="module")
-def tab():
-    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    if offline_chromium.PROGRAM is None:
-        pytest.skip("no Chromium or Chrome is on PATH")
-    with sync_api.sync_playwright() as playwright:
-        page, problems = offline_chromium.launch(playwright).new_page(offline=True), []
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("request", lambda request: ".html" in request.url or problems.append(request.url))
-        yield page, problems
+def tab(browser):
+    page, problems = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("request", lambda request: ".html" in request.url or problems.append(request.url))
+    return page, problems
 
 
 @pytest.fixture

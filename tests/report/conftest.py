@@ -1,6 +1,5 @@
 from urllib.parse import quote
 
-import offline_chromium
 import pytest
 from model_server import ModelServer
 from report_runs import CASES, scripted
@@ -25,16 +24,6 @@ def printed(capsys, monkeypatch):
         return capsys.readouterr().out
 
     return show
-
-
-# Playwright keeps an event loop running in this thread, so it must not outlive the module that uses it.
-@pytest.fixture(scope="module")
-def browser():
-    sync_api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    if offline_chromium.PROGRAM is None:
-        pytest.skip("no Chromium or Chrome is on PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield offline_chromium.launch(playwright)
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from expert_router.core.case import USUAL_QUESTIONS
 from expert_router.core.errors import InputError, on_os_error
 from expert_router.ehr.icu.fitted.fit import Fit, read_fit, write_fit
 from expert_router.ehr.icu.fitted.stay_models import StayModels as StayModels
@@ -15,8 +16,6 @@ from expert_router.ehr.icu.measurements import MODALITIES
 from expert_router.ehr.icu.physionet import SETS
 from expert_router.files.storage import cache_folder
 from expert_router.knowledge.cache import code_fingerprint
-
-FITTED_TASKS = ("mortality", "long-stay")
 
 _log = logging.getLogger(__name__)
 
@@ -31,12 +30,9 @@ class RiskModels:
         )
         """By what the models do, so that a paid run can still be resumed after their code is tidied."""
         self.modality_aurocs = {name: fit.aurocs[name] for name in MODALITIES if name not in leave_out}
-        average = Weights.mean(fit.folds)
-        self.panel_share = float(average.panel_share[-1])
-        """The part of the conclusion's log-odds, at 48 hours, that is the panel's."""
         self._fold_of = fit.fold_of
         self._folds = [StayModels(fit.scale, weights, leave_out) for weights in fit.folds]
-        self._average = StayModels(fit.scale, average, leave_out)
+        self._average = StayModels(fit.scale, Weights.mean(fit.folds), leave_out)
 
     def for_case(self, case_id: str | None) -> StayModels:
         """For a stay of set A, the fold that was fitted without it. For any other, the folds' average."""
@@ -88,8 +84,8 @@ def _fitted(path: Path, task: str, leave_out: tuple[str, ...], refit: bool) -> F
 
 def risk_models(task: str, leave_out: tuple[str, ...] = (), *, refit: bool = False) -> RiskModels:
     """`leave_out` may name modalities that a stay does not have, such as notes. They change nothing."""
-    if task not in FITTED_TASKS:
-        raise InputError(f"No models can be fitted for {task!r}, only for {' and '.join(FITTED_TASKS)}.")
+    if task not in USUAL_QUESTIONS:
+        raise InputError(f"No models can be fitted for {task!r}, only for {' and '.join(USUAL_QUESTIONS)}.")
     leave_out = tuple(name for name in MODALITIES if name in leave_out)
     if leave_out == MODALITIES:
         raise InputError("With every modality left out, there is nothing to fit the models on.")

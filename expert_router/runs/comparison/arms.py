@@ -6,8 +6,9 @@ from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from expert_router.eval.statistics import Bootstrap, Figure, holm
-from expert_router.runs.comparison.figures import Repeats, in_id_order, measures, quality, spending
+from expert_router.runs.comparison.figures import Repeats, measures, quality, spending
 from expert_router.runs.comparison.model import Arm
+from expert_router.runs.grades import in_id_order
 from expert_router.runs.run import Run
 from expert_router.runs.strategies import STRATEGIES
 from expert_router.runs.summary import experts_per_stage

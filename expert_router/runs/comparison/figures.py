@@ -1,6 +1,6 @@
 """An arm's figures, kept case by case so that they can be resampled and paired."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,11 +9,6 @@ from expert_router.runs.grades import Grade, has_correct_ranks
 
 Repeats = Sequence[Sequence[Grade]]
 """For each repeat of an arm, the grades of the same cases in the same order."""
-
-
-def in_id_order(grades: Iterable[Grade]) -> list[Grade]:
-    """Cases are resampled in this order, so that a run has the same interval wherever it is shown."""
-    return sorted(grades, key=lambda grade: grade.case_id)
 
 
 def _table(repeats: Repeats, value: Callable[[Grade], float | tuple[float, float]]) -> Floats:
