@@ -28,9 +28,9 @@ from expert_router.llm.server_watch import log_delay
 from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
-from expert_router.runs.batch import Batch, local_worker, warn_of_fitted_cases
+from expert_router.runs.batch import Batch, local_worker
 from expert_router.runs.call_files import sound_cache, sound_ledger
-from expert_router.runs.case_checks import checked_cases
+from expert_router.runs.case_checks import checked_cases, warn_of_fitted_cases
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec, knowledge_of
 from expert_router.runs.config import read_config
 from expert_router.runs.corrections import as_first_run
@@ -39,15 +39,15 @@ from expert_router.runs.folder import RunFolder
 from expert_router.runs.grading import graded
 from expert_router.runs.identifiers import warn_of_identifiers
 from expert_router.runs.info import RECORDS, RECORDS_VERSION, RunInfo, case_hash, withholding_hashes
-from expert_router.runs.model_checks import (
-    check_model_settings,
-    check_tool_settings,
-    warn_of_unused_routing,
-)
 from expert_router.runs.models import MODEL_SETTINGS, as_opened, open_models, with_secrets_hidden
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.panel_tools import given_tools, open_panel_tools
 from expert_router.runs.run import Run
+from expert_router.runs.setting_checks import (
+    check_model_settings,
+    check_tool_settings,
+    warn_of_unused_routing,
+)
 from expert_router.runs.tool_faults import warn_of_tool_faults
 from expert_router.runs.tuning import read_tuning, split_library
 from expert_router.runs.versions import (

@@ -4,8 +4,8 @@ import asyncio
 import gc
 import time
 import warnings
-from collections import Counter, deque
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from expert_router.core.background import wait_for
@@ -14,7 +14,7 @@ from expert_router.core.errors import InputError, LimitError, StorageError
 from expert_router.core.results import Result
 from expert_router.core.settings import Spec
 from expert_router.llm.gate import Gate
-from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec
+from expert_router.runs.case_runner import CaseInProgress, CaseRunner
 from expert_router.runs.early_stop import EarlyStop
 from expert_router.runs.folder import Completion, RunFolder, completion_of
 from expert_router.runs.info import (
@@ -31,29 +31,6 @@ Worker = Callable[[Case], Awaitable[tuple[Result, list[str]]]]
 _FORMAT = {"format_version"}
 _FIRST_PROFILES = "11d11142fb39"
 """The version of the profiles that were shipped with formats 1 and 2."""
-
-
-def refuse_unusable(cases: Sequence[Case]) -> None:
-    if not cases:
-        raise InputError("There are no cases to run.")
-    if strangers := [case for case in cases if not isinstance(case, Case)]:
-        raise InputError(
-            f"Cases come from load_cases() or Case(), but one is a {type(strangers[0]).__name__}. "
-            "Pass a path, dicts or a data frame through load_cases() first."
-        )
-    if repeated := [case_id for case_id, count in Counter(case.id for case in cases).items() if count > 1]:
-        raise InputError(f"More than one case has the id {repeated[0]!r}.")
-
-
-def warn_of_fitted_cases(hashes: Collection[str], panel: PanelSpec) -> None:
-    spec, tuning = panel.spec, panel.tuning
-    for path, fitted in ((spec.routing, tuning.routing), (spec.calibration, tuning.calibration)):
-        if fitted and (seen := len({*hashes} & {*fitted.cases})):
-            warnings.warn(
-                f"{path} was fitted on {seen} of these {len(hashes)} cases, so the run's figures "
-                "will be too good. Measure it on other cases.",
-                stacklevel=5,
-            )
 
 
 def local_worker(runner: CaseRunner, gate: Gate) -> Worker:

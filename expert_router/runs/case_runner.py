@@ -37,9 +37,9 @@ from expert_router.llm.transport import writable
 from expert_router.memory.aids import Aids, aided_by
 from expert_router.runs.aids import PanelAids
 from expert_router.runs.as_run import as_run
-from expert_router.runs.outcome_checks import check_task_settings
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.panels import CaseKind, build_panel, stay_models
+from expert_router.runs.setting_checks import check_task_settings
 from expert_router.runs.strategies import check_strategy, voters
 from expert_router.runs.tuning import Tuning
 from expert_router.seeking.gatekeeper import ModelGatekeeper

@@ -23,9 +23,9 @@ from expert_router.llm.cache import ReplyCache
 from expert_router.llm.gate import Gate
 from expert_router.llm.ledger import Ledger
 from expert_router.memory.aids import Aids
+from expert_router.runs.case_checks import refuse_unusable_images
 from expert_router.runs.case_runner import CaseRunner
 from expert_router.runs.consultation_file import ConsultationFile, SavedConsultation
-from expert_router.runs.images import refuse_unusable_images
 from expert_router.runs.info import SHIPPED, differences
 from expert_router.runs.strategies import STRATEGIES
 

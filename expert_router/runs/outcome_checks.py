@@ -1,4 +1,4 @@
-"""Settings and cases that do not go with the task."""
+"""Cases that do not go with the outcome to be predicted."""
 
 import warnings
 from collections import Counter
@@ -6,62 +6,18 @@ from collections.abc import Sequence
 
 from expert_router.core.case import USUAL_QUESTIONS, Case, evidence_of
 from expert_router.core.errors import InputError
-from expert_router.core.settings import Settings, Spec
+from expert_router.core.settings import Settings
 from expert_router.ehr.icu.measurements import LABORATORY, MEASUREMENTS, VITALS
 from expert_router.ehr.icu.stay import is_stay, stay_in
 from expert_router.ehr.icu.stay_checks import check_stay_data
 from expert_router.experts.modalities import modalities_of
 from expert_router.files.tables import listed
 from expert_router.runs.as_run import outcome_asked
-from expert_router.runs.calibration_file import CalibrationFile, calibrated_settings
 from expert_router.runs.own_parts import OwnParts
 from expert_router.runs.tuning import Tuning
 
 _ALWAYS_MEASURED = {VITALS: "HR", LABORATORY: "Creatinine"}
 _FEWEST_TO_TELL = 5
-_OF_DIAGNOSIS = ("seek", "leads", "library", "lessons", "routing", "judge_model")
-
-
-def check_task_settings(spec: Spec, tuning: Tuning) -> None:
-    if not spec.task:
-        if spec.calibration or spec.strategy == "weighted-vote":
-            wanted = "calibration" if spec.calibration else spec.strategy
-            raise InputError(f"{wanted} is for the risk of an outcome. Name one with --task (task=).")
-        return
-    given = dict(spec) | {"library": spec.library or tuning.solved}
-    if unusable := [name for name in _OF_DIAGNOSIS if given[name]]:
-        raise InputError(f"{unusable[0]} is for diagnosis, so leave it out of the task {spec.task}.")
-    if tuning.calibration:
-        _check_calibration(spec, tuning.calibration)
-
-
-def _check_calibration(spec: Spec, fitted: CalibrationFile) -> None:
-    remedy = "Calibrate a dev run with these settings."
-    if fitted.task != spec.task:
-        raise InputError(f"{spec.calibration} is for {fitted.task}, and not for {spec.task}. {remedy}")
-    if spec.strategy not in fitted.curves:
-        strategies = " and ".join(fitted.curves)
-        raise InputError(f"{spec.calibration} is for {strategies}, and not for {spec.strategy}. {remedy}")
-    now = calibrated_settings(spec)
-    if changed := [f"{name} was {was!r}" for name, was in fitted.settings.items() if now.get(name) != was]:
-        warnings.warn(
-            f"{spec.calibration} may not suit this run, since in its own {' and '.join(changed)}. {remedy}",
-            stacklevel=5,
-        )
-
-
-def check_left_out(cases: Sequence[Case], settings: Settings) -> None:
-    if not settings.leave_out:
-        return
-    present = {item.modality: None for case in cases for item in evidence_of(case)}
-    if absent := [name for name in settings.leave_out if name not in present]:
-        warnings.warn(
-            f"No case has evidence of the modality {listed(absent)}, so leaving it out changes nothing. They "
-            f"have {listed(list(present))}.",
-            stacklevel=5,
-        )
-    if {*modalities_of(item for case in cases for item in evidence_of(case))} <= {*settings.leave_out}:
-        raise InputError("leave_out names every modality of these cases, so no evidence would be left.")
 
 
 def warn_of_unmeasured(cases: Sequence[Case], settings: Settings) -> None:

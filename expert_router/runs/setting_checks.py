@@ -1,4 +1,4 @@
-"""Model settings that the strategy would not use, or that would pay for the same answer twice."""
+"""Settings that do not go together, that would not be used, or that would pay for the same answer twice."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -10,9 +10,13 @@ from expert_router.core.staging import arrivals
 from expert_router.llm.transport import Transport
 from expert_router.routing.weights import RoutingFile
 from expert_router.runs.as_run import as_run
+from expert_router.runs.calibration_file import CalibrationFile, calibrated_settings
 from expert_router.runs.models import panel_models
-from expert_router.runs.strategies import STRATEGIES, voters
+from expert_router.runs.strategies import STRATEGIES
+from expert_router.runs.tuning import Tuning
 from expert_router.tools.calling import ToolPlan
+
+_OF_DIAGNOSIS = ("seek", "leads", "library", "lessons", "routing", "judge_model")
 
 
 def check_model_settings(settings: Spec, transports: Mapping[str, Transport]) -> None:
@@ -87,13 +91,6 @@ def warn_of_cases_without_rounds(settings: Settings, plan: ToolPlan, cases: Sequ
         )
 
 
-def check_votes_fit_cap(settings: Settings, cases: Sequence[Case]) -> None:
-    cap = settings.max_calls_per_case or 0
-    for case in cases if cap else ():
-        if (needed := len(voters(as_run(case, settings).stages, settings))) > cap:
-            raise InputError(f"max_calls_per_case is {cap}, but the vote on case {case.id} needs {needed}.")
-
-
 def warn_of_unused_routing(spec: Spec, routing: RoutingFile) -> None:
     limit, weights = ("threshold", "model_signals") if spec.model else ("worth_another_expert", "signals")
     is_used = spec.strategy == "adaptive" and getattr(routing, limit) is not None
@@ -122,5 +119,33 @@ def warn_of_same_requests(settings: Settings, transports: Mapping[str, Transport
             f"seed={settings.seed} does not reach {', '.join(same)}, so this repeat sends identical requests "
             "to any other seed's, and may pay for the same answers again. For a new draw, give the model a "
             "temperature above 0, and no seed of its own.",
+            stacklevel=5,
+        )
+
+
+def check_task_settings(spec: Spec, tuning: Tuning) -> None:
+    if not spec.task:
+        if spec.calibration or spec.strategy == "weighted-vote":
+            wanted = "calibration" if spec.calibration else spec.strategy
+            raise InputError(f"{wanted} is for the risk of an outcome. Name one with --task (task=).")
+        return
+    given = dict(spec) | {"library": spec.library or tuning.solved}
+    if unusable := [name for name in _OF_DIAGNOSIS if given[name]]:
+        raise InputError(f"{unusable[0]} is for diagnosis, so leave it out of the task {spec.task}.")
+    if tuning.calibration:
+        _check_calibration(spec, tuning.calibration)
+
+
+def _check_calibration(spec: Spec, fitted: CalibrationFile) -> None:
+    remedy = "Calibrate a dev run with these settings."
+    if fitted.task != spec.task:
+        raise InputError(f"{spec.calibration} is for {fitted.task}, and not for {spec.task}. {remedy}")
+    if spec.strategy not in fitted.curves:
+        strategies = " and ".join(fitted.curves)
+        raise InputError(f"{spec.calibration} is for {strategies}, and not for {spec.strategy}. {remedy}")
+    now = calibrated_settings(spec)
+    if changed := [f"{name} was {was!r}" for name, was in fitted.settings.items() if now.get(name) != was]:
+        warnings.warn(
+            f"{spec.calibration} may not suit this run, since in its own {' and '.join(changed)}. {remedy}",
             stacklevel=5,
         )
