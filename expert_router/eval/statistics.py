@@ -5,7 +5,7 @@ item, so that thousands of resamples are a few array operations.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from statistics import NormalDist, stdev
 
 import numpy as np
@@ -164,9 +164,8 @@ class Figure:
         difference = bootstrap.difference(self._statistic, other._statistic)
         if self._is_mean:
             return difference.model_copy(update={"p_value": permutation_p(self._by_case - other._by_case)})
-        # The bootstrap is too sure when few cases differ: d of them all lean one way by chance 2 in 2^d.
         unlike = ~np.isclose(self._by_case, other._by_case, rtol=0, atol=1e-12)
-        floor = min(1.0, 2.0 ** (1 - int(unlike.reshape(len(unlike), -1).any(axis=1).sum())))
+        floor = least_p(int(unlike.reshape(len(unlike), -1).any(axis=1).sum()))
         return difference.model_copy(update={"p_value": max(difference.p_value, floor)})
 
 
@@ -192,6 +191,20 @@ def holm(p_values: Sequence[float]) -> list[float]:
         highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[place]))
         corrected[place] = highest
     return corrected
+
+
+def holm_by_figure(tests: Sequence[Mapping[str, Difference]]) -> list[dict[str, float]]:
+    """Each system's corrected p-values. The systems' tests of one figure are a family."""
+    corrected = {
+        name: iter(holm([own[name].p_value for own in tests if name in own]))
+        for name in {name for own in tests for name in own}
+    }
+    return [{name: next(corrected[name]) for name in own} for own in tests]
+
+
+def least_p(unlike: int) -> float:
+    """Resampling is too sure when few cases differ: d of them all lean one way by chance 2 in 2^d."""
+    return min(1.0, 2.0 ** (1 - unlike))
 
 
 def mcnemar(only_first: int, only_second: int) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from expert_router.eval.risk import FIGURES, RANKING, risk_statistic
-from expert_router.eval.statistics import Bootstrap, Difference, Estimate, Floats, interval, paired
+from expert_router.eval.statistics import Bootstrap, Difference, Estimate, Floats, interval, least_p, paired
 from expert_router.runs.grades import Grade, Prediction, in_id_order
 
 _EVEN_ODDS = 0.5
@@ -98,9 +98,8 @@ class Cohort:
         tests = {}
         for name, value in first.values.items():
             test = paired(value - second.values[name], first.draws_of(name), second.draws_of(name))
-            # Resampling is too sure of a few patients: d of them all lean one way by chance 2 in 2^d.
             telling = min(self._count(unlike), rarer) if name in RANKING else self._count(unlike)
-            p_value = max(_beyond_the_resamples(test, first, second, name), min(1.0, 2.0 ** (1 - telling)))
+            p_value = max(_beyond_the_resamples(test, first, second, name), least_p(telling))
             tests[name] = test.model_copy(update={"p_value": p_value})
         return tests
 

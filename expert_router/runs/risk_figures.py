@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from expert_router.core.records import Record
-from expert_router.eval.risk import FIGURES
-from expert_router.eval.statistics import Difference, Estimate, holm
+from expert_router.eval.statistics import Difference, Estimate, holm_by_figure
 from expert_router.runs.cohort import (
     Cohort,
     Measured,
@@ -97,13 +96,13 @@ def _stages(cohort: Cohort, known: Sequence[Grade]) -> tuple[StageRiskFigures, .
 def _baselines(cohort: Cohort, known: Sequence[Grade], panel: Measured | None) -> dict[str, BaselineFigures]:
     measured = {name: cohort.measured(risks) for name, risks in baseline_risks(known).items()}
     tests = {name: cohort.differences(panel, own) if panel else {} for name, own in measured.items()}
-    corrected = {f: iter(holm([own[f].p_value for own in tests.values() if f in own])) for f in FIGURES}
+    corrected = dict(zip(tests, holm_by_figure(list(tests.values())), strict=True))
     return {
         name: BaselineFigures(
             **own.estimates(),
             cases=int(own.has_risk.sum()),
             differences=tests[name],
-            p_holm={figure: next(corrected[figure]) for figure in tests[name]},
+            p_holm=corrected[name],
         )
         for name, own in measured.items()
     }

@@ -5,7 +5,7 @@ from functools import cache
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
-from expert_router.eval.statistics import Bootstrap, Figure, holm
+from expert_router.eval.statistics import Bootstrap, Figure, holm_by_figure
 from expert_router.runs.comparison.figures import Repeats, measures, quality, spending
 from expert_router.runs.comparison.model import Arm
 from expert_router.runs.grades import in_id_order
@@ -97,11 +97,5 @@ def measured_arms(arms: Sequence[ArmRuns], kept: set[str], graded: set[str]) -> 
 
 
 def with_corrected_tests(arms: Sequence[Arm]) -> list[Arm]:
-    corrected = {
-        name: iter(holm([arm.differences[name].p_value for arm in arms if name in arm.differences]))
-        for name in {name for arm in arms for name in arm.differences}
-    }
-    return [
-        arm.model_copy(update={"p_holm": {name: next(corrected[name]) for name in arm.differences}})
-        for arm in arms
-    ]
+    corrected = holm_by_figure([arm.differences for arm in arms])
+    return [arm.model_copy(update={"p_holm": own}) for arm, own in zip(arms, corrected, strict=True)]
