@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -188,6 +188,10 @@ class Run:
         return list(grade_all(self._folder.results(), scorer, self.info.settings))
 
 
+AnyRun = Run | str | os.PathLike[str]
+"""A run, or its folder."""
+
+
 def _missed(prediction: Prediction) -> bool:
     if prediction.happened is None:
         return False
@@ -254,5 +258,11 @@ def scored_afresh(run: Run) -> Run:
     return fresh
 
 
-def opened_run(run: Run | str | os.PathLike[str]) -> Run:
+def opened_run(run: AnyRun) -> Run:
     return run if isinstance(run, Run) else load_run(run)
+
+
+def opened_runs(*given: AnyRun | Sequence[AnyRun]) -> list[Run]:
+    """Each is a run, its folder, or a list of these."""
+    lists = ([some] if isinstance(some, Run | str | os.PathLike) else some for some in given)
+    return [opened_run(run) for runs in lists for run in runs]

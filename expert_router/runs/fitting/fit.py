@@ -20,15 +20,14 @@ from expert_router.runs.fitting.report import RoutingFit, Tradeoff
 from expert_router.runs.fitting.signal_weights import fitted_weights, right_picks
 from expert_router.runs.fitting.sources import check_runs, observed_cases
 from expert_router.runs.fitting.thresholds import FOR_KNOWLEDGE, FOR_MODELS, choose
-from expert_router.runs.run import Run, opened_run
+from expert_router.runs.run import AnyRun, Run, opened_runs
 
-_Folder = Run | str | os.PathLike[str]
 _FOLDS, _FEW = 5, 50
 _MUCH_ESTIMATED = 0.2
 
 
 def fit_routing(
-    *runs: _Folder | Sequence[_Folder],
+    *runs: AnyRun | Sequence[AnyRun],
     out: str | os.PathLike[str] | None = None,
     profiles: str | os.PathLike[str] | None = None,
 ) -> RoutingFit:
@@ -42,8 +41,7 @@ def fit_routing(
     Raises:
         InputError: The runs cannot be fitted on, or `out` holds something other than a routing file.
     """
-    given = [run for some in runs for run in ([some] if isinstance(some, Run | str | os.PathLike) else some)]
-    opened, path = [opened_run(run) for run in given], Path(out).expanduser() if out else None
+    opened, path = opened_runs(*runs), Path(out).expanduser() if out else None
     check_runs(opened)
     if path and path.exists():
         _check_replaceable(path)

@@ -25,7 +25,7 @@ from expert_router.runs.learning.counting import counted_lessons
 from expert_router.runs.learning.experience import Experience, experiences
 from expert_router.runs.learning.summarising import criteria_of, with_advice
 from expert_router.runs.models import open_models
-from expert_router.runs.run import Run, opened_run, require_diagnoses
+from expert_router.runs.run import AnyRun, opened_runs, require_diagnoses
 
 if TYPE_CHECKING:
     from expert_router.llm.models import Model
@@ -35,7 +35,7 @@ _CALLS_FILE = "calls.sqlite"
 
 
 def learn(
-    *runs: Run | PathLike | Sequence[Run | PathLike],
+    *runs: AnyRun | Sequence[AnyRun],
     out: PathLike,
     model: "Model | None" = None,
     api_base: str | None = None,
@@ -67,9 +67,7 @@ def learn(
         spec, (), {} if is_named or model is None else {"model": model}, keys_by_host=False
     )
     check_prices(transports, spec.limits)
-    named = (run for some in runs for run in ([some] if isinstance(some, Run | str | os.PathLike) else some))
-    opened = [opened_run(run) for run in named]
-    opened = list({run.path.resolve(): run for run in opened}.values())
+    opened = list({run.path.resolve(): run for run in opened_runs(*runs)}.values())
     for run in opened:
         require_diagnoses(run, "no lessons can be learnt from it")
     extra = sorted({expert for run in opened for expert in run.info.settings.extra_experts})

@@ -16,7 +16,7 @@ from expert_router.runs.run import Run
 from expert_router.runs.sheets.cells import PLAN, answer_cells, case_evidence
 from expert_router.runs.sheets.codes import CODE, own_code, shared_code
 from expert_router.runs.sheets.questions import SHIPPED, Question, read_questions
-from expert_router.runs.sheets.systems import Runs, answered, failed, opened_runs, unlike_references
+from expert_router.runs.sheets.systems import Runs, answered, failed, gradable_runs, unlike_references
 
 # Excel splits a longer cell of a CSV file into new rows. The margin is for escapes.
 _LONGEST_CELL = XLSX_CELL_CHARACTERS - 2000
@@ -36,7 +36,7 @@ def export_sheet(run: Runs, path: str | Path, *, questions: Sequence[str] = (), 
     Raises:
         InputError: The file exists, a run has no answer, or the runs use one id for different cases.
     """
-    asked, runs, file = read_questions(questions), opened_runs(run), Path(path).expanduser()
+    asked, runs, file = read_questions(questions), gradable_runs(run), Path(path).expanduser()
     if file.exists():
         raise InputError(f"{file} exists, and may hold someone's grades. Choose another name.")
     _check_gradable(runs)

@@ -19,7 +19,7 @@ from expert_router.runs.sheets.agreement import ScoreAgreement
 from expert_router.runs.sheets.codes import CODE
 from expert_router.runs.sheets.figures import SystemFigures
 from expert_router.runs.sheets.reading import read_sheets
-from expert_router.runs.sheets.systems import Runs, opened_runs
+from expert_router.runs.sheets.systems import Runs, gradable_runs
 
 
 def correlate_run(
@@ -98,7 +98,7 @@ def correlate_runs(
             different cases.
     """
     options = study.AgreementOptions(measure, seed, resamples)
-    opened, headings = opened_runs(runs), columns or {}
+    opened, headings = gradable_runs(runs), columns or {}
     if unknown := [key for key in headings if key != "id" and not label_files.is_label_key(key)]:
         raise InputError(
             f"Cannot name a column for {listed(unknown)}. For a run the choices are 'id', "

@@ -1,6 +1,5 @@
 """The runs that are graded together, and whether an id means one case in all of them."""
 
-import os
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -12,13 +11,13 @@ from expert_router.core.results import OK, Result
 from expert_router.files.tables import listed
 from expert_router.runs.comparison.checks import check_distinct, evidence_differs
 from expert_router.runs.corrections import is_same
-from expert_router.runs.run import Run, opened_run, require_diagnoses
+from expert_router.runs.run import Run, opened_runs, require_diagnoses
 
 Runs = Run | str | Path | Sequence[Run | str | Path]
 
 
-def opened_runs(given: Runs) -> list[Run]:
-    runs = [opened_run(run) for run in ([given] if isinstance(given, Run | str | os.PathLike) else given)]
+def gradable_runs(given: Runs) -> list[Run]:
+    runs = opened_runs(given)
     if not runs:
         raise InputError("No run was given.")
     for run in runs:
