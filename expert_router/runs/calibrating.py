@@ -14,8 +14,8 @@ from expert_router.core.results import Result
 from expert_router.eval.calibration_curve import Curve, fit_curve
 from expert_router.eval.risk import ranking
 from expert_router.experts.modalities import modalities_of
-from expert_router.files.storage import atomic_file
 from expert_router.runs.calibration_file import CalibrationFile, calibrated_settings, read_calibration
+from expert_router.runs.folder import write_record
 from expert_router.runs.run import Run, opened_run
 from expert_router.runs.strategies import STRATEGIES
 from expert_router.tasks.outcome import mean_risk
@@ -93,8 +93,8 @@ def calibrate(run: Run | str | os.PathLike[str], out: str | os.PathLike[str]) ->
         weights=weights,
         cases=tuple(run.info.known_cases[result.case_id] for result in known),
     )
-    with on_os_error(StorageError, f"Cannot write {path}"), atomic_file(path) as file:
-        file.write(fitted.model_dump_json(indent=2).encode() + b"\n")
+    with on_os_error(StorageError, f"Cannot write {path}"):
+        write_record(path, fitted)
     return path
 
 

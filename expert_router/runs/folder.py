@@ -54,6 +54,27 @@ def _parse(kind: type[_Stored], text: str | bytes, where: str, remedy: str = "")
         raise InputError(f"{where} is damaged: {first_fault(error)}.{remedy}") from error
 
 
+def write_record(file: Path, record: BaseModel) -> None:
+    with atomic_file(file) as stream:
+        stream.write(record.model_dump_json(indent=2).encode() + b"\n")
+
+
+def write_lines(file: Path, records: Iterable[BaseModel]) -> None:
+    with atomic_file(file) as stream:
+        stream.writelines(record.model_dump_json().encode() + b"\n" for record in records)
+
+
+def read_record(file: Path, kind: type[_Stored]) -> _Stored:
+    return _parse(kind, file.read_bytes(), str(file))
+
+
+def read_lines(file: Path, kind: type[_Stored]) -> Iterator[_Stored]:
+    with file.open("rb") as stream:
+        for number, line in enumerate(stream, 1):
+            if line.strip():
+                yield _parse(kind, line, f"{file}, line {number},")
+
+
 @contextmanager
 def holding(marker: Path, kind: str) -> Iterator[None]:
     """Keep other processes out of the folder of `marker`. The system lets go if this one is killed."""
@@ -90,31 +111,16 @@ class RunFolder:
     def begin(self, info: RunInfo) -> None:
         """Make ready for more results: the old figures go, and so does any half-written line."""
         self.summary_file.unlink(missing_ok=True)
-        self.write(self.info_file, info)
+        write_record(self.info_file, info)
         self.results_file.touch(mode=0o600)
         os.truncate(self.results_file, sum(len(line) for line in self._whole_lines()))
 
     def note_time(self, info: RunInfo, seconds: float) -> None:
         # On a full disk, the error to show is the one that ended the run.
         with suppress(OSError):
-            self.write(self.info_file, info.model_copy(update={"seconds": round(info.seconds + seconds, 2)}))
-
-    def write(self, file: Path, record: BaseModel) -> None:
-        with atomic_file(file) as stream:
-            stream.write(record.model_dump_json(indent=2).encode() + b"\n")
-
-    def write_lines(self, file: Path, records: Iterable[BaseModel]) -> None:
-        with atomic_file(file) as stream:
-            stream.writelines(record.model_dump_json().encode() + b"\n" for record in records)
-
-    def read(self, file: Path, kind: type[_Stored]) -> _Stored:
-        return _parse(kind, file.read_bytes(), str(file))
-
-    def read_lines(self, file: Path, kind: type[_Stored]) -> Iterator[_Stored]:
-        with file.open("rb") as stream:
-            for number, line in enumerate(stream, 1):
-                if line.strip():
-                    yield _parse(kind, line, f"{file}, line {number},")
+            write_record(
+                self.info_file, info.model_copy(update={"seconds": round(info.seconds + seconds, 2)})
+            )
 
     def info(self) -> RunInfo:
         if (self.path / "study.json").exists():
@@ -122,7 +128,7 @@ class RunFolder:
         if not self.info_file.is_file():
             raise InputError(f"{self.path} is not a run folder: it has no run.json.")
         refuse_newer(self.info_file, "format_version", FORMAT_VERSION, f"{self.path} is in run")
-        return self.read(self.info_file, RunInfo)
+        return read_record(self.info_file, RunInfo)
 
     def add(self, result: Result) -> None:
         size = self.results_file.stat().st_size
@@ -190,12 +196,12 @@ class RunFolder:
         if not self.corrections_file.exists():
             return ()
         refuse_newer(self.corrections_file, "format", CORRECTIONS_FORMAT, f"{self.corrections_file} is in")
-        return self.read(self.corrections_file, CorrectionsFile).corrections
+        return read_record(self.corrections_file, CorrectionsFile).corrections
 
     def add_corrections(self, made: Iterable[Correction]) -> None:
         # The old grades must not be taken for those of the new references.
         self.summary_file.unlink(missing_ok=True)
-        self.write(self.corrections_file, CorrectionsFile(corrections=(*self.corrections(), *made)))
+        write_record(self.corrections_file, CorrectionsFile(corrections=(*self.corrections(), *made)))
 
     def put_in_order(self, case_ids: Iterable[str]) -> None:
         """Cases finish in any order. Rewrite the results in theirs, holding one line at a time."""

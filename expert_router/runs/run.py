@@ -19,7 +19,7 @@ from expert_router.eval.scoring.signature import is_by_a_judge
 from expert_router.files.rows import frame_of, write_rows
 from expert_router.llm.ledger import Call, Ledger
 from expert_router.runs.corrections import Correction, changes, corrected, latest
-from expert_router.runs.folder import RunFolder
+from expert_router.runs.folder import RunFolder, read_lines, read_record, write_lines, write_record
 from expert_router.runs.grades import Grade, Prediction, grade_all
 from expert_router.runs.groups import Group, accuracy_by
 from expert_router.runs.info import RunInfo
@@ -66,8 +66,8 @@ class Run:
         if not folder.summary_file.exists():
             return None
         try:
-            summary = folder.read(folder.summary_file, Summary)
-            grades = list(folder.read_lines(folder.grades_file, Grade))
+            summary = read_record(folder.summary_file, Summary)
+            grades = list(read_lines(folder.grades_file, Grade))
             if len(grades) >= summary.cases:
                 return grades, summary
             fault = f"{folder.grades_file} has {len(grades):,} of {summary.cases:,} cases."
@@ -172,8 +172,8 @@ class Run:
         return self.summary
 
     def _store(self) -> None:
-        self._folder.write_lines(self._folder.grades_file, self.grades)
-        self._folder.write(self._folder.summary_file, self.summary)
+        write_lines(self._folder.grades_file, self.grades)
+        write_record(self._folder.summary_file, self.summary)
         self._stored = self.grades, self.summary
 
     def _grade_afresh(self, scorer: Scorer | None) -> None:

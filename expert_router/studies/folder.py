@@ -19,7 +19,7 @@ from expert_router.llm.budget import Spending
 from expert_router.llm.ledger import Ledger
 from expert_router.llm.sqlite_table import is_damaged
 from expert_router.runs.corrections import Correction, latest
-from expert_router.runs.folder import RunFolder, holding
+from expert_router.runs.folder import RunFolder, holding, read_record, write_record
 from expert_router.runs.info import case_hash
 
 STUDY_FORMAT = 1
@@ -64,10 +64,10 @@ class StudyFolder:
     def read(self) -> None:
         if self.info_file.exists():
             refuse_newer(self.info_file, "format", STUDY_FORMAT, f"{self.path} is in study")
-            self._info = RunFolder(self.path).read(self.info_file, StudyInfo)
+            self._info = read_record(self.info_file, StudyInfo)
 
     def save(self) -> None:
-        RunFolder(self.path).write(self.info_file, self._info)
+        write_record(self.info_file, self._info)
 
     def set_folders(
         self, cases: Mapping[str, Sequence[Case]], tasks: Mapping[str, str | None]
