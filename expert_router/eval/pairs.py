@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from expert_router.cases.readers.alternatives import ALTERNATIVES as ALTERNATIVES
 from expert_router.cases.readers.alternatives import read_reference
 from expert_router.core.case import Reference
 from expert_router.core.errors import InputError

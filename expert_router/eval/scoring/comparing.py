@@ -51,7 +51,7 @@ class Comparer:
         found = self.sameness.compare(predicted.diagnosis or Diagnosis([], [], []), reference.diagnosis)
         pairs, near = dict(found.pairs), dict(found.near)
         _recast(ours, theirs, found, predicted, reference)
-        rank = 1 if found.is_right else self._pair_alternatives(predicted, reference, found, pairs, near)
+        rank = 1 if found.is_right else self._pair_alternatives(predicted, reference, pairs, near)
         for (row, column), likeness in found.tumour_pairs.items():
             pairs[len(predicted.parts) + row, len(reference.parts) + column] = likeness
         said_within = self._said_within(predicted, reference, found, ours, theirs)
@@ -77,9 +77,7 @@ class Comparer:
         pairs = one_to_one(near)
         return self.refine(ours, theirs, pairs) if self.refine else pairs
 
-    def _pair_alternatives(
-        self, predicted: Facts, reference: Facts, found: DiagnosisMatch, pairs: Pairs, near: Pairs
-    ) -> int | None:
+    def _pair_alternatives(self, predicted: Facts, reference: Facts, pairs: Pairs, near: Pairs) -> int | None:
         """Looks for the reference among what the prediction only considers, and returns its rank there."""
         assert reference.diagnosis is not None
         first = len(predicted.parts) + len(predicted.tumour_facts)
