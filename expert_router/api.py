@@ -29,7 +29,7 @@ from expert_router.report.progress import showing_progress
 from expert_router.report.summary_table import summary_tables
 from expert_router.report.timeline import timeline
 from expert_router.runs.batch import Batch, local_worker
-from expert_router.runs.call_files import sound_cache, sound_ledger
+from expert_router.runs.call_files import open_cache, open_ledger
 from expert_router.runs.case_checks import checked_cases, warn_of_fitted_cases
 from expert_router.runs.case_runner import CaseInProgress, CaseRunner, PanelSpec, knowledge_of
 from expert_router.runs.config import read_config
@@ -318,10 +318,10 @@ class ExpertRouter:
     def _gate_for(self, folder: RunFolder, cache: bool | PathLike, opened: ExitStack) -> ToolGate:
         if not self._transports and not self._toolbox.tools:
             return self._gate_of(os.getpid())
-        ledger = opened.enter_context(closing(sound_ledger(folder)))
+        ledger = opened.enter_context(closing(open_ledger(folder)))
         if not cache:
             return self._open_gate(ledger)
-        replies = ReplyCache(folder.calls_file) if cache is True else sound_cache(Path(cache).expanduser())
+        replies = ReplyCache(folder.calls_file) if cache is True else open_cache(Path(cache).expanduser())
         return self._open_gate(ledger, opened.enter_context(closing(replies)))
 
 

@@ -9,7 +9,7 @@ from expert_router.llm.sqlite_table import set_aside_if_damaged
 from expert_router.runs.folder import RunFolder
 
 
-def sound_ledger(folder: RunFolder) -> Ledger:
+def open_ledger(folder: RunFolder) -> Ledger:
     aside = set_aside_if_damaged(folder.calls_file)
     ledger = Ledger(folder.calls_file)
     recorded = [result.usage for result in folder.results()] if ledger.is_empty() else []
@@ -26,7 +26,7 @@ def sound_ledger(folder: RunFolder) -> Ledger:
     return ledger
 
 
-def sound_cache(file: Path) -> ReplyCache:
+def open_cache(file: Path) -> ReplyCache:
     if aside := set_aside_if_damaged(file):
         warnings.warn(
             f"The reply cache {file} was damaged, and is set aside as {aside.name}. A new one is begun.",

@@ -37,7 +37,7 @@ def baseline_risks(grades: Sequence[Grade]) -> dict[str, Floats]:
     return {name: np.array([own.get(name, np.nan) for own in given]) for name in names}
 
 
-class Measured(NamedTuple):
+class MeasuredRisks(NamedTuple):
     """One system. The last axis of `each` and `draws` is that of `FIGURES`."""
 
     risks: Floats
@@ -72,7 +72,7 @@ class Measured(NamedTuple):
         return {name: float(self.each[:, FIGURES.index(name)].std(ddof=1)) for name in self.values}
 
 
-class Cohort:
+class ResampledCohort:
     """Every system sees the same resamples, and a patient's cases are drawn together."""
 
     def __init__(self, known: Sequence[Grade]) -> None:
@@ -83,13 +83,13 @@ class Cohort:
         self._bootstrap = Bootstrap(owners)
         self.outcomes: Floats = np.array([p.happened for p in given], dtype=np.float64)
 
-    def measured(self, *repeats: Floats) -> Measured:
+    def measured(self, *repeats: Floats) -> MeasuredRisks:
         statistics = [risk_statistic(risks, self.outcomes) for risks in repeats]
         each = np.concatenate([one(np.ones((1, len(self.outcomes)))) for one in statistics])
         draws = self._bootstrap.draws(lambda weights: np.mean([one(weights) for one in statistics], axis=0))
-        return Measured(np.array(repeats), each, draws)
+        return MeasuredRisks(np.array(repeats), each, draws)
 
-    def differences(self, first: Measured, second: Measured) -> dict[str, Difference]:
+    def differences(self, first: MeasuredRisks, second: MeasuredRisks) -> dict[str, Difference]:
         """The first less the second, over the cases that both have a risk for."""
         shared = first.has_risk & second.has_risk
         first, second = self._only(shared, first), self._only(shared, second)
@@ -103,7 +103,7 @@ class Cohort:
             tests[name] = test.model_copy(update={"p_value": p_value})
         return tests
 
-    def _only(self, cases: np.ndarray, system: Measured) -> Measured:
+    def _only(self, cases: np.ndarray, system: MeasuredRisks) -> MeasuredRisks:
         is_same = np.array_equal(cases, system.has_risk)
         return system if is_same else self.measured(*np.where(cases, system.risks, np.nan))
 
@@ -111,7 +111,7 @@ class Cohort:
         return len(np.unique(self._patients[cases]))
 
 
-def _beyond_the_resamples(test: Difference, first: Measured, second: Measured, name: str) -> float:
+def _beyond_the_resamples(test: Difference, first: MeasuredRisks, second: MeasuredRisks, name: str) -> float:
     """Counting resamples gives no p under 0.001, which a correction for 50 tests would lift over 0.05.
 
     So where no resample crosses zero, the normal approximation with their standard error may lower it.

@@ -34,7 +34,7 @@ def latest(corrections: Iterable[Correction]) -> dict[str, Correction]:
     return {correction.case_id: correction for correction in sorted(corrections, key=lambda c: c.when)}
 
 
-def is_same(one: Reference | None, other: Reference | None) -> bool:
+def is_same_reference(one: Reference | None, other: Reference | None) -> bool:
     return {*accepted_names(one)} == {*accepted_names(other)}
 
 
@@ -46,7 +46,7 @@ def changes(
     return tuple(
         Correction(case_id=result.case_id, was=result.reference, now=given[0], when=when, reason=given[1])
         for result in results
-        if (given := wanted.get(result.case_id)) and not is_same(given[0], result.reference)
+        if (given := wanted.get(result.case_id)) and not is_same_reference(given[0], result.reference)
     )
 
 
@@ -67,7 +67,7 @@ def as_first_run(cases: Iterable[Case], corrections: Sequence[Correction]) -> li
         history.setdefault(correction.case_id, [correction.was]).append(correction.now)
     return [
         case.model_copy(update={"reference": history[case.id][0]})
-        if any(is_same(case.reference, reference) for reference in history.get(case.id, ()))
+        if any(is_same_reference(case.reference, reference) for reference in history.get(case.id, ()))
         else case
         for case in cases
     ]

@@ -47,7 +47,7 @@ _TOOL_CALLS_A_ROUND, _TOOL_WORDS, _IMAGE_MODEL_WORDS = 2, 450, 40
 _JUDGE_TOKENS = (450, 300)
 
 
-class _Counter:
+class _UsageCounter:
     """Counts real prompts, and fills the later ones with placeholders of a usual length that never agree."""
 
     def __init__(self, transports: Mapping[str, Transport], limits: Limits) -> None:
@@ -138,12 +138,12 @@ class _OneNewcomer:
         return Routing(experts=tuple(islice(cycle(situation.experts), first, first + self.k)))
 
 
-class _Runner(CaseRunner):
+class _RunnerWithoutBaselines(CaseRunner):
     def baselines(self, case: Case) -> dict[str, float]:
         return {}
 
 
-class _PlainRunner(_Runner):
+class _PlainRunner(_RunnerWithoutBaselines):
     """Skips reading the evidence, which is most of the work, where that decides no call and no price."""
 
     def panel(self, stages: Sequence[Stage] = (), *, of_a_stay: bool = False) -> Panel:
@@ -169,9 +169,9 @@ async def estimate_usage(
     is_free = real.spec.seek and not real.spec.gatekeeper_model
     own = replace(real.own, experts=(), source=_AlwaysAnswers if is_free else None)
     runner_of = cache(lambda kind: kind(replace(real, own=own)))
-    counter, total = _Counter(transports, real.spec.limits), Usage()
+    counter, total = _UsageCounter(transports, real.spec.limits), Usage()
     for case in cases if transports else ():
-        runner = runner_of(_PlainRunner if _is_plain(case, real) else _Runner)
+        runner = runner_of(_PlainRunner if _is_plain(case, real) else _RunnerWithoutBaselines)
         total += (await CaseInProgress(case, runner, counter).finish_or_fail()).usage
         for _ in accepted_names(case.reference) if "judge" in transports else ():
             total += counter.usage("judge", *_JUDGE_TOKENS)

@@ -43,7 +43,7 @@ class Survey(NamedTuple):
     """The numbers of the lines of results that cannot be read."""
 
 
-class _Heading(BaseModel):
+class _WithCaseId(BaseModel):
     case_id: str
 
 
@@ -149,7 +149,7 @@ class RunFolder:
         found, offset = {}, 0
         for number, line in enumerate(self._whole_lines(), 1):
             if line.strip():
-                heading = _parse(_Heading, line, f"{self.results_file}, line {number},", _RUN_AGAIN)
+                heading = _parse(_WithCaseId, line, f"{self.results_file}, line {number},", _RUN_AGAIN)
                 found[heading.case_id] = Recorded(offset, number)
             offset += len(line)
         return found

@@ -8,7 +8,7 @@ from expert_router.core.records import FlatRow
 from expert_router.eval.risk import FIGURES
 from expert_router.eval.statistics import columns_of
 from expert_router.files.tables import heading_key, listed
-from expert_router.runs.cohort import Cohort, filled, predictions, with_known_outcome
+from expert_router.runs.cohort import ResampledCohort, filled, predictions, with_known_outcome
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.grades import Grade
 from expert_router.runs.groups import grouped
@@ -63,7 +63,7 @@ def outcome_groups(known: Sequence[Grade], values: Mapping[str, str]) -> list[Ou
     places = {grade.case_id: place for place, grade in enumerate(known)}
     groups = []
     for name, grades in grouped(known, values).items():
-        cohort = Cohort(grades)
+        cohort = ResampledCohort(grades)
         figures = cohort.measured(risks[[places[grade.case_id] for grade in grades]]).estimates()
         groups.append(
             OutcomeGroup(name=name, cases=len(grades), events=int(cohort.outcomes.sum()), **figures)

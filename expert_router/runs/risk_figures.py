@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from expert_router.core.records import Record
 from expert_router.eval.statistics import Difference, Estimate, holm_by_figure
 from expert_router.runs.cohort import (
-    Cohort,
-    Measured,
+    MeasuredRisks,
+    ResampledCohort,
     baseline_risks,
     filled,
     predictions,
@@ -76,13 +76,13 @@ class OutcomeFigures(Record):
     """How many of the run's risks came from each source, the commonest first."""
 
 
-def _figures(cohort: Cohort, risks: Sequence[float | None]) -> RiskFigures | None:
+def _figures(cohort: ResampledCohort, risks: Sequence[float | None]) -> RiskFigures | None:
     if all(risk is None for risk in risks):
         return None
     return RiskFigures(**cohort.measured(filled(risks)).estimates())
 
 
-def _stages(cohort: Cohort, known: Sequence[Grade]) -> tuple[StageRiskFigures, ...]:
+def _stages(cohort: ResampledCohort, known: Sequence[Grade]) -> tuple[StageRiskFigures, ...]:
     stages = []
     for number, (name, _) in enumerate(by_stage(known)):
         risks = [stage.risk if (stage := stage_of(grade, number)) else None for grade in known]
@@ -93,7 +93,9 @@ def _stages(cohort: Cohort, known: Sequence[Grade]) -> tuple[StageRiskFigures, .
     return tuple(stages)
 
 
-def _baselines(cohort: Cohort, known: Sequence[Grade], panel: Measured | None) -> dict[str, BaselineFigures]:
+def _baselines(
+    cohort: ResampledCohort, known: Sequence[Grade], panel: MeasuredRisks | None
+) -> dict[str, BaselineFigures]:
     measured = {name: cohort.measured(risks) for name, risks in baseline_risks(known).items()}
     tests = {name: cohort.differences(panel, own) if panel else {} for name, own in measured.items()}
     corrected = dict(zip(tests, holm_by_figure(list(tests.values())), strict=True))
@@ -129,7 +131,7 @@ def outcome_figures(grades: Sequence[Grade]) -> OutcomeFigures | None:
     )
     if not known:
         return counts
-    cohort = Cohort(known)
+    cohort = ResampledCohort(known)
     panel = cohort.measured(filled(risks)) if counts.failed < counts.cases else None
     figures = {
         "panel": RiskFigures(**panel.estimates()) if panel else None,

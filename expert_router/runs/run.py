@@ -168,7 +168,7 @@ class Run:
             self._grade_afresh(scorer)
             self._store()
         else:
-            correct(self, wanted_references(references, reason, self._folder), scorer)
+            _correct_references(self, wanted_references(references, reason, self._folder), scorer)
         return self.summary
 
     def _store(self) -> None:
@@ -226,7 +226,7 @@ def stored_grades(run: Run) -> list[Grade] | None:
     return run._stored[0] if run._stored else None
 
 
-def correct(run: Run, wanted: Wanted, scorer: Scorer | None) -> None:
+def _correct_references(run: Run, wanted: Wanted, scorer: Scorer | None) -> None:
     """Only the cases that change are graded, if the others have grades by the same score."""
     folder = run._folder
     with folder.held():

@@ -99,15 +99,15 @@ class PanelRunnable(Runnable[Any, Any]):
         return _async_steps(steps, self._tracing)
 
 
-class _Given(TypedDict):
+class _Input(TypedDict):
     case: Any
 
 
-class _Found(TypedDict):
+class _Output(TypedDict):
     result: Result
 
 
-class _State(_Given, _Found):
+class _State(_Input, _Output):
     pass
 
 
@@ -121,7 +121,7 @@ class _UntracedGraph(CompiledStateGraph[Any, Any, Any, Any]):
         return _async_steps(super().astream(input, config and without_tracers(config), **kwargs), False)
 
 
-def _case_in(state: _Given) -> Any:
+def _case_in(state: _Input) -> Any:
     if "case" not in state:
         raise InputError('The panel reads the key "case" of the state, and there is none.')
     return state["case"]
@@ -130,7 +130,7 @@ def _case_in(state: _Given) -> Any:
 def panel_graph(start: _Start, tracing: bool) -> CompiledStateGraph[Any, Any, Any, Any]:
     """The case stays in this graph's state. The experts work in another, a stage at a time."""
     node: Runnable[Any, Any] = _case_in | PanelRunnable(start, tracing) | (lambda result: {"result": result})
-    builder = StateGraph(_State, input_schema=_Given, output_schema=_Found)
+    builder = StateGraph(_State, input_schema=_Input, output_schema=_Output)
     graph = builder.add_node("diagnose", node).add_edge(START, "diagnose").compile(name=_NAME)
     parts = {name: part for name, part in vars(graph).items() if name != "__orig_class__"}
     return graph if tracing else _UntracedGraph(**parts)

@@ -16,7 +16,7 @@ from expert_router.runs.comparison.rows import setting_words
 from expert_router.runs.config import overridden
 from expert_router.runs.strategies import STRATEGIES
 from expert_router.studies.arm_router import ArmRouter
-from expert_router.studies.study_file import Choice, StudyFile, Written, placed
+from expert_router.studies.study_file import Choice, StudyFile, Written, errors_from
 from expert_router.tools.table import published
 
 KNOWLEDGE, FITTED = "knowledge", "fitted"
@@ -166,7 +166,9 @@ def study_arms(study: StudyFile, cases: Iterable[Case]) -> list[StudyArm]:
         if needy := _lacks_a_model(settings):
             left_out.append(wanted.name or needy)
             continue
-        with placed(f"{study.path}, {f'[arms.{wanted.name}]' if wanted.name else '[settings] or [grid]'}"):
+        with errors_from(
+            f"{study.path}, {f'[arms.{wanted.name}]' if wanted.name else '[settings] or [grid]'}"
+        ):
             router = ArmRouter(settings, study, has_servers)
             if router.settings.seed and not _is_seeded(router):
                 router = ArmRouter(settings | {"seed": 0}, study, has_servers)

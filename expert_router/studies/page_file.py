@@ -94,7 +94,7 @@ def _figures(comparison: Comparison, arms: Sequence[StudyArm], models: Sequence[
     made_calls = any(arm.calls for arm in comparison.arms)
     for name, title in (titles or {name: name for name in task_measures(comparison)}).items():
         measured = [
-            plot.Measured(
+            plot.PlottedArm(
                 name=arm.name,
                 label=planned[arm.name].short_name,
                 colour=models.index(planned[arm.name].model_name) % _COLOURS,
@@ -108,7 +108,7 @@ def _figures(comparison: Comparison, arms: Sequence[StudyArm], models: Sequence[
             if (estimate := figure_of(arm, name))
         ]
         measured += [
-            plot.Measured(row.name, row.name, BASELINE, row.name, 0, 0, estimate, "")
+            plot.PlottedArm(row.name, row.name, BASELINE, row.name, 0, 0, estimate, "")
             for row in comparison.baselines
             if (estimate := figure_of(row, name))
         ]

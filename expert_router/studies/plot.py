@@ -17,7 +17,7 @@ _LONGEST_LABEL, _MOST_LABELS = 22, 40
 _MARGIN, _FAR = 22, 70
 
 
-class Measured(NamedTuple):
+class PlottedArm(NamedTuple):
     """An arm, as the plot takes it."""
 
     name: str
@@ -45,7 +45,7 @@ class Box(NamedTuple):
 
 @dataclass
 class Mark:
-    arm: Measured
+    arm: PlottedArm
     x: float
     y: float
     low: float
@@ -92,7 +92,7 @@ def _across(spent: Sequence[float]) -> tuple[list[float], list[tuple[float, str]
     return [place(amount) for amount in spent], ticks
 
 
-def lay_out(arms: Sequence[Measured], *, is_share: bool, is_fine: bool = False) -> Plot:
+def lay_out(arms: Sequence[PlottedArm], *, is_share: bool, is_fine: bool = False) -> Plot:
     lowest, highest = min(arm.quality.ci[0] for arm in arms), max(arm.quality.ci[1] for arm in arms)
     step = next(step for step in (*[0.01] * is_fine, 0.02, 0.05, 0.1, 0.2) if highest - lowest <= 7 * step)
     first, last = (

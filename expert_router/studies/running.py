@@ -33,7 +33,7 @@ from expert_router.studies.folder import StudyFolder, spent_in
 from expert_router.studies.grid import StudyArm, study_arms, study_tasks
 from expert_router.studies.model import Study
 from expert_router.studies.page_file import write_page
-from expert_router.studies.study_file import StudyFile, placed, read_study
+from expert_router.studies.study_file import StudyFile, errors_from, read_study
 
 _Path = str | os.PathLike[str]
 
@@ -81,10 +81,10 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
     for case_set, task in product(study.sets, study_tasks(study)):
         if (name := case_set.title(task)) in cases:
             raise InputError(f"{study.path}: two sets of cases are called {name!r}. Give one another name.")
-        with placed(f"{study.path}, cases"):
+        with errors_from(f"{study.path}, cases"):
             cases[name], tasks[name] = case_set.load(task), task
     every = [case for each in cases.values() for case in each]
-    with placed(study.path):
+    with errors_from(study.path):
         check_flags(study.without, (flag for case in every for flag in case.flags))
     arms = study_arms(study, every)
     check_baseline(arms, study)
@@ -94,7 +94,7 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
         jobs = _jobs(cases, tasks, arms, folder)
         for job in jobs:
             _share_corrections(job, folder)
-            with placed(job.title):
+            with errors_from(job.title):
                 job.waiting = job.router.waiting(job.cases, job.folder)
         folder.save()
         try:
@@ -143,7 +143,7 @@ def _estimate(study: StudyFile, jobs: Sequence[_Job], folder: StudyFolder, progr
     for job in track(
         jobs, "Estimating", console=console, transient=True, disable=not (progress and console.is_terminal)
     ):
-        with placed(job.title):
+        with errors_from(job.title):
             usages[job.title] = job.router.estimate(job.cases, job.folder.path)
     total = sum(usages.values(), Usage())
     if progress:

@@ -76,7 +76,7 @@ class StudyFile:
 
 
 @contextmanager
-def placed(where: object) -> Iterator[None]:
+def errors_from(where: object) -> Iterator[None]:
     """Say where in the study a fault is."""
     try:
         yield
@@ -93,7 +93,7 @@ def read_study(path: Path) -> StudyFile:
     shared, grid, arms = (
         _table(values.get(key, {}), path, f"[{key}]") for key in ("settings", "grid", "arms")
     )
-    with placed(path):
+    with errors_from(path):
         reporting = _Reporting.checked(
             without=_listed(values.get("without", [])), baseline=values.get("baseline")
         )
@@ -119,7 +119,7 @@ def read_study(path: Path) -> StudyFile:
 def _settings(values: dict[str, Any], path: Path, where: str) -> Written:
     settings = written_settings(values, path, f"{path}, {where}", _WITHIN)
     if "task" in settings:
-        with placed(f"{path}, {where}"):
+        with errors_from(f"{path}, {where}"):
             settings["task"] = Settings.checked(task=settings["task"]).task
     return settings
 
@@ -156,7 +156,7 @@ def _sets(values: dict[str, Any], path: Path) -> list[CaseSet]:
             raise InputError(f"{path}, cases: each needs a source, which is a data set's name or a path.")
         place = source if is_data_set(source) else str(beside(path, "cases", source))
         defaults = {"name": Path(place).stem, **{key: values.get(key) for key in ("split", "limit")}}
-        with placed(path):
+        with errors_from(path):
             found = CaseSet.checked(**defaults | given | {"source": place})
         if sets.setdefault(found.name, found) is not found:
             raise InputError(

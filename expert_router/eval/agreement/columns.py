@@ -14,7 +14,7 @@ from expert_router.files.tables import listed
 
 
 @dataclass(frozen=True)
-class _Given:
+class _Column:
     values: list[Any]
     ids: list[str] | None
     has_order: bool = True
@@ -35,7 +35,7 @@ def as_text(value: object) -> str:
 
 def by_id(columns: Mapping[str, object]) -> dict[str, dict[str, Any]]:
     """Each named column as a mapping from id to value. Columns without ids go by position."""
-    given = {name: _given(name, column) for name, column in columns.items()}
+    given = {name: _column(name, column) for name, column in columns.items()}
     keyed = {name: column.ids for name, column in given.items() if column.ids is not None}
     unkeyed = [name for name in given if name not in keyed]
     orders = list(keyed.values())
@@ -70,19 +70,19 @@ def is_row(value: object) -> bool:
     )
 
 
-def _given(name: str, column: Any) -> _Given:
+def _column(name: str, column: Any) -> _Column:
     if hasattr(column, "columns") and hasattr(column, "itertuples"):
         raters = [str(rater) for rater in column.columns]
         if len(set(raters)) < len(raters):
             raise InputError(f"The {name} have two columns of the same name: {listed(raters)}.")
         rows = [dict(zip(raters, row, strict=True)) for row in column.itertuples(index=False, name=None)]
-        return _Given(rows, [as_text(key) for key in column.index])
+        return _Column(rows, [as_text(key) for key in column.index])
     if hasattr(column, "iloc"):
-        return _Given(list(column), [as_text(key) for key in column.index])
+        return _Column(list(column), [as_text(key) for key in column.index])
     if isinstance(column, Mapping):
         ids = [as_text(key) for key in column]
         _check_unique(name, ids)
-        return _Given(list(column.values()), ids, has_order=False)
+        return _Column(list(column.values()), ids, has_order=False)
     if isinstance(column, str | Path):
         raise InputError(
             f"The {name} must be values, not {str(column)!r}. For files, "
@@ -90,7 +90,7 @@ def _given(name: str, column: Any) -> _Given:
         )
     if not isinstance(column, Iterable) or isinstance(column, Set | bytes) or not np.iterable(column):
         raise InputError(f"The {name} must be a list, array, Series or mapping, not {type(column).__name__}.")
-    return _Given(list(column), None)
+    return _Column(list(column), None)
 
 
 def _check_unique(name: str, ids: Sequence[str]) -> None:
@@ -102,7 +102,7 @@ def _positions(count: int) -> list[str]:
     return [str(position) for position in range(count)]
 
 
-def _warn_of_fresh_index(given: Mapping[str, _Given]) -> None:
+def _warn_of_fresh_index(given: Mapping[str, _Column]) -> None:
     """`Series(values)` beside a sorted or filtered column is more often meant by position."""
     for name, column in given.items():
         if column.has_order and column.ids == _positions(len(column.values)):

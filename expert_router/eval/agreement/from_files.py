@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from expert_router.core.errors import InputError
-from expert_router.eval.agreement import label_files, study
+from expert_router.eval.agreement import label_files, measuring
 from expert_router.eval.agreement.baselines import NAMES, text_baselines
 from expert_router.eval.agreement.labels import read_labels
 from expert_router.eval.agreement.results import Agreement
@@ -21,7 +21,7 @@ def correlate_pairs(
     labels: label_files.LabelFiles | None = None,
     *,
     scorer: Scorer | None = None,
-    measure: study.Measure = "f1",
+    measure: measuring.Measure = "f1",
     split: str | None = None,
     order: Sequence[str] | None = None,
     compare: Sequence[str] = (),
@@ -52,7 +52,7 @@ def correlate_pairs(
     Raises:
         InputError: A file cannot be read, no id is shared, or the labels or scores are constant.
     """
-    settings = study.AgreementOptions(measure, seed, resamples)
+    settings = measuring.AgreementOptions(measure, seed, resamples)
     headings = columns or {}
     compare = [compare] if isinstance(compare, str) else list(dict.fromkeys(compare))
     if baselines and (taken := [name for name in compare if name in NAMES]):
@@ -85,23 +85,23 @@ def correlate_pairs(
         name: dict(zip(ids, _scores_in(table, f"compared score {name}"), strict=True)) for name in compare
     }
 
-    labelled, left_out = study.join([pair.id for pair in chosen], numbers)
-    study.require_variation("labels", [numbers.value(name) for name in labelled], left_out, numbers.scale)
+    labelled, left_out = measuring.join([pair.id for pair in chosen], numbers)
+    measuring.require_variation("labels", [numbers.value(name) for name in labelled], left_out, numbers.scale)
     scorer = scorer or shared_scorer()
     # Scoring the pairs without a label would cost time or money for nothing.
     due = [pair for pair in chosen if numbers.votes(pair.id)]
     items = scored_items(due, scorer, measure, baselines=baselines, compared=compared)
-    return study.measure_agreement(items, numbers, left_out, settings, scorer.signature)
+    return measuring.measure_agreement(items, numbers, left_out, settings, scorer.signature)
 
 
 def scored_items(
     pairs: Sequence[Pair],
     scorer: Scorer,
-    measure: study.Measure,
+    measure: measuring.Measure,
     *,
     baselines: bool,
     compared: Mapping[str, Mapping[str, float | None]],
-) -> list[study.ScoredItem]:
+) -> list[measuring.ScoredItem]:
     scores = scorer.score_all([(pair.prediction, pair.reference) for pair in pairs])
     simple = (
         text_baselines([pair.prediction for pair in pairs], [pair.reference for pair in pairs])
@@ -109,7 +109,7 @@ def scored_items(
         else {}
     )
     return [
-        study.ScoredItem(
+        measuring.ScoredItem(
             id=pair.id,
             score=getattr(score, measure),
             case=pair.case_id,

@@ -6,8 +6,14 @@ from typing import Any
 from expert_router.core.errors import InputError
 from expert_router.eval.agreement.columns import as_text, by_id, is_row
 from expert_router.eval.agreement.labels import AGREED, read_labels
+from expert_router.eval.agreement.measuring import (
+    AgreementOptions,
+    Measure,
+    ScoredItem,
+    join,
+    measure_agreement,
+)
 from expert_router.eval.agreement.results import Agreement
-from expert_router.eval.agreement.study import AgreementOptions, Measure, ScoredItem, join, measure_agreement
 from expert_router.eval.statistics import RESAMPLES
 from expert_router.files.tables import heading_key, listed
 from expert_router.files.tables.numbers import read_numbers

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from expert_router.eval.agreement.study import AgreementOptions
+from expert_router.eval.agreement.measuring import AgreementOptions
 from expert_router.eval.agreement.systems import PairedTest
 from expert_router.eval.statistics import Bootstrap, Estimate, Figure, holm
 

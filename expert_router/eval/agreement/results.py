@@ -1,4 +1,4 @@
-"""What a study of agreement finds."""
+"""The figures of agreement between a score and labels."""
 
 from pydantic import Field
 

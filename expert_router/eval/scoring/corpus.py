@@ -84,7 +84,7 @@ def _column(values: Any, name: str, frame: Any) -> list[Any]:
     return list(values)
 
 
-def columns_of(predictions: Any, references: Any, against: Any, cases: Any) -> dict[str, list[Any]]:
+def aligned_columns(predictions: Any, references: Any, against: Any, cases: Any) -> dict[str, list[Any]]:
     """Lists of one length, from lists, Series, or a frame and the names of its columns."""
     frame = predictions if hasattr(predictions, "columns") else None
     if frame is not None:

@@ -99,7 +99,7 @@ class FindingMatcher:
         direct_recall, recall = (m.T for m in theirs.shares(likeness.T**2, ours))
         overlap, mutual = (direct_precision + direct_recall) / 2, np.minimum(direct_precision, direct_recall)
         pairs = {
-            (row, column): _judge(
+            (row, column): _likeness(
                 predicted[row],
                 reference[column],
                 *(float(m[row, column]) for m in (precision, recall, mutual)),
@@ -196,7 +196,7 @@ def _other_step(one: Statement, other: Statement) -> str | None:
     return None
 
 
-def _judge(one: Statement, other: Statement, precision: float, recall: float, overlap: float) -> Likeness:
+def _likeness(one: Statement, other: Statement, precision: float, recall: float, overlap: float) -> Likeness:
     if one.is_doubted != other.is_doubted and one.is_negative != other.is_negative:
         if overlap >= _CLEAR_OVERLAP or (one.concept is not None and one.concept == other.concept):
             return Likeness.contradiction("one denies it", max(overlap, _CLEAR_OVERLAP))

@@ -13,7 +13,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.settings import Limits
 from expert_router.eval.scoring.arithmetic import Tally, not_scored, total
 from expert_router.eval.scoring.comparing import Comparer
-from expert_router.eval.scoring.corpus import CorpusScore, columns_of, corpus_score
+from expert_router.eval.scoring.corpus import CorpusScore, aligned_columns, corpus_score
 from expert_router.eval.scoring.entailment import Entailment
 from expert_router.eval.scoring.facts import FactReader, Facts
 from expert_router.eval.scoring.findings import FindingMatcher
@@ -135,7 +135,7 @@ class Scorer:
         Raises:
             InputError: The lengths differ, a reference is blank, or a text is too long.
         """
-        columns = columns_of(predictions, references, against, cases)
+        columns = aligned_columns(predictions, references, against, cases)
         own, others = (
             self.score_all(zip(columns.get(name, ()), columns["references"], strict=False))
             for name in ("predictions", "against")

@@ -7,7 +7,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.results import Result
 from expert_router.core.settings import Settings
 from expert_router.files.tables import listed
-from expert_router.runs.corrections import is_same
+from expert_router.runs.corrections import is_same_reference
 from expert_router.runs.folder import RunFolder
 from expert_router.runs.run import Run, stored_grades
 
@@ -104,7 +104,9 @@ def check_content(first: Run, second: Run, ids: set[str]) -> None:
         how = f"the outcome or question differs in {listed(changed, _IDS_SHOWN)}. Run both on one list"
     elif changed := [case_id for case_id in one if evidence_differs(one[case_id], other[case_id])]:
         how = f"the evidence differs in {listed(changed, _IDS_SHOWN)}. Run both on the same list of cases"
-    elif changed := [name for name in one if not is_same(one[name].reference, other[name].reference)]:
+    elif changed := [
+        name for name in one if not is_same_reference(one[name].reference, other[name].reference)
+    ]:
         how = f"the reference differs in {listed(changed, _IDS_SHOWN)}. Correct both alike with `rescore`"
     elif rehashed - corrected:
         how = "the hashes of their stages and references differ. Run both on the same list of cases"

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from expert_router.eval.statistics import Floats
-from expert_router.runs.cohort import Cohort, Measured, baseline_risks, filled, predictions
+from expert_router.runs.cohort import MeasuredRisks, ResampledCohort, baseline_risks, filled, predictions
 from expert_router.runs.comparison.arms import ArmRuns
 from expert_router.runs.comparison.figures import Repeats
 from expert_router.runs.comparison.model import BASELINE, Arm
 
 
-def _measured(cohort: Cohort, repeats: Repeats) -> Measured | None:
+def _measured(cohort: ResampledCohort, repeats: Repeats) -> MeasuredRisks | None:
     risks = [[prediction.risk for prediction in predictions(grades)] for grades in repeats]
     has_any = any(risk is not None for repeat in risks for risk in repeat)
     return cohort.measured(*map(filled, risks)) if has_any else None
@@ -38,7 +38,7 @@ def _distinct_baselines(arms: Sequence[ArmRuns], known: set[str]) -> Iterator[tu
             yield label + f" ({BASELINE})" * any(label == arm.name for arm in arms), risks
 
 
-def _baseline_row(name: str, own: Measured, **tests: Any) -> Arm:
+def _baseline_row(name: str, own: MeasuredRisks, **tests: Any) -> Arm:
     nothing: dict[str, Any] = dict.fromkeys(
         ("repeats", "experts_per_stage", "consultations", "calls", "tokens", "cost", "seconds"), 0
     )
@@ -58,10 +58,10 @@ def with_risk_figures(
     arms: Sequence[ArmRuns], spent: Sequence[Arm], known: set[str]
 ) -> tuple[tuple[Arm, ...], tuple[Arm, ...]]:
     """The arms with their figures over the cases `known`, and the baselines."""
-    cohort = Cohort(arms[0].grades(known)[0])
+    cohort = ResampledCohort(arms[0].grades(known)[0])
     measured = {arm.name: own for arm in arms if (own := _measured(cohort, arm.grades(known)))}
 
-    def tests(own: Measured, against: str | None) -> dict[str, Any]:
+    def tests(own: MeasuredRisks, against: str | None) -> dict[str, Any]:
         return cohort.differences(own, measured[against]) if against in measured else {}
 
     def completed(arm: Arm) -> Arm:

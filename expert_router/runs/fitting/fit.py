@@ -19,7 +19,7 @@ from expert_router.runs.fitting.replay import first_answer, replay
 from expert_router.runs.fitting.report import RoutingFit, Tradeoff
 from expert_router.runs.fitting.signal_weights import fitted_weights, right_picks
 from expert_router.runs.fitting.sources import check_runs, observed_cases
-from expert_router.runs.fitting.thresholds import FOR_KNOWLEDGE, FOR_MODELS, choose
+from expert_router.runs.fitting.thresholds import FOR_KNOWLEDGE, FOR_MODELS, choose_threshold
 from expert_router.runs.run import AnyRun, Run, opened_runs
 
 _FOLDS, _FEW = 5, 50
@@ -122,8 +122,10 @@ def _fit(cases: list[ObservedCase], runs: Sequence[Run]) -> RoutingFit:
             estimated=estimated[rows, places].mean(),
         )
 
-    afresh = np.array([choose(rest, correct[folds != n], calls[folds != n]) for n, rest in enumerate(others)])
-    chosen = tradeoff(tried[choose(cases, correct, calls)], afresh[folds])
+    afresh = np.array(
+        [choose_threshold(rest, correct[folds != n], calls[folds != n]) for n, rest in enumerate(others)]
+    )
+    chosen = tradeoff(tried[choose_threshold(cases, correct, calls)], afresh[folds])
     stated, right = np.array([first_answer(case) for case in cases]).T
     area = bootstrap.estimate(auroc(stated, right)) if 0 < right.mean() < 1 else None
     spent = [g.usage.calls if for_models else g.consultations for r in runs for g in r.grades if g.score]

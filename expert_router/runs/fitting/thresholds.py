@@ -33,7 +33,9 @@ def least_trusted(cases: Sequence[ObservedCase]) -> float:
     return min((limit for limit in FOR_MODELS if limit > stated[doubted].max()), default=1.0)
 
 
-def choose(cases: Sequence[ObservedCase], correct: NDArray[np.bool_], calls: NDArray[np.int_]) -> int:
+def choose_threshold(
+    cases: Sequence[ObservedCase], correct: NDArray[np.bool_], calls: NDArray[np.int_]
+) -> int:
     """The place of the cheapest threshold that is about as accurate as the best.
 
     Ties stay near the shipped one. The tables have a row for each case and a column for each threshold.

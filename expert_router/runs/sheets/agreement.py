@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from expert_router.eval.agreement import study
+from expert_router.eval.agreement import measuring
 from expert_router.eval.agreement.from_files import scored_items
 from expert_router.eval.agreement.labels import Labels
 from expert_router.eval.agreement.results import Agreement, LeftOut
@@ -21,7 +21,7 @@ class ScoreAgreement:
         sheets: FilledSheets,
         every_question: Sequence[Labels],
         scorer: Scorer | None,
-        options: study.AgreementOptions,
+        options: measuring.AgreementOptions,
         baselines: bool,
     ) -> None:
         self._answers, self._options, self._baselines = sheets.answers, options, baselines
@@ -34,7 +34,7 @@ class ScoreAgreement:
         self.notes: list[str] = []
 
     @cached_property
-    def _items(self) -> list[study.ScoredItem]:
+    def _items(self) -> list[measuring.ScoredItem]:
         return scored_items(
             self._pairs, self._scorer, self._options.measure, baselines=self._baselines, compared={}
         )
@@ -42,7 +42,7 @@ class ScoreAgreement:
     def measured(self, labels: Labels, lost: Sequence[LeftOut], question: str = "") -> Agreement | None:
         """None, with a note, where no correlation exists."""
         subject = f"{question}: " if question else ""
-        graded, left_out = study.join(self._answers, labels)
+        graded, left_out = measuring.join(self._answers, labels)
         if not graded:
             self.notes.append(
                 f"{subject or 'grade: '}This column is blank or not judged, so it has no figures."
@@ -52,11 +52,11 @@ class ScoreAgreement:
         left_out += lost
         try:
             values = [labels.value(pair.id) for pair in self._pairs if labels.votes(pair.id)]
-            study.require_variation("labels", values, left_out, labels.scale)
+            measuring.require_variation("labels", values, left_out, labels.scale)
             items = [item for item in self._items if labels.votes(item.id)]
-            return study.measure_agreement(
+            return measuring.measure_agreement(
                 items, labels, left_out, self._options, self._scorer.signature, subject
             )
-        except study.NoCorrelationError as error:
+        except measuring.NoCorrelationError as error:
             self.notes.append(f"{subject}{error}")
             return None

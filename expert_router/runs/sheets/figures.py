@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from expert_router.eval.agreement.accuracy import is_correct, threshold_of, verified_accuracy
 from expert_router.eval.agreement.labels import Labels
+from expert_router.eval.agreement.measuring import AgreementOptions
 from expert_router.eval.agreement.paired import mean_of, paired_tests
-from expert_router.eval.agreement.study import AgreementOptions
 from expert_router.eval.agreement.systems import GradedSystem, PairedTest, Rating
 from expert_router.files.tables import listed
 from expert_router.runs.run import Run

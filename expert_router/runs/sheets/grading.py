@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from expert_router.core.errors import InputError
-from expert_router.eval.agreement import label_files, study
+from expert_router.eval.agreement import label_files, measuring
 from expert_router.eval.agreement.accuracy import Grading
 from expert_router.eval.agreement.labels import read_labels
 from expert_router.eval.agreement.results import LeftOut
@@ -27,7 +27,7 @@ def correlate_run(
     labels: label_files.LabelFiles,
     *,
     scorer: Scorer | None = None,
-    measure: study.Measure = "f1",
+    measure: measuring.Measure = "f1",
     order: Sequence[str] | None = None,
     correct_from: str | float | None = None,
     baselines: bool = True,
@@ -67,7 +67,7 @@ def correlate_runs(
     labels: label_files.LabelFiles,
     *,
     scorer: Scorer | None = None,
-    measure: study.Measure = "f1",
+    measure: measuring.Measure = "f1",
     order: Sequence[str] | None = None,
     correct_from: str | float | None = None,
     baselines: bool = True,
@@ -97,7 +97,7 @@ def correlate_runs(
         InputError: A sheet is unreadable or has no grade, a run is not on it, or the runs use one id for
             different cases.
     """
-    options = study.AgreementOptions(measure, seed, resamples)
+    options = measuring.AgreementOptions(measure, seed, resamples)
     opened, headings = gradable_runs(runs), columns or {}
     if unknown := [key for key in headings if key != "id" and not label_files.is_label_key(key)]:
         raise InputError(
@@ -111,7 +111,7 @@ def correlate_runs(
     sheets = read_sheets(tables, opened, names)
     grades = read_labels(sheets.grades, order)
     asked = {q.name: read_labels(written, q.worst_first) for q, written in sheets.questions.items()}
-    if not any(study.join(sheets.answers, given)[0] for given in (grades, *asked.values())):
+    if not any(measuring.join(sheets.answers, given)[0] for given in (grades, *asked.values())):
         cause = " ".join(sheets.notes) or "Was the sheet saved?"
         raise InputError(f"No answer is graded in {listed(table.source for table in tables)}. {cause}")
 

@@ -10,7 +10,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.results import OK, Result
 from expert_router.files.tables import listed
 from expert_router.runs.comparison.checks import check_distinct, evidence_differs
-from expert_router.runs.corrections import is_same
+from expert_router.runs.corrections import is_same_reference
 from expert_router.runs.run import Run, opened_runs, require_diagnoses
 
 Runs = Run | str | Path | Sequence[Run | str | Path]
@@ -56,7 +56,7 @@ def unlike_references(first: Run, second: Run) -> list[str]:
     return [
         ours.case_id
         for ours, theirs in _shared(first, second)
-        if not is_same(ours.reference, theirs.reference)
+        if not is_same_reference(ours.reference, theirs.reference)
     ]
 
 
@@ -78,7 +78,7 @@ def _check_same_cases(first: Run, second: Run) -> None:
         if all(hashes) and not is_corrected and first.info.format_version == second.info.format_version:
             return False
         return not evidence_differs(ours, theirs) and any(
-            is_same(one, other)
+            is_same_reference(one, other)
             for one in (ours.reference, *our_earlier.get(name, ()))
             for other in (theirs.reference, *their_earlier.get(name, ()))
         )

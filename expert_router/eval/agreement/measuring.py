@@ -39,7 +39,7 @@ class ScoredItem:
 
 @dataclass(frozen=True)
 class AgreementOptions:
-    """The choices of a study, checked before any text is scored."""
+    """Checked before any text is scored."""
 
     measure: Measure
     seed: int
