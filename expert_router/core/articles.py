@@ -21,18 +21,16 @@ _BARE_HOST = re.compile(r"[a-z\d.-]{1,200}\.[a-z]{2,20}")
 _TRACKING = ("utm_", "fbclid", "gclid", "srsltid")
 
 
-def same_article(one: str, other: str) -> bool:
-    """Whether they share an identifier. Only a service can tell that a PMID and a DOI are of one article."""
-    return not article_keys(one).isdisjoint(article_keys(other))
-
-
 def names_article(text: str) -> bool:
     """Whether it is an identifier or an address, and not a title or prose."""
     return len(text.split()) <= 2 and bool(article_keys(text))
 
 
 def article_keys(*names: str) -> frozenset[str]:
-    """Such as `pmid:123`, `pmcid:PMC456`, `doi:10.1000/abc`, `pii:…` (Elsevier's) and `address:host/path`."""
+    """Such as `pmid:123`, `pmcid:PMC456`, `doi:10.1000/abc`, `pii:…` (Elsevier's) and `address:host/path`.
+
+    Names of one article share a key, except that only a service can match a PMID with a DOI.
+    """
     return frozenset(key for name in names for key in _keys(name.strip()[:_LONGEST]))
 
 

@@ -6,7 +6,7 @@ from ipaddress import IPv4Address, ip_network
 
 import pytest
 
-from expert_router.core.articles import article_keys, names_article, same_article
+from expert_router.core.articles import article_keys, names_article
 from expert_router.tools.online.addresses import is_public, may_open
 
 CONFIGURED = "http://127.0.0.1:8888"
@@ -65,6 +65,10 @@ ARTICLES = [
     "https://a.example/case?a=2&b=2",
     "https://a.example/31000001",
 ]
+
+
+def same_article(one, other):
+    return not article_keys(one).isdisjoint(article_keys(other))
 
 
 def test_an_article_is_the_same_however_it_is_written_and_no_other_is():

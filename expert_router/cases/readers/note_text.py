@@ -47,19 +47,16 @@ class Note:
 
 
 def split_note(
-    text: str, options: ReadOptions, loaded: LoadedCases, case_id: str | None = None
+    text: str, options: ReadOptions, loaded: LoadedCases
 ) -> tuple[list[tuple[Section, str]], str | None]:
     """The evidence and the reference in a note that is a table's cell.
 
-    What is withheld is recorded on `loaded`, as are the doubts if the case's id is given. The options name
-    the table's columns, so they do not apply to the headings inside the cell.
+    What is withheld is recorded on `loaded`. The options name the table's columns, so they do not apply to
+    the headings inside the cell.
     """
     inner = replace(loaded, used={})
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace(PICTURE_MARK, "")
     note = note_in_text(as_seen(text, loaded), replace(options, columns={}, stages={}, added={}), inner)
-    for kind, finding in note.doubts.items():
-        if case_id is not None:
-            loaded.doubt(kind, finding, case_id)
     return note.evidence, note.reference
 
 

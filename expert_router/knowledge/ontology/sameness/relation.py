@@ -168,7 +168,7 @@ class Sameness:
             for (row, column), options in self.options(prediction, reference).items()
             if (likeness := _with_polarity(self._best(options), ours[row], theirs[column])) != UNRELATED
         }
-        leading = _leading(prediction, reference, near)
+        leading = _leading(reference, near)
         denied = {c for (_, c), pair in near.items() if _is_denial(pair) and pair.affinity == 1}
         denied -= {c for (_, c), pair in near.items() if pair.relation == "same"}
         met = {c for (r, c), pair in near.items() if r == 0 and pair.relation in IN_FULL}
@@ -227,7 +227,7 @@ def _with_polarity(likeness: Likeness, ours: Part, theirs: Part) -> Likeness:
     return Likeness.contradiction("one denies it", likeness.recall) if is_about_it else UNRELATED
 
 
-def _leading(prediction: Diagnosis, reference: Diagnosis, near: Pairs) -> frozenset[int]:
+def _leading(reference: Diagnosis, near: Pairs) -> frozenset[int]:
     """The reference's diagnoses. Of "X or Y" either will do, and of "X due to a disease Y", Y will."""
     theirs = reference.parts
     best = [
