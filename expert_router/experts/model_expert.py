@@ -11,7 +11,6 @@ from expert_router.core.protocols import Brief, Context, Profile
 from expert_router.core.staging import NumberedEvidence
 from expert_router.experts.citing import with_citations, with_sources
 from expert_router.experts.prompting import Prompter
-from expert_router.tools.spellings import other_spellings
 
 
 @dataclass(frozen=True)
@@ -93,6 +92,4 @@ class ModelExpert:
         opinion = question.as_opinion(reply).model_copy(update={"steps": ready.steps})
         if not cites:
             return opinion
-        found = {citation.id: citation for call in context.tool_calls for citation in call.found}
-        named = (name for held in reply.hypotheses for name in (*held.sources, *held.supporting))
-        return with_citations(opinion, reply, other_spellings(named, found.values()) | found)
+        return with_citations(opinion, reply, (found for call in context.tool_calls for found in call.found))

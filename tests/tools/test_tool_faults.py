@@ -12,12 +12,12 @@ from tool_scripts import CASE, formulary, may_call, once, tool_calls
 
 from expert_router import Case, ExpertRouter, InputError, run_study
 from expert_router.core.tool_call import Citation
+from expert_router.experts.citing import citation_finder
 from expert_router.llm.tool_steps import read_step
 from expert_router.llm.transport import Reply
 from expert_router.protocols import Profile
 from expert_router.runs.fingerprint import fingerprint
 from expert_router.tasks.replies import opinion_reply
-from expert_router.tools.spellings import other_spellings
 
 DOSE = ("formulary", {"drug": "amiloride"})
 TOO_LONG = Answer(status=400, error={"message": "The maximum context length is 2048 tokens."})
@@ -263,5 +263,8 @@ def test_an_id_may_be_spelled_otherwise_unless_that_leaves_a_doubt():
     paper = Citation(id="pmid-31000002", title="Salt", address="https://pubmed.example/31000002/")
     found = [paper, *(Citation(id=name, title="Gout") for name in ("a-1-2", "b-1", "b_1"))]
     meant = ["PMID: 31000002", "PMID31000002", "31000002", "https://pubmed.example/31000002"]
+    cited = citation_finder(found)
 
-    assert other_spellings([*meant, "PMID: 3100000", "a-12", "B 1", ""], found) == dict.fromkeys(meant, paper)
+    assert all(cited(name) == paper for name in meant)
+    assert not any(map(cited, ["PMID: 3100000", "a-12", "B 1", ""]))
+    assert cited("[B_1]").id == "b_1"
