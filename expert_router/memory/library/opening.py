@@ -25,6 +25,7 @@ _CODE = (
         for n in (
             "abbreviations",
             "documents",
+            "folders",
             "indexing",
             "medquad",
             "opening",

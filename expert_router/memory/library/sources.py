@@ -13,25 +13,20 @@ from pathlib import Path
 from typing import cast
 
 from expert_router.cases.forms import without_form
-from expert_router.cases.loading import DATA_SETS, load_cases, read_selection
-from expert_router.cases.readers.answers import reference_heading_rank
+from expert_router.cases.loading import DATA_SETS, load_cases
 from expert_router.cases.readers.notes import NOTE_SUFFIXES
-from expert_router.cases.readers.options import ReadOptions
-from expert_router.cases.readers.paths import MAX_FILES, NOT_CONTENT
 from expert_router.cases.references import is_meaningless
 from expert_router.cases.twins import text_of, trace_of, with_forms_marked
 from expert_router.core.case import NOT_A_DIAGNOSIS, QUESTION, Case, Split, accepted_names, evidence_of
-from expert_router.core.errors import InputError, on_os_error
-from expert_router.files.tables import heading_key, listed
-from expert_router.memory.library.documents import is_json, json_records, read_documents
+from expert_router.core.errors import InputError
+from expert_router.files.tables import listed
+from expert_router.memory.library.documents import read_documents
 from expert_router.memory.library.entry import Contents, Entry, Kind
+from expert_router.memory.library.folders import digest_of, document_files, holds_cases
 from expert_router.memory.library.medquad import ARCHIVE, read_medquad
-
-MAX_FOLDER_BYTES = 2**30
 
 _NAMES = (*DATA_SETS, "medquad")
 _ENDING = re.compile(r":(dev|test|cases|documents)$")
-_NOTES_TRIED = 9
 
 
 @dataclass(frozen=True)
@@ -78,8 +73,8 @@ def open_source(source: str) -> LibrarySource:
             )
         )
     name = path.name if path.is_dir() else path.name.partition(".")[0]
-    files, others = _files(path)
-    if ending == "cases" or (ending != "documents" and (not files or _holds_cases([*files.values()]))):
+    files, others = document_files(path)
+    if ending == "cases" or (ending != "documents" and (not files or holds_cases([*files.values()]))):
         folders = dict.fromkeys(file.parent for file in files.values()) if path.is_dir() else {}
         return solved_cases(
             name, [case for part in folders or [path] for case in load_cases(part, split=split)]
@@ -90,7 +85,7 @@ def open_source(source: str) -> LibrarySource:
         raise InputError(f"{path} holds no documents ({', '.join(NOTE_SUFFIXES)}, .json or .jsonl).")
     if others:
         warnings.warn(f"{path}: the library leaves out {listed(others)}, which it cannot read.", stacklevel=2)
-    return LibrarySource(name, "document", _digest_of(files), partial(read_documents, files))
+    return LibrarySource(name, "document", digest_of(files), partial(read_documents, files))
 
 
 def is_solved(case: Case) -> bool:
@@ -134,64 +129,3 @@ def _entries(cases: Sequence[Case]) -> Contents:
             )
         )
     return Contents(entries)
-
-
-def _files(path: Path) -> tuple[dict[str, Path], list[str]]:
-    """Those that could be documents, by their paths within `path`, and the names of the others."""
-    found = {"": path} if not path.is_dir() else {}
-    with on_os_error(InputError, f"{path} cannot be read"):
-        for folder, subfolders, names in os.walk(path):
-            subfolders[:] = [name for name in subfolders if not name.startswith((".", "__"))]
-            shown = (Path(folder, name) for name in names if not name.startswith((".", "~$")))
-            found |= {f.relative_to(path).as_posix(): f for f in shown if f.stem.lower() not in NOT_CONTENT}
-            if len(found) > MAX_FILES:
-                raise InputError(f"{path} is over the limit of {MAX_FILES:,} files. Split it.")
-        files = {
-            name: file
-            for name, file in sorted(found.items())
-            if file.is_file() and (is_json(file) or file.suffix.lower() in NOTE_SUFFIXES)
-        }
-        if sum(file.stat().st_size for file in files.values()) > MAX_FOLDER_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_FOLDER_BYTES // 2**30} GiB. Split it.")
-    return files, sorted(found.keys() - files.keys())
-
-
-def _holds_cases(files: Sequence[Path]) -> bool:
-    tried = files[:: -(-len(files) // _NOTES_TRIED)]
-    return 2 * sum(map(_is_a_case_file, tried)) > len(tried)
-
-
-def _is_a_case_file(path: Path) -> bool:
-    """An article has a section headed "Diagnosis" too, but it is long and about nobody in particular."""
-    if is_json(path):
-        try:
-            record = next((record for _, record in json_records(path)), None)
-        except InputError:
-            return False
-        keys = (
-            [key for key in record if key.lower() not in ("answer", "disease")]
-            if isinstance(record, dict)
-            else []
-        )
-        if "stages" in keys or any(reference_heading_rank(key) is not None for key in keys):
-            return True
-        if {"title", "text", "sections"} & {key.lower() for key in keys}:
-            return False
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            loaded = read_selection(path, ReadOptions(), None, 1)
-    except InputError:
-        return False
-    case, headings = loaded.cases[0], [heading for heading, use in loaded.used.items() if use == "reference"]
-    is_final = any(heading_key(heading) != "diagnosis" for heading in headings)
-    is_of_a_patient = is_json(path) or is_final or trace_of(case).age is not None
-    return is_of_a_patient and any(len(name.split()) <= 25 for name in accepted_names(case.reference))
-
-
-def _digest_of(files: dict[str, Path]) -> str:
-    digest = hashlib.sha256()
-    for name, path in files.items():
-        with on_os_error(InputError, f"{path} cannot be read"), path.open("rb") as file:
-            named = (name or path.name).encode(errors="replace")
-            digest.update(named + hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
