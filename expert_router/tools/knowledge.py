@@ -15,7 +15,6 @@ from expert_router.core.opinion import Citation
 from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.knowledge.ranker.ranking import shipped_weights
-from expert_router.memory.aids import Aids, aided_by
 from expert_router.tools.tool import Options, Tool, ToolError, ToolOutput, ToolScope
 
 _DISEASES, _FINDINGS, _NEAR_NAMES, _CLUES = 10, 40, 5, 6
@@ -46,9 +45,8 @@ def _diseases(knowledge: KnowledgeBase, asked: Findings) -> ToolOutput:
         return finding if (number := ontology.finding(finding)) is None else ontology.labels[number]
 
     texts = [*map(worded, asked.findings), *(f"No {worded(finding)}" for finding in asked.absent)]
-    # The output is cached for every case, so no case's library may shape it.
-    with aided_by(Aids()):
-        assessment = knowledge.assess(Evidence(text=text) for text in texts)
+    # Not `recall.assess`: the output is cached for every case, so no case's library may shape it.
+    assessment = knowledge.assess(Evidence(text=text) for text in texts)
     reading, leads = assessment.reading, assessment.best(_DISEASES)
     unknown = [text for text, passage in zip(texts, reading.passages, strict=True) if not passage.mentions]
     words = [word for passage in reading.passages for sentence in passage.affirmed for word in sentence]
@@ -78,8 +76,7 @@ def _meant(knowledge: KnowledgeBase, name: str) -> list[int]:
         return [number]
     if diseases := ontology.link(name):
         return diseases
-    with aided_by(Aids()):
-        assessment = knowledge.assess([Evidence(text=name)])
+    assessment = knowledge.assess([Evidence(text=name)])
     words = [word for sentence in assessment.reading.passages[0].affirmed for word in sentence]
     near = assessment.best(_NEAR_NAMES) if knowledge.index.vocabulary.weighted([words]).nnz else []
     hint = f" The nearest are: {'; '.join(ontology.labels[disease] for disease in near)}." * bool(near)
