@@ -11,7 +11,8 @@ from pydantic import Field
 
 from expert_router.cases.identifiers import identifiers_in, in_words
 from expert_router.cases.loading import CaseSource, read_selection
-from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
+from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import unmarked_line
 from expert_router.cases.readers.options import ReadOptions, StageHeadings

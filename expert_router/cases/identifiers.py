@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from expert_router.cases.readers.answers import words_of
+from expert_router.cases.readers.headings import words_of
 from expert_router.core.case import Evidence
 
 _GAP = r"[\s:.#=*|()-]{0,6}"

@@ -1,9 +1,9 @@
 """Headings that hold the answer, or could give it away."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
+from expert_router.cases.readers.headings import LONGEST_HEADING, words_of
 from expert_router.files.tables import heading_key
 
 # From the surest to the least sure. Of several in one source, the surest is the reference.
@@ -79,15 +79,6 @@ _HARMLESS = re.compile(
     r"|cognitive|functional) assessment|^(?:reason|questions?) for (?:\w+ ){0,2}(?:discussion|opinion"
     r"|assessment)$"
 )
-_LONGEST_HEADING = 80
-
-
-@lru_cache(maxsize=4096)
-def words_of(heading: str) -> str:
-    """A heading as plain words in lower case: `finalDx_2` is `final dx 2`."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|[A-Z]{2})|(?<=[A-Za-z])(?=\d)", " ", heading)
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
-    return " ".join(re.findall(r"[^\W_]+", unaccented.casefold()))
 
 
 def reference_heading_rank(heading: str) -> int | None:
@@ -98,7 +89,7 @@ def reference_heading_rank(heading: str) -> int | None:
 @lru_cache(maxsize=4096)
 def conclusion_heading_rank(heading: str) -> int | None:
     """The same for a heading such as 'MDT decision', which gives the reference where nothing surer does."""
-    if len(heading) > _LONGEST_HEADING or reference_heading_rank(heading) is not None:
+    if len(heading) > LONGEST_HEADING or reference_heading_rank(heading) is not None:
         return None
     words = words_of(_WHEN.sub("", heading))
     for name in (words, *_with_board_first(words)):

@@ -8,7 +8,6 @@ from expert_router.cases.readers.answers import (
     REFERENCE_NAMES,
     conclusion_heading_rank,
     looks_like_answer,
-    words_of,
 )
 from expert_router.cases.readers.cells import filled_cells
 from expert_router.cases.readers.export_headings import export_section
@@ -17,9 +16,9 @@ from expert_router.cases.readers.finding_columns import (
     NAMES,
     UNITS,
     VALUES,
-    first_of,
     in_laboratory_terms,
 )
+from expert_router.cases.readers.headings import first_of, refuse_several, words_of
 from expert_router.cases.readers.layouts import Layout
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.other_columns import flags_to_read
@@ -106,10 +105,7 @@ def usual_heading(key: str, headings: Iterable[str], where: str) -> str | None:
     """The heading that stands for a key such as `id` or `reference`, if there is one."""
     ranks = {name: _RANKS[key][heading_key(name)] for name in headings if heading_key(name) in _RANKS[key]}
     best = [heading for heading, rank in ranks.items() if rank == min(ranks.values())]
-    if len(best) > 1:
-        raise InputError(
-            f'{where}: the {key} could be any of {listed(best)}. Choose with --column "{key}={best[0]}".'
-        )
+    refuse_several(best, key, where)
     return best[0] if best else None
 
 
@@ -181,8 +177,7 @@ def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> C
 
 def _patient_column(table: Table, columns: CaseColumns) -> str | None:
     free = [name for name in table.headings if name not in (*columns.fields.values(), *columns.evidence)]
-    spellings = {heading_key(name): name for name in free}
-    return next((spellings[key] for key in _PATIENTS.split("|") if key in spellings), None)
+    return first_of(_PATIENTS, free)
 
 
 def _article_column(table: Table, columns: CaseColumns, usual: Mapping[str, str]) -> str | None:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from expert_router.cases.patients import names_a_patient, pseudonym
-from expert_router.cases.readers.answers import words_of
 from expert_router.cases.readers.case_columns import CaseColumns
 from expert_router.cases.readers.cell_images import images_in
 from expert_router.cases.readers.cells import case_field, evidence_in, filled_cells, text_of
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_reference import diagnosis_in
 from expert_router.cases.readers.note_text import split_note

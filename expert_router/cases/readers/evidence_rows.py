@@ -8,12 +8,12 @@ from expert_router.cases.readers.alternatives import ALTERNATIVES, read_referenc
 from expert_router.cases.readers.answers import (
     conclusion_heading_rank,
     reference_heading_rank,
-    words_of,
 )
 from expert_router.cases.readers.case_rows import RowReader, is_of_dates
 from expert_router.cases.readers.cell_images import images_in
 from expert_router.cases.readers.cells import SODIUM, text_of
 from expert_router.cases.readers.finding_columns import BESIDE_A_VALUE
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.outcome_text import is_ending, is_of_others
 from expert_router.cases.readers.sections import DEMOGRAPHICS, Section
 from expert_router.cases.readers.stage_order import NUMBER, in_order, serial_as_date

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from expert_router.cases.readers.answers import looks_like_answer, words_of
+from expert_router.cases.readers.answers import looks_like_answer
 from expert_router.cases.readers.cell_images import names_a_picture
+from expert_router.cases.readers.headings import LONGEST_HEADING, words_of
 from expert_router.cases.readers.sections import EXAMINATION, HISTORY, TESTS, Section, as_label, section_of
 
 _BLOOD_AND_URINE = (
@@ -53,12 +54,11 @@ _UNIT_WORDS = re.compile(
 _NOT_A_RESULT = re.compile(r"\b(?:dos(?:e|age)|infusion|range|limit|normal|cut ?off|threshold|units?)\b")
 _RESULT = re.compile(r"\d|^[-+−–(]|^(?:pos|neg|high|low|normal|raised|elevated|trace|yes|no)", re.IGNORECASE)
 _OF_PICTURES = re.compile(r"\b(?:image|img|picture|photo|dicom|scan|slide|ct|mri|x ?ray)s?\b")
-_LONGEST_HEADING = 80
 
 
 def export_section(heading: str, cells: Sequence[str]) -> Section | None:
     """The section of a column that is named for a test, and holds what such a test gives."""
-    if len(heading) > _LONGEST_HEADING or looks_like_answer(heading):
+    if len(heading) > LONGEST_HEADING or looks_like_answer(heading):
         return None
     words = words_of(re.split(r"[(\[]", heading)[0])
     name = " ".join(_BESIDE_THE_NAME.sub("", _UNIT_WORDS.sub("", words)).split())

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from expert_router.cases.readers.cells import filled_cells
-from expert_router.files.tables import Table, heading_key
+from expert_router.cases.readers.headings import first_of
+from expert_router.files.tables import Table
 
 NAMES = (
     "test|testname|labtest|analyte|parameter|measurement|finding|observation|symptom|sign|feature"
@@ -19,11 +20,6 @@ BESIDE_A_VALUE = {
     "upper limit": "refrangeupper|referencehigh|refhigh|upperlimit",
 }
 _RANGE = re.compile(r"[<>≤≥]=? ?\d|\d[\d.,]{0,12} ?(?:[-–]|to) ?\d")
-
-
-def first_of(keys: str, headings: Sequence[str]) -> str | None:
-    spellings = {heading_key(name): name for name in headings}
-    return next((spellings[key] for key in keys.split("|") if key in spellings), None)
 
 
 def in_laboratory_terms(table: Table, free: Sequence[str]) -> dict[str, str]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank, words_of
+from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import (
     INLINE,

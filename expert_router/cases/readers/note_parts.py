@@ -10,8 +10,8 @@ from expert_router.cases.readers.answers import (
     is_plan_heading,
     looks_like_answer,
     reference_heading_rank,
-    words_of,
 )
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_headings import INLINE, PLAIN, Line
 from expert_router.cases.readers.note_reference import LEAD_IN, PRINCIPAL

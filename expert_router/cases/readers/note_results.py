@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from expert_router.cases.readers.answers import looks_like_answer, words_of
+from expert_router.cases.readers.answers import looks_like_answer
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.note_headings import INLINE, NESTED, Line, bare_heading
 
 _COLUMNS = {

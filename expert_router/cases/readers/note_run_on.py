@@ -10,8 +10,8 @@ from expert_router.cases.readers.answers import (
     conclusion_heading_rank,
     looks_like_answer,
     reference_heading_rank,
-    words_of,
 )
+from expert_router.cases.readers.headings import LONGEST_HEADING, words_of
 from expert_router.cases.readers.note_headings import INLINE, NESTED, PLAIN, Line, bare_heading, unmarked_line
 from expert_router.cases.readers.note_sections import known_section
 from expert_router.cases.readers.options import ReadOptions
@@ -38,7 +38,6 @@ _PLAN = re.compile(
 # Transcriptions have a comma where each line once ended.
 _TRANSCRIBED = re.compile(r"[A-Z]: ?,|\.,[A-Z]{3}")
 _LOST_BREAK = re.compile(r"(?<=[.:]) {0,3},(?=\S)|,(?=\d{1,2}\. )")
-_LONGEST_HEADING = 80
 
 
 class _Kind(Enum):
@@ -79,7 +78,7 @@ def _with_headings_whole(lines: Iterable[Line]) -> list[Line]:
     every: list[Line] = []
     for line in lines:
         above = every[-1] if every else Line("")
-        start = _UNFINISHED.search(above.text[-_LONGEST_HEADING:])
+        start = _UNFINISHED.search(above.text[-LONGEST_HEADING:])
         is_plain = not (above.is_marked or above.is_row or line.is_row or line.is_result)
         is_labelled = line.text.startswith(f"{line.heading}:")
         if start and is_plain and is_labelled and _sure_kind(f"{start[1]} {line.heading}", set()):
@@ -102,7 +101,7 @@ def _headings(text: str, named: set[str]) -> Iterator[_Heading]:
     first_letter = next((at for at, letter in enumerate(text) if letter.isalpha()), 0)
     taken = 0
     for end in _HEADING_END.finditer(text):
-        start = max(taken - 1, end.start() - _LONGEST_HEADING, 0)
+        start = max(taken - 1, end.start() - LONGEST_HEADING, 0)
         before = _LAST_PHRASE.match(text, start, end.start())
         start, mark = (before.end(), before[1]) if before else (start, "" if start else ".")
         found = _heading_in(text[start : end.start()], mark, bool(end[0]), named)

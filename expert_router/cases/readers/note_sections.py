@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from expert_router.cases.readers import sections
-from expert_router.cases.readers.answers import looks_like_answer, words_of
+from expert_router.cases.readers.answers import looks_like_answer
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.note_headings import INLINE, Line
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.sections import Section, section_of

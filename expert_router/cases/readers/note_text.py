@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from expert_router.cases.readers.answers import conclusion_heading_rank, words_of
+from expert_router.cases.readers.answers import conclusion_heading_rank
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.note_folds import without_folds
 from expert_router.cases.readers.note_headings import PLAIN, Line, lines_of

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from expert_router.cases.readers.answers import words_of
+from expert_router.cases.readers.headings import words_of
 
 _BOX = re.compile(r"(\[[ xX✓✔]?\]|[☐□☒☑■])")
 _EMPTY = ("[]", "[ ]", "☐", "□")

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from expert_router.cases.identifiers import has_identifier, is_identifying_heading
-from expert_router.cases.readers.answers import words_of
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.stage_order import NUMBER
 
 _BOOKKEEPING = re.compile(

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from expert_router.cases.readers.answers import words_of
+from expert_router.cases.readers.headings import refuse_several, words_of
 from expert_router.cases.readers.outcome_headings import stems
 from expert_router.core.case import USUAL_QUESTIONS, yes_or_no
 from expert_router.core.errors import InputError
-from expert_router.files.tables import heading_key, listed
+from expert_router.files.tables import heading_key
 
 MORTALITY = "mortality"
 QUESTION_HEADINGS = ("outcomequestion", "question")
@@ -78,7 +78,7 @@ def named_answer(outcome: str, name: str, headings: Iterable[str]) -> AnswerColu
 def usual_answers(outcome: str, headings: Collection[str], where: str) -> list[AnswerColumn]:
     """Those that may hold it, from the surest."""
     ranks = {heading: rank for heading in headings if (rank := _rank(heading, outcome)) is not None}
-    _refuse_several([name for name in ranks if ranks[name] == min(ranks.values())], "outcome", where)
+    refuse_several([name for name in ranks if ranks[name] == min(ranks.values())], "outcome", where)
     return [AnswerColumn(outcome, heading) for heading in sorted(ranks, key=ranks.__getitem__)]
 
 
@@ -101,12 +101,6 @@ def question_heading(outcome: str, headings: Collection[str], where: str) -> str
     """An outcome with a question of its own gives it up only for one that names the outcome."""
     for name in (f"{outcome} question", *(() if outcome in USUAL_QUESTIONS else QUESTION_HEADINGS)):
         if found := [heading for heading in headings if heading_key(heading) == heading_key(name)]:
-            _refuse_several(found, "question", where)
+            refuse_several(found, "question", where)
             return found[0]
     return None
-
-
-def _refuse_several(found: list[str], key: str, where: str) -> None:
-    if len(found) > 1:
-        option = f'--column "{key}={found[0]}"'
-        raise InputError(f"{where}: the {key} could be any of {listed(found)}. Choose with {option}.")

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from expert_router.cases.readers.answers import words_of
+from expert_router.cases.readers.headings import words_of
 
 _OF_DEATH = (
     r"died|dead|deaths?|death(?:time|date)|deceased|expired?|exitus|mortality|fatal|surviv\w*|alive|dod"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from expert_router.cases.readers.answers import words_of
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.note_headings import bare_heading, unmarked_line
 from expert_router.cases.readers.outcome_headings import RELATIVES, is_of_the_past, tells_outcome
 

@@ -6,8 +6,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from expert_router.cases.readers.answers import words_of
 from expert_router.cases.readers.coded import CodedFinding, coded_evidence, label_of
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.packet_measurements import measurement_line

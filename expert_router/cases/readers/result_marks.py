@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
-from expert_router.cases.readers.answers import words_of
 from expert_router.cases.readers.case_columns import CaseColumns
 from expert_router.cases.readers.cells import text_of
+from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.loaded import LoadedCases
 from expert_router.cases.readers.sections import DEMOGRAPHICS, as_label
 from expert_router.files.tables import Row, Table

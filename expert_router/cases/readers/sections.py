@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from expert_router.cases.readers.answers import looks_like_answer, words_of
+from expert_router.cases.readers.answers import looks_like_answer
+from expert_router.cases.readers.headings import LONGEST_HEADING, words_of
 from expert_router.core.case import QUESTION
 
 HISTORY, EXAMINATION, TESTS, FOLLOW_UP = "history", "examination", "tests", "follow-up"
@@ -112,13 +113,12 @@ _HOURS = {"hour": 1, "day": 24, "week": 168, "month": 730}
 _NUMBERED = re.compile(
     rf"(?:(?:hospital|evidence) )?(stage|step|part|phase|round|visit|{'|'.join(_HOURS)}) (\d{{1,6}})\b ?(.*)"
 )
-_LONGEST_HEADING = 80
 
 
 @lru_cache(maxsize=4096)
 def section_of(heading: str) -> Section | None:
     """The section that a heading names, or None if it is unknown or looks like the answer."""
-    if len(heading) > _LONGEST_HEADING or looks_like_answer(heading):
+    if len(heading) > LONGEST_HEADING or looks_like_answer(heading):
         return None
     words = words_of(heading)
     if numbered := _NUMBERED.fullmatch(words):
