@@ -10,7 +10,7 @@ from expert_router.ehr.lines import code_of
 from expert_router.knowledge.ranker.index import Floats, stems
 from expert_router.text.vocabulary import Vocabulary
 
-DICTIONARIES = {"diagnosis": "d_icd_diagnoses", "procedure": "d_icd_procedures"}
+CODE_TABLES = {"diagnosis": "d_icd_diagnoses", "procedure": "d_icd_procedures"}
 _NEAR_ENOUGH = 0.5
 _UNSAID = frozenset(stems("unspecified nos or and not otherwise specified elsewhere classified"))
 
@@ -22,7 +22,7 @@ def _bag(title: str) -> list[str]:
 class CodeBook:
     def __init__(self, database: RecordFiles, kind: str) -> None:
         rows = [
-            row for row in database.dictionary(DICTIONARIES[kind]) if row["long_title"] and row["icd_code"]
+            row for row in database.dictionary(CODE_TABLES[kind]) if row["long_title"] and row["icd_code"]
         ]
         # Of equally near titles, the full code that adds no detail comes first.
         rows.sort(key=lambda row: ("unspecified" not in row["long_title"].lower(), -len(row["icd_code"])))
@@ -65,7 +65,7 @@ def code_book(database: RecordFiles, kind: str) -> CodeBook:
 
 def coded(decision: Decision, database: RecordFiles) -> Decision:
     """With a code in each version, since the panel cannot know which one the admission will be billed in."""
-    if decision.kind not in DICTIONARIES:
+    if decision.kind not in CODE_TABLES:
         return decision
     codes = (*code_book(database, decision.kind).codes_for(decision.name), *decision.codes)
     return decision.model_copy(

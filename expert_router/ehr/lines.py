@@ -20,20 +20,20 @@ RecordFact = dict[str, Any]
 """A `kind`, a `name`, and whatever else that kind has."""
 
 
-class Line(str):
+class FactLine(str):
     """A line of text, with the facts that it states."""
 
     facts: tuple[RecordFact, ...] = ()
 
 
-def stating(text: str, *facts: RecordFact) -> Line:
-    line = Line(text)
+def stating(text: str, *facts: RecordFact) -> FactLine:
+    line = FactLine(text)
     line.facts = facts
     return line
 
 
 def as_evidence(lines: Sequence[str], modality: str, topic: str | None = None) -> Evidence:
-    facts: list[Any] = [fact for line in lines if isinstance(line, Line) for fact in line.facts]
+    facts: list[Any] = [fact for line in lines if isinstance(line, FactLine) for fact in line.facts]
     return Evidence(
         modality=modality, topic=topic, text="\n".join(lines), data={"facts": facts} if facts else None
     )

@@ -12,9 +12,9 @@ from expert_router.core.errors import InputError
 from expert_router.core.inquiry import Answer
 from expert_router.ehr.admissions import TOPICS, recent
 from expert_router.ehr.database import RecordFiles
-from expert_router.ehr.lines import Line, as_evidence, name_of, when
+from expert_router.ehr.lines import FactLine, as_evidence, name_of, when
 from expert_router.ehr.sql_worker import ROW_LENGTH
-from expert_router.ehr.tools import Tools
+from expert_router.ehr.tools import RecordTools
 from expert_router.ehr.view import PatientView
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.seeking.matching import asks_for_the_answer
@@ -113,7 +113,7 @@ class _Call:
     options: dict[str, Any] = field(default_factory=dict)
 
 
-def _lines(call: _Call, tools: Tools, view: PatientView) -> list[str]:
+def _lines(call: _Call, tools: RecordTools, view: PatientView) -> list[str]:
     """A search of the laboratory results also finds a test by its other names, and puts blood first."""
     given = dict(zip(("table", "keyword"), call.arguments, strict=False)) | call.options
     keyword, tool = given.get("keyword"), tools.by_name[call.tool]
@@ -127,7 +127,7 @@ def _lines(call: _Call, tools: Tools, view: PatientView) -> list[str]:
         lines = tool(_LABS, wider, *call.arguments[2:], **call.options)
 
     def order(line: str) -> tuple[bool, bool]:
-        name = line.facts[0]["name"] if isinstance(line, Line) else ""
+        name = line.facts[0]["name"] if isinstance(line, FactLine) else ""
         return name not in meant, name not in blood
 
     return sorted(lines, key=order)
@@ -187,7 +187,7 @@ class RecordSource:
 
     def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
         view = self._views[stage - 1]
-        tools = Tools(view, self._knowledge)
+        tools = RecordTools(view, self._knowledge)
         try:
             call = self._call_for(_bare(request), view)
             if call is None:

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 
 from expert_router.core.case import Evidence
 from expert_router.core.errors import InputError
-from expert_router.ehr.coding import DICTIONARIES, code_book
+from expert_router.ehr.coding import CODE_TABLES, code_book
 from expert_router.ehr.database import RecordRow
 from expert_router.ehr.lines import abnormality, latest, line, name_of
 from expert_router.ehr.sql import run_sql
@@ -35,7 +35,7 @@ def _number(row: RecordRow) -> float:
         return float("nan")
 
 
-class Tools:
+class RecordTools:
     def __init__(self, view: PatientView, knowledge: KnowledgeBase) -> None:
         self._view, self._knowledge = view, knowledge
         tools: list[Callable[..., list[str]]] = [
@@ -73,7 +73,7 @@ class Tools:
 
     def lookup(self, kind: str, words: str) -> list[str]:
         database = self._view.database
-        if kind in DICTIONARIES:
+        if kind in CODE_TABLES:
             return [f"ICD-{code} {title}" for code, title in code_book(database, kind).search(words, _TERMS)]
         if kind not in ("drug", "medication"):
             raise InputError('Look up a "diagnosis", a "procedure" or a "drug".')

@@ -13,7 +13,7 @@ from expert_router.llm.account import current_account
 from expert_router.llm.client import ModelClient
 from expert_router.llm.faults import PromptTooLongError, ToolsRefusedError
 from expert_router.llm.replies import UnusableReplyError
-from expert_router.llm.tool_steps import Asked, read_step, step_schema
+from expert_router.llm.tool_steps import AskedCall, read_step, step_schema
 from expert_router.llm.transport import Message, Reply, Request
 from expert_router.llm.yes_or_no import is_yes_or_no
 from expert_router.tools.calling import ToolDefinition, ToolReply, Way
@@ -115,7 +115,7 @@ class ToolRounds:
             self.use.note_shortened(reply.call, 0)
         return await client.answer(first, shape)
 
-    async def _run(self, calls: Sequence[Asked]) -> list[ToolReply]:
+    async def _run(self, calls: Sequence[AskedCall]) -> list[ToolReply]:
         most = min(MOST_CALLS_A_ROUND, self.use.calls_left)
         return await self.use.round(calls[:most], beyond=calls[most:])
 

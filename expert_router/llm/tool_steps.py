@@ -29,14 +29,14 @@ _FINAL = "Final Answer"
 """The action by which a model that was trained on ReAct prompts answers."""
 
 
-class Asked(NamedTuple):
+class AskedCall(NamedTuple):
     tool: str
     arguments: Any
 
 
 @dataclass(frozen=True)
-class Step:
-    calls: Sequence[Asked] = ()
+class CallsOrAnswer:
+    calls: Sequence[AskedCall] = ()
     answer: Any = None
 
 
@@ -91,13 +91,13 @@ def _decoded(value: Any) -> Any:
     return value
 
 
-def _asked(call: Any) -> Asked:
+def _asked(call: Any) -> AskedCall:
     """From OpenAI's form of a call, or any of the flatter ones that models write."""
     call = _unwrapped(call) if isinstance(call, dict) else {"name": call}
     arguments: Any = next((call[key] for key in _ARGUMENTS if call.get(key) not in (None, "")), {})
     name = str(next((call[key] for key in _NAMES if call.get(key)), ""))
     # No tool has a dot in its name, so what comes before one is a namespace, such as "functions".
-    return Asked(writable(name.rpartition(".")[2] or name)[:200], plain_json(_decoded(arguments)))
+    return AskedCall(writable(name.rpartition(".")[2] or name)[:200], plain_json(_decoded(arguments)))
 
 
 def _is_call(data: dict[str, Any]) -> bool:
@@ -112,7 +112,7 @@ def _tags(text: str, tag: str) -> Iterator[tuple[str, str]]:
         yield name.strip("\"' "), content.strip()
 
 
-def _tagged_calls(reply: Reply) -> Iterator[Asked]:
+def _tagged_calls(reply: Reply) -> Iterator[AskedCall]:
     """Llama writes the arguments as JSON, and Qwen gives each a tag."""
     for name, content in _tags(after_thoughts(reply.text) or "", "function"):
         named = {k: _decoded(v) if v.startswith(("[", "{")) else v for k, v in _tags(content, "parameter")}
@@ -139,18 +139,18 @@ def _answer(reply: Reply, shape: type[BaseModel] | None) -> Any:
     return parse_reply(reply, shape)
 
 
-def read_step(reply: Reply, shape: type[BaseModel] | None) -> Step:
+def read_step(reply: Reply, shape: type[BaseModel] | None) -> CallsOrAnswer:
     """Calls come before an answer beside them, which was written without their results."""
     if reply.calling:
-        return Step([_asked(call) for call in reply.calling["tool_calls"]])
+        return CallsOrAnswer([_asked(call) for call in reply.calling["tool_calls"]])
     objects = list(_objects(reply))
     listed = next((data["tool_calls"] for data in reversed(objects) if data.get("tool_calls")), None)
     if listed:
-        return Step([_asked(call) for call in (listed if isinstance(listed, list) else [listed])])
+        return CallsOrAnswer([_asked(call) for call in (listed if isinstance(listed, list) else [listed])])
     bare = list(_tagged_calls(reply)) or [_asked(data) for data in objects if _is_call(data)]
     try:
-        return Step(bare) if bare and shape is None else Step(answer=_answer(reply, shape))
+        return CallsOrAnswer(bare) if bare and shape is None else CallsOrAnswer(answer=_answer(reply, shape))
     except UnusableReplyError:
         if not bare:
             raise
-    return Step(bare)
+    return CallsOrAnswer(bare)

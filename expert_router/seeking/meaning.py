@@ -145,17 +145,19 @@ def _loose_words(text: str) -> list[Word]:
     return [word._replace(key=loosen(word.key)) for word in split_words(text)]
 
 
-class Mention(NamedTuple):
+class NamedSpan(NamedTuple):
     tree: str
     path: Lineage
     start: int
     end: int
 
 
-def mentions(text: str) -> list[Mention]:
+def mentions(text: str) -> list[NamedSpan]:
     """The enquiries, sites and specimens as they are written: none is implied, none left out as too broad."""
     runs = _runs(text, _loose_words(text))
-    return [Mention(name.tree, name.path, run[0].start, run[-1].end) for run, names in runs for name in names]
+    return [
+        NamedSpan(name.tree, name.path, run[0].start, run[-1].end) for run, names in runs for name in names
+    ]
 
 
 def _narrowest(paths: set[Lineage]) -> frozenset[Lineage]:

@@ -31,7 +31,7 @@ Marks = NDArray[np.bool_]
 
 
 @cache
-def shipped_weights() -> dict[str, float]:
+def ranking_weights() -> dict[str, float]:
     return dict(json.loads(files(__package__).joinpath("ranking.json").read_text("utf-8")))
 
 

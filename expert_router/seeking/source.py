@@ -8,7 +8,7 @@ from expert_router.core.inquiry import Answer
 from expert_router.seeking.items import Item, items_of
 from expert_router.seeking.matching import asks_for_the_answer
 from expert_router.seeking.parts import parts_of
-from expert_router.seeking.ranking import Match, shipped_weights
+from expert_router.seeking.ranking import Match, ranking_weights
 
 REFUSAL = Answer(outcome="refused", note="Ask for one specific item.")
 
@@ -46,4 +46,4 @@ class Chart:
         """The item mainly meant, at this stage, counted from 1. `held` names those released before."""
         if asks_for_the_answer(request):
             return REFUSAL
-        return answer_with(Match(request, self._items, stage, held).meant(shipped_weights()), stage, held)
+        return answer_with(Match(request, self._items, stage, held).meant(ranking_weights()), stage, held)

@@ -11,7 +11,7 @@ from expert_router.core.background import compute_aside
 from expert_router.core.errors import InputError
 from expert_router.knowledge.ranker.base import KnowledgeBase
 from expert_router.memory.library.entry import Entry, Kind
-from expert_router.memory.library.searching import Hit
+from expert_router.memory.library.searching import LibraryHit
 from expert_router.memory.library.view import LibraryView
 from expert_router.text.hashed_words import hashed_words
 from expert_router.text.sentences import sentences
@@ -54,12 +54,12 @@ def _heading(entry: Entry, kind: Kind) -> str:
     return f"[{entry.id}] {what}" + f", {label}{title!r}" * bool(title)
 
 
-def _page_of(hit: Hit) -> str:
+def _page_of(hit: LibraryHit) -> str:
     ends = list(accumulate(map(len, pages_of(hit.entry.text))))
     return f" (page {bisect_right(ends, hit.start) + 1} of {len(ends)})" * (len(ends) > 1)
 
 
-def _excerpt(hit: Hit, query: str) -> str:
+def _excerpt(hit: LibraryHit, query: str) -> str:
     """The sentences that hold the query's words, in their order, and as many others as there is room for."""
     text, wanted = hit.entry.text[hit.start : hit.end][:_LONGEST_READ], set(hashed_words(query).tolist())
     every = [text[slice(*span)].strip() for span in sentences(text)]

@@ -16,7 +16,7 @@ from pydicom.data import get_testdata_file
 from expert_router import Evidence
 from expert_router.core.errors import InputError
 from expert_router.tools.images import image_tools
-from expert_router.tools.images.wording import Wording
+from expert_router.tools.images.wording import OutputWording
 from expert_router.tools.tool import ToolError
 
 MULTI_LABEL = {"problem_type": "multi_label_classification"}
@@ -87,7 +87,7 @@ def test_a_greyscale_model_with_one_output(tmp_path, film):
 
 
 def test_no_name_and_no_low_score_is_read_as_a_finding():
-    chance, wording = random.Random(0), Wording(knowledge())
+    chance, wording = random.Random(0), OutputWording(knowledge())
     for _ in range(100):
         first, second = chance.sample(knowledge().ontology.labels, 2)
         label = (

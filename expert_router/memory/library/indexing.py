@@ -13,7 +13,7 @@ from expert_router.knowledge.cache import Compiled
 from expert_router.knowledge.ranker.index import DiseaseIndex, Floats
 from expert_router.memory.library.abbreviations import Abbreviations
 from expert_router.memory.library.entry import Entry, Kind
-from expert_router.memory.library.passages import Passage, passages_of
+from expert_router.memory.library.passages import DocumentPassage, passages_of
 from expert_router.memory.library.subjects import Subject, subjects_of
 from expert_router.text.hashed_words import Bags, Hashes, hashed, hashed_words, places_in
 from expert_router.text.negation import CueScopes, Status
@@ -64,7 +64,7 @@ def index_entries(entries: Sequence[Entry], kind: Kind, index: DiseaseIndex) -> 
     is_document = kind == "document"
     abbreviations = Abbreviations((entry.title for entry in entries), index.ontology)
     for number, entry in enumerate(entries):
-        passages = list(passages_of(entry.text)) if is_document else [Passage(0, len(entry.text), ())]
+        passages = list(passages_of(entry.text)) if is_document else [DocumentPassage(0, len(entry.text), ())]
         subjects = subjects_of(entry, passages, index.ontology, abbreviations, is_document=is_document)
         for passage, subject in zip(passages, subjects, strict=True):
             account = accounts.setdefault((number, subject), len(accounts)) if subject else -1

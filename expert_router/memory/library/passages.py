@@ -8,19 +8,19 @@ _MOST_CHARACTERS = 1500
 _HEADING = re.compile(r"^(#{1,6}) +(\S[^\n]*)", re.MULTILINE)
 
 
-class Passage(NamedTuple):
+class DocumentPassage(NamedTuple):
     start: int
     end: int
     headings: tuple[str, ...]
     """Those that it stands under, the nearest first."""
 
 
-def passages_of(text: str) -> Iterator[Passage]:
+def passages_of(text: str) -> Iterator[DocumentPassage]:
     above: dict[int, str] = {}
     start = 0
     for heading in (*_HEADING.finditer(text), None):
         for span in _pieces(text, start, heading.start() if heading else len(text)):
-            yield Passage(*span, tuple(reversed(above.values())))
+            yield DocumentPassage(*span, tuple(reversed(above.values())))
         if heading:
             level, start = len(heading[1]), heading.end()
             above = {higher: words for higher, words in above.items() if higher < level} | {level: heading[2]}

@@ -16,7 +16,7 @@ _ASIDE = 0.6
 
 
 @dataclass(frozen=True)
-class Hit:
+class LibraryHit:
     entry: Entry
     kind: Kind
     start: int
@@ -25,13 +25,13 @@ class Hit:
     score: float
 
 
-def hits_in(collection: Collection, query: Query, withheld: Container[int]) -> list[Hit]:
+def hits_in(collection: Collection, query: Query, withheld: Container[int]) -> list[LibraryHit]:
     """A rare word decides more than several common ones, and more again in a title."""
     weights = query.stress * query.rarity
     is_known, rows = collection.passage_words.rows(query.words)
     scores = collection.passage_words.counts[rows].T @ weights[is_known]
     owners = np.ascontiguousarray(collection.passages[:, 0])
-    fitting, hits = np.flatnonzero(scores > 0), dict[int, Hit]()
+    fitting, hits = np.flatnonzero(scores > 0), dict[int, LibraryHit]()
     for passage in fitting[np.argsort(-scores[fitting], kind="stable")]:
         number, start, end, _ = collection.passages[passage].tolist()
         if len(hits) == _RESCORED:
@@ -46,7 +46,9 @@ def hits_in(collection: Collection, query: Query, withheld: Container[int]) -> l
                 # Its opening says more of a disease than the passage that names it most, a list of links.
                 _, start, end, _ = collection.passages[np.searchsorted(owners, number)].tolist()
             is_an_aside = collection.kind == "case" and not entry.is_diagnosis
-            hits[number] = Hit(entry, collection.kind, start, end, score * (_ASIDE if is_an_aside else 1))
+            hits[number] = LibraryHit(
+                entry, collection.kind, start, end, score * (_ASIDE if is_an_aside else 1)
+            )
     return list(hits.values())
 
 

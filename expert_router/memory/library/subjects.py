@@ -9,7 +9,7 @@ from expert_router.knowledge.ontology.concepts import Ontology
 from expert_router.knowledge.ontology.recognition import named_spans
 from expert_router.memory.library.abbreviations import Abbreviations
 from expert_router.memory.library.entry import Entry
-from expert_router.memory.library.passages import Passage
+from expert_router.memory.library.passages import DocumentPassage
 from expert_router.text.words import split_words
 
 _LONGEST_NAME, _LONGEST_TITLE, _OPENING = 200, 6, 3000
@@ -65,7 +65,7 @@ def _subject_of_title(entry: Entry, ontology: Ontology, abbreviations: Abbreviat
 
 def subjects_of(
     entry: Entry,
-    passages: Sequence[Passage],
+    passages: Sequence[DocumentPassage],
     ontology: Ontology,
     abbreviations: Abbreviations,
     *,

@@ -12,7 +12,7 @@ from expert_router.knowledge.ranker.index import stems
 from expert_router.memory.library.collection import Collection, Query
 from expert_router.memory.library.entry import Entry, Kind
 from expert_router.memory.library.screening import Screen
-from expert_router.memory.library.searching import Hit, hits_in, words_in
+from expert_router.memory.library.searching import LibraryHit, hits_in, words_in
 from expert_router.memory.library.support import Found, support_weights, supported
 from expert_router.text.hashed_words import Hashes, hashed, hashed_words
 
@@ -88,7 +88,7 @@ class LibraryView:
                     chosen.setdefault(collection.diagnoses[account], entry)
         return list(chosen.values())[:_LESSONS_SHOWN]
 
-    def search(self, words: str, kinds: Sequence[Kind]) -> list[Hit]:
+    def search(self, words: str, kinds: Sequence[Kind]) -> list[LibraryHit]:
         """The entries that fit, each with its best passage, and the best first."""
         query = Query(hashed_words(words), self._knowledge.index)
         weights = query.stress * query.rarity**2

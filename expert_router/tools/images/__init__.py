@@ -7,7 +7,7 @@ from expert_router.tools.images.describe import describe_tool
 from expert_router.tools.images.locate import locate_tool
 from expert_router.tools.images.segment import segment_tool
 from expert_router.tools.images.viewing import VIEWING_TOOLS
-from expert_router.tools.images.wording import Wording
+from expert_router.tools.images.wording import OutputWording
 from expert_router.tools.tool import Options, Tool
 
 JOBS = {"classify": classify_tool, "describe": describe_tool, "locate": locate_tool, "segment": segment_tool}
@@ -22,5 +22,5 @@ def image_tools(options: Options, knowledge: KnowledgeBase) -> list[Tool]:
             )
         if job and not source.strip():
             raise InputError(f"images.{job} needs a model: write images.{job}=NAME or images.{job}=FOLDER.")
-    wording = Wording(knowledge)
+    wording = OutputWording(knowledge)
     return [*VIEWING_TOOLS, *(make(options[job], wording) for job, make in JOBS.items() if job in options)]

@@ -9,7 +9,7 @@ from expert_router.core.errors import InputError
 from expert_router.files.pixels import Frame
 from expert_router.tools.images.evidence import ImageArguments
 from expert_router.tools.images.model import ImageModel, open_model
-from expert_router.tools.images.wording import LIKELY, LIKELY_AMONG_RIVALS, Wording
+from expert_router.tools.images.wording import LIKELY, LIKELY_AMONG_RIVALS, OutputWording
 from expert_router.tools.tool import Tool, ToolError, ToolOutput
 
 _MOST_RIVALS, _MOST_LABELS = 5, 20
@@ -23,7 +23,7 @@ class LabelArguments(ImageArguments):
     )
 
 
-def classify_tool(source: str, wording: Wording) -> Tool:
+def classify_tool(source: str, wording: OutputWording) -> Tool:
     model = open_model(source, "classify", "ImageClassification", "ZeroShotImageClassification")
     if model.kind == "ZeroShotImageClassification":
         description = "Score how well each of your captions fits an image. The scores add up to 1."
@@ -44,7 +44,7 @@ def classify_tool(source: str, wording: Wording) -> Tool:
     )
 
 
-def _by_own_labels(model: ImageModel, frame: Frame, _: ImageArguments, wording: Wording) -> ToolOutput:
+def _by_own_labels(model: ImageModel, frame: Frame, _: ImageArguments, wording: OutputWording) -> ToolOutput:
     logits = model.network(**model.inputs(frame)).logits[0]
     labels = [model.label(number) for number in range(len(logits))]
     if model.config.problem_type == "multi_label_classification" or len(labels) == 1:
@@ -52,7 +52,9 @@ def _by_own_labels(model: ImageModel, frame: Frame, _: ImageArguments, wording: 
     return _listed(labels, logits.softmax(0).tolist(), _MOST_RIVALS, wording, LIKELY_AMONG_RIVALS)
 
 
-def _by_captions(model: ImageModel, frame: Frame, arguments: LabelArguments, wording: Wording) -> ToolOutput:
+def _by_captions(
+    model: ImageModel, frame: Frame, arguments: LabelArguments, wording: OutputWording
+) -> ToolOutput:
     # SigLIP was trained on captions padded to its full length, and CLIP is indifferent to it.
     length = model.config.text_config.max_position_embeddings
     inputs = model.inputs(
@@ -63,7 +65,7 @@ def _by_captions(model: ImageModel, frame: Frame, arguments: LabelArguments, wor
 
 
 def _listed(
-    labels: Sequence[str], scores: Sequence[float], most: int, wording: Wording, likely: float
+    labels: Sequence[str], scores: Sequence[float], most: int, wording: OutputWording, likely: float
 ) -> ToolOutput:
     if not all(0 <= score <= 1 for score in scores):
         raise ToolError("The image model gave scores that are not numbers.")

@@ -8,7 +8,7 @@ from expert_router.core.errors import InputError
 from expert_router.files.pixels import Frame
 from expert_router.tools.images.evidence import ImageArguments
 from expert_router.tools.images.model import CAPTIONERS, ImageModel, open_model
-from expert_router.tools.images.wording import Wording
+from expert_router.tools.images.wording import OutputWording
 from expert_router.tools.tool import Tool, ToolError, ToolOutput
 
 MAX_TOKENS = 256
@@ -19,7 +19,7 @@ class QuestionArguments(ImageArguments):
     question: str | None = Field(None, max_length=500, description="Leave it out for a general description.")
 
 
-def describe_tool(source: str, wording: Wording) -> Tool:
+def describe_tool(source: str, wording: OutputWording) -> Tool:
     model = open_model(source, "describe", "ImageTextToText")
     if model.config.model_type in CAPTIONERS:
         description = "Have an image described in words."
@@ -37,7 +37,7 @@ def describe_tool(source: str, wording: Wording) -> Tool:
     )
 
 
-def _answer(model: ImageModel, frame: Frame, arguments: QuestionArguments, _: Wording) -> ToolOutput:
+def _answer(model: ImageModel, frame: Frame, arguments: QuestionArguments, _: OutputWording) -> ToolOutput:
     content = [
         {"type": "image", "image": model.picture(frame)},
         {"type": "text", "text": arguments.question or _REQUEST},
@@ -52,7 +52,7 @@ def _answer(model: ImageModel, frame: Frame, arguments: QuestionArguments, _: Wo
     return _generated(model, inputs, 0 if model.config.is_encoder_decoder else inputs["input_ids"].shape[1])
 
 
-def _caption(model: ImageModel, frame: Frame, _: ImageArguments, __: Wording) -> ToolOutput:
+def _caption(model: ImageModel, frame: Frame, _: ImageArguments, __: OutputWording) -> ToolOutput:
     return _generated(model, model.inputs(frame), 0)
 
 

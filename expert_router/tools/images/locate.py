@@ -10,7 +10,7 @@ from expert_router.files.pixels import Frame
 from expert_router.tools.images.drawing import COLOURS, Box, as_address, picture_of, with_boxes
 from expert_router.tools.images.evidence import ImageArguments
 from expert_router.tools.images.model import ImageModel, open_model
-from expert_router.tools.images.wording import LIKELY, Wording, boxed, plain_label
+from expert_router.tools.images.wording import LIKELY, OutputWording, boxed, plain_label
 from expert_router.tools.tool import Tool, ToolOutput
 
 _LEAST_FOR_A_PHRASE = 0.1
@@ -22,7 +22,7 @@ class PhraseArguments(ImageArguments):
     phrase: str = Field(min_length=1, max_length=100, description="What to find, such as 'a pacemaker'.")
 
 
-def locate_tool(source: str, wording: Wording) -> Tool:
+def locate_tool(source: str, wording: OutputWording) -> Tool:
     model = open_model(source, "locate things in", "ObjectDetection", "ZeroShotObjectDetection")
     if model.kind == "ZeroShotObjectDetection":
         description = f"Draw boxes around what a phrase names in an image. {_BOXES}"
@@ -35,14 +35,14 @@ def locate_tool(source: str, wording: Wording) -> Tool:
     )
 
 
-def _by_own_labels(model: ImageModel, frame: Frame, _: ImageArguments, __: Wording) -> ToolOutput:
+def _by_own_labels(model: ImageModel, frame: Frame, _: ImageArguments, __: OutputWording) -> ToolOutput:
     [found] = model.processor.post_process_object_detection(
         model.network(**model.inputs(frame)), threshold=LIKELY, target_sizes=[frame.size[::-1]]
     )
     return _listed(found, lambda place: model.label(int(found["labels"][place])), LIKELY, frame)
 
 
-def _by_phrase(model: ImageModel, frame: Frame, arguments: PhraseArguments, _: Wording) -> ToolOutput:
+def _by_phrase(model: ImageModel, frame: Frame, arguments: PhraseArguments, _: OutputWording) -> ToolOutput:
     outputs = model.network(**model.inputs(frame, text=[[arguments.phrase]], truncation=True))
     [found] = model.processor.post_process_grounded_object_detection(
         outputs, threshold=_LEAST_FOR_A_PHRASE, target_sizes=[frame.size[::-1]]

@@ -14,7 +14,7 @@ from expert_router.files.pixels import Frame
 from expert_router.text.encoder import no_progress_bars
 from expert_router.tools.images.evidence import ImageArguments, frame_of, image_bytes, title_of
 from expert_router.tools.images.model_files import ModelFiles, find_model
-from expert_router.tools.images.wording import Wording
+from expert_router.tools.images.wording import OutputWording
 from expert_router.tools.tool import Tool, ToolError, ToolOutput, ToolScope
 
 _Arguments = TypeVar("_Arguments", bound=ImageArguments)
@@ -74,8 +74,8 @@ class ImageModel:
         name: str,
         description: str,
         arguments: type[_Arguments],
-        answer: Callable[["ImageModel", Frame, _Arguments, Wording], ToolOutput],
-        wording: Wording,
+        answer: Callable[["ImageModel", Frame, _Arguments, OutputWording], ToolOutput],
+        wording: OutputWording,
         *,
         gives_evidence: bool,
     ) -> Tool:

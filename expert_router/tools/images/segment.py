@@ -7,7 +7,7 @@ from expert_router.files.pixels import Frame
 from expert_router.tools.images.drawing import COLOURS, as_address, fitted, picture_of, with_masks
 from expert_router.tools.images.evidence import ImageArguments
 from expert_router.tools.images.model import ImageModel, open_model
-from expert_router.tools.images.wording import Wording, boxed, plain_label
+from expert_router.tools.images.wording import OutputWording, boxed, plain_label
 from expert_router.tools.tool import Tool, ToolOutput
 
 LEAST_SHARE = 0.0005
@@ -16,7 +16,7 @@ _MASK_SIDE = 512
 _BACKGROUND = ("background", "unlabeled", "unlabelled")
 
 
-def segment_tool(source: str, wording: Wording) -> Tool:
+def segment_tool(source: str, wording: OutputWording) -> Tool:
     model = open_model(source, "segment", "SemanticSegmentation")
     description = (
         "Colour the regions that a model knows in an image. Gives the share of the image that each covers, "
@@ -36,7 +36,7 @@ def _label_of_each_pixel(model: ImageModel, frame: Frame) -> NDArray[np.int64]:
     return np.asarray(scores.argmax(0) if len(scores) > 1 else np.where(scores[0] > 0, 0, -1))
 
 
-def _segment(model: ImageModel, frame: Frame, _: ImageArguments, __: Wording) -> ToolOutput:
+def _segment(model: ImageModel, frame: Frame, _: ImageArguments, __: OutputWording) -> ToolOutput:
     labels = _label_of_each_pixel(model, frame)
     shares = np.bincount(labels[labels >= 0]) / labels.size
     regions = [

@@ -28,7 +28,7 @@ def boxed(box: Iterable[float], colour: str) -> str:
 
 
 @dataclass(frozen=True)
-class Wording:
+class OutputWording:
     knowledge: KnowledgeBase
 
     def mark(self, model: str, image: str) -> str:

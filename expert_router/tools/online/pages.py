@@ -11,7 +11,7 @@ _PLAIN = str.maketrans("\n‐‑–—−‘’“”İ", " -----''\"\"i")
 
 
 @dataclass(frozen=True)
-class Place:
+class Occurrence:
     page: int
     passage: str
 
@@ -33,11 +33,11 @@ def pages_of(text: str) -> list[str]:
     return [*pages, text[start:]]
 
 
-def places_of(phrase: str, text: str, most: int) -> tuple[list[Place], list[int]]:
+def places_of(phrase: str, text: str, most: int) -> tuple[list[Occurrence], list[int]]:
     """The first `most` passages that hold the phrase, and the numbers of all the pages that do."""
     wanted, plain = " ".join(phrase.translate(_PLAIN).lower().split()), text.translate(_PLAIN).lower()
     page_ends = list(accumulate(map(len, pages_of(text))))
-    places: list[Place] = []
+    places: list[Occurrence] = []
     numbers: dict[int, None] = {}
     shown_to, at = 0, plain.find(wanted) if wanted else -1
     while at >= 0:
@@ -45,6 +45,6 @@ def places_of(phrase: str, text: str, most: int) -> tuple[list[Place], list[int]
         numbers[page] = None
         if end > shown_to and len(places) < most:
             shown_to = end + _AROUND
-            places.append(Place(page, " ".join(text[max(at - _AROUND, 0) : shown_to].split())))
+            places.append(Occurrence(page, " ".join(text[max(at - _AROUND, 0) : shown_to].split())))
         at = plain.find(wanted, end)
     return places, list(numbers)
