@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from expert_router.core.errors import InputError
 from expert_router.core.protocols import Profile
 from expert_router.core.records import first_fault
-from expert_router.files.yaml_files import read_yaml
+from expert_router.files.yaml_files import YAML_SUFFIXES, read_yaml
 
 _BUNDLED = Path(__file__).with_name("profiles")
 _OPTIONAL = _BUNDLED / "optional"
@@ -31,7 +31,7 @@ GENERALIST = Profile(id="generalist", field="general medicine", attends_to="the 
 
 
 def _read_folder(folder: Path) -> dict[str, tuple[Path, dict[str, Any]]]:
-    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in (".yaml", ".yml"))
+    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in YAML_SUFFIXES)
     if not paths:
         raise InputError(f"{folder} is not a folder of profiles: it holds no .yaml file.")
     found = {}

@@ -16,7 +16,7 @@ from expert_router.core.errors import InputError
 from expert_router.core.records import Record, first_fault
 from expert_router.files.decoding import read_text
 from expert_router.files.storage import atomic_file, refuse_newer
-from expert_router.files.yaml_files import yaml_records
+from expert_router.files.yaml_files import YAML_SUFFIXES, yaml_records
 from expert_router.memory.lessons.lesson import MAX_LESSONS, Lesson
 from expert_router.memory.library.entry import Contents, Entry
 from expert_router.memory.library.sources import LibrarySource
@@ -68,7 +68,7 @@ class _CasesFile(Record):
 
 
 def lesson_files(folder: Path) -> list[Path]:
-    found = (path for path in folder.glob("[!.]*") if path.suffix.lower() in (".yaml", ".yml"))
+    found = (path for path in folder.glob("[!.]*") if path.suffix.lower() in YAML_SUFFIXES)
     return sorted(found)
 
 
