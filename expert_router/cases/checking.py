@@ -34,7 +34,7 @@ from expert_router.files.images import check_image
 from expert_router.files.tables import listed
 from expert_router.text.language import seems_foreign
 
-_CHARACTERS_A_TOKEN = 4
+_BYTES_A_TOKEN = 4
 _LONG_CASE_TOKENS = 30_000
 _MOST_FAULTS = 5
 _MOST_COMPARED = 3000
@@ -225,7 +225,7 @@ def _doubt_twins(loaded: LoadedCases) -> None:
 
 def _tokens(case: Case) -> int:
     # Counting bytes gives other scripts the extra tokens that they take.
-    return -(-sum(len(item.text.encode()) for item in evidence_of(case)) // _CHARACTERS_A_TOKEN)
+    return -(-sum(len(item.text.encode()) for item in evidence_of(case)) // _BYTES_A_TOKEN)
 
 
 def _stages(count: int) -> str:

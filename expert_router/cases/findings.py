@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from expert_router.core.case import Case
+from expert_router.core.case import Case, evidence_of
 from expert_router.core.staging import about_patient
 
 _STATUSES = {"PRESENT": "present", "POSSIBLE": "possible", "UNLIKELY": "absent", "ABSENT": "absent"}
@@ -20,7 +20,7 @@ def located_findings(case: Case) -> Iterator[tuple[dict[str, str], str, int]]:
     from expert_router.knowledge.ranker.passages import EvidenceReader, as_source
 
     ontology = load_ontology(Sources.packaged())
-    evidence = about_patient(item for stage in case.stages for item in stage.evidence)
+    evidence = about_patient(evidence_of(case))
     reading = EvidenceReader(ontology).read([as_source(item) for item in evidence])
     for number, mention in reading.mentions("finding", "disease"):
         text, (start, end) = reading.passages[number].text, mention.span

@@ -51,7 +51,7 @@ _SPACING = " \t*:"
 _NEAR = 200
 
 
-class Answer(NamedTuple):
+class FormAnswer(NamedTuple):
     cue: Span
     scope: Span
     status: Status | None
@@ -74,16 +74,16 @@ def _marks_lead(text: str, first: re.Match[str]) -> bool:
     return (follows.isalpha() or follows == "_") and (not before or before[-1] != "_") and before[-2:] != "_:"
 
 
-def _leading(sentence: Sentence, marks: list[re.Match[str]]) -> Iterator[Answer]:
+def _leading(sentence: Sentence, marks: list[re.Match[str]]) -> Iterator[FormAnswer]:
     limits = [*(mark.start() for mark in marks[1:]), len(sentence.text)]
     for mark, limit in zip(marks, limits, strict=False):
         end = min(limit, sentence.clause_end(mark.end()))
         if mark.re is _SIGN:
             end = sentence.places(_ITEM_EDGE).next_start(mark.end(), end)
-        yield Answer(mark.span(), (mark.end(), end), _status(mark))
+        yield FormAnswer(mark.span(), (mark.end(), end), _status(mark))
 
 
-def _trailing(sentence: Sentence, found: list[re.Match[str]]) -> Iterator[Answer]:
+def _trailing(sentence: Sentence, found: list[re.Match[str]]) -> Iterator[FormAnswer]:
     text, reached, last = sentence.text, 0, 0
     for answer in sorted(found, key=lambda answer: (answer.start(), -answer.end())):
         if answer.start() < reached:
@@ -100,13 +100,13 @@ def _trailing(sentence: Sentence, found: list[re.Match[str]]) -> Iterator[Answer
             start, end = last if start >= words_end else start, chosen.end()
             last, reached = start, end
             scope = (start, answer.start() if status == Status.PRESENT else start)
-            yield Answer((answer.start(), end), scope, _status(chosen))
+            yield FormAnswer((answer.start(), end), scope, _status(chosen))
             continue
         reached = end
-        yield Answer(answer.span(), (start, answer.start()), status)
+        yield FormAnswer(answer.span(), (start, answer.start()), status)
 
 
-def answers(sentence: Sentence) -> list[Answer]:
+def answers(sentence: Sentence) -> list[FormAnswer]:
     """Names in the sentence must be hidden behind underscores."""
     text = sentence.text
     marks = list(_MARK.finditer(text))

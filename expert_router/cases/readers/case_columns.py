@@ -19,7 +19,7 @@ from expert_router.cases.readers.finding_columns import (
     in_laboratory_terms,
 )
 from expert_router.cases.readers.headings import first_of, refuse_several, words_of
-from expert_router.cases.readers.layouts import Layout
+from expert_router.cases.readers.layouts import KnownLayout
 from expert_router.cases.readers.options import ReadOptions
 from expert_router.cases.readers.other_columns import flags_to_read
 from expert_router.cases.readers.outcome_headings import is_late
@@ -145,7 +145,7 @@ class CaseColumns:
     """The column that is the same for all of one patient's cases. It may be metadata too."""
 
 
-def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> CaseColumns:
+def case_columns(table: Table, options: ReadOptions, layout: KnownLayout | None) -> CaseColumns:
     spellings = {heading_key(name): name for name in table.headings}
     for name in options.headings:
         spellings.pop(heading_key(name), None)
@@ -153,7 +153,7 @@ def case_columns(table: Table, options: ReadOptions, layout: Layout | None) -> C
     def own(names: Iterable[str]) -> dict[str, str]:
         return {name: spellings[heading_key(name)] for name in names if heading_key(name) in spellings}
 
-    layout = layout or Layout("", ())
+    layout = layout or KnownLayout("", ())
     withheld = tuple(own(layout.withheld).values())
     evidence = {
         heading: section

@@ -68,7 +68,7 @@ def cases_of_table(table: Table, options: ReadOptions, folder: Path | None) -> L
     table, columns = with_marks_in_words(table, columns, loaded)
     cases = _rows_of_each_case(table, columns)
     every = [rows for _, rows in cases]
-    metadata = _sort_other_columns(table, every, columns, options, loaded, outcome)
+    metadata = _account_for_other_columns(table, every, columns, options, loaded, outcome)
     if outcome:
         doubt_separating(loaded, outcome.separating(columns.evidence, every))
     metadata += [
@@ -121,7 +121,7 @@ def _uses(columns: CaseColumns) -> dict[str, str]:
     return uses | ({columns.conclusion: "reference"} if columns.conclusion else {})
 
 
-def _sort_other_columns(
+def _account_for_other_columns(
     table: Table,
     cases: Sequence[Sequence[Row]],
     columns: CaseColumns,

@@ -13,7 +13,7 @@ _AGE_PART = re.compile(r"""\[(\d{1,4}(?:\.\d{1,20})?), ?["']([a-z]{1,9})["']\]""
 
 
 @dataclass(frozen=True)
-class Layout:
+class KnownLayout:
     """Whatever it does not name is read as in any table."""
 
     name: str
@@ -45,7 +45,7 @@ def _with_ages_in_words(table: Table, folder: Path | None, loaded: LoadedCases) 
 
 
 LAYOUTS = (
-    Layout(
+    KnownLayout(
         "MedCaseReasoning",
         marks=("case_prompt", "final_diagnosis"),
         fields={"id": "pmcid"},
@@ -53,19 +53,19 @@ LAYOUTS = (
         withheld=("text", "diagnostic_reasoning", "article_link"),
         article="pmcid",
     ),
-    Layout(
+    KnownLayout(
         "DDXPlus",
         marks=("PATHOLOGY", "EVIDENCES"),
         fields={"reference": "PATHOLOGY"},
         evidence={"INITIAL_EVIDENCE": "chief complaint", "EVIDENCES": "symptoms"},
         prepared=with_codes_in_words,
     ),
-    Layout(
+    KnownLayout(
         "DiagnosisArena",
         marks=("Case Information", "Diagnostic Tests", "Final Diagnosis"),
         withheld=("Options", "Right Option"),
     ),
-    Layout(
+    KnownLayout(
         "PMC-Patients",
         marks=("patient_uid", "patient"),
         fields={"id": "patient_uid"},
@@ -74,10 +74,10 @@ LAYOUTS = (
         article="PMID",
         prepared=_with_ages_in_words,
     ),
-    Layout("RareBench", marks=("Phenotype", "RareDisease"), fields={"reference": "RareDisease"}),
+    KnownLayout("RareBench", marks=("Phenotype", "RareDisease"), fields={"reference": "RareDisease"}),
 )
 
 
-def layout_of(headings: Iterable[str]) -> Layout | None:
+def layout_of(headings: Iterable[str]) -> KnownLayout | None:
     keys = set(map(heading_key, headings))
     return next((layout for layout in LAYOUTS if keys >= set(map(heading_key, layout.marks))), None)

@@ -43,7 +43,7 @@ def assemble(
     """A table from its header and its `(number, where, cells)` rows. Unnamed columns are left out."""
     names = headings_of(header)
     headings = tuple(name for name in names if name)
-    _refuse_twins(source, headings)
+    _refuse_repeated_headings(source, headings)
     rows = []
     unnamed: set[int] = set()
     for number, where, cells in body:
@@ -59,7 +59,7 @@ def assemble(
     )
 
 
-def _refuse_twins(source: str, headings: Sequence[str]) -> None:
+def _refuse_repeated_headings(source: str, headings: Sequence[str]) -> None:
     seen: dict[str, str] = {}
     for heading in headings:
         if (key := heading_key(heading)) in seen:

@@ -10,7 +10,7 @@ from expert_router.core.case import Term
 from expert_router.knowledge.reading.dipstick import dipstick_findings
 from expert_router.knowledge.reading.lexicon import Lexicon
 from expert_router.knowledge.reading.naming import Named, named_diseases, named_findings
-from expert_router.knowledge.reading.results import Result, results
+from expert_router.knowledge.reading.results import MeasuredResult, results
 from expert_router.knowledge.reading.senses import is_meant, is_narrowed
 from expert_router.knowledge.reading.symbols import abbreviations, coded_findings, genes
 from expert_router.text.cues import Span, Status
@@ -47,11 +47,13 @@ class _Spans:
         return self.reach(span[0]) > span[1] or self.reach(span[0] - 1) >= span[1]
 
 
-def _finding_of(result: Result, lexicon: Lexicon) -> int | None:
+def _finding_of(result: MeasuredResult, lexicon: Lexicon) -> int | None:
     return lexicon.analytes[result.analyte].get(f"{result.fluid} {result.level}")
 
 
-def _in_words(text: str, words: Sequence[Word], measured: Sequence[Result], lexicon: Lexicon) -> list[Named]:
+def _in_words(
+    text: str, words: Sequence[Word], measured: Sequence[MeasuredResult], lexicon: Lexicon
+) -> list[Named]:
     """A name inside a longer one says nothing of its own, as "fever" does not in "yellow fever"."""
     findings, diseases = (
         list(named_findings(text, words, lexicon)),
@@ -91,7 +93,7 @@ def _less_labels(text: str, mentions: list[Mention]) -> list[Mention]:
     return sorted(kept, key=lambda one: one.concepts[0], reverse=True)
 
 
-def _measured(measured: Sequence[Result], scopes: NoteScopes, lexicon: Lexicon) -> Iterator[Mention]:
+def _measured(measured: Sequence[MeasuredResult], scopes: NoteScopes, lexicon: Lexicon) -> Iterator[Mention]:
     for result in measured:
         start = result.span[0]
         if (finding := _finding_of(result, lexicon)) is not None and scopes.is_stated(start):

@@ -53,7 +53,7 @@ _HAS_A_VERB = re.compile(r"(?: (?:levels?|counts?))? (?:was|is|were|are|remained
 
 
 @dataclass(frozen=True)
-class Result:
+class MeasuredResult:
     analyte: str
     span: Span
     fluid: Fluid
@@ -114,9 +114,9 @@ def _level(analyte: str, reading: Reading, fluid: Fluid, age: float | None) -> L
     return common.level(reading.value, reading.unit, age)
 
 
-def results(text: str, words: Sequence[Word], lexicon: Lexicon, age: float | None) -> list[Result]:
+def results(text: str, words: Sequence[Word], lexicon: Lexicon, age: float | None) -> list[MeasuredResult]:
     """Each analyte that the text names, with its level where that is told."""
-    specimens, found = Specimens(text), list[Result]()
+    specimens, found = Specimens(text), list[MeasuredResult]()
     listed_from, shared = 0, None
     for analyte, (start, end) in _analytes(text, words, lexicon):
         reached = found[-1].span[1] if found else 0
@@ -145,5 +145,5 @@ def results(text: str, words: Sequence[Word], lexicon: Lexicon, age: float | Non
             for place, other in ((place, other) for place, other in waiting if other.level is None):
                 found[place] = replace(other, level=reading.said)
             listed_from = len(found)
-        found.append(Result(analyte, (start, reading.end), fluid, level or shared, has_a_value))
+        found.append(MeasuredResult(analyte, (start, reading.end), fluid, level or shared, has_a_value))
     return found
