@@ -1,4 +1,4 @@
-"""Writing a study's page, and the report of each of its runs. The page's own files are in `page/`."""
+"""Writing a study's page. Its own files are in `page/`."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
@@ -15,7 +15,7 @@ from expert_router.core.results import Result
 from expert_router.eval.risk import TITLES
 from expert_router.files.storage import atomic_file
 from expert_router.report.case_data import shown_verdict
-from expert_router.report.html_file import policy_hash, write_report
+from expert_router.report.html_file import policy_hash
 from expert_router.runs.comparison.model import BASELINE, Arm, Comparison
 from expert_router.runs.comparison.paper import (
     cost_words,
@@ -44,11 +44,6 @@ class _Figure(NamedTuple):
 def write_page(
     study: Study, arms: Sequence[StudyArm], ids: Mapping[str, set[str]], notes: Sequence[str]
 ) -> None:
-    for comparison in study.sets.values():
-        for folder in (RunFolder(Path(run)) for arm in comparison.arms for run in arm.runs):
-            report = folder.path / "report.html"
-            if not report.exists() or report.stat().st_mtime <= folder.summary_file.stat().st_mtime:
-                write_report(folder.path)
     style = "\n".join([_read("report", "base.css"), _read("studies", "study.css")])
     script = _read("studies", "study.js")
     models = list(dict.fromkeys(arm.model_name for arm in arms))

@@ -16,6 +16,7 @@ from expert_router.core.case import Case
 from expert_router.core.errors import ExpertRouterError, InputError, LimitError, ModelError
 from expert_router.core.usage import Usage
 from expert_router.report.comparison_table import comparison_tables
+from expert_router.report.html_file import write_report
 from expert_router.report.text import plain
 from expert_router.runs.comparison.arms import ArmRuns
 from expert_router.runs.comparison.checks import check_content
@@ -69,7 +70,7 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
 
     Args:
         dry_run: Send and write nothing, and return roughly what the rest of the study would spend.
-        progress: Say what is being run, and print the closing table or the estimate.
+        progress: Say what is being run or written, on stderr, and print the closing table or the estimate.
 
     Raises:
         InputError: The file, or one of its arms, cannot be used. Nothing has then been sent.
@@ -97,13 +98,14 @@ def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool 
             with errors_from(job.title):
                 job.waiting = job.router.waiting(job.cases, job.folder)
         folder.save()
+        console = Console(stderr=True, quiet=not progress, soft_wrap=True)
         try:
-            _work(jobs, folder, progress)
+            _work(jobs, folder, console)
         except (LimitError, ModelError):
             with suppress(ExpertRouterError):
-                _write(study, arms, jobs, folder)
+                _write(study, arms, jobs, folder, console)
             raise
-        done = _write(study, arms, jobs, folder)
+        done = _write(study, arms, jobs, folder, console)
     if progress:
         Console().print(comparison_tables(done.sets))
     for job in jobs:
@@ -162,8 +164,7 @@ def _share_corrections(job: _Job, folder: StudyFolder) -> bool:
     return bool(made)
 
 
-def _work(jobs: Sequence[_Job], folder: StudyFolder, progress: bool) -> None:
-    console = Console(stderr=True, quiet=not progress, soft_wrap=True)
+def _work(jobs: Sequence[_Job], folder: StudyFolder, console: Console) -> None:
     # Finished runs come first, so that they are in the tables whatever stops the rest.
     due = [job for job in jobs if job.waiting]
     finished = [job for job in jobs if not job.waiting]
@@ -176,7 +177,7 @@ def _work(jobs: Sequence[_Job], folder: StudyFolder, progress: bool) -> None:
             console.print(plain(f"[{number}/{len(jobs)}] {job.title}"))
         elsewhere = [spending for file, spending in spent.items() if file != job.folder.calls_file]
         arguments = (job.cases, job.folder, folder.cache_file, elsewhere)
-        job.run = job.router.run_in_study(*arguments, progress and bool(job.waiting))
+        job.run = job.router.run_in_study(*arguments, not console.quiet and bool(job.waiting))
         if _share_corrections(job, folder):
             job.run = job.router.run_in_study(*arguments, False)
         if job.router.models:
@@ -202,7 +203,24 @@ def _comparisons(
             yield name, side_by_side(paired, ids, study.without)
 
 
-def _write(study: StudyFile, arms: Sequence[StudyArm], jobs: Sequence[_Job], folder: StudyFolder) -> Study:
+def _lacks_a_current_report(folder: RunFolder) -> bool:
+    report = folder.path / "report.html"
+    return not report.exists() or report.stat().st_mtime <= folder.summary_file.stat().st_mtime
+
+
+def _write_reports(sets: Mapping[str, Comparison], jobs: Sequence[_Job], console: Console) -> None:
+    """Of the runs that are in the tables."""
+    shown = {Path(run) for comparison in sets.values() for arm in comparison.arms for run in arm.runs}
+    due = [job for job in jobs if job.folder.path in shown and _lacks_a_current_report(job.folder)]
+    for number, job in enumerate(due, 1):
+        console.print(plain(f"[{number}/{len(due)}] Writing the report of {job.title}"))
+        write_report(job.folder.path)
+
+
+def _write(
+    study: StudyFile, arms: Sequence[StudyArm], jobs: Sequence[_Job], folder: StudyFolder, console: Console
+) -> Study:
+    console.print(plain("Comparing the finished runs."))
     sets = corrected_together(dict(_comparisons(study, arms, jobs)))
     done = Study(
         path=folder.path, sets=sets, paid=sum((spent_in(f)[1] for f in folder.ledger_files()), Usage())
@@ -212,6 +230,7 @@ def _write(study: StudyFile, arms: Sequence[StudyArm], jobs: Sequence[_Job], fol
     if sets:
         for name in ("table.csv", "table.md", "table.tex"):
             write_tables(sets, folder.path / name, notes)
+        _write_reports(sets, jobs, console)
         write_page(done, arms, {job.set_name: {case.id for case in job.cases} for job in jobs}, notes)
     if sets and missing:
         warnings.warn(f"{notes[0]} The tables in {folder.path} hold the others.", stacklevel=3)

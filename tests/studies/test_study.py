@@ -289,6 +289,25 @@ def test_a_model_that_cannot_be_used_leaves_the_others_tables(study, server, tmp
     assert len(read_rows(tmp_path / "out" / "table.csv")) == 1
 
 
+def test_it_says_which_report_it_is_writing_unless_progress_is_off(tmp_path, capsys):
+    file, out = tmp_path / "k.toml", tmp_path / "out"
+    file.write_text('cases = "examples"\nlimit = 1\n[grid]\ntop_k = [1, 2]')
+
+    run_study(file, out, progress=False)
+    assert capsys.readouterr() == ("", "")
+
+    (out / "examples" / "sparse-k2" / "report.html").unlink()
+    run_study(file, out)
+    printed = capsys.readouterr()
+
+    assert printed.err.splitlines()[-2:] == [
+        "Comparing the finished runs.",
+        "[1/1] Writing the report of examples: sparse k=2",
+    ]
+    assert "Writing" not in printed.out
+    assert len(list(out.glob("examples/*/report.html"))) == 2
+
+
 def test_a_folder_of_something_else_is_left_alone(study, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "table.csv").write_text("mine")
