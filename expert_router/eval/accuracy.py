@@ -40,7 +40,11 @@ def _is_exact(name: str, reference: str, ontology: Ontology) -> bool:
 
 
 def reference_rank(reference: Reference, names: Iterable[str], ontology: Ontology) -> int | None:
-    """The place, counted from 1, of the first name that is exactly the reference's concept."""
+    """The place, counted from 1, of the first name that is exactly the reference's concept.
+
+    That is the same concept in Mondo or, where Mondo has none, the same name after normalising. A subtype
+    does not count.
+    """
     return _first_place(reference, names, lambda name, one: _is_exact(name, one, ontology))
 
 

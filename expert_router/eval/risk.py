@@ -1,4 +1,9 @@
-"""How well risks foretell a yes-or-no outcome: AUROC, AUPRC, the Brier score and ECE."""
+"""How well risks foretell a yes-or-no outcome: AUROC, AUPRC, the Brier score and ECE.
+
+AUROC and AUPRC judge only the order of the risks. ECE judges only their size, and is 0 if everyone is given
+the right share, so it is read beside AUROC. AUPRC and Brier depend on how common the outcome is, so they do
+not compare between sets of cases.
+"""
 
 from typing import NamedTuple
 

@@ -2,6 +2,10 @@
 
 A statistic is a function of a matrix of weights, with a row for each resample and a column for each
 item, so that thousands of resamples are a few array operations.
+
+Intervals are never corrected for their number, and a percentile bootstrap's are too narrow with few cases. A
+difference's interval can then exclude zero while its p-value, which is not from the bootstrap alone, is above
+0.05. The p-value is the one to trust.
 """
 
 import math
@@ -238,7 +242,10 @@ def bin_of(probabilities: ArrayLike) -> NDArray[np.intp]:
 
 
 def ece(probabilities: ArrayLike, outcomes: ArrayLike) -> Statistic:
-    """Expected calibration error."""
+    """Expected calibration error: each bin's gap between stated and observed, weighted by its cases.
+
+    Noise raises it on small sets, and its interval more so.
+    """
     stated = np.asarray(probabilities, dtype=np.float64)
     gaps: Floats = np.zeros((len(stated), BINS))
     gaps[np.arange(len(stated)), bin_of(stated)] = stated - np.asarray(outcomes, dtype=np.float64)

@@ -20,6 +20,14 @@ def text_baselines(
     """Token F1, ROUGE-L and embedding cosine of each pair, ready for `correlate(baselines=...)`.
 
     A reference with alternatives gives the best of them, and a blank prediction gives 0.
+
+    Token F1 and ROUGE-L (its F measure) compare lower-case words without stemming. The lists are returned
+    under "token_f1", "rouge_l" and "cosine".
+
+    Args:
+        predictions: The texts under test.
+        references: For each, a text or a list of accepted ones.
+        encoder: Another sentence-transformers model for the cosine, by name or folder.
     """
     texts = list(predictions)
     choices = [(given,) if isinstance(given, str) else given for given in references]

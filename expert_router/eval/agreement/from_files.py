@@ -34,6 +34,11 @@ def correlate_pairs(
 ) -> Agreement:
     """Score the pairs of a file with ClinFEScore, and measure its agreement with their labels.
 
+    The columns are `prediction`, `reference` and `label`, and optionally `id`, `case_id` and `split`. With
+    `case_id`, whole cases are resampled, since answers to one case are not independent. Several raters can
+    have the columns `rater_1`, `rater_2` and so on, a file each, or a row for each `id` and `rater`.
+    `correlate` describes the labels.
+
     Args:
         pairs: A table of predictions and references, and of labels unless `labels` is given.
         labels: One or more tables of ids and labels. Each of several counts as a rater.
@@ -42,7 +47,8 @@ def correlate_pairs(
         split: Keep only the rows with this value in the `split` column.
         order: Word labels from lowest to highest, if they are not on a well-known scale.
         compare: Columns of `pairs` that hold other scores to test ClinFEScore against.
-        baselines: Whether to test it against token F1, ROUGE-L and cosine.
+        baselines: Whether to test it against token F1, ROUGE-L and cosine. The cosine is always by the
+            default encoder.
         columns: Headings that are not the usual ones, as in `{"label": "Dr Okafor"}`.
         worksheet: Which sheet of `pairs`, where several have the columns.
         encoding: That of a text file which is not Unicode or Windows-1252, such as "gbk".

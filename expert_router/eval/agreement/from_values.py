@@ -32,8 +32,13 @@ def correlate(
 ) -> Agreement:
     """Measure how well scores agree with people's labels.
 
-    Lists and arrays pair up by position; mappings and pandas Series join by key or index.
-    Whatever cannot take part is named in a warning and in `left_out`.
+    Lists and arrays pair up by position; mappings and pandas Series join by key or index. A Series beside a
+    list goes by position. Whatever cannot take part is named in a warning and in `left_out`.
+
+    Higher labels are better. Words are known on the scales no to yes, wrong to correct, very poor to
+    excellent, very low to very high, and strongly disagree to strongly agree. A word counts as its place on
+    its scale, so Pearson takes the steps as equal. "4 - good" is 4, and "cannot judge" is a blank. An item's
+    label is the mean of its raters', unless a column `label` stands beside theirs.
 
     Args:
         scores: Numbers, or results of `clinfescore`. None or NaN is "not scored".

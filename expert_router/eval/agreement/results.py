@@ -46,14 +46,21 @@ class _Coefficients(Record):
 
 
 class Baseline(_Coefficients):
-    """Another score of the same items, and how far the main score is ahead of it."""
+    """Another score of the same items, and how far the main score is ahead of it.
+
+    Both scores see the same resamples. The p-values are not corrected for the number of comparisons.
+    """
 
     lead: dict[str, Difference]
     """The main score's figure less this one's, with the paired test, by the name of the coefficient."""
 
 
 class Raters(Record):
-    """How well the raters agree with one another: the ceiling that a score can be held to."""
+    """How well the raters agree with one another: the ceiling that a score can be held to.
+
+    Set `spearman` against `score_spearman`, and not against the Spearman of the agreement: the mean of all
+    raters is easier to agree with than the mean of the rest.
+    """
 
     names: tuple[str, ...]
     """The raters whose labels could be set against the others'."""
@@ -70,7 +77,11 @@ class Raters(Record):
 
 
 class Agreement(_Coefficients):
-    """How well a score agrees with labels. Every interval is a 95% bootstrap interval."""
+    """How well a score agrees with labels. Every interval is a 95% bootstrap interval.
+
+    Each coefficient has a `value` and a `ci`. With several raters, AUROC goes by their majority and leaves
+    out ties. Resamples in which a side is constant are skipped.
+    """
 
     n: int
     """How many items the figures rest on."""

@@ -10,7 +10,7 @@ class PairedTest(Estimate):
     """A system's figure less the first system's, on the cases that count in both."""
 
     p_value: float
-    """Two-sided: McNemar's exact test where every case is a hit or a miss, or else the paired bootstrap."""
+    """Two-sided, from the paired permutation test, which for hits and misses is McNemar's exact test."""
     p_holm: float
     """The same, corrected by Holm's method for the number of systems tested on this question."""
     cases: int
@@ -22,7 +22,11 @@ class PairedTest(Estimate):
 
 
 class GradedSystem(Record):
-    """One run's clinician-verified accuracy."""
+    """One run's clinician-verified accuracy.
+
+    If only some answers are graded, the failed cases weigh more than their share, so grade them all before
+    quoting it. "Partly" is not correct.
+    """
 
     name: str
     """Its folder's, with as many parent folders as make it unique."""
@@ -56,7 +60,11 @@ class Rating(Record):
 
 
 class GradedQuestion(Record):
-    """A question that the sheet asked besides the grade."""
+    """A question that the sheet asked besides the grade.
+
+    Its p-values are not corrected for the number of questions. The score is always that of the conclusion
+    against the reference, so it never reads the plan.
+    """
 
     scale: tuple[str, ...]
     """From worst to best, as every figure takes it: a positive correlation or difference is always good."""

@@ -1,4 +1,7 @@
-"""A language model that extracts the facts and gives a verdict on each. The arithmetic stays in code."""
+"""A language model that extracts the facts and gives a verdict on each. The arithmetic stays in code.
+
+Its verdicts earn fixed credits, and without a diagnosis every fact weighs the same.
+"""
 
 import asyncio
 from collections.abc import Iterator, Sequence

@@ -61,7 +61,16 @@ class Unmatched(Record):
 
 
 class Score(Record):
-    """How well a prediction agrees with a reference."""
+    """How well a prediction agrees with a reference.
+
+    Precision is the sum of weight times credit over the prediction's facts, divided by the sum of their
+    weights. Recall is the same over the reference's.
+
+    The verdict is "correct" if the answer is the reference's diagnosis or a more specific one, with no second
+    guess and nothing contradicted. Where the reference has no diagnosis, it takes an F1 of 0.85 and no
+    findings in conflict. Otherwise it is "partly" if F1 or the diagnosis's aspect reaches 0.45, and else
+    "wrong". "not scored" is no grade: the figures are then None, and `note` says why.
+    """
 
     precision: float | None
     """The weighted share of the prediction's facts that the reference bears out. None if not scored."""

@@ -44,9 +44,19 @@ _Pair = tuple[str, str]
 class Scorer:
     """ClinFEScore with chosen settings. The default needs no key and always gives the same result.
 
+    The default reads English only, and misses right answers that describe a disease without naming it or use
+    shorthand that no vocabulary has. It can also accept a near miss: a parent whose subtype the vocabularies
+    lack, or the same broad disease at another site, such as superficial for deep vein thrombosis. And it may
+    take a note for a conclusion, or pick the wrong phrase. A score's facts show what was read.
+
+    A judge (`model`) can read other languages and knows more names. Both texts are sent to it, and its
+    agreement with clinicians is unmeasured. A scorer can be pickled, and the pickle holds no key.
+
     Args:
-        encoder: Another sentence-transformers model, by name or folder.
-        entailment: An NLI cross-encoder, by name or folder, that checks findings in long text.
+        encoder: Another sentence-transformers model, by name or folder. The weights were fitted for the
+            default, all-MiniLM-L6-v2.
+        entailment: An NLI cross-encoder, by name or folder, such as "cross-encoder/nli-MiniLM2-L6-H768".
+            It checks findings that match in part, and is several times slower.
         model: A LiteLLM model that extracts the facts and gives a verdict on each, in place of the above.
         api_base: The address of that model's server.
         params: LiteLLM parameters for that model.
@@ -125,12 +135,16 @@ class Scorer:
     ) -> CorpusScore:
         """Score a system's outputs: its accuracy and mean precision, recall and F1, with 95% intervals.
 
+        Lists pair up by position, and Series must have the same index. A reference may be a list of accepted
+        answers. With a frame, `against` and `cases` may be names of its columns.
+
         Args:
             predictions: A list or Series, or a data frame with the columns `prediction` and `reference`.
             references: A list or Series. With a frame: its column of references, or its two columns, as
                 in `("answer", "truth")`.
             against: Another system's predictions for the same references, to be tested against.
-            cases: Each pair's case, where a case has several. Whole cases are then resampled.
+            cases: Each pair's case, where a case has several. Whole cases are then resampled for the
+                intervals. The p-values still take the pairs as independent.
 
         Raises:
             InputError: The lengths differ, a reference is blank, or a text is too long.
@@ -231,9 +245,13 @@ def clinfescore(
 ) -> Score:
     """Grade `prediction` by its facts against `reference`, or the best fitting of several accepted ones.
 
-    The options are those of `Scorer`.
+    The options are those of `Scorer`, which also lists the limits. Identical texts score 1, and a prediction
+    that is empty, NaN or "unknown" scores 0.
+
+    A reference that is a note or a report, and has no diagnosis, is scored on its findings alone. To be sure
+    that one is read as a conclusion, begin it with "Diagnosis:".
 
     Raises:
-        InputError: The reference is empty, or a text is too long.
+        InputError: The reference is empty, or a text has over 50,000 characters.
     """
     return shared_scorer(encoder, entailment, model, api_base, params).score(prediction, reference)
