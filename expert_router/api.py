@@ -77,6 +77,8 @@ class ExpertRouter:
     `memory` can be your own `Memory`, and `seek` a `Seeking` with the budget and the guards.
     `examples` can be anything that `load_cases` reads. `tools` can hold LangChain tools beside the names.
 
+    A router can be pickled, and works in a forked child. Each process then counts its own caps.
+
     Raises:
         InputError: A setting cannot be used.
 
@@ -157,7 +159,12 @@ class ExpertRouter:
 
     @classmethod
     def from_toml(cls, path: PathLike, **overrides: Any) -> Self:
-        """A router with the settings in a TOML file, whose keys are the arguments above."""
+        """A router with the settings in a TOML file, whose keys are the arguments of `ExpertRouter`.
+
+        `router`, `experts` and `source` cannot stand in it, and its paths count from its folder. `overrides`
+        are arguments that take the place of the file's. Limits, seeking and parameters are overridden field
+        by field.
+        """
         return cls(**read_config(Path(path), overrides))
 
     @property
@@ -177,6 +184,9 @@ class ExpertRouter:
 
     def diagnose(self, case: Case) -> Result:
         """Work through one case. It works inside a running event loop too, as in Jupyter.
+
+        No reply is cached. An expert who gives no opinion is recorded in the `failures` of that stage, which
+        goes on with the others.
 
         Raises:
             ModelError: No expert answered at some stage, or the conclusion failed.
@@ -218,7 +228,13 @@ class ExpertRouter:
         return panel_graph(self._start, self._runner.built_from.spec.tracing)
 
     def consultation(self, path: PathLike) -> "Consultation":
-        """Open a live case in the SQLite file `path`, or go on with the one that is there."""
+        """Open a live case in the SQLite file `path`, or go on with the one that is there.
+
+        The file holds its own ledger and reply cache, so caps count over its whole life.
+
+        Raises:
+            InputError: The file was begun with other settings that change answers.
+        """
         from expert_router.runs.consultation import Consultation
 
         own_versions = partial(consultation_versions, self._runner, self._transports)
@@ -246,7 +262,12 @@ class ExpertRouter:
             yield Batch(folder, cases, info, self._runner.built_from.spec)
 
     def estimate(self, cases: Iterable[Case], out: PathLike | None = None) -> Usage:
-        """Roughly what `run` would spend, without sending anything. Cases finished in `out` are left out."""
+        """Roughly what `run` would spend, without sending anything. Cases finished in `out` are left out.
+
+        The prompts are the real ones, and the replies are taken to be of a usual length, with no hidden
+        reasoning. Conversations and rounds of tools are counted at their longest, but `adaptive` may turn out
+        dearer. What the cache holds of unfinished cases is not taken off.
+        """
         cases = self._checked(cases)
         with self._batch(cases, RunFolder(Path(out).expanduser())) if out else nullcontext() as batch:
             return wait_for(estimate_usage(batch.waiting if batch else cases, self._runner, self._transports))
@@ -263,15 +284,24 @@ class ExpertRouter:
     ) -> Run:
         """Work through many cases in the run folder `out`, and score the results. Run it again to resume.
 
-        A case that fails is recorded with its cause, and the run goes on.
+        A case that fails is recorded with its cause, and the run goes on. The next try keeps the finished
+        cases, and takes up those that failed or that concluded without an expert who was woken. Replies come
+        from the cache, so only a request that was in flight at a kill is paid for twice.
+
+        Between tries, the limits, the concurrency, the cache, the scheduler and the judge may change, and the
+        list of cases may be longer or shorter. Another `max_tokens` makes other requests, so unfinished cases
+        then start afresh.
 
         Args:
+            cases: As from `load_cases`.
+            out: A new or empty folder, or that of an earlier try.
             cache: Whether replies are kept in the folder and used again, or a file that runs can share.
             scheduler: The address of a Dask scheduler whose workers take the cases.
             progress: Show a bar, and print the closing table.
             explain: Print who was consulted on each case, and why.
 
         Raises:
+            InputError: The folder holds a run of other cases, settings, prompts or plug-ins, or is in use.
             LimitError: The next request could pass a cap.
             ModelError: The model cannot be used at all, or the first cases all fail alike.
         """

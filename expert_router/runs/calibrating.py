@@ -50,7 +50,12 @@ def _curve(run: Run, risks: Sequence[float], happened: Sequence[bool]) -> Curve:
 def calibrate(run: Run | str | os.PathLike[str], out: str | os.PathLike[str]) -> Path:
     """Fit a calibration to an outcome run, with no model call, and write it to a file for `calibration=`.
 
-    The run should be of dev cases. One of the strategy vote also gives the weights of weighted-vote.
+    The run should be of dev cases, with at least 10 that had the outcome and 10 that did not. One of the
+    strategy vote also gives the weights of weighted-vote. Returns the file's path.
+
+    Args:
+        run: A run that predicts an outcome, or its folder.
+        out: A new JSON file, or a calibration to replace.
 
     Raises:
         InputError: The run predicts no outcome, or has too few cases of either answer.

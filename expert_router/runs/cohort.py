@@ -24,7 +24,11 @@ def predictions(grades: Iterable[Grade]) -> list[Prediction]:
 
 
 def filled(risks: Sequence[float | None]) -> Floats:
-    """A missing risk becomes the mean of the others, which knows nothing of any outcome."""
+    """A missing risk becomes the mean of the others, which knows nothing of any outcome.
+
+    That pulls AUROC towards 0.5. It can improve the Brier score and ECE of a poor panel, so those are read
+    with the number of cases that failed.
+    """
     given = [risk for risk in risks if risk is not None]
     stand_in = math.fsum(given) / len(given) if given else _EVEN_ODDS
     return np.array([stand_in if risk is None else risk for risk in risks])

@@ -72,7 +72,15 @@ def _stage(name: str, evidence: tuple[str | Evidence, ...]) -> Stage:
 
 
 class Consultation:
-    """A case whose evidence is still arriving. Get one from `ExpertRouter.consultation`."""
+    """A case whose evidence is still arriving. Get one from `ExpertRouter.consultation`.
+
+    Each step is saved to the SQLite file `path`, whole or not at all, so another process can go on from
+    there. Several can have it open, and their steps take turns. `stages`, `differential` and `memories` are
+    as of this object's last step.
+
+    The ledger keeps each whole prompt, and each prompt holds all the evidence so far. So with a model, the
+    file grows with the square of the number of additions.
+    """
 
     def __init__(
         self,
@@ -110,7 +118,18 @@ class Consultation:
         return dict(self._saved.notes)
 
     def add(self, *evidence: str | Evidence, name: str | None = None) -> StageResult:
-        """Consult the panel on new evidence, as one stage. If that fails, nothing is added."""
+        """Consult the panel on new evidence, as one stage. If that fails, nothing is added.
+
+        Replies that were paid for are then used when the evidence is given again.
+
+        Args:
+            evidence: Each piece as a text or as `Evidence`.
+            name: The stage's name. By default it is numbered.
+
+        Raises:
+            LimitError: A cap is reached, such as `max_calls_per_case`.
+            ModelError: No expert answered.
+        """
 
         def consult(saved: SavedConsultation) -> SavedConsultation:
             stage = _stage(name or f"stage {len(saved.stages) + 1}", evidence)
@@ -128,11 +147,17 @@ class Consultation:
         return self._update(consult).stages[-1]
 
     def add_expert(self, expert: str) -> None:
-        """From the next evidence on, consult this expert as well as those the router picks."""
+        """From the next evidence on, consult this expert as well as those the router picks.
+
+        `expert` is its id, such as "neurology". This undoes `exclude_expert`.
+        """
         self._steer(expert, to="added", away_from="excluded")
 
     def exclude_expert(self, expert: str) -> None:
-        """From the next evidence on, never consult this expert. Its memory is kept."""
+        """From the next evidence on, never consult this expert. Its memory is kept.
+
+        `expert` is its id. This undoes `add_expert`.
+        """
         self._steer(expert, to="excluded", away_from="added")
 
     def conclude(self) -> Result:

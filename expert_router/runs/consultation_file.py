@@ -1,4 +1,9 @@
-"""A consultation's tables in its SQLite file: a row for each stage, and one for everything else."""
+"""A consultation's tables in its SQLite file: a row for each stage, and one for everything else.
+
+They hold plain data that names no class, so opening a file runs no code from it. A file of format 1 or 2 is
+rewritten when it is opened, and one of format 3 at its next step. A release that knows only those then
+refuses it.
+"""
 
 import json
 import sqlite3

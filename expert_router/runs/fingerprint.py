@@ -1,4 +1,10 @@
-"""Telling one plug-in from another, by its code and the values that it holds."""
+"""Telling one plug-in from another, by its code and the values that it holds.
+
+A run whose plug-in has changed is not resumed, so that the results of two versions are not mixed. Comments
+and keys are no part of the digest. It cannot see the contents of files that a plug-in reads, nor changes to
+installed libraries, and a new minor version of Python changes it. A plug-in's `identity` text takes its place
+for all these reasons. A consultation knows its plug-ins by name alone.
+"""
 
 import dis
 import hashlib

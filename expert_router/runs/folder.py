@@ -1,4 +1,15 @@
-"""The files of a run folder."""
+"""The files of a run folder.
+
+  run.json          `RunInfo`
+  results.jsonl     a `Result` a line, with the reference that it was run with
+  grades.jsonl      a `Grade` a line
+  summary.json      `Summary`, which is there only while the grades are whole and current
+  corrections.json  `CorrectionsFile`, if references were corrected
+  calls.sqlite      the ledger and the reply cache, if there is a model or a tool
+
+With knowledge experts, the same input gives the same results.jsonl, byte for byte. Another kind of processor,
+or another version of NumPy or SciPy, may round the last digits differently.
+"""
 
 import errno
 import os

@@ -127,6 +127,10 @@ def _as_written() -> dict[str, str]:
 def write_prompts(folder: str | os.PathLike[str]) -> list[Path]:
     """Write the shipped prompts into a folder, to be edited and given as `prompts=`. Returns their paths.
 
+    They are Jinja templates, and the first line of each lists the values that it can use. One that is deleted
+    falls back to the shipped one. Keep the lines with `form(...)`, which tell the model how to reply, and `|
+    quoted`, which marks the text of a case as data.
+
     Raises:
         InputError: The folder holds a prompt that has been edited. Nothing is written then.
     """

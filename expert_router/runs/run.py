@@ -32,7 +32,11 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """A run folder. Its parts are read when they are first asked for."""
+    """A run folder. Its parts are read when they are first asked for.
+
+    Get one from `ExpertRouter.run` or `load_run`. `path` is the folder, and `info` holds the settings and
+    versions. Grades that are missing or damaged are made again in memory, by the default score.
+    """
 
     def __init__(self, path: Path) -> None:
         self._folder = RunFolder(path)
@@ -102,6 +106,9 @@ class Run:
         """The cases that have a reference and are not correct: wrong, partly right, failed or not scored.
 
         Where an outcome is predicted: those that failed, or gave what happened a chance of a half or less.
+
+        Run them again to find causes, and not to report a gain: this run is wrong on all of them by
+        construction, so any second try looks better.
         """
         if self.info.settings.task:
             warnings.warn(
@@ -114,6 +121,12 @@ class Run:
 
     def accuracy_by(self, key: str) -> list[Group] | list[OutcomeGroup]:
         """The figures for each value of a key of the cases' metadata, or for each "specialty" of reference.
+
+        Cases without a value form the group "(blank)". Numbers are not put into bands.
+
+        A specialty is that of the 17 shipped fields which owns the reference in Mondo and describes it best,
+        so a disease of several organs may be filed where you would not file it. It is "(unknown)" if Mondo
+        lacks the reference. Where the metadata has a key "specialty", ours is "reference specialty".
 
         Raises:
             InputError: No case has that key, or none has a reference or a known outcome.
@@ -133,7 +146,11 @@ class Run:
         return [r.as_row() | grades[r.case_id] for r in self._folder.results() if r.case_id in grades]
 
     def ledger(self) -> Iterator[Call]:
-        """Every request and tool call of every try, in the order sent."""
+        """Every request and tool call of every try, in the order sent.
+
+        What was really sent and paid adds up to `summary.paid`. The usage of a case also counts cached
+        replies, as they first were, so that a resumed run reports what an unbroken one does.
+        """
         if self._folder.calls_file.exists():
             with closing(Ledger(self._folder.calls_file)) as ledger:
                 yield from ledger.calls()
@@ -149,6 +166,11 @@ class Run:
         self, scorer: Scorer | None = None, *, references: NewReferences | None = None, reason: str = ""
     ) -> Summary:
         """Grade the stored results again, without asking the panel anything, and store the figures.
+
+        Only the reference of a finished case can be corrected, and not that of a stage. The run can then be
+        resumed with either reference, and is compared only with runs that were corrected alike. A blank in a
+        table changes nothing. Of cases, every reference counts, so they undo any earlier correction that they
+        lack.
 
         Args:
             scorer: ClinFEScore with other settings than the default.
@@ -207,6 +229,8 @@ def _grade_row(grade: Grade) -> FlatRow:
 
 def load_run(path: str | os.PathLike[str]) -> Run:
     """Open a run folder.
+
+    Every earlier format opens, with the grades that it has. `rescore` brings those up to date.
 
     Raises:
         InputError: It is not a run folder, is damaged, or was written by a newer version.

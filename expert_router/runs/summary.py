@@ -29,7 +29,10 @@ class Accuracy(Record):
 
 
 class StageFigures(Record):
-    """The fused differential after one stage."""
+    """The fused differential after one stage.
+
+    No concluding call has shaped it, so to compare strategies at a stage, run them with `stop_after`.
+    """
 
     name: str
     """The stage's name, or its number if cases name it differently."""
@@ -40,7 +43,11 @@ class StageFigures(Record):
 
 
 class Figures(Record):
-    """How a set of cases with references was answered."""
+    """How a set of cases with references was answered.
+
+    A judge gives only the conclusion's verdict and F1. The stages, and the places after the first, are always
+    ranked by the default score.
+    """
 
     cases: int
     """The denominator."""

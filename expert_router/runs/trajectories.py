@@ -50,10 +50,20 @@ def export_trajectories(
 ) -> dict[str, int]:
     """Write `train.jsonl` and `test.jsonl` in the folder `out`, and return how many cases each has.
 
+    A line has `case_id`, `messages` and `tools`. Each stage is a user message with its evidence, then any
+    requests and tool calls with their answers, and an assistant message with the fused differential and
+    decisions as JSON. The conclusion comes last. References and pictures are not exported, and both files are
+    replaced.
+
+    Train with a chat template that writes tool calls: some drop them silently.
+
     Args:
+        run: A run of diagnoses, or its folder.
         min_score: Keep only the cases that reach it. Failed cases are never kept.
-        score: "clinfescore", or a stage score such as "diagnosis F1".
+        score: "clinfescore", or a stage score such as "diagnosis F1". It vouches only for what it measures,
+            so a case that is kept for a stage score may still have a wrong conclusion.
         test_share: About this share goes to test. A hash decides, so a case is on the same side in every run.
+            It has nothing to do with a case's `split`.
         split_by: With "patient", all of one patient's cases are on one side.
 
     Raises:

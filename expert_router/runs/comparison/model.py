@@ -38,7 +38,10 @@ SCORE_TITLES = {
 
 
 class Arm(Record):
-    """One run, or several that differ only in their seed. Quality is None if no case has a reference."""
+    """One run, or several that differ only in their seed. Quality is None if no case has a reference.
+
+    Shares run from 0 to 1. The mean F1 is not the harmonic mean of the mean precision and recall.
+    """
 
     name: str
     """Its name in a study, or else its first folder's, with as many parent folders as make it unique."""
@@ -109,7 +112,12 @@ class Arm(Record):
 
 
 class Comparison(Record):
-    """Runs over the same cases, side by side."""
+    """Runs over the same cases, side by side.
+
+    `arms` has the figures of each, with its `differences` from the arm that it is tested against and their
+    corrected p-values in `p_holm`. A failed case counts as wrong, with what it spent. `notes` says what else
+    a reader should know.
+    """
 
     cases: int
     """The cases compared. It is the denominator of what was spent."""
@@ -133,11 +141,18 @@ class Comparison(Record):
     """Severity scores and supervised models, as arms without runs. A case that one `failed` is left out."""
 
     def to_frame(self) -> "DataFrame":
-        """A row for each arm and baseline, with every figure, its interval and its tests."""
+        """A row for each arm and baseline, with every figure, its interval and its tests.
+
+        The ends of an interval are named as in `f1_low` and `f1_high`, and a test as in `f1_difference`,
+        `f1_p` and `f1_p_holm`. An unknown figure is empty.
+        """
         return frame_of(table_rows({"": self}))
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Write those rows as `.csv`, `.tsv` or `.xlsx`, or the tables for a paper as `.md` or `.tex`."""
+        """Write those rows as `.csv`, `.tsv` or `.xlsx`, or the tables for a paper as `.md` or `.tex`.
+
+        The `.tex` file compiles alone, and as the input of a paper that loads graphicx.
+        """
         write_tables({"": self}, Path(path).expanduser())
 
     def _repr_html_(self) -> str:

@@ -57,10 +57,18 @@ def compare(
 ) -> Comparison:
     """Pair runs or run folders by case, and test each against the first.
 
-    Runs that differ only in their seed are pooled as repeats of one arm. Those that an earlier version
-    of the score graded, without a judge, are scored afresh in memory.
+    Runs that differ only in their seed are pooled as repeats of one arm. They are averaged case by case, and
+    add nothing to the number of cases. Those that an earlier version of the score graded, without a judge,
+    are scored afresh in memory. No model is asked anything.
+
+    Intervals are 95%: Wilson's for a share of hits and misses, and otherwise from a bootstrap of cases. Means
+    are tested by the paired permutation test, which for hits and misses is McNemar's exact test, and the
+    other figures by the bootstrap. With few cases an interval can exclude zero while p is above 0.05. Trust
+    p.
 
     Args:
+        run: The run, or the folder, that the others are tested against.
+        other: Another, and `more` any further ones.
         without: Leave out the cases that have any of these flags, in any of the runs.
         shared: Pair the cases that every run has finished, where the runs' cases differ.
 

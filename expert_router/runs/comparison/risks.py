@@ -1,4 +1,8 @@
-"""The figures of arms that predict an outcome, and their baselines as rows beside them."""
+"""The figures of arms that predict an outcome, and their baselines as rows beside them.
+
+Repeats are measured one by one and their figures averaged, since averaging their risks would make an
+ensemble.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

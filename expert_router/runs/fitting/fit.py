@@ -33,6 +33,13 @@ def fit_routing(
 ) -> RoutingFit:
     """Fit the router's weights and the threshold of `adaptive` to graded runs, with no model call.
 
+    Fit on 50 or more cases, and measure on others. A sparse or dense run is best, since it holds the opinions
+    and the chair that `adaptive` may or may not need. The fit suits only the model of its runs.
+
+    Each case is replayed at each threshold from its stored opinions, and the cheapest threshold within one
+    point of the best accuracy is chosen. All of it is cross-validated in five parts, by patient. Quote
+    `chosen`, since the best of the `tradeoffs` is picked with hindsight. The file holds no text of a case.
+
     Args:
         runs: Runs or their folders, all with models or all with knowledge experts.
         out: The file to write, which is then given as `routing=`.

@@ -1,4 +1,8 @@
-"""What `adaptive` would have done with a case, worked out from the opinions that were stored."""
+"""What `adaptive` would have done with a case, worked out from the opinions that were stored.
+
+It is an estimate: in a real run, later experts hear earlier ones and have other jobs. Where a chair is
+needed, the run's own answer stands for it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

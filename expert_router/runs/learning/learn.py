@@ -46,7 +46,10 @@ def learn(
     """Write each expert's lessons from graded runs into the new folder `out`, to be given as `lessons=`.
 
     Args:
+        runs: Runs of diagnoses with references, or their folders.
         model: It adds advice to the counts, for one call a diagnosis. It is sent cases and references.
+        api_base: The address of that model's server.
+        params: LiteLLM parameters for that model.
         limits: Caps on those calls. If one is reached, raise it and call again: no reply is paid for twice.
         profiles: The folder of profiles, if the runs had one.
 

@@ -11,7 +11,10 @@ PLAN = "proposed plan"
 
 
 def answer_cells(result: Result, *, is_shared: bool) -> dict[str, str]:
-    """By heading. On a sheet that runs can share, the conclusion has none of our own sentences."""
+    """By heading. On a sheet that runs can share, the conclusion has none of our own sentences.
+
+    Those would show whether a chair was called. ClinFEScore still reads the whole conclusion.
+    """
     return {
         "reference": f" {ALTERNATIVES} ".join(accepted_names(result.reference)),
         "diagnosis": result.diagnosis,

@@ -25,6 +25,12 @@ _LONGEST_CELL = XLSX_CELL_CHARACTERS - 2000
 def export_sheet(run: Runs, path: str | Path, *, questions: Sequence[str] = (), seed: int = 0) -> int:
     """Write the answers of one or more runs as a shuffled, blinded sheet, and return its number of rows.
 
+    No row shows a case id, model, strategy or score, and every row of a case shows all the evidence that any
+    run saw. A system's style may still hint at it, so read a few rows first. The sheet holds the cases' text.
+    Only xlsx has drop-downs and instructions. With any further question, the runs' decisions are shown too.
+
+    Give each grader a copy, and read them back with `correlate_runs`.
+
     Args:
         run: A run or its folder, or a list of them. An answer that several gave has one row.
         path: A new `.xlsx`, `.csv` or `.tsv` file.

@@ -79,6 +79,10 @@ def correlate_runs(
 ) -> GradedRuns:
     """Read clinicians' grades of runs: each one's figures, their paired tests, and ClinFEScore's agreement.
 
+    Graders may sort rows, add columns, share the rows out, and save in another format. A case is correct if
+    more than half of its graders say so. A failed case counts as not correct, and an ungraded one does not
+    count. A row that showed a reference which has since been corrected is ungraded.
+
     Args:
         runs: Some or all of a sheet's runs or their folders, in any order. Each is tested against the first.
         labels: Sheets from `export_sheet`, one for each grader. For one run, also tables of ids and labels.

@@ -1,4 +1,7 @@
-"""The questions that a sheet can ask besides the grade of the diagnosis."""
+"""The questions that a sheet can ask besides the grade of the diagnosis.
+
+The two shipped scales are this project's own, and have not been validated.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -11,7 +11,12 @@ from expert_router.runs.sheets.systems import gradable_runs
 
 
 def score_run(run: Run | str | Path, *, scorer: Scorer | None = None) -> dict[str, Score]:
-    """ClinFEScore of each conclusion by case id; "not scored" where a case failed or has no reference."""
+    """ClinFEScore of each conclusion by case id; "not scored" where a case failed or has no reference.
+
+    Args:
+        run: A run of diagnoses, or its folder. Nothing in it is changed.
+        scorer: ClinFEScore with other settings than the default.
+    """
     results = gradable_runs(run)[0].results
     scorer = scorer or shared_scorer()
     pairs = {r.case_id: (r.conclusion, r.reference) for r in results if r.status == OK and r.reference}
