@@ -1,4 +1,9 @@
-"""From a study file to its arms: every combination once, with a name."""
+"""From a study file to its arms: every combination once, with a name.
+
+A named arm takes `[settings]`, then any key that has only one value in the grid, then its own keys. If it
+names no model or no task, it is run with each of the grid's. Names are published and become folders, so none
+holds a server's address.
+"""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence

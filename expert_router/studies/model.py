@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Study(Record):
-    """Every arm of a study on every set of cases."""
+    """Every arm of a study on every set of cases.
+
+    `sets` has a `Comparison` for each set of cases, `paid` what was really sent, and `path` the folder.
+    """
 
     path: Path
     """Its folder."""

@@ -66,9 +66,22 @@ def run_study(file: _Path, out: _Path, *, dry_run: Literal[True], progress: bool
 def run_study(file: _Path, out: _Path, *, dry_run: bool = False, progress: bool = True) -> Study | Usage:
     """Run every arm of a study file on its sets of cases, and write the tables and the page in `out`.
 
-    Run it again to resume, or after adding an arm.
+    The runs share one reply cache, so a request that two arms make is paid for once. The tables still show
+    what each arm would cost alone, and the estimate counts such a request in every arm. The caps cover all
+    runs and all tries.
+
+    Run it again to resume. A new arm or set costs only itself, and renaming one costs nothing. An arm whose
+    settings have changed is a new arm, and its old folder stays outside the tables.
+
+    Each arm is tested against the first arm of its own model, or against the file's `baseline`. All the tests
+    of one figure, over all arms and sets, are corrected together by Holm's method, so adding an arm can raise
+    the others' p-values.
 
     Args:
+        file: A TOML file with `cases`, and any of `split`, `limit`, `without`, `baseline`, `[settings]` for
+            every arm, a `[grid]` whose every combination is an arm, and further `[arms.NAME]`.
+        out: A new or empty folder, or that of an earlier try. It gets table.csv, table.md, table.tex,
+            index.html, and a run folder with its report for each set and arm.
         dry_run: Send and write nothing, and return roughly what the rest of the study would spend.
         progress: Say what is being run or written, on stderr, and print the closing table or the estimate.
 

@@ -1,4 +1,9 @@
-"""Reading a study file."""
+"""Reading a study file.
+
+Its paths count from its folder. An entry of `cases` is a source, or a table with the fields of `CaseSet`. The
+model "" means knowledge experts, or the fitted models of an outcome. A model in the grid can be a table with
+its own settings and a `name`. A list of seeds makes repeats of one arm.
+"""
 
 import math
 from collections.abc import Collection, Iterator
