@@ -1,6 +1,14 @@
 """How well ClinFEScore and four simpler metrics agree with labels, and how fast they are.
 
-python benchmarks/agreement.py [--split test] [--entailment NAME] [--no-bertscore]
+python benchmarks/agreement.py [--split test] [--entailment NAME] [--no-bertscore] [--sets NAME...]
+
+The others are token F1, ROUGE-L, the cosine by all-MiniLM-L6-v2 and BERTScore by roberta-base. Intervals and
+paired tests resample cases. labelled_pairs.py describes the sets, and `--sets CRAFT-MD MTS-Dialog K-QA` needs
+none that is not distributed.
+
+No clinician graded the real models' answers. Only full marks count as right there, and the graders often
+accept a parent disease, which the score calls partly right. CRAFT-MD's dermatologist calls a subtype wrong
+and a parent right, which the score is not taught. K-QA is compared with recall, and the rest with F1.
 """
 
 import argparse

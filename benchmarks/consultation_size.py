@@ -1,6 +1,9 @@
 """The size of a consultation's file, and the time of one addition, as short additions pile up.
 
-The additions are the sentences of the bundled examples, over and over.
+python benchmarks/consultation_size.py [ADDITIONS...]
+
+The additions are the sentences of the bundled examples, over and over. They go to knowledge experts, and to a
+scripted model that answers at once. The time is the median of the last ten.
 """
 
 import argparse

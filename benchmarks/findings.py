@@ -3,6 +3,10 @@
 python benchmarks/findings.py --sheet sheet.csv [--sample 8]
 
 The first call writes the sheet. Put 1 or 0 in each row's column `right`, and the same call gives the share.
+
+The sample is of MAC, MedQA and NEJM. A row is right only if both its concept and its status are. The rules
+were mended on the errors of samples 1 to 6, so those would flatter them. What the reading misses is not
+counted, and the interval takes the findings as independent.
 """
 
 import argparse

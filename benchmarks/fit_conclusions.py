@@ -1,4 +1,11 @@
-"""Fits the weights that find a text's conclusion, as in expert_router/eval/scoring/weights.json."""
+"""Fits the weights that find a text's conclusion.
+
+python benchmarks/fit_conclusions.py --out expert_router/eval/scoring/weights.json
+
+It is the first of the score's three fits, before fit_sameness.py and fit_verdicts.py. It needs the
+model-written examples in written/, and the dev splits of all the sets in labelled_pairs.py. Of those, medask,
+dxgpt, medrbench and oncorounds are not distributed.
+"""
 
 import json
 import re

@@ -1,4 +1,15 @@
-"""Fits the first pick on the dev cases, as in expert_router/routing/first_pick_weights.json."""
+"""Fits which expert is picked first, from a case's opening evidence.
+
+python benchmarks/fit_first_pick.py --out expert_router/routing/first_pick_weights.json
+
+It comes third, after fit_router.py. It needs the dev splits of MAC, NEJM and MedQA, and
+labels/routing/dev.tsv in EXPERT_ROUTER_DATA, with the columns `id`, `first` (the best expert) and `also`
+(others that could be defended). Those labels are one model's, and no clinician's. They are not distributed.
+
+It also gives the share of cases whose first expert is `first` or `also`: cross-validated, fitted on the other
+two sets, and for three simpler ways to pick. Only the weights are held out. The features were chosen with
+these cases in view, and one after reading MedQA's errors, so expect less on other cases.
+"""
 
 import csv
 import json

@@ -1,4 +1,17 @@
-"""Fits how far a library and lessons move the ranking, as in expert_router/memory/library/weights.json."""
+"""Fits how far a library and lessons move the ranking.
+
+python benchmarks/fit_library.py --documents articles.jsonl --out expert_router/memory/library/weights.json
+
+It comes after the ranker, the router, the first pick and the score, since it learns lessons from a graded
+run. It needs the ranker's dev cases, and so medrbench/dev.jsonl in EXPERT_ROUTER_DATA, which is not
+distributed. training_data.py describes it. It also needs MedQuAD, and USMLE's dev cases less the twins of
+MedQA's.
+
+Each case meets the public libraries, small parts of them, parts in which a few diagnoses recur as on a ward,
+and lessons from other dev cases. No test case is diagnosed, but USMLE's test rows are among the entries that
+the other sets' cases can find. The shipped weights had 2,653 Wikipedia articles on diseases as `--documents`.
+That copy is not distributed, and other documents, or none, give slightly different weights.
+"""
 
 import json
 import sys

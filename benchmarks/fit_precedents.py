@@ -1,4 +1,11 @@
-"""Searches for the `Tuning` of decisions by precedent, on the dev patients."""
+"""Searches for the `Tuning` of decisions by precedent, on the dev patients.
+
+python benchmarks/fit_precedents.py mimic-iv-demo
+
+It replaces no file: copy what it prints into the defaults of that class, in expert_router/ehr/precedents.py.
+It comes last, and no other fit uses it. It needs a folder in the format of MIMIC-IV. The shipped defaults are
+from PhysioNet's demo, which is not distributed with this project.
+"""
 
 import sys
 from dataclasses import replace

@@ -1,5 +1,9 @@
-"""Measures how often each question of the knowledge experts is answered on the dev cases, and what it
-brings, as in expert_router/seeking/yields.json.
+"""Fits how often each question of the knowledge experts is answered, and what its answer brings.
+
+python benchmarks/fit_questions.py --out expert_router/seeking/yields.json
+
+It comes after fit_ranker.py and matcher.py, since it uses both. It needs only the dev splits of MAC, MedQA
+and OncoRounds, which are downloaded.
 """
 
 import json

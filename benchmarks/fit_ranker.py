@@ -1,4 +1,14 @@
-"""Fits the disease ranker, as in expert_router/knowledge/ranker/weights.json."""
+"""Fits the disease ranker.
+
+python benchmarks/fit_ranker.py --out expert_router/knowledge/ranker/weights.json [--folds 5]
+
+It comes first: the router, the questions and the library are fitted on its ranking. It needs the dev splits
+of MAC, MedQA and NEJM, patients that it simulates from HPO's annotations, and medrbench/dev.jsonl in
+EXPERT_ROUTER_DATA, which is not distributed. training_data.py describes it.
+
+`--folds` also gives the share of held-out cases whose reference, by exact concept, is first or in the first
+ten. The features and the penalty were chosen on the same cases, by held-out log loss.
+"""
 
 import json
 import sys

@@ -1,4 +1,11 @@
-"""Fits the router on the dev cases, as in expert_router/routing/weights.json. Fit the ranker first."""
+"""Fits the router on the dev cases.
+
+python benchmarks/fit_router.py --out expert_router/routing/weights.json
+
+It comes second, after fit_ranker.py. It needs the dev splits of MAC, MedQA and NEJM, and medrbench/dev.jsonl
+in EXPERT_ROUTER_DATA, which is not distributed. training_data.py describes it. Knowledge experts run those
+cases, so the weights and the threshold for model experts stay as they are.
+"""
 
 import json
 import sys

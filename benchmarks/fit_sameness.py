@@ -1,4 +1,11 @@
-"""Fits how alike two names are, as in expert_router/knowledge/ontology/sameness/weights.json."""
+"""Fits how alike two names are, where no rule or vocabulary decides.
+
+python benchmarks/fit_sameness.py --out expert_router/knowledge/ontology/sameness/weights.json
+
+It is the second of the score's three fits, after fit_conclusions.py and before fit_verdicts.py. It needs the
+model-written pairs in written/, and the dev splits of medask, medrbench and dxgpt. Those three are not
+distributed, and labelled_pairs.py describes them.
+"""
 
 import json
 import sys

@@ -1,4 +1,10 @@
-"""Fits the verdict's thresholds on dev, as in expert_router/eval/scoring/thresholds.json."""
+"""Fits the verdict's thresholds, for the best balanced accuracy.
+
+python benchmarks/fit_verdicts.py --out expert_router/eval/scoring/thresholds.json
+
+It is the last of the score's three fits, after fit_conclusions.py and fit_sameness.py. It needs only the dev
+splits of CRAFT-MD and MTS-Dialog, which are downloaded.
+"""
 
 import json
 import sys

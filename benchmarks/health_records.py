@@ -2,6 +2,13 @@
 
 python benchmarks/health_records.py FOLDER --out runs/records [--limit N] [--model NAME --api-base URL]
 python benchmarks/health_records.py FOLDER --out runs/records --memory
+
+Each admission is run with its evidence handed over (curated), and with seeking. Its precedents are those of
+every other patient, in either split. The baseline gives the N most frequent decisions of the other patients,
+with N chosen on dev. Intervals and tests resample patients. The rows "all" include the dev patients, on whom
+the settings were tuned.
+
+`--memory` gives the peak memory of the same admissions among ten times the patients, as a ratio.
 """
 
 import argparse

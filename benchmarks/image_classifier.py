@@ -2,6 +2,12 @@
 
 It is a logistic regression on a frozen DINOv2, saved as a transformers folder. The held-out films go through
 ExpertRouter(tools=["images.classify=FOLDER"]), and the answer is read from the evidence that the tool adds.
+
+python benchmarks/image_classifier.py --data covid-19-image-repository [--out models/projection]
+
+The films and labels are Hannover Medical School's (ml-workgroup/covid-19-image-repository). The penalty is
+chosen by cross-validation among the fitting patients. The baseline is the majority class, and intervals
+resample patients. Projection is no diagnosis: this shows only that a model keeps its skill as a tool.
 """
 
 import argparse

@@ -1,4 +1,16 @@
-"""Pairs of text, labelled by people or by models. Even cases are dev, odd ones test."""
+"""Pairs of text, labelled by people or by models.
+
+The sets that people labelled are downloaded. Their even cases are dev, and their odd ones test.
+
+Those that models graded are read from labels/NAME/pairs.csv in EXPERT_ROUTER_DATA, with the columns `case`,
+`prediction`, `reference`, `label` and `split`. They were made from the published results that NOTICE.md
+names, and are not distributed:
+
+  medask      the first name of a list, graded by GPT-4o
+  dxgpt       whole replies with ranked lists, graded by GPT-4, whose grades are noisy
+  medrbench   sentences, against references that are sentences too, graded by GPT-4o
+  oncorounds  staged haematology conclusions of a few cases, graded by a model's vote
+"""
 
 import csv
 import os
@@ -102,7 +114,11 @@ def graded_answers(name: str, split: str) -> list[Labelled]:
     """Real models' answers, as another model graded them. Only full marks count as right."""
     path = Path(os.environ.get("EXPERT_ROUTER_DATA", ""), "labels", name, "pairs.csv")
     if not path.is_file():
-        raise InputError(f"This needs labels/{name}/pairs.csv in EXPERT_ROUTER_DATA. See docs/benchmarks.md.")
+        raise InputError(
+            f"This needs labels/{name}/pairs.csv in EXPERT_ROUTER_DATA, with the columns case, prediction, "
+            "reference, label and split. It is made from published results, which NOTICE.md names, and is "
+            "not distributed with this project."
+        )
     with path.open(encoding="utf-8", newline="") as stream:
         rows = [row for row in csv.DictReader(stream) if row["split"] == split]
     cases = {case: number for number, case in enumerate(dict.fromkeys(row["case"] for row in rows))}

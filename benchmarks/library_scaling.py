@@ -1,4 +1,11 @@
-"""How the time to index a library, and the time a case, grow with ten times the library."""
+"""How the time to index a library, and the time a case, grow with ten times the library.
+
+python benchmarks/library_scaling.py
+
+The library is one, and then ten, varied copies of MedQuAD and USMLE. Knowledge experts diagnose dev cases of
+MedQA with each, and with none. The figures are processor times, and that of a case is the least of three
+rounds.
+"""
 
 import argparse
 import json

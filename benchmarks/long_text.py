@@ -2,6 +2,8 @@
 
 Each text is one piece repeated, at full length and at a quarter of it, so 4 is linear and 16 is quadratic.
 The figures are ratios of processor time within one run. A text that passes the time limit counts as a hang.
+
+python benchmarks/long_text.py [--length 8000] [--only ENTRY_POINT...]
 """
 
 import argparse

@@ -1,7 +1,18 @@
-"""How often a request releases the right item, and the fit of expert_router/seeking/ranking.json.
+"""How often a request releases the right item, and the fit of the matcher's weights.
 
-Real models' requests are read from labels/oncorounds/requests-dev.csv in EXPERT_ROUTER_DATA. The other
-charts and requests are model-written. Only the mistakes on dev are ever shown.
+python benchmarks/matcher.py [dev] [--out expert_router/seeking/ranking.json]
+
+The fit comes before fit_questions.py. It needs the requests that real models made in the dev cases of
+OncoRounds, in labels/oncorounds/requests-dev.csv under EXPERT_ROUTER_DATA, with the columns `case`, `round`,
+`request`, `held`, `item` and `outcome`. They are from its makers' logs, and are not distributed.
+
+A request's label is what the makers' model gatekeeper did: it released an item, or said "not yet", and then
+the matcher should release nothing. Each case is held out in turn, and the baseline is the nearest heading by
+embedding. The rules, the features and one setting of the fit were chosen with these requests in view, so
+expect less on others. The intervals take the requests as independent.
+
+The charts of other fields in requests/, with their requests and labels, are model-written, and need no other
+file. The matcher was tuned on their dev split, and only the mistakes on dev are ever shown.
 """
 
 import csv

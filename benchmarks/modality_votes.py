@@ -1,4 +1,10 @@
-"""Whether averaging more modality agents worsens calibration, from the opinions in runs of `vote`."""
+"""Whether averaging more modality agents worsens calibration, from the opinions in runs of `vote`.
+
+python benchmarks/modality_votes.py runs/outcomes/*/vote
+
+The runs are those of benchmarks/outcomes.toml. Each row is the mean over every choice of so many agents, on
+the cases that have a known outcome and every modality.
+"""
 
 import argparse
 from itertools import combinations

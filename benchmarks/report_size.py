@@ -3,6 +3,8 @@
 The cases are the bundled examples over and over. Each is packed by itself, so repeats win nothing.
 One run is by knowledge experts, and one by a scripted model on loopback, so that it has prompts.
 It needs playwright, and Chromium on PATH.
+
+python benchmarks/report_size.py
 """
 
 import argparse

@@ -1,4 +1,19 @@
-"""The batch runner under rate limits, outages, faults, kills and load, on MAC."""
+"""The batch runner under rate limits, outages, faults, kills and load, on MAC.
+
+python benchmarks/runner.py [PART...]
+
+A scripted server on loopback answers, with 32 requests in flight. Times leave out start-up and scoring,
+unless they say otherwise.
+
+  limits      A limit on prompt tokens a minute, as a bucket or a sliding window, with and without
+              Retry-After. The time is a ratio to the least that the limit allows.
+  outage      A minute of 503s or of dropped connections in mid-run, against an unbroken run.
+  faults      A fifth of the requests meet a fault. A run that is killed ten times is set against one
+              that is not.
+  throughput  The time against the ideal of calls times delay over requests in flight, with and without
+              the processes that read and encode the evidence.
+  scaling     Time and peak memory of 300 cases against 30, with knowledge experts.
+"""
 
 import argparse
 import math

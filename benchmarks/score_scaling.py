@@ -1,4 +1,9 @@
-"""How the time to score grows from N pairs to 10 N, each run in a fresh scorer with no pair repeated."""
+"""How the time to score grows from N pairs to 10 N, each run in a fresh scorer with no pair repeated.
+
+python benchmarks/score_scaling.py
+
+The pairs are those of CRAFT-MD, MTS-Dialog and K-QA, shuffled. Loading the scorer is not timed.
+"""
 
 import argparse
 import random

@@ -1,6 +1,11 @@
 """Accuracy against the budget of requests, for knowledge experts or for whichever model is given.
 
 python benchmarks/seeking.py --out runs/seeking [--cases medqa] [--budgets 3 6 12] [--model NAME]
+
+At each budget, chosen requests with the guards on and off are set against random ones, which are drawn from
+the questions that knowledge experts choose among. The lead is in the share correct in the top 5, paired by
+case, and its p is not corrected. All the evidence, and the opening alone, are the two bounds. The dev cases
+of OncoRounds are among those that the questions and the matcher were fitted on.
 """
 
 import argparse

@@ -3,6 +3,10 @@
 python benchmarks/stages.py RUN...
 
 Several folders are taken as repeats: the stages are the first one's.
+
+The shares are of cases with a correct entry in the first 1, 5 and 10 places of the fused differential, with
+Wilson's intervals, and then the same by exact concept. "Right specialty" is the share of cases, among those
+whose reference Mondo has, where an expert heard at the last stage owns it.
 """
 
 import argparse

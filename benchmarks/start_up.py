@@ -1,4 +1,10 @@
-"""Processor time of two short commands with warm caches, as a ratio to another commit's."""
+"""Processor time of two short commands with warm caches, as a ratio to another commit's.
+
+python benchmarks/start_up.py COMMIT...
+
+They are `run examples`, and the same with a model and `--dry-run`. This tree and each commit take turns, and
+each time is the median of three, after one round that warms the caches.
+"""
 
 import argparse
 import io

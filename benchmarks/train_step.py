@@ -1,4 +1,11 @@
-"""Checks that an export loads, and takes one training step with TRL."""
+"""Checks that an export loads, and takes one training step with TRL.
+
+pip install -c constraints.txt trl
+python benchmarks/train_step.py data/train.jsonl
+
+The model is SmolLM2-135M-Instruct. Its own chat template drops tool calls silently, so this has one that
+writes them, and checks that they reach the tokens.
+"""
 
 import argparse
 import math

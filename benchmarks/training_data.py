@@ -1,4 +1,10 @@
-"""What the weights are fitted on: the dev splits, MedR-Bench's dev file, and simulated patients."""
+"""What the weights are fitted on: the dev splits, MedR-Bench's dev file, and simulated patients.
+
+The dev splits are those of MAC, MedQA and NEJM, and the patients are drawn from HPO's annotations. The
+MedR-Bench cases are read from medrbench/dev.jsonl in EXPERT_ROUTER_DATA, a line each with `id`,
+`case_summary` and `diagnosis`. The selection behind the shipped weights, of 302 cases, is not distributed,
+and another gives slightly different weights.
+"""
 
 import json
 import os
@@ -29,7 +35,10 @@ class Example:
 def _medrbench(knowledge: KnowledgeBase) -> Iterator[Example]:
     path = Path(os.environ.get("EXPERT_ROUTER_DATA", ""), "medrbench", "dev.jsonl")
     if not path.is_file():
-        raise InputError("Fitting needs medrbench/dev.jsonl in EXPERT_ROUTER_DATA. See docs/benchmarks.md.")
+        raise InputError(
+            "Fitting needs medrbench/dev.jsonl in EXPERT_ROUTER_DATA: cases of MAGIC-AI4Med/MedRBench, a "
+            "line each with id, case_summary and diagnosis. That file is not distributed with this project."
+        )
     for line in path.read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         # Its diagnoses are whole sentences, which name the disease first.

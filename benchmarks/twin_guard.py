@@ -1,4 +1,12 @@
-"""How many of MedQA's twins in USMLE are withheld, and what accuracy reads when none is."""
+"""How many of MedQA's twins in USMLE are withheld, and what accuracy reads when none is.
+
+python benchmarks/twin_guard.py [--split test]
+
+A case's twin is taken to be the row with the same answer that shares most of its words. That also counts rows
+which are no twins, so the recall is a lower bound. The guard is given the whole case as in a run, then no
+reference, and then only the history, as early in a consultation. Accuracy is that of knowledge experts with
+USMLE as their library, by exact concept.
+"""
 
 import argparse
 import tempfile
