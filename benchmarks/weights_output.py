@@ -1,8 +1,8 @@
 """Where the fitting scripts put what they fitted. What they say about the fit goes to stderr.
 
-Each fit's own docstring has its command and its data. All use dev splits only. A later fit reads what earlier
-ones wrote, so their order is: fit_ranker, fit_router, fit_first_pick, fit_conclusions, fit_sameness,
-fit_verdicts, matcher, fit_questions, fit_library and fit_precedents.
+Each fit's own docstring has its command and its data. A later fit may read what an earlier one wrote, so
+their order is: fit_ranker, fit_router, fit_first_pick, fit_conclusions, fit_sameness, fit_verdicts, matcher,
+fit_questions, fit_library and fit_precedents.
 """
 
 import argparse

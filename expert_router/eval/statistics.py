@@ -1,11 +1,11 @@
 """Intervals and paired tests.
 
-A statistic is a function of a matrix of weights, with a row for each resample and a column for each
-item, so that thousands of resamples are a few array operations.
+A statistic is a function of a matrix of weights, with a row for each resample and a column for each item, so
+that thousands of resamples are a few array operations.
 
 Intervals are never corrected for their number, and a percentile bootstrap's are too narrow with few cases. A
-difference's interval can then exclude zero while its p-value, which is not from the bootstrap alone, is above
-0.05. The p-value is the one to trust.
+difference's interval can then exclude zero while the permutation test gives a p-value above 0.05. The p-value
+is the one to trust.
 """
 
 import math
