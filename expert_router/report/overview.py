@@ -8,8 +8,8 @@ from typing import Any
 from expert_router.eval.statistics import BINS, Bootstrap, bin_of, wilson
 from expert_router.report.wording import leading_measures
 from expert_router.runs.comparison.figures import forecast, measures, quality
-from expert_router.runs.grades import Grade, StageGrade, has_correct_ranks, in_id_order
-from expert_router.runs.summary import Figures, Summary, aid_lines, by_flag, by_stage, stage_of
+from expert_router.runs.grades import Grade, StageGrade, by_stage, has_correct_ranks, in_id_order, stage_of
+from expert_router.runs.summary import Figures, Summary, aid_lines, by_flag
 
 Data = dict[str, Any]
 Groupings = Mapping[str, Mapping[str, Sequence[Grade]]]

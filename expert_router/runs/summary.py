@@ -7,9 +7,7 @@ from statistics import fmean
 from expert_router.core import display
 from expert_router.core.records import Record, stored_if_set
 from expert_router.core.usage import Usage
-from expert_router.runs.grades import Grade, has_correct_ranks
-from expert_router.runs.grades import by_stage as by_stage
-from expert_router.runs.grades import stage_of as stage_of
+from expert_router.runs.grades import Grade, by_stage, has_correct_ranks, stage_of
 from expert_router.runs.outcome_words import outcome_heading, outcome_key, outcome_notes, outcome_tables
 from expert_router.runs.risk_figures import OutcomeFigures, outcome_figures
 from expert_router.seeking.measures import Process
