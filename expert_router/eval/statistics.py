@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from expert_router.core.errors import InputError
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 
 Floats = NDArray[np.float64]
 Statistic = Callable[[Floats], Floats]
@@ -29,6 +29,7 @@ BINS = 10
 _MOST_EXACT, _STEPS = 300, 600
 
 
+@with_fields_in_help
 class Estimate(Record):
     """A figure with its uncertainty."""
 
@@ -51,6 +52,7 @@ def columns_of(name: str, estimate: Estimate | None) -> dict[str, float | None]:
     return dict(zip((name, f"{name}_low", f"{name}_high"), values, strict=True))
 
 
+@with_fields_in_help
 class Difference(Estimate):
     """One figure less another, measured on the same items."""
 

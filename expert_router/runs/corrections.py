@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
 from expert_router.core.case import Case, Reference, accepted_names, names_reference
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.core.results import NAMES_ANSWER, Result
 
 CORRECTIONS_FORMAT = 1
 
 
+@with_fields_in_help
 class Correction(Record):
     """A change to one case's reference, made after the case was run."""
 

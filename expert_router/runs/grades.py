@@ -11,7 +11,7 @@ from expert_router.core.case import Reference
 from expert_router.core.display import either
 from expert_router.core.errors import LimitError, ModelError, StorageError
 from expert_router.core.opinion import Candidate, RiskSource
-from expert_router.core.records import Record, stored_if_set
+from expert_router.core.records import Record, stored_if_set, with_fields_in_help
 from expert_router.core.results import OK, Result, has_experts
 from expert_router.core.settings import Settings
 from expert_router.core.usage import Usage
@@ -29,6 +29,7 @@ from expert_router.tasks.table import stage_scores
 _BATCH = 50
 
 
+@with_fields_in_help
 class StageGrade(Record):
     """How one stage of one case went."""
 
@@ -46,6 +47,7 @@ class StageGrade(Record):
     """The fused risk after it, where an outcome is predicted."""
 
 
+@with_fields_in_help
 class Prediction(Record):
     """A case's risks beside what happened."""
 
@@ -65,6 +67,7 @@ class Prediction(Record):
     """As in its result. A patient's cases are resampled together."""
 
 
+@with_fields_in_help
 class Grade(Record):
     """How one case went."""
 

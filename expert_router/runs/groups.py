@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from expert_router.core.case import Reference, accepted_names
 from expert_router.core.errors import InputError
-from expert_router.core.records import FlatRow, Record
+from expert_router.core.records import FlatRow, Record, with_fields_in_help
 from expert_router.core.results import Result
 from expert_router.eval.statistics import Bootstrap, Estimate, columns_of
 from expert_router.experts.profile import load_profiles
@@ -26,6 +26,7 @@ SPECIALTY, REFERENCE_SPECIALTY = "specialty", "reference specialty"
 _UNKNOWN, _BLANK = "(unknown)", "(blank)"
 
 
+@with_fields_in_help
 class Group(Record):
     """How the cases that share one value were answered."""
 

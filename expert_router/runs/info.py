@@ -10,7 +10,7 @@ from pydantic import Field, JsonValue
 
 from expert_router.core.case import Case
 from expert_router.core.errors import InputError
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.core.settings import Settings
 
 FORMAT_VERSION = 7
@@ -63,6 +63,7 @@ def differences(was: Settings, had: dict[str, str], now: Settings, has: dict[str
     return "; ".join(f"{name} was {before.get(name)!r} and is now {after.get(name)!r}" for name in changed)
 
 
+@with_fields_in_help
 class RunInfo(Record):
     """What was run. It is stored as run.json."""
 

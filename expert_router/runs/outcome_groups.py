@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from expert_router.core.errors import InputError
-from expert_router.core.records import FlatRow
+from expert_router.core.records import FlatRow, with_fields_in_help
 from expert_router.eval.risk import FIGURES
 from expert_router.eval.statistics import columns_of
 from expert_router.files.tables import heading_key, listed
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from expert_router.runs.run import Run
 
 
+@with_fields_in_help
 class OutcomeGroup(RiskFigures):
     """How the outcome was predicted in the cases that share one value."""
 

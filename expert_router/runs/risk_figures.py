@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.eval.statistics import Difference, Estimate, holm_by_figure
 from expert_router.runs.cohort import (
     MeasuredRisks,
@@ -18,6 +18,7 @@ from expert_router.runs.grades import Grade, by_stage, stage_of
 NO_SOURCE = "not recorded"
 
 
+@with_fields_in_help
 class RiskFigures(Record):
     """How well one set of risks foretold the outcome."""
 
@@ -31,6 +32,7 @@ class RiskFigures(Record):
     """The expected calibration error, in ten bins of equal width. Lower is better."""
 
 
+@with_fields_in_help
 class BaselineFigures(RiskFigures):
     """A severity score or a supervised model, and the panel's tests against it."""
 
@@ -42,6 +44,7 @@ class BaselineFigures(RiskFigures):
     """Each difference's p-value, corrected by Holm's method for the number of baselines."""
 
 
+@with_fields_in_help
 class StageRiskFigures(Record):
     """The fused risk after one stage."""
 
@@ -53,6 +56,7 @@ class StageRiskFigures(Record):
     """None if the strategy gives no risk there."""
 
 
+@with_fields_in_help
 class OutcomeFigures(Record):
     """How a run predicted its outcome."""
 

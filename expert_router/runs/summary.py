@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from statistics import fmean
 
 from expert_router.core import display
-from expert_router.core.records import Record, stored_if_set
+from expert_router.core.records import Record, stored_if_set, with_fields_in_help
 from expert_router.core.usage import Usage
 from expert_router.runs.grades import Grade, by_stage, has_correct_ranks, stage_of
 from expert_router.runs.outcome_words import outcome_heading, outcome_key, outcome_notes, outcome_tables
@@ -15,6 +15,7 @@ from expert_router.seeking.measures import Process
 TOP_HEADINGS = ("top-1", "top-5", "top-10")
 
 
+@with_fields_in_help
 class Accuracy(Record):
     """The share of cases whose reference is in the differential."""
 
@@ -26,6 +27,7 @@ class Accuracy(Record):
     """In the first ten."""
 
 
+@with_fields_in_help
 class StageFigures(Record):
     """The fused differential after one stage.
 
@@ -40,6 +42,7 @@ class StageFigures(Record):
     """Counting any correct entry. Also None in a summary of format 1."""
 
 
+@with_fields_in_help
 class Figures(Record):
     """How a set of cases with references was answered.
 
@@ -65,6 +68,7 @@ class Figures(Record):
     """The conclusion's differential, counting any correct entry. None in a summary of format 1."""
 
 
+@with_fields_in_help
 class Summary(Record):
     """The figures that a run prints. It is stored as summary.json."""
 

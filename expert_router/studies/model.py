@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.core.usage import Usage
 from expert_router.files.rows import frame_of
 from expert_router.runs.comparison.exports import tables_html
@@ -14,11 +14,9 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
+@with_fields_in_help
 class Study(Record):
-    """Every arm of a study on every set of cases.
-
-    `sets` has a `Comparison` for each set of cases, `paid` what was really sent, and `path` the folder.
-    """
+    """Every arm of a study on every set of cases."""
 
     path: Path
     """Its folder."""

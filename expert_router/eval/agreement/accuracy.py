@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.eval.agreement.labels import VERDICTS, YES_NO, Labels
 from expert_router.eval.agreement.results import Agreement
 from expert_router.eval.statistics import Estimate, wilson
 from expert_router.files.tables import listed
 
 
+@with_fields_in_help
 class Grading(Record):
     """What clinicians' grades say of a run, and of the score."""
 

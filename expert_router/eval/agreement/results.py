@@ -4,12 +4,13 @@ from pydantic import Field
 
 from expert_router.core import display
 from expert_router.core.case import Reference
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.eval.statistics import Difference, Estimate
 
 COEFFICIENTS = {"spearman": "Spearman", "pearson": "Pearson", "kendall": "Kendall", "auroc": "AUROC"}
 
 
+@with_fields_in_help
 class Point(Record):
     """One item that has both a score and a label."""
 
@@ -25,6 +26,7 @@ class Point(Record):
     """What it was scored against, where known."""
 
 
+@with_fields_in_help
 class LeftOut(Record):
     """An item that takes no part in the figures."""
 
@@ -45,6 +47,7 @@ class _Coefficients(Record):
     """Area under the ROC curve, if the labels take just two values; the higher one is the yes."""
 
 
+@with_fields_in_help
 class Baseline(_Coefficients):
     """Another score of the same items, and how far the main score is ahead of it.
 
@@ -55,6 +58,7 @@ class Baseline(_Coefficients):
     """The main score's figure less this one's, with the paired test, by the name of the coefficient."""
 
 
+@with_fields_in_help
 class Raters(Record):
     """How well the raters agree with one another: the ceiling that a score can be held to.
 
@@ -76,11 +80,12 @@ class Raters(Record):
     """`spearman` with the score in each rater's place, for a like-for-like comparison."""
 
 
+@with_fields_in_help
 class Agreement(_Coefficients):
     """How well a score agrees with labels. Every interval is a 95% bootstrap interval.
 
-    Each coefficient has a `value` and a `ci`. With several raters, AUROC goes by their majority and leaves
-    out ties. Resamples in which a side is constant are skipped.
+    With several raters, AUROC goes by their majority and leaves out ties. Resamples in which a side is
+    constant are skipped.
     """
 
     n: int

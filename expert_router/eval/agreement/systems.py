@@ -1,11 +1,12 @@
 """What clinicians' grades say of systems that were graded together."""
 
 from expert_router.core import display
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.eval.agreement.results import Agreement
 from expert_router.eval.statistics import Estimate
 
 
+@with_fields_in_help
 class PairedTest(Estimate):
     """A system's figure less the first system's, on the cases that count in both."""
 
@@ -21,6 +22,7 @@ class PairedTest(Estimate):
     """And on how many it did worse."""
 
 
+@with_fields_in_help
 class GradedSystem(Record):
     """One run's clinician-verified accuracy.
 
@@ -44,6 +46,7 @@ class GradedSystem(Record):
     """None for the first system, and for one that shares no counted case with it."""
 
 
+@with_fields_in_help
 class Rating(Record):
     """One run's figures on a further question. Failed cases have no answer to rate, and take no part."""
 
@@ -59,6 +62,7 @@ class Rating(Record):
     """None for the first system, and for one that shares no rated case with it."""
 
 
+@with_fields_in_help
 class GradedQuestion(Record):
     """A question that the sheet asked besides the grade.
 
@@ -74,6 +78,7 @@ class GradedQuestion(Record):
     """ClinFEScore's agreement with the ratings; None, with a note, where no correlation exists."""
 
 
+@with_fields_in_help
 class GradedRuns(Record):
     """What clinicians' grades say of several runs, and of the score."""
 

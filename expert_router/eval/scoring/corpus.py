@@ -7,7 +7,7 @@ import numpy as np
 
 from expert_router.core import display
 from expert_router.core.errors import InputError
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.eval.scoring.inputs import checked_pairs
 from expert_router.eval.scoring.score import Score
 from expert_router.eval.statistics import Bootstrap, Difference, Estimate, Figure
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _FIGURES = ("correct", "f1", "precision", "recall")
 
 
+@with_fields_in_help
 class CorpusScore(Record):
     """One system's outputs, scored. A pair that was not scored stays in every figure, and earns nothing."""
 

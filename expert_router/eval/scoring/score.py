@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 from expert_router.core import display
-from expert_router.core.records import FlatRow, Record
+from expert_router.core.records import FlatRow, Record, with_fields_in_help
 from expert_router.knowledge.ontology.sameness.pairing import IN_FULL, Relation
 
 Role = Literal[
@@ -13,6 +13,7 @@ Aspect = Literal["diagnosis", "stage", "markers", "plan"]
 Verdict = Literal["correct", "partly", "wrong", "not scored"]
 
 
+@with_fields_in_help
 class Fact(Record):
     """One thing that a text states."""
 
@@ -34,6 +35,7 @@ class Fact(Record):
     """How much it counts in precision or recall."""
 
 
+@with_fields_in_help
 class Match(Record):
     """A fact of the prediction paired with a fact of the reference."""
 
@@ -51,6 +53,7 @@ class Match(Record):
     """Why, in words."""
 
 
+@with_fields_in_help
 class Unmatched(Record):
     """A fact that the other text does not have."""
 
@@ -60,6 +63,7 @@ class Unmatched(Record):
     """Why it has no partner."""
 
 
+@with_fields_in_help
 class Score(Record):
     """How well a prediction agrees with a reference.
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field, JsonValue
 
-from expert_router.core.records import Record, stored_if_set
+from expert_router.core.records import Record, stored_if_set, with_fields_in_help
 from expert_router.eval.statistics import Difference, Estimate
 from expert_router.files.rows import frame_of
 from expert_router.runs.comparison.exports import tables_html, write_tables
@@ -37,6 +37,7 @@ SCORE_TITLES = {
 }
 
 
+@with_fields_in_help
 class Arm(Record):
     """One run, or several that differ only in their seed. Quality is None if no case has a reference.
 
@@ -111,12 +112,11 @@ class Arm(Record):
     """The standard deviation between the repeats, under the figure's name. Empty without repeats."""
 
 
+@with_fields_in_help
 class Comparison(Record):
     """Runs over the same cases, side by side.
 
-    `arms` has the figures of each, with its `differences` from the arm that it is tested against and their
-    corrected p-values in `p_holm`. A failed case counts as wrong, with what it spent. `notes` says what else
-    a reader should know.
+    A failed case counts as wrong, with what it spent. `Arm` has the figures of each run.
     """
 
     cases: int

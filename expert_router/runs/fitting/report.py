@@ -1,9 +1,10 @@
 """What a fit found."""
 
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.eval.statistics import Estimate
 
 
+@with_fields_in_help
 class Tradeoff(Record):
     """What `adaptive` would have got right and spent, on cases that were held out of the fit."""
 
@@ -17,6 +18,7 @@ class Tradeoff(Record):
     """The share of cases that needed an opinion or a chair which the runs do not hold."""
 
 
+@with_fields_in_help
 class RoutingFit(Record):
     """The router's weights and threshold, as fitted to some runs."""
 
