@@ -29,7 +29,7 @@ from expert_router.core.case import (
     evidence_of,
 )
 from expert_router.core.errors import InputError
-from expert_router.core.records import Record
+from expert_router.core.records import Record, with_fields_in_help
 from expert_router.files.images import check_image
 from expert_router.files.tables import listed
 from expert_router.text.language import seems_foreign
@@ -45,6 +45,7 @@ _UNLABELLED = re.compile(rf"^(?:No )?(?:{_ONTOLOGY})[:_]C?\d+(?:-\d)?(?:[.:]| \(
 _LAST_WORD = re.compile(r"(?:final|definitive) (?:\w+ )?(?:path|histo|biopsy|report|result|finding|read)")
 
 
+@with_fields_in_help
 class Doubt(Record):
     """Something to look at before a run."""
 
@@ -56,6 +57,7 @@ class Doubt(Record):
     """Every case that it concerns."""
 
 
+@with_fields_in_help
 class CaseCheck(Record):
     """What `expert-router cases` shows. Print it to read it."""
 
@@ -109,6 +111,21 @@ def check_cases(
     task: str | None = None,
 ) -> CaseCheck:
     """Read cases as `load_cases` does, and say what was read and what is doubtful.
+
+    Print the result to read it. Its doubts stop nothing. They go by English wording, so they can miss an
+    answer in the evidence, and the search for identifiers is no de-identification.
+
+    Args:
+        source: A data set's name, a file, a folder, dicts or a data frame. `load_cases` lists the forms.
+        split: Check only "dev" or "test". Twins are still looked for in the other half.
+        limit: Check only the first so many, after the split is taken.
+        columns: Headings that are not the usual ones, as in `{"id": "Record", "reference": "Verdict"}`.
+        stages: The headings of the evidence in order of arrival, as in `["Visit", "Labs"]`, or those to add
+            to the usual ones, as in `{"tests+": ["CRP", "Hb"]}`.
+        worksheet: Which sheet of a workbook, where several hold cases.
+        encoding: That of a text file which is not Unicode or Windows-1252, such as "gbk".
+        task: An outcome to predict, such as "mortality". Its answers are counted, and evidence that could
+            give it away is doubted.
 
     Raises:
         InputError: Whenever `load_cases` would, as for duplicate ids.

@@ -24,6 +24,7 @@ from expert_router.core.errors import InputError
 CaseSource = str | os.PathLike[str] | Iterable[Any]
 
 DATA_SETS: dict[str, Callable[[], list[Case]]] = {
+    # Model-written, and reviewed by no clinician: they show how the package works, and measure nothing.
     "examples": lambda: read_record_file(Path(__file__).with_name("examples.jsonl"), ReadOptions()).cases,
     "mac": read_mac,
     "nejm": read_nejm,
@@ -59,13 +60,22 @@ def load_cases(
 ) -> list[Case]:
     """Read cases, in their order. A warning names every column or heading that was left out.
 
+    What stands under a heading such as "Diagnosis", "Impression" or "Plan" is never evidence. Only English
+    headings are known, and a case that lists its own `stages` is taken as written, so look at
+    `check_cases` before a run.
+
     Args:
-        source: A data set's name, such as "examples" or "mac"; a JSON, JSON Lines, YAML, CSV, TSV or xlsx
-            file; a note or a Phenopacket, or a folder of them; a folder of MIMIC-IV tables;
-            a dict, a list of dicts or a data frame.
+        source: A data set's name: "examples", "mac", "nejm", "medqa", "oncorounds", "usmle" or
+            "physionet2012". Or a table (CSV, TSV, xlsx) with a row for each case or each piece of evidence;
+            a JSON, JSON Lines or YAML file of cases, rows or Phenopackets; a note (text, Markdown, Word,
+            PDF); a folder of notes, of JSON and YAML files or of MIMIC-IV tables, without its subfolders.
+            Or a dict, a list of dicts or a data frame. Read a frame with `dtype=str` to keep ids like 007.
         split: Keep only "dev" or "test". Cases that name no split alternate, starting with "dev".
         limit: Keep only the first so many, after the split is taken.
         columns: Headings that are not the usual ones, as in `{"id": "Record", "reference": "Verdict"}`.
+            The keys are id, patient, reference, split, flags, source, article, text and image; stage and
+            modality where a row is a piece of evidence; and, with a task, outcome and question.
+            `{"outcome": "not Survived"}` says that a yes means that the outcome did not happen.
         stages: The headings of the evidence in order of arrival: `["Visit", "Labs"]`, or
             `{"history": ["CC", "HPI"], "tests": "Labs"}`. Nothing else is then evidence.
             `{"tests+": ["CRP", "Hb"]}` instead adds to the usual headings.

@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from expert_router.core.records import with_fields_in_help
 from expert_router.core.settings import outcome_named
 
 Split = Literal["dev", "test"]
@@ -126,8 +127,15 @@ class Term(_Frozen):
     """Whether it was looked for and not found."""
 
 
+@with_fields_in_help
 class Evidence(_Frozen):
-    """One piece of what is known about the patient."""
+    """One piece of what is known about the patient. A string stands for evidence with only that text.
+
+    The modality is any label, and is read in lower case. "question" marks a question for the experts.
+    An image is not opened on loading. In a file, its path is counted from that file's folder.
+    Evidence with `data` needs a text too, since a model sees only the text.
+    Write `terms` as HPO ids: `[{"id": "HP:0001250"}, {"id": "HP:0001251", "excluded": True}]`.
+    """
 
     modality: str = "text"
     """The kind of evidence, such as history, examination, laboratory or imaging."""
@@ -187,8 +195,14 @@ class StageReference(_Frozen):
     """The names of the evidence that matters most."""
 
 
+@with_fields_in_help
 class Stage(_Frozen):
-    """The evidence that arrives together."""
+    """The evidence that arrives together.
+
+    Evidence may be given as a string, as one piece or as a list. Blank pieces are dropped.
+    `decide` lists any of "plan", "diagnosis", "procedure" and "medication".
+    `reference` may hold a `diagnosis`, a `differential`, `decisions` and `key_items`. Experts never see it.
+    """
 
     name: _Label
     """What the stage is called in results."""
@@ -255,8 +269,19 @@ class Outcome(_Frozen):
         return yes_or_no(value)
 
 
+@with_fields_in_help
 class Case(_Frozen):
-    """A patient's evidence in order of arrival, and optionally the right answer."""
+    """A patient's evidence in order of arrival, and optionally the right answer.
+
+    `Case(id="1", stages=["Hot toe.", "Urate 600 µmol/L"], reference="Gout")` is a whole case. A stage may be
+    a string, a list of evidence or a `Stage`. Those without a name are called "stage 1", "stage 2" and so on.
+    At least one must hold evidence. The fields are also the keys of a case in a JSON or YAML file.
+
+    `split` is "dev" or "test". A flag is any text, such as "not_a_diagnosis".
+    `patient` is kept in results as it is written here, so do not give a record number.
+    Write `outcomes` as `{"mortality": False}`, or with a question of your own as
+    `{"readmission": {"question": "Back within 30 days?", "happened": True}}`.
+    """
 
     id: _Label = Field(min_length=1)
     """Unique within a run."""
@@ -342,7 +367,10 @@ class Case(_Frozen):
 
     @property
     def answer_stage(self) -> int | None:
-        """The first stage, counted from 1, whose text holds the reference word for word, or its plural."""
+        """The first stage, counted from 1, whose text holds the reference word for word, or its plural.
+
+        A denial counts too. Synonyms and abbreviations are missed, so this undercounts given-away answers.
+        """
         stages = enumerate(self.stages, 1)
         return next((n for n, stage in stages if names_reference(stage.evidence, self.reference)), None)
 

@@ -1,10 +1,13 @@
 """The base of everything that is handed between parts or stored."""
 
-from typing import Any, Self
+from inspect import cleandoc
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from expert_router.core.errors import InputError
+
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 def first_fault(error: ValidationError) -> str:
@@ -15,6 +18,13 @@ def first_fault(error: ValidationError) -> str:
 def stored_if_set(**bounds: Any) -> Any:
     """A field that is None by default, and is then left out of what is stored."""
     return Field(default=None, exclude_if=lambda value: value is None, **bounds)
+
+
+def with_fields_in_help(kind: type[_Model]) -> type[_Model]:
+    """help() shows a class's docstring, and not those of its fields. Not for a type that a model is sent."""
+    fields = "".join(f"\n    {name}: {field.description}" for name, field in kind.model_fields.items())
+    kind.__doc__ = f"{cleandoc(kind.__doc__ or '')}\n\nAttributes:{fields}"
+    return kind
 
 
 class Record(BaseModel):

@@ -1,12 +1,13 @@
 """The case format and the selection of cases."""
 
+import inspect
 import json
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from expert_router.cases import QUESTION, Case, Evidence, Stage, load_cases
+from expert_router.cases import QUESTION, Case, Evidence, Stage, check_cases, load_cases
 from expert_router.core.errors import InputError
 
 
@@ -201,3 +202,9 @@ def test_written_cases_read_back_the_same(tmp_path, cases, encoding, newline, in
     text = "\n".join(case.model_dump_json(indent=indent) for case in cases)
     path.write_text(text, encoding=encoding, newline=newline)
     assert load_cases(path) == cases
+
+
+@pytest.mark.parametrize("public", [Case, Evidence, Stage, load_cases, check_cases])
+def test_help_explains_every_field_and_argument(public):
+    lines = dict(line.strip().partition(": ")[::2] for line in inspect.getdoc(public).splitlines())
+    assert [name for name in inspect.signature(public).parameters if lines.get(name, "None") == "None"] == []
