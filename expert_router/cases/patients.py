@@ -8,7 +8,10 @@ _PSEUDONYM = "patient-"
 
 
 def pseudonym(patient: str) -> str:
-    """The same for any letter case and spacing, and after a spreadsheet drops leading zeros."""
+    """The same for any letter case and spacing, and after a spreadsheet drops leading zeros.
+
+    It is a plain hash, so that files agree. Someone who can guess a number can therefore confirm it.
+    """
     if patient.startswith(_PSEUDONYM) and len(patient) == len(_PSEUDONYM) + 16:
         return patient
     plain = "".join(patient.casefold().split()).lstrip("0")

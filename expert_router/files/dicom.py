@@ -1,4 +1,8 @@
-"""A DICOM file's pixels as a viewer shows them. Nothing of its header is given back."""
+"""A DICOM file's pixels as a viewer shows them. Nothing of its header is given back.
+
+This is no de-identification: a name in the pixels goes with them, and many scanners do not set
+BurnedInAnnotation. RLE, baseline JPEG and JPEG 2000 are decoded; lossless JPEG and JPEG-LS need pylibjpeg.
+"""
 
 from typing import TYPE_CHECKING, Any, BinaryIO
 

@@ -1,4 +1,8 @@
-"""MAC: rare-disease case reports, as an initial presentation and further tests."""
+"""MAC: rare-disease case reports, as an initial presentation and further tests.
+
+References are kept as published. Some look wrong, and those of mac-28, mac-134 and mac-136 end in
+"(repeated)". A section that only says that nothing was reported is kept too.
+"""
 
 import json
 from typing import Any

@@ -1,4 +1,7 @@
-"""AgentClinic-MedQA: examination questions rewritten as a history, an examination and tests."""
+"""AgentClinic-MedQA: examination questions rewritten as a history, an examination and tests.
+
+Some cases are near copies of others, within each half and across them. `check_cases` names them.
+"""
 
 import re
 from collections.abc import Iterator

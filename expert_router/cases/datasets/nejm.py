@@ -1,4 +1,10 @@
-"""AgentClinic-NEJM: image challenges, as a history, test results and the vignette with its question."""
+"""AgentClinic-NEJM: image challenges, as a history, test results and the vignette with its question.
+
+The first two stages were derived from the vignette, which largely repeats them, so this set says little about
+evidence that arrives over time. The options are never shown, so accuracy is not comparable with
+multiple-choice figures. `NOT_A_DIAGNOSIS` goes by the question's wording alone, and a few flagged answers are
+diseases all the same. The file does not name its reports, so the cases have no `article`.
+"""
 
 import re
 from typing import Any

@@ -1,4 +1,8 @@
-"""OncoRounds: haematology cases in three rounds, each with a reference of its own."""
+"""OncoRounds: haematology cases in three rounds, each with a reference of its own.
+
+The last round's diagnosis is the case's reference. It is a whole sentence, which suits ClinFEScore and not an
+exact match. The third round's "disease status" item often states it.
+"""
 
 import json
 from typing import Any

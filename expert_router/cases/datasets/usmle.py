@@ -1,4 +1,7 @@
-"""CRAFT-MD's solved vignettes: examination questions and dermatology cases, each as one stage."""
+"""CRAFT-MD's solved vignettes: examination questions and dermatology cases, each as one stage.
+
+AgentClinic-MedQA was rewritten from these questions, so the two sets are not independent.
+"""
 
 import csv
 import io

@@ -1,4 +1,7 @@
-"""Headings that hold the answer, or could give it away."""
+"""Headings that hold the answer, or could give it away.
+
+Only English headings are known, and the prose under a harmless one is not searched here.
+"""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,7 @@
-"""Public sets whose columns would be misread by their headings alone."""
+"""Public sets whose columns would be misread by their headings alone.
+
+None is shipped or downloaded. PMC-Patients' summaries are whole case reports, and often name their diagnosis.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Mapping

@@ -1,4 +1,9 @@
-"""Cases from notes in text, Markdown, Word or PDF, staged by their headings."""
+"""Cases from notes in text, Markdown, Word or PDF, staged by their headings.
+
+A file is always one case. Its patient comes only from front matter, never from a number in its text.
+Withholding goes by headings and a few openings of sentences, so a section such as 'Progress' is evidence
+though it often names the diagnosis. In plain text, most titles cannot be told from history.
+"""
 
 import re
 import unicodedata

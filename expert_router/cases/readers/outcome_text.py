@@ -1,4 +1,7 @@
-"""Lines and sentences of evidence that tell how a stay ended."""
+"""Lines and sentences of evidence that tell how a stay ended.
+
+Only labelled lines are removed. Prose that tells of a death is kept, and raises a doubt.
+"""
 
 import re
 from collections.abc import Collection, Iterator

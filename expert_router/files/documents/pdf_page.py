@@ -1,4 +1,7 @@
-"""What is drawn on a page of a PDF, and where. Plain extraction cannot tell a table's cells from words."""
+"""What is drawn on a page of a PDF, and where. Plain extraction cannot tell a table's cells from words.
+
+Text that is struck out, or merely covered by a black box, is still read.
+"""
 
 import math
 import re

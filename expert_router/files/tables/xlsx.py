@@ -1,4 +1,8 @@
-"""Tables in Excel workbooks."""
+"""Tables in Excel workbooks.
+
+Hidden and filtered rows are read. A formula gives its saved value, and a merged cell counts only in its first
+row and column.
+"""
 
 import datetime
 import re

@@ -61,7 +61,11 @@ class Sources:
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Sources":
-        """The packaged files, less those that `folder` has its own of."""
+        """The packaged files, less those that `folder` has its own of.
+
+        Its diseases.yaml is a list of `OwnDisease`: a name that Mondo has extends that disease, and any other
+        adds one, under its `parent`. Any change to a file compiles the index again.
+        """
         found = _own_files(folder)
         edited = max(path.stat().st_mtime_ns for path in found.values())
         packaged = cls.packaged()

@@ -1,4 +1,9 @@
-"""From features to a probability for every disease."""
+"""From features to a probability for every disease.
+
+benchmarks/fit_ranker.py fits the weights on the packaged ontologies, with MAC's dev cases weighing most.
+The priors therefore favour rare disease, and are not prevalence in a clinic. The ranker is poor at common
+disease and at picture quizzes.
+"""
 
 import json
 from dataclasses import dataclass

@@ -1,4 +1,16 @@
-"""Findings, diseases and genes in a note, each with what the note says about it."""
+"""Findings, diseases and genes in a note, each with what the note says about it.
+
+It is read by rules, in English only. How much is missed has not been measured, nor have real hospital notes.
+Known limits:
+
+- Misspellings, most descriptions in other words, and shorthand with several meanings ("CP") are missed.
+- A comma list can be ambiguous: "no fever, cough" denies the cough.
+- Time is ignored: a finding that has resolved, or a diagnosis that was later overturned, is present.
+- Outside a family history, "She also had a rash" is the patient's even after a sentence about the mother.
+  So are a pregnancy's history and a fetus's findings.
+- In a long list of tests that "were negative", the first names can be read as present.
+- Without a range in the text, blood counts and most chemistry are judged by adult ranges in children too.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
