@@ -1,4 +1,10 @@
-"""Keeping within the caps while requests are in flight."""
+"""Keeping within the caps while requests are in flight.
+
+The most that a request could cost is set aside before it leaves, so a run stops a little short of `max_cost`.
+Only a provider that reports more than its list price can take a run past it, by the requests in flight before
+that is seen. A request made without a price counts nothing against a later cap, and the caps cannot see a
+LangChain model's own retries and fallbacks.
+"""
 
 import asyncio
 import json

@@ -1,4 +1,8 @@
-"""Replies that were paid for once, and what tools gave."""
+"""Replies that were paid for once, and what tools gave.
+
+A tool's output never expires, so that a resumed run sees what its first try saw. Runs that share a cache
+therefore never see newer search results.
+"""
 
 import hashlib
 import json

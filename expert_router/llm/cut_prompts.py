@@ -1,7 +1,8 @@
 """Noticing that a server has cut a prompt to its context window without saying so.
 
 Too few tokens for a prompt's size is only a suspicion, since tokenizers differ. The proof is that a longer
-prompt counts exactly the same.
+prompt counts exactly the same. A slight cut to an unusual window, or one by a server that reports no tokens,
+is not noticed.
 """
 
 from dataclasses import replace

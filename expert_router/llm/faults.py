@@ -1,4 +1,8 @@
-"""Sorting the errors of every provider into what to do about them."""
+"""Sorting the errors of every provider into what to do about them.
+
+The patterns follow the providers' documentation and public reports of their errors. They are tested against
+loopback servers that play those back, and not against the providers themselves.
+"""
 
 import math
 import os

@@ -1,4 +1,9 @@
-"""Models given as LangChain chat models."""
+"""Models given as LangChain chat models.
+
+A model's identity, which keys the cache and guards a resumed run, is its class, its bound arguments, its
+fallbacks, its `_identifying_params` and those of its fields that have the usual names. Any other setting that
+changes its replies is seen only if the model lists it in `_identifying_params`.
+"""
 
 import hashlib
 import json

@@ -3,6 +3,8 @@
 What was let through lately, over the time that it took with the waits, is the account's rate, whether the
 account counts tokens or requests, in a bucket or in windows. After a refusal the run rests, goes on a little
 faster than that rate, and speeds up until the next. Times are seconds on any one clock.
+
+A server that answers 429 at random, whatever the pace, looks like a low limit and slows the run needlessly.
 """
 
 import math

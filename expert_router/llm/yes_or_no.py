@@ -1,4 +1,8 @@
-"""The chance that a model gives to "yes", from the log-probabilities of its answer's first token."""
+"""The chance that a model gives to "yes", from the log-probabilities of its answer's first token.
+
+Such chances are often very near 0 or 1, and need calibrating. A LangChain model gives them only if its owner
+set it up with `LOGPROB_PARAMS`.
+"""
 
 import math
 import re

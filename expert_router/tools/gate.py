@@ -1,4 +1,8 @@
-"""The one place where tools are run: arguments, cache, time-out, counting and the ledger."""
+"""The one place where tools are run: arguments, cache, time-out, counting and the ledger.
+
+A failure is told to the expert and is not cached. Its case still counts as finished, so a resumed run does
+not try the call again unless `results.jsonl` is removed. No cap on calls or cost counts a tool's call.
+"""
 
 import asyncio
 import hashlib

@@ -1,4 +1,8 @@
-"""The `knowledge` tool: HPO and Mondo, from findings to diseases and back."""
+"""The `knowledge` tool: HPO and Mondo, from findings to diseases and back.
+
+The frequencies are the ranker's, and are rough: a finding that HPO gives no frequency, or that comes from a
+definition or a related disease, has an assumed one.
+"""
 
 import hashlib
 from functools import partial

@@ -1,4 +1,9 @@
-"""A user's own LangChain tool, as one of ours."""
+"""A user's own LangChain tool, as one of ours.
+
+Its output is cached by its arguments, and cannot be cited. A plain function that times out cannot be stopped,
+and runs on in its thread. Async tools share one event loop, so one that blocks it holds up the calls of all
+the user's tools, though no model request.
+"""
 
 import json
 from typing import Any

@@ -1,4 +1,7 @@
-"""What cases showed, as short phrases, found by counting."""
+"""What cases showed, as short phrases, found by counting.
+
+They are noisy for a diagnosis that has only one or two cases.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""A folder of lessons: a YAML file for each expert, and what is needed to know their cases again."""
+"""A folder of lessons: a YAML file for each expert, and what is needed to know their cases again.
+
+Nothing in it is de-identified. lessons.json holds each case's id, patient, age and reference, and hashes from
+which its words, though not their order, can be guessed.
+"""
 
 import base64
 import hashlib

@@ -1,4 +1,8 @@
-"""What one expert has learnt about one diagnosis."""
+"""What one expert has learnt about one diagnosis.
+
+A lesson is withheld whole from each of its cases and their twins. Running the cases that were learnt from
+therefore gains nothing, and may lose, since rival lessons remain.
+"""
 
 from collections.abc import Mapping
 from typing import Annotated

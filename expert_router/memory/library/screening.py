@@ -1,4 +1,9 @@
-"""Which entries of a collection must be kept from a case."""
+"""Which entries of a collection must be kept from a case.
+
+It errs towards withholding. It cannot know a translation, a retelling with hardly a word in common, or a
+patient's other visit if the cases have no `patient`. It is weaker for a case without a reference, and in a
+live consultation, where only the evidence so far can be compared.
+"""
 
 from dataclasses import replace
 from functools import cached_property, partial

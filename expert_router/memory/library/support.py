@@ -1,4 +1,9 @@
-"""How far the entries that are like a case move the ranking of diagnoses."""
+"""How far the entries that are like a case move the ranking of diagnoses.
+
+Entries move it most where the knowledge base is unsure, and least where that leans to a rare disease.
+benchmarks/fit_library.py fits weights.json on dev cases, with large and small libraries. Matching is by
+English words, so an entry must share some with the case. A citation says what was matched, and is no proof.
+"""
 
 import json
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,8 @@
-"""Scores for a model's own labels, or for the expert's where the model is zero-shot."""
+"""Scores for a model's own labels, or for the expert's where the model is zero-shot.
+
+A model is taken as multi-label only if it has one output, or if its config.json has `"problem_type":
+"multi_label_classification"`. The labels of any other compete for one score.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated

@@ -1,4 +1,9 @@
-"""A transformers model that a user names: checked at once, loaded late, and run off the event loop."""
+"""A transformers model that a user names: checked at once, loaded late, and run off the event loop.
+
+Models run on the CPU, one call at a time, and the wait behind a call that has begun counts towards
+`tool_timeout`. Segmenters that need a prompt or give instances, such as SAM and Mask2Former, are of none of
+the `KINDS`.
+"""
 
 import asyncio
 from collections.abc import Callable, Iterator

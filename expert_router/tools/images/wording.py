@@ -1,4 +1,8 @@
-"""A model's output in words that an expert and the knowledge base both take as they are meant."""
+"""A model's output in words that an expert and the knowledge base both take as they are meant.
+
+Only the findings and diseases that an output names move the ranking, so a label needs its full name:
+"Pleural_Effusion" is read, and "MEL" is not.
+"""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +16,7 @@ LIKELY = 0.5
 LIKELY_AMONG_RIVALS = 0.7
 """Where labels share one score, a half may be a coin toss."""
 UNLIKELY = 0.2
-"""The score under which it is denied. In between, it counts neither way."""
+"""The score under which it is called unlikely. Only a likely label counts in the ranking."""
 
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_LABEL = 100

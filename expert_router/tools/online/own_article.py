@@ -1,4 +1,10 @@
-"""Knowing a case's own article under any of its identifiers, or by its title."""
+"""Knowing a case's own article under any of its identifiers, or by its title.
+
+A case that was taken from a published report can be solved by finding that report. A news story, a
+translation or a review that retells the case without citing it is not recognised, and a case without an
+`article` is not protected. SearXNG may fail to find the article, and so its title, which is why `web` can
+look it up in PubMed or Europe PMC. Those find it only by an identifier, and not by a bare address.
+"""
 
 import unicodedata
 from collections.abc import Iterable

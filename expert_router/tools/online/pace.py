@@ -1,4 +1,7 @@
-"""The time between requests to one server, for all the cases and experts of a process."""
+"""The time between requests to one server, for all the cases and experts of a process.
+
+Separate processes do not share it, so runs that go on at once must divide a service's rate between them.
+"""
 
 import asyncio
 import time

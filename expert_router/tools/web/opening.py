@@ -1,4 +1,8 @@
-"""Fetching a page that anyone may have written, without being led to a private address."""
+"""Fetching a page that anyone may have written, without being led to a private address.
+
+Pages never go through a proxy, which could resolve a name to another number than the one checked. Where a
+proxy is the only way out, searching works and opening fails. `robots.txt` is not read.
+"""
 
 import asyncio
 import socket
