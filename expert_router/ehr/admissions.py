@@ -1,4 +1,7 @@
-"""An admission as a staged case: what was known at three times, and what was decided next."""
+"""An admission as a staged case: what was known at three times, and what was decided next.
+
+The cut-offs depend on the length of stay, so the time of the second one gives that away.
+"""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta

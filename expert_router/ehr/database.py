@@ -1,4 +1,8 @@
-"""The files of a database, read where they lie, a few patients at a time."""
+"""The files of a database, read where they lie, a few patients at a time.
+
+Each batch of patients reads a CSV file right through, so a large database is best converted to Parquet,
+sorted by subject_id. Nothing larger than ten copies of MIMIC-IV's demo has been tried.
+"""
 
 import threading
 from bisect import bisect_left

@@ -1,4 +1,7 @@
-"""Deciding without a model, from what was decided for other patients with similar evidence."""
+"""Deciding without a model, from what was decided for other patients with similar evidence.
+
+These decisions do not depend on which experts were routed.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

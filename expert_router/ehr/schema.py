@@ -1,4 +1,8 @@
-"""The tables that are read, and when each row and cell becomes known. Any other column is never read."""
+"""The tables that are read, and when each row and cell becomes known.
+
+No other column reaches a view. Only the reader of intensive-care stays asks for more: stay_id and
+specimen_id.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

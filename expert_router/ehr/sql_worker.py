@@ -1,4 +1,8 @@
-"""The process that runs SQL. It answers each line of JSON with one, and imports little but DuckDB."""
+"""The process that runs SQL. It answers each line of JSON with one, and imports little but DuckDB.
+
+Its memory is limited only on Linux. Elsewhere DuckDB's own limit applies, and a single huge value such as
+`range(60000000)` can take gigabytes before the time is up. No other system has been tested.
+"""
 
 import faulthandler
 import json

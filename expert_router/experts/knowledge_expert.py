@@ -1,4 +1,12 @@
-"""An expert that needs no model: it ranks the diseases of its own field."""
+"""An expert that needs no model: it ranks the diseases of its own field.
+
+The ranker's priors were fitted mostly on MAC's dev cases, so they favour rare disease and are not prevalence
+in a clinic. All knowledge experts share one index, so a sparse run of them measures whether the router finds
+the right fields, and not quality per model call.
+
+It ranks the whole evidence afresh each time. Its notes change one thing: a disease that it held and that new
+evidence excluded stays out, where otherwise later findings could outweigh the exclusion.
+"""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,7 @@
-"""What a model does before it answers, in the strategies that have one agent take several steps."""
+"""What a model does before it answers, in the strategies that have one agent take several steps.
+
+They are arms of AgentRx, and follow its published description with our prompts. None is its authors' code.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

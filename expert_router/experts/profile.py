@@ -1,4 +1,8 @@
-"""What each specialist is for."""
+"""What each specialist is for.
+
+The shipped profiles, with their `checks` and `must_not_miss`, are model-written. No clinician has reviewed
+them.
+"""
 
 import difflib
 import re

@@ -145,6 +145,7 @@ class Prompter:
         ]
 
     def leads(self, evidence: Sequence[Evidence]) -> list[str]:
+        """They are off by default, since their effect on a strong model has not been measured."""
         if self.leads_from is None:
             return []
         leads = assess(self.leads_from, evidence).named_leads[:_LEADS_SHOWN]

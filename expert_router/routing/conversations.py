@@ -1,4 +1,7 @@
-"""Baselines in which a model does the picking, or experts answer each other."""
+"""Baselines in which a model does the picking, or experts answer each other.
+
+Debate and MAC follow published descriptions with our prompts, and are not their authors' code.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""The numbers that steer the router, as shipped or from a user's routing file."""
+"""The numbers that steer the router, as shipped or from a user's routing file.
+
+Of those shipped, `signals` were fitted on the dev cases. `model_signals` were chosen by judgement, and models
+are often too sure for `threshold`, so `expert-router fit` fits both to a user's own runs.
+"""
 
 import difflib
 import json

@@ -1,4 +1,9 @@
-"""A source in which a model says which of the case's items a request means."""
+"""A source in which a model says which of the case's items a request means.
+
+It is for cases or requests that are not in English, and for tests that enquiries.yaml lacks. Requests are
+still split, and items cut, by the English rules. The model is shown the items of later stages too, but no
+reference. Its accuracy has not been measured.
+"""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache

@@ -1,4 +1,4 @@
-"""What a request costs."""
+"""What a request costs. Prices steer the experts and are added up, but are no cap."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -25,7 +25,13 @@ def answer_with(item: Item | None, stage: int, held: Collection[str]) -> Answer:
 
 
 class Chart:
-    """A staged case's own evidence, each item available from its stage on."""
+    """A staged case's own evidence, each item available from its stage on. It is the default source.
+
+    Make it from a case's stages, as in `Chart(case.stages)`. It needs no language model, reads only
+    English, and releases the case's own words, one item a request. A test is found by what was tested, and
+    not by its result. A line such as "Final diagnosis:" is never released, but a report that names the
+    diagnosis is.
+    """
 
     guide = "Ask for one question of history, examination or test in each request."
 
@@ -43,7 +49,11 @@ class Chart:
         return parts_of(request)
 
     def answer(self, request: str, stage: int, held: Collection[str]) -> Answer:
-        """The item mainly meant, at this stage, counted from 1. `held` names those released before."""
+        """The item mainly meant, at this stage, counted from 1. `held` names those released before.
+
+        A compound request gets one item too, and one that is not yet held if there is any. A request for
+        the diagnosis, or for everything, is refused.
+        """
         if asks_for_the_answer(request):
             return REFUSAL
         return answer_with(Match(request, self._items, stage, held).meant(ranking_weights()), stage, held)

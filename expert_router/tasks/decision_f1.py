@@ -1,4 +1,9 @@
-"""Decision F1: diagnoses, procedures and changes of medication against those in the record."""
+"""Decision F1: diagnoses, procedures and changes of medication against those in the record.
+
+Drugs are compared by their ingredients. A class, such as "a statin", earns nothing against one of its
+members, and an unknown name matches only itself. The drug dictionary files some brands under just one of
+their products, so that Maalox is read as loperamide.
+"""
 
 from bisect import bisect_right
 from collections.abc import Sequence

@@ -80,6 +80,7 @@ class DecisionsTask(DiagnosisTask):
 
     @staticmethod
     def measures(stage: StageResult, reference: StageReference, scorer: Scorer) -> dict[str, float]:
+        """A kind is scored only where the reference has one, so proposing it elsewhere costs nothing."""
         scores = {}
         for kind in get_args(DecisionKind):
             made, true = ([d for d in side.decisions if d.kind == kind] for side in (stage, reference))

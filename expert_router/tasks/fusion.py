@@ -1,4 +1,9 @@
-"""From the experts' opinions to one differential."""
+"""From the experts' opinions to one differential.
+
+Wordings are joined by the score's own test of "the same diagnosis", and share its limits. A synonym that no
+vocabulary holds can stay apart, and Mondo's families can be wider than a clinician's: it counts pulmonary
+hypertension as a kind of hypertension.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""The intensive-care stays of a MIMIC-IV database as cases, staged as those of PhysioNet 2012 are."""
+"""The intensive-care stays of a MIMIC-IV database as cases, staged as those of PhysioNet 2012 are.
+
+Without chartevents a stay has no vital signs, height or weight. Its ventilation is then seen late or not at
+all, since procedureevents usually stores that when it ends. Results from before the stay, and those without a
+number, such as "<0.01", are not read.
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence

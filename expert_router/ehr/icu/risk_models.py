@@ -1,4 +1,16 @@
-"""The supervised models that predict an outcome with no key: fitted on set A at first use, then cached."""
+"""The supervised models that predict an outcome with no key: fitted on set A at first use, then cached.
+
+Figures on set A are slightly hopeful, although each of its stays is answered by a fold that was fitted
+without it. The features and settings were chosen by cross-validation on set A, the features' quantiles come
+from all of it, and a fold is calibrated on answers of models that did see that fold.
+
+The conclusion sees all the evidence, whoever was woken, and the panel adds little to it. So `sparse` and
+`dense` end close together, and the routing is judged by the stages' risks.
+
+The models learn one hospital's habits, including what is measured and how often. A reason is an association,
+not a cause: a normal PaO2 can raise a risk because somebody thought it worth measuring. Reasons leave out the
+trees' part. A stay whose vitals were not exported gets too low a risk, unless `leave_out` names them.
+"""
 
 import hashlib
 import logging
