@@ -33,7 +33,7 @@ _SAID_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _IS_HARMLESS = re.compile(
-    rf"{_HARMLESS}|{LOW}|{HIGH}|{DEGREE}|normal|labs?|[a-z]{1, 30}(?:ed|ing)|shows?|reveals?|\d.*",
+    rf"{_HARMLESS}|{LOW}|{HIGH}|{DEGREE}|normal|labs?|[a-z]{{1,30}}(?:ed|ing)|shows?|reveals?|\d.*",
     re.IGNORECASE,
 )
 _CHANGES_THE_ANALYTE = re.compile(
