@@ -15,8 +15,9 @@ Cases = Annotated[
     str,
     typer.Argument(
         metavar="CASES",
-        help="examples, mac, nejm, medqa, oncorounds or physionet2012; a JSON, YAML, CSV, TSV or xlsx file; "
-        "a note (text, Word or PDF) or a Phenopacket, or a folder of them; a folder of MIMIC-IV tables.",
+        help="examples, mac, nejm, medqa, usmle, oncorounds or physionet2012; a JSON, YAML, CSV, TSV or xlsx "
+        "file; a note (text, Word or PDF) or a Phenopacket, or a folder of them; "
+        "a folder of MIMIC-IV tables.",
     ),
 ]
 Half = Annotated[Literal["dev", "test"] | None, typer.Option(help="Take only this half.")]

@@ -14,6 +14,7 @@ from expert_router.core.settings import Limits, Seeking, Spec
 
 if TYPE_CHECKING:
     from expert_router.core.usage import Usage
+    from expert_router.runs import Run
 
 _FAILURES_SHOWN = 5
 
@@ -127,6 +128,8 @@ def run(
     except KeyboardInterrupt:
         say("Interrupted. Run the same command to go on.")
         raise typer.Exit(130) from None
+    if source == "examples" and not explain:
+        _print_first_case(done)
     say(f"The run is in {done.path}")
     if corrected := {correction.case_id for correction in done.corrections}:
         say(f"References corrected after the run: {len(corrected):,}. corrections.json lists them.", "yellow")
@@ -143,6 +146,15 @@ def run(
         say(f"Run the same command to try the {' and '.join(kinds)} cases again.")
     if summary.failed:
         raise typer.Exit(1)
+
+
+def _print_first_case(done: "Run") -> None:
+    """The bundled examples are there to show the idea, which their figures alone do not."""
+    from rich.console import Console
+
+    from expert_router.report.timeline import outline
+
+    Console().print("", outline(done.results[0]))
 
 
 def _print_estimate(usage: "Usage") -> None:

@@ -1,6 +1,6 @@
 """A run's figures as tables for the terminal."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -27,15 +27,28 @@ _KEY = (
 
 
 def _table(title: str, *headings: str) -> Table:
-    return Table(title, *(Column(h, justify="right") for h in headings), box=box.SIMPLE_HEAD, pad_edge=False)
+    figures = (Column(heading, justify="right", no_wrap=True) for heading in headings)
+    return Table(title, *figures, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
 
 
-def _accuracy_table(title: str, groups: dict[str, Figures]) -> Table:
-    table = _table(title, *TOP_HEADINGS)
+def _spaced(*parts: RenderableType) -> Iterator[RenderableType]:
+    for part in parts:
+        yield from (part, "")
+
+
+def _side_by_side(cells: Iterable[str]) -> str:
+    return " ".join(cell.rjust(len("100.0%")) for cell in cells)
+
+
+def _accuracy_table(groups: dict[str, Figures]) -> Table:
+    titles = accuracy_by_step(next(iter(groups.values())))
+    table = _table("", *(f"{title}\n{_side_by_side(TOP_HEADINGS)}" for title in titles))
     for name, figures in groups.items():
-        table.add_row(plain(f"{name} ({figures.cases})", "bold"))
-        for step, accuracy in accuracy_by_step(figures)[title]:
-            table.add_row(plain(f"  {step}"), *percentages(accuracy))
+        if len(groups) > 1:
+            table.add_row(plain(f"{name} ({figures.cases})", "bold"))
+        for row in zip(*accuracy_by_step(figures).values(), strict=True):
+            step = "  " * (len(groups) > 1) + row[0][0]
+            table.add_row(plain(step), *(_side_by_side(percentages(accuracy)) for _, accuracy in row))
     return table
 
 
@@ -55,7 +68,7 @@ def _measures_table(title: str, values: dict[str, float]) -> Table:
 
 
 def _totals_table(summary: Summary, versions: Mapping[str, str]) -> Table:
-    totals = Table(box=box.SIMPLE, show_header=False, pad_edge=False)
+    totals = Table(box=None, show_header=False, pad_edge=False)
     totals.add_row("cases", str(summary.cases))
     totals.add_row("failed", str(summary.failed))
     if summary.incomplete:
@@ -89,7 +102,7 @@ def _outcome_parts(outcome: OutcomeFigures, totals: Table) -> Iterator[Renderabl
         for row in rows:
             table.add_row(*map(plain, row))
         yield from (plain(""), table)
-    yield totals
+    yield from (plain(""), totals, plain(""))
     yield from map(plain, outcome_notes(outcome))
     if key := outcome_key(outcome):
         yield plain(key, "dim")
@@ -107,14 +120,12 @@ def summary_tables(summary: Summary, versions: Mapping[str, str] | None = None) 
     measures = [_measures_table(title, values) for title, values in means.items() if values]
     key = [plain(f"{name}: {MEASURES[name]}", "dim") for name in leading]
     if summary.figures is None and measures:
-        return Group(*measures, totals, *key)
+        return Group(*_spaced(*measures, totals), *key)
     if summary.figures is None:
-        return Group(totals, plain("No case has a reference, so there is no accuracy to report."))
+        return Group(*_spaced(totals), plain("No case has a reference, so there is no accuracy to report."))
     groups = {"cases with a reference": summary.figures, **summary.subsets}
-    by_stage = [_accuracy_table(title, groups) for title in accuracy_by_step(summary.figures)]
-    diagnosis = [_score_table(groups), *by_stage]
+    diagnosis = [_score_table(groups), _accuracy_table(groups)]
     if leading:
-        return Group(
-            *measures, plain("The final diagnosis, by name:"), *diagnosis, totals, *key, plain(_KEY, "dim")
-        )
-    return Group(*diagnosis, *measures, totals, plain(_KEY, "dim"))
+        tables: list[RenderableType] = [*measures, plain("The final diagnosis, by name:"), *diagnosis]
+        return Group(*_spaced(*tables, totals), *key, plain(_KEY, "dim"))
+    return Group(*_spaced(*diagnosis, *measures, totals), plain(_KEY, "dim"))

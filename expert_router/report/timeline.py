@@ -44,9 +44,24 @@ def _stage(stage: StageResult) -> Iterator[RenderableType]:
     if stage.risk is not None:
         said = ", ".join(f"{o.expert} {risk(o.risk)}" for o in stage.opinions if o.risk is not None)
         yield plain(f"risk: {risk(stage.risk)} ({said})" if said else f"risk: {risk(stage.risk)}")
-    if leaders := stage.differential[:_LEADERS]:
-        shown = (f"{c.full_name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}" for c in leaders)
-        yield plain(f"leading: {', '.join(shown)}")
+    if stage.differential:
+        yield plain(f"leading: {_leaders(stage, _LEADERS)}")
+
+
+def _leaders(stage: StageResult, count: int) -> str:
+    leaders = stage.differential[:count]
+    return ", ".join(f"{c.full_name} {c.probability:.{0 if c.probability >= 0.01 else 1}%}" for c in leaders)
+
+
+def outline(result: Result) -> Group:
+    """Each stage in two lines: who was woken, and which diagnosis led."""
+    table = Table.grid(padding=(0, 2))
+    for number, stage in enumerate(result.stages, 1):
+        table.add_row(plain(f"{number}. {stage.name}"), plain(", ".join(stage.experts) or "nobody", "cyan"))
+        if stage.differential:
+            table.add_row("", plain(f"leading: {_leaders(stage, 1)}"))
+    title = f"{result.case_id}: who was woken at each stage (--explain shows every case, and why)"
+    return Group(plain(title, "bold"), Padding(table, (0, 0, 0, 2), expand=False), *_ending(result), "")
 
 
 def timeline(result: Result) -> Group:
@@ -56,10 +71,13 @@ def timeline(result: Result) -> Group:
             plain(f"  {number}. {stage.name}"),
             Padding(Group(*_stage(stage)), (0, 0, 0, 5), expand=False),
         ]
+    return Group(*parts, *_ending(result), "")
+
+
+def _ending(result: Result) -> Iterator[RenderableType]:
     answer = f"diagnosis: {result.diagnosis}" if result.risk is None else f"risk: {risk_line(result)}"
-    parts.append(plain(f"  {answer}", "bold") if result.status == OK else plain(f"  {result.status}", "red"))
+    yield plain(f"  {answer}", "bold") if result.status == OK else plain(f"  {result.status}", "red")
     if result.outcome and result.outcome.happened is not None:
-        parts.append(plain(f"  outcome: {happened(result.outcome.happened)}"))
+        yield plain(f"  outcome: {happened(result.outcome.happened)}")
     if result.reference:
-        parts.append(plain(f"  reference: {either(result.reference)}"))
-    return Group(*parts, "")
+        yield plain(f"  reference: {either(result.reference)}")

@@ -23,6 +23,17 @@ def test_the_command_shows_who_was_consulted_and_gives_the_same_results_every_ti
         assert (tmp_path / "one" / name).read_bytes() == (tmp_path / "two" / name).read_bytes()
 
 
+def test_the_first_run_shows_the_idea_on_one_screen(command, tmp_path):
+    done = command("run", "examples", "--out", "first", COLUMNS="80")
+
+    lines = (done.stdout + done.stderr).splitlines()
+    assert len(lines) <= 40 and max(map(len, lines)) <= 80
+    first = load_run(tmp_path / "first").results[0]
+    for stage in first.stages:
+        assert ", ".join(stage.experts) in done.stdout
+    assert f"diagnosis: {first.diagnosis}" in done.stdout and "exact concept" in done.stdout
+
+
 def test_the_folder_has_the_promised_keys_and_opens_again(examples, tmp_path):
     run = ExpertRouter().run(examples[:2], tmp_path, progress=False)
 
