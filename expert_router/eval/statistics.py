@@ -104,6 +104,10 @@ class Bootstrap:
         """The first statistic less the second, with the paired test of that difference."""
         return paired(self._value(first) - self._value(second), self.draws(first), self.draws(second))
 
+    def by_cluster(self, values: Floats) -> Floats:
+        """The sum of each cluster's values."""
+        return np.asarray(np.bincount(self._cluster, weights=values), dtype=np.float64)
+
     def is_defined(self, statistic: Statistic) -> bool:
         return not math.isnan(self._value(statistic))
 
@@ -169,7 +173,8 @@ class Figure:
     def less(self, other: "Figure", bootstrap: Bootstrap) -> Difference:
         difference = bootstrap.difference(self._statistic, other._statistic)
         if self._is_mean:
-            return difference.model_copy(update={"p_value": permutation_p(self._by_case - other._by_case)})
+            gaps = bootstrap.by_cluster(self._by_case - other._by_case)
+            return difference.model_copy(update={"p_value": permutation_p(gaps)})
         unlike = ~np.isclose(self._by_case, other._by_case, rtol=0, atol=1e-12)
         floor = least_p(int(unlike.reshape(len(unlike), -1).any(axis=1).sum()))
         return difference.model_copy(update={"p_value": max(difference.p_value, floor)})

@@ -52,6 +52,14 @@ def test_pairs_of_one_case_are_resampled_together(scorer):
     assert together[1] - together[0] > apart[1] - apart[0]
 
 
+def test_repeating_the_pairs_of_a_case_adds_no_significance(scorer):
+    once = scorer.corpus(GOOD[:4], REFERENCES[:4], against=POOR[:4])
+    five_times = scorer.corpus(GOOD, REFERENCES, against=POOR, cases=REFERENCES)
+
+    for name in ("correct", "f1"):
+        assert five_times.differences[name].p_value == once.differences[name].p_value == 0.5
+
+
 @pytest.mark.parametrize("blank", [float("nan"), None, pd.NA])
 def test_blank_and_unreadable_answers_stay_in_the_denominator(scorer, blank):
     corpus = scorer.corpus(["Botulism", blank, "破伤风", "Frostbite"], REFERENCES[:4])

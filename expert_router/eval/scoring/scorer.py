@@ -143,8 +143,8 @@ class Scorer:
             references: A list or Series. With a frame: its column of references, or its two columns, as
                 in `("answer", "truth")`.
             against: Another system's predictions for the same references, to be tested against.
-            cases: Each pair's case, where a case has several. Whole cases are then resampled for the
-                intervals. The p-values still take the pairs as independent.
+            cases: Each pair's case, where a case has several. The intervals and the tests then take
+                whole cases as their units.
 
         Raises:
             InputError: The lengths differ, a reference is blank, or a text is too long.
