@@ -13,7 +13,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from expert_router.core.assistant import Job
-from expert_router.core.errors import ModelError
+from expert_router.core.errors import InputError, ModelError
 from expert_router.files.storage import cache_folder
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -61,6 +61,17 @@ def _loaded(load: Callable[..., _Model], name: str) -> _Model:
             ) from error
 
 
+@contextmanager
+def needing_torch(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"The model {name!r} needs PyTorch and sentence-transformers, and {error.name} is missing. "
+            "In the clone, run: pip install -c constraints.txt ."
+        ) from error
+
+
 def load_pretrained(kind: Callable[..., _Model], name: str) -> _Model:
     """A model of sentence-transformers, by name or folder."""
     with no_progress_bars():
@@ -77,7 +88,8 @@ class _Embedder(Protocol):
 
 class _AnyModel:
     def __init__(self, name: str) -> None:
-        from sentence_transformers import SentenceTransformer
+        with needing_torch(name):
+            from sentence_transformers import SentenceTransformer
 
         self._model = load_pretrained(SentenceTransformer, name)
         self.vocabulary_size: int = self._model.tokenizer.vocab_size

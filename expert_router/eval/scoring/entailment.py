@@ -6,14 +6,15 @@ from dataclasses import replace
 from expert_router.core.errors import InputError
 from expert_router.eval.scoring.statements import Statement
 from expert_router.knowledge.ontology.sameness.pairing import Pairs
-from expert_router.text.encoder import load_pretrained
+from expert_router.text.encoder import load_pretrained, needing_torch
 
 _SHARE = 0.5
 
 
 class Entailment:
     def __init__(self, name: str) -> None:
-        from sentence_transformers import CrossEncoder
+        with needing_torch(name):
+            from sentence_transformers import CrossEncoder
 
         self._model = load_pretrained(CrossEncoder, name)
         labels = {str(label).lower(): number for number, label in self._model.model.config.id2label.items()}
