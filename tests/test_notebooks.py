@@ -20,7 +20,8 @@ def test_no_output_is_committed():
 def test_it_runs_without_a_key_and_shows_tables(path, tmp_path, request):
     if "EXPERT_ROUTER_DATA" in path.read_text("utf-8"):
         request.getfixturevalue("public_data")
-    shutil.copytree(ROOT / "benchmarks", tmp_path / "benchmarks")
+    for folder in ("benchmarks", "docs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     (tmp_path / "notebooks").mkdir()
 
     done = NotebookClient(nbformat.read(path, 4), timeout=600).execute(cwd=tmp_path / "notebooks")
