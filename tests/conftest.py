@@ -21,6 +21,7 @@ from expert_router.knowledge.ontology.sources import Sources
 SLOW_FILES = {
     "test_study.py",
     "test_notebooks.py",
+    "test_docs.py",
     "test_cluster.py",
     "test_real_model.py",
     "test_knowledge_experts.py",
