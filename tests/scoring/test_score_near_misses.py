@@ -30,6 +30,12 @@ RIVALS = [
     ("Prostate adenocarcinoma, Gleason 3+4=7", "Prostate adenocarcinoma, Gleason 4+3=7"),
     ("Resectable pancreatic adenocarcinoma", "Unresectable pancreatic adenocarcinoma"),
     ("Hepatocellular carcinoma, BCLC A", "Hepatocellular carcinoma, BCLC C"),
+    ("Metastatic breast carcinoma to the lung", "Lung carcinoma"),
+    ("Metastatic prostate cancer to bone", "Bone cancer"),
+    ("Metastatic colorectal adenocarcinoma to the liver", "Hepatocellular carcinoma"),
+    ("Renal cell carcinoma metastatic to the thyroid", "Thyroid carcinoma"),
+    ("Gastric cancer spreading to the pancreas", "Pancreatic cancer"),
+    ("Recurrent glioblastoma", "Radiation necrosis in treated glioblastoma"),
 ]
 
 
@@ -75,6 +81,11 @@ def test_a_family_is_not_correct_for_a_member_that_mondo_lacks(family, member):
         ("Adenocarcinoma of the lung", "Lung cancer (adenocarcinoma)"),
         ("Hemosuccus pancreaticus from a pseudoaneurysm", "Hemosuccus pancreaticus"),
         ("Gout", "M10.9 Gout"),
+        ("Metastatic breast carcinoma to the lung", "Breast cancer"),
+        ("Metastatic melanoma to the brain", "Brain metastases from melanoma"),
+        ("Colon cancer with liver metastases", "Liver metastases from colon cancer"),
+        ("Metastases to the liver", "Liver metastases"),
+        ("Metastatic melanoma resistant to ipilimumab", "Melanoma"),
         ("NSCLC", "Non-small cell lung cancer, right upper lobe"),
         ("Toxoplasmosis and cryptococcosis in the setting of AIDS", "Cryptococcosis"),
         ("Wellens syndrome (type A)", "Wellens' syndrome"),

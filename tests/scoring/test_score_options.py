@@ -26,7 +26,7 @@ def test_a_score_explains_every_fact():
         ["vertigo"],
         ["rash"],
     )
-    assert score.signature.startswith("clinfescore:3|")
+    assert score.signature.startswith("clinfescore:4|")
 
 
 def test_the_best_fitting_alternative_counts():

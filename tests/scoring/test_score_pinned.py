@@ -82,4 +82,4 @@ def test_a_known_score(prediction, reference, precision, recall, verdict):
 
 
 def test_the_signature_covers_the_thresholds_and_the_fitted_weights():
-    assert Scorer().signature.startswith("clinfescore:3|thresholds:0.85,0.45|weights:f0ee2bdf|")
+    assert Scorer().signature.startswith("clinfescore:4|thresholds:0.85,0.45|weights:f0ee2bdf|")

@@ -10,7 +10,7 @@ from expert_router.eval.scoring.arithmetic import shipped_thresholds
 from expert_router.knowledge.ontology.sameness import Sameness
 from expert_router.llm.params import Params
 
-VERSION = 3
+VERSION = 4
 """Raised with any change to what the scorer returns."""
 
 

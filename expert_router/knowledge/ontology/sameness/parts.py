@@ -34,10 +34,13 @@ _LINKS = {
 _LINK = re.compile(
     "|".join(rf"(?P<{kind}>(?<![\w/-])(?:{words})(?![\w/-]))" for kind, words in _LINKS.items())
     + r"|(?P<post>(?<=\s)post(?=[\s–‑-]))|(?P<within>(?<=\s)in(?=\s))|(?P<slash>/)"
+    + r"|(?P<spread>(?<=\s)(?:spread(?:ing)?\ )?to(?=\s))"
     + r"|(?P<comma>[,;\n•]|(?<!:):(?!:)|\s[-–+&]\s|—|\.\s(?=(?-i:[A-Z])))",
     re.IGNORECASE | re.VERBOSE,
 )
+_LINKS_LIKE = {"post": "context", "within": "context", "spread": "complication"}
 _LINKED_ROLES: dict[str, PartRole] = {"cause": "cause", "complication": "complication", "context": "context"}
+_SPREADS = re.compile(r"metasta|\b(?:mets|spread)", re.IGNORECASE)
 _BRACKETS = re.compile(r"\([^()]*\)")
 _ITEM = re.compile(r"[^,;()]+")
 _EXAMPLES = re.compile(r"\b(?:e\.g|or|vs|versus|such as)\b", re.IGNORECASE)
@@ -152,7 +155,10 @@ class _Reader:
         for link in [*_LINK.finditer(self._outside), None]:
             if self._is_full():
                 return
-            if link and self._is_inside_a_name(*link.span()):
+            if link and link["spread"]:
+                if not self._leads_to_a_secondary(start, link):
+                    continue
+            elif link and self._is_inside_a_name(*link.span()):
                 continue
             end = link.start() if link else len(plain)
             # "Post" opens a name as often as it follows one.
@@ -171,14 +177,27 @@ class _Reader:
             if link and link[0] == ";":
                 links.add("semicolon")
             if link:
-                links.add("context" if link["post"] or link["within"] else link.lastgroup or "comma")
+                kind = link.lastgroup or "comma"
+                links.add(_LINKS_LIKE.get(kind, kind))
                 start = link.end()
 
     def _joins_two_diseases(self, start: int, link: re.Match[str]) -> bool:
         """ "In" leads more often to a site than to the setting."""
+        first, second = self._sides(start, link)
+        is_ill = first.wording.concepts or (first.wording.keys and names_an_illness(first.wording.keys[-1]))
+        return bool(is_ill and second.wording.concepts)
+
+    def _leads_to_a_secondary(self, start: int, link: re.Match[str]) -> bool:
+        """The site that a tumour has spread to is no part of its name."""
+        if not _SPREADS.search(self._text, start, link.end()):
+            return False
+        tumour, place = self._sides(start, link)
+        return bool(tumour.wording.concepts) and not place.has("agent") and not _SPREADS.search(tumour.text)
+
+    def _sides(self, start: int, link: re.Match[str]) -> tuple[NameMeaning, NameMeaning]:
         after = _LINK.search(self._outside, link.end())
-        sides = (start, link.start()), (link.end(), after.start() if after else len(self._outside))
-        return all(self._meaning(*side).wording.concepts for side in sides)
+        end = after.start() if after else len(self._outside)
+        return self._meaning(start, link.start()), self._meaning(link.end(), end)
 
     def _trimmed(self, text: str, start: int, end: int) -> Span | None:
         """Without the words that only lead in or out."""

@@ -249,7 +249,9 @@ def _leading(reference: Diagnosis, near: Pairs) -> frozenset[int]:
         for (_, column), pair in near.items()
         if column in diagnoses
     )
-    if causes and not is_denied and not all(best[n][0] for n in diagnoses):
+    # Metastases are named for where they are, and their primary is the diagnosis.
+    is_met = all(best[n][0] and "metasta" not in theirs[n].name.text.lower() for n in diagnoses)
+    if causes and not is_denied and not is_met:
         return frozenset(causes[:1])
     return frozenset(diagnoses)
 
