@@ -36,7 +36,7 @@ from expert_router.text.language import seems_foreign
 
 _BYTES_A_TOKEN = 4
 _LONG_CASE_TOKENS = 30_000
-_MOST_FAULTS = 5
+_MOST_FAULTS, _MOST_LABELS = 5, 20
 _MOST_COMPARED = 3000
 # The replacement character, and UTF-8 that was once read as Windows-1252.
 _GARBLED = re.compile("\ufffd|â€|Ã[\xa1-\xbf]|Â[°µ±]")
@@ -138,7 +138,7 @@ def check_cases(
     # Summaries of measurements share nearly all their words, whoever the patient is.
     if not all(any("admission" in (item.data or {}) for item in evidence_of(case)) for case in loaded.cases):
         _doubt_twins(loaded)
-    loaded.remarks += loaded.cautions + _unusable_images(loaded.cases)
+    loaded.remarks += loaded.cautions + _merged_labels(loaded) + _unusable_images(loaded.cases)
     for case in loaded.cases:
         if kinds := identifiers_in(evidence_of(case)):
             loaded.doubt("identifiers", f"The evidence seems to hold {in_words(kinds)}", case.id)
@@ -271,6 +271,16 @@ def _has_late_history(case: Case) -> bool:
 
 def _is_garbled(case: Case) -> bool:
     return any(_GARBLED.search(item.text) for item in evidence_of(case))
+
+
+def _merged_labels(loaded: LoadedCases) -> list[tuple[str, str]]:
+    told = [f"{label!r} under {above!r}" for label, above in islice(loaded.merged.items(), _MOST_LABELS)]
+    more = f" and {len(loaded.merged) - len(told):,} more" * (len(loaded.merged) > len(told))
+    sentence = (
+        f"Some labels are not known headings, so they stay in the section above: {', '.join(told)}{more}. "
+        'In a note, --stage "tests+=HEADING" moves one.'
+    )
+    return [("merged_label", sentence)] if told else []
 
 
 def _unusable_images(cases: Sequence[Case]) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ import typer
 
 from expert_router.cli import options
 from expert_router.cli.terminal import say
-from expert_router.core.case import Case
+from expert_router.core.case import Case, accepted_names
 from expert_router.core.errors import InputError
 from expert_router.report.text import plain
 
@@ -39,6 +39,9 @@ def cases(
             "--findings", help="Print what the knowledge base reads in each case, as a line of JSON."
         ),
     ] = False,
+    references: Annotated[
+        bool, typer.Option("--references", help="Also list every case's id with its reference.")
+    ] = False,
 ) -> None:
     """Show what is read from a data set, file or folder, and what is doubtful about it."""
     from expert_router.cases import check_cases
@@ -48,6 +51,7 @@ def cases(
 
     if as_json and findings:
         raise InputError("Give either --json or --findings, since each prints a line a case.")
+    options.refuse("--json or --findings", {"--references": references and (as_json or findings)})
     check = check_cases(
         source,
         split=split,
@@ -62,6 +66,8 @@ def cases(
         check_stay_data(case)
     if not (as_json or findings):
         print(plain(check))
+        if references:
+            _print_references(check.cases)
         if outcome := outcome_named(task):
             _print_questions(check.cases, outcome)
         return
@@ -72,6 +78,11 @@ def cases(
             print(json.dumps(case.model_dump(mode="json", exclude_none=True)))
     for doubt in check.doubts:
         say(doubt.message, "yellow")
+
+
+def _print_references(cases: Sequence[Case]) -> None:
+    lines = (f"  {case.id}: {' || '.join(accepted_names(case.reference)) or '(none)'}" for case in cases)
+    print(plain("\n".join(["", "Every reference:", *lines])))
 
 
 def _print_questions(cases: Sequence[Case], outcome: str) -> None:

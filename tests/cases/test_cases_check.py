@@ -75,3 +75,11 @@ def test_json_holds_only_cases_and_needs_no_heavy_import(arguments):
     )
     assert [json.loads(line)["id"] for line in done.stdout.splitlines()] == ["007", "008"]
     assert "A stage is empty, in 1 of 2: '007'" in done.stderr
+
+
+def test_every_reference_can_be_listed_with_its_id(tmp_path, command_here):
+    rows = "".join(f"c{n},Sign {n}.,Disease {n}\n" for n in range(30))
+    (tmp_path / "ward.csv").write_text(f"id,history,diagnosis\n{rows}last,Cough.,\n")
+    lines = command_here("cases", "ward.csv", "--references").stdout.splitlines()
+    assert lines[-31:] == [*(f"  c{n}: Disease {n}" for n in range(30)), "  last: (none)"]
+    assert command_here("cases", "ward.csv", "--references", "--json").returncode == 2

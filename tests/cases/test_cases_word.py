@@ -176,3 +176,30 @@ def test_headers_comments_and_pictures_are_named(tmp_path):
     check = check_cases(tmp_path / "a.docx")
     assert texts(check) == ["Hot toe."]
     assert all(name in messages(check) for name in ("comments", "page headers and footers", "pictures"))
+
+
+def labelled(**sections):
+    return [paragraph(bold(f"{name.replace('_', ' ')}:"), f" {text}") for name, text in sections.items()]
+
+
+def test_a_biopsy_after_the_examination_is_a_test(word):
+    check = word(*labelled(History="A lump.", Examination="Firm.", Core_bx="Single files.", Dx="Gout"))
+    stages = {stage.name: [item.text for item in stage.evidence] for stage in check.cases[0].stages}
+    assert stages == {"history": ["A lump."], "examination": ["Firm."], "tests": ["Core bx: Single files."]}
+    assert "merged_label" not in kinds(check)
+
+
+def test_an_unknown_bold_label_is_named_with_the_section_that_took_it(tmp_path):
+    blocks = labelled(History="A lump.", Examination="Firm.", Elastogram="Stiff.", Dx="Gout")
+    path = save_word(tmp_path / "a.docx", *blocks)
+    assert "'Elastogram' under 'Examination'" in messages(check_cases(path))
+
+    moved = check_cases(path, stages={"tests+": "Elastogram"})
+    assert "merged_label" not in kinds(moved)
+    assert moved.cases[0].stages[-1].evidence[0].text == "Elastogram: Stiff."
+
+
+def test_what_the_board_felt_is_its_conclusion_and_not_evidence(word):
+    check = word(*labelled(History="Hot toe.", Labs="Urate 600. The board felt that this represents gout."))
+    assert texts(check) == ["Hot toe.", "Urate 600."]
+    assert check.cases[0].reference == "gout"

@@ -27,6 +27,8 @@ class LoadedCases:
     """Headings left out because they could give the answer away, with the lines under them in a note."""
     ignored: set[str] = field(default_factory=set)
     """Headings left out because their meaning is not known."""
+    merged: dict[str, str] = field(default_factory=dict)
+    """A note's bold labels whose meaning is not known, each with the heading that it was read under."""
     remedy: str = ""
     """How to have the ignored ones read."""
     for_repeated_ids: str = ""

@@ -60,7 +60,7 @@ def _line(paragraph: Paragraph) -> Line:
         is_run_in = not rest[:1].islower() or looks_like_answer(heading) or line.heading == heading
         if is_run_in and (rest or not _is_sentence(text)):
             return Line(text, heading, INLINE if rest else PLAIN, rest, is_bold=True)
-    return line
+    return replace(line, is_unknown_label=bool(heading) and line.heading == heading)
 
 
 def _is_sentence(text: str) -> bool:

@@ -37,6 +37,8 @@ class Line:
     """What follows the heading on the same line."""
     heads_table: bool = False
     is_bold: bool = False
+    is_unknown_label: bool = False
+    """Whether a document has its heading in bold, though no known words make it one."""
     is_row: bool = False
     """Whether its heading is the label of a row of a form."""
     is_result: bool = False

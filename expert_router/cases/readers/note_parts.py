@@ -99,6 +99,8 @@ def parts_of(lines: Iterable[Line], options: ReadOptions, loaded: LoadedCases) -
             # The items of a list follow one another, whereas those under a plain label belong to it.
             if aside and (not _CONTINUATION.match(line.text) or _is_next_item(line, aside)):
                 aside = None
+            if line.is_unknown_label and parts[-1].section and line.level == parts[-1].level:
+                loaded.merged.setdefault(line.heading, parts[-1].heading)
             (aside or parts[-1]).add(line.text)
         elif part.is_answer and parts[-1].section and (line.is_result or _is_aside(line, above[-1], options)):
             parts.insert(-1, part)

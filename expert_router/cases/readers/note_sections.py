@@ -28,14 +28,16 @@ _OF_NOTES = {
     "tests": "findings|operative findings|intraoperative findings|endoscopy|bronchoscopy|colonoscopy"
     "|gastroscopy|ebus|lumbar puncture|lung function|spirometry|pulmonary function|diagnostic data|data",
     "imaging": "radiology review|imaging review|radiographs|pet|pet "
-    "ct|mammogram|mammography|angiography|bone scan",
+    "ct|mammogram|mammography|angiography|bone scan|uss",
     "pathology": "pathology review|cytology|immunohistochemistry|ihc|microscopy|macroscopy|gross description"
-    "|microscopic description|macroscopic description|histology review|receptor status|biomarkers",
+    "|microscopic description|macroscopic description|histology review|receptor status|biomarkers"
+    "|receptors|bx|core bx|fna|fnac",
     "genetics": "molecular|molecular results|molecular profile|molecular testing|genomics|ngs",
     "question": "question for mdt|questions for mdt|mdt question|mdt questions|clinical question"
     "|question for board|question to board|questions for board|question for discussion",
 }
 _LIKE = {name.replace(" ", ""): usual for usual, names in _OF_NOTES.items() for name in names.split("|")}
+_REPORTS = ("imaging", "pathology")
 _ACT = r"(?:the )?(?:(?:operative|surgical) )?(?:procedures?|operations?|surgery)"
 OPERATION = re.compile(
     rf"(?:(?:description|details|name|title|summary) of )?{_ACT}"
@@ -121,6 +123,7 @@ def _opens(line: Line, section: Section, outer: Section | None, current: Section
     if outer and current.stage == outer.stage:
         return False
     is_later = current.stage == sections.HISTORY and section.stage != sections.HISTORY
+    is_later |= line.is_bold and current.stage == sections.EXAMINATION and section.modality in _REPORTS
     is_part_of_report = words_of(line.heading) in ("findings", "technique", "indication", "indications")
     if is_part_of_report and _holds_results(current) and not line.is_marked:
         return False

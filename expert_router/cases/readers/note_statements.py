@@ -35,7 +35,7 @@ _LEAD_IN = re.compile(
     r"(?:diagnosis|impression|consensus|opinion|assessment)(?: is| was| of| ?:)(?: that of| that| of)?"
     r"|in (?:my|our) opinion,?|.{0,150}? (?:who presents|presenting|now admitted) with"
     r"|(?:the )?(?:board|mdt|panel|team|we|i) (?:agreed?s?|concluded?s?|confirm(?:ed|s)?|believe|think"
-    r"|suspect)"
+    r"|suspect|felt|feels?|thought|favou?r(?:ed|s)?)"
     r"(?: that| on)?(?: (?:a|the) diagnosis(?: of| is)?)?"
     r"|(?:[\w,'-]+ ){0,7}(?:consistent with|in keeping with|compatible with|suggestive of|diagnostic of"
     r"|diagnosed with|found to have)"
@@ -48,7 +48,8 @@ _LEAD_IN = re.compile(
 )
 VERDICT = re.compile(
     r"(?:^|(?<=[.!?] ))(?:The (?:MDT|(?:tumou?r )?board|multidisciplinary team) (?:ha[sd] |have )?"
-    r"(?:agree|conclude|recommend|decide|advise)|(?:The consensus|The final diagnosis|(?:My"
+    r"(?:agree|conclude|recommend|decide|advise|felt|feel|thought|think|favou?r)"
+    r"|(?:The consensus|The final diagnosis|(?:My"
     r"|Our) (?:impression"
     r"|opinion|assessment|recommendation)) (?:is|was)\b|In (?:my|our) opinion\b"
     r"|I (?:think|believe|suspect) (?:that )?(?:s?he|this|the (?:patient|diagnosis|most likely))\b)"
