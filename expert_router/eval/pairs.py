@@ -66,6 +66,12 @@ def pairs_of(table: Table) -> list[Pair]:
         warnings.warn(f"{table.source}: every prediction is blank. Is it the right column?", stacklevel=3)
     key = id_column(table)
     ids = unique_ids(table, key) if key else [str(row.number) for row in table.rows]
+    if not key and _could_be_ids(table, first := table.headings[0]):
+        warnings.warn(
+            f"{table.source} has no id column, so each pair goes by its row in the file. "
+            f'If {first!r} holds the ids, say so with --column "id={first}" (columns= in Python).',
+            stacklevel=3,
+        )
     return [
         Pair(
             id=name,
@@ -76,6 +82,11 @@ def pairs_of(table: Table) -> list[Pair]:
         )
         for name, row in zip(ids, table.rows, strict=True)
     ]
+
+
+def _could_be_ids(table: Table, heading: str) -> bool:
+    cells = {row.cells.get(heading) for row in table.rows} - {"", None}
+    return heading not in table.found.values() and len(cells) == len(table.rows)
 
 
 def id_column(table: Table) -> str | None:

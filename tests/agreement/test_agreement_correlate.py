@@ -194,3 +194,16 @@ def test_a_plot_without_matplotlib_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     with pytest.raises(InputError, match=r'pip install "\.\[plot\]"'):
         plot_agreement(correlate(SCORES, LABELS))
+
+
+def test_a_score_near_its_label_is_no_disagreement():
+    assert (
+        correlate([0.0, 0.2, 0.5, 0.93, 1.0], ["wrong", "wrong", "partly", "correct", "correct"]).worst == ()
+    )
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+@pytest.mark.parametrize("words", ["can't judge", "Can\u2019t tell", "unable to assess"])
+def test_other_words_for_cannot_judge_are_a_blank(words):
+    agreement = correlate([*RISING, 0.3], ["wrong", "partly", "correct", words])
+    assert [(item.id, item.reason) for item in agreement.left_out] == [("3", "blank label")]

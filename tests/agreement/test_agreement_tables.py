@@ -245,3 +245,21 @@ def test_text_too_long_for_a_workbook_is_refused_rather_than_cut(tmp_path):
     with pytest.raises(InputError, match="row 2: an xlsx cell holds at most"):
         write_table(tmp_path / "a.xlsx", ["text"], [["a" * 40_000]])
     assert not list(tmp_path.iterdir())
+
+
+def test_a_first_column_that_looks_like_ids_is_not_passed_over_in_silence(tmp_path, recwarn):
+    path = tmp_path / "pairs.csv"
+    path.write_text("Case,prediction,reference\n01,Gout,Gout\n02,Gout,Rabies\n")
+    assert [pair.id for pair in read_pairs(path, columns={"id": "Case"})] == ["01", "02"]
+    assert not recwarn
+    with pytest.warns(UserWarning, match='goes by its row.*--column "id=Case"'):
+        read_pairs(path)
+
+
+def test_after_a_cell_of_several_lines_an_error_also_names_the_row_in_a_spreadsheet(tmp_path):
+    path = tmp_path / "pairs.csv"
+    path.write_text(HEADER + '1,"Gout,\nor\nrabies",Gout\n\n2,Gout,\n')
+    with pytest.raises(
+        InputError, match=re.escape("line 6 (row 4 in a spreadsheet): the reference is blank")
+    ):
+        read_pairs(path)

@@ -47,7 +47,10 @@ def verified_accuracy(
         graded = {name: votes for name in answered if (votes := labels.votes(name))}
         correct = sum(is_correct(votes, threshold) for votes in graded.values())
         if tied := [name for name, votes in graded.items() if _lead(votes, threshold) == 0]:
-            notes.append(f"Counted as not correct, as the graders are evenly split: {listed(tied)}.")
+            notes.append(
+                f"Counted as not correct, as the graders are evenly split: {listed(tied)}. "
+                "A further grader's sheet, with only those rows graded, settles them."
+            )
         if ungraded:
             total = counted + len(ungraded)
             notes.append(

@@ -31,6 +31,7 @@ _SCALES = (
     ("very low", "low", "medium|moderate", "high", "very high"),
     ("strongly disagree", "disagree", "neutral|neither agree nor disagree", "agree", "strongly agree"),
 )
+_NO_GRADE = re.compile(r"(?:can ?not|can['’]?t|unable to) (?:judge|assess|tell|say)")
 # A bare hyphen does not count: `1-Feb` is what a spreadsheet makes of 1/2.
 _NUMBERED_WORDS = re.compile(r"(\d+)(?: [-–] | ?[=:(] ?)[^\W\d].*")
 
@@ -78,7 +79,7 @@ def read_labels(written: Written, order: Sequence[str] | None) -> Labels:
     columns: dict[str, dict[str, tuple[str, str]]] = {}
     for name, cells in written.items():
         for rater, (where, text) in cells.items():
-            if label_key(text) in own or not (is_blank(text) or label_key(text) == CANNOT_JUDGE):
+            if label_key(text) in own or not (is_blank(text) or _NO_GRADE.fullmatch(label_key(text))):
                 columns.setdefault(rater, {})[name] = (where, text)
     filled = [cell for column in columns.values() for cell in column.values()]
 

@@ -20,7 +20,7 @@ Measure = Literal["f1", "precision", "recall"]
 
 _FEWEST_ITEMS = 3
 _FEW_CASES = 20
-_WORST = 10
+_WORST, _LEAST_GAP = 10, 0.25
 
 
 class NoCorrelationError(InputError):
@@ -203,7 +203,8 @@ def _baselines(
 
 def _worst(points: Sequence[Point], scores: Floats, labels: Floats) -> tuple[Point, ...]:
     gaps = np.abs(coefficients.unit_range(scores) - coefficients.unit_range(labels)).round(9)
-    return tuple(points[index] for index in np.argsort(-gaps, kind="stable")[:_WORST] if gaps[index])
+    widest = np.argsort(-gaps, kind="stable")[:_WORST]
+    return tuple(points[index] for index in widest if gaps[index] > _LEAST_GAP)
 
 
 def _cautions(bootstrap: Bootstrap, statistic: Statistic) -> list[str]:

@@ -103,7 +103,7 @@ class Agreement(_Coefficients):
     raters: Raters | None
     """The raters' agreement among themselves, if there are several."""
     worst: tuple[Point, ...]
-    """Up to ten items whose score and label are farthest apart, each stretched to run from 0 to 1."""
+    """Up to ten items whose score and label are over 0.25 apart, once each runs from 0 to 1. Widest first."""
     left_out: tuple[LeftOut, ...]
     """Every item that takes no part, with the reason."""
     notes: tuple[str, ...]

@@ -26,7 +26,7 @@ def read_delimited(
         text, delimiters = text[declared.end() - 1 :], declared[1]
     headers, seen = [], []
     for delimiter in delimiters:
-        for line, cells in islice(_records(text, delimiter, path, lenient=True), MAX_TITLE_ROWS + 1):
+        for line, _, cells in islice(_records(text, delimiter, path, lenient=True), MAX_TITLE_ROWS + 1):
             seen.append(cells)
             if is_header(cells, columns):
                 headers.append((len(cells) == 1, line, -len(cells), delimiter, cells))
@@ -37,13 +37,18 @@ def read_delimited(
     records = _records(text.split("\n", line - 1)[-1], delimiter, path, line=line)
     body = list(islice(records, 1, None))
     _refuse_ragged(path, header, body, delimiter)
-    return assemble(str(path), header, ((at, f"{path}, line {at}", cells) for at, cells in body), columns)
+    rows = ((at, _where(path, at, row), cells) for at, row, cells in body)
+    return assemble(str(path), header, rows, columns)
+
+
+def _where(path: Path, line: int, row: int) -> str:
+    return f"{path}, line {line}" + (f" (row {row} in a spreadsheet)" if row != line else "")
 
 
 def _records(
     text: str, delimiter: str, path: Path, *, line: int = 1, lenient: bool = False
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with its first line.
+) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row that is not blank, after its first line and its row, which differ once a cell has a break.
 
     The `csv` module is not used: it either swallows the rows after an unclosed quote or refuses
     `"classic" migraine`, and its limit on a cell's length is global to the process.
@@ -51,7 +56,7 @@ def _records(
     mark = re.escape(delimiter)
     field = re.compile(rf'(?: *"((?:[^"]++|"")*+)" *|([^{mark}\n]*+))({mark}|\n|\Z)')
     cells: list[str] = []
-    start, rows = line, 0
+    start, row, rows = line, line, 0
     for match in field.finditer(text):
         quoted, bare, ending = match.groups()
         if not lenient and bare and bare.lstrip(" ").startswith('"') and bare.count('"') % 2:
@@ -68,8 +73,8 @@ def _records(
             if not lenient:
                 check_size(f"{path}, line {start}", rows, cells)
             rows += 1
-            yield start, cells
-        cells, start = [], line
+            yield start, row, cells
+        cells, start, row = [], line, row + 1
 
 
 def _unguarded(cell: str) -> str:
@@ -77,12 +82,12 @@ def _unguarded(cell: str) -> str:
 
 
 def _refuse_ragged(
-    path: Path, header: Sequence[str], body: Sequence[tuple[int, list[str]]], delimiter: str
+    path: Path, header: Sequence[str], body: Sequence[tuple[int, int, list[str]]], delimiter: str
 ) -> None:
     named = max(index for index, name in enumerate(header) if name) + 1
     # Some programs end every row with a delimiter. One longer row among the rest has shifted instead.
-    alike = len({len(cells) for _, cells in body}) == 1
-    for line, cells in body:
+    alike = len({len(cells) for *_, cells in body}) == 1
+    for line, _, cells in body:
         padded = alike and len(cells) >= named and not any(cells[named:])
         if len(cells) == len(header) or len(cells) == named or padded:
             continue
