@@ -15,8 +15,8 @@ def test_a_ruled_line_leaves_the_answer_below_it():
 
 
 def test_two_long_tables_are_paired_in_full_without_judging_every_pair(monkeypatch):
-    judged, judge = [], findings._judge
-    monkeypatch.setattr(findings, "_judge", lambda *pair: judged.append(pair) or judge(*pair))
+    judged, judge = [], findings._likeness
+    monkeypatch.setattr(findings, "_likeness", lambda *pair: judged.append(pair) or judge(*pair))
     lines = [f"Sodium was {value} mmol." for value in range(100, 400)]
     score = Scorer().score(" ".join(lines), " ".join(reversed(lines)))
     assert (score.f1, len(score.matches)) == (1, len(lines))

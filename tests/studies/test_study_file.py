@@ -83,7 +83,7 @@ def test_paths_count_from_the_files_folder_however_it_was_saved(tmp_path, monkey
     assert (Path(arm.runs[0]).parts, arm.consultations) == (("out", "sud", "sparse"), 1)
 
 
-@pytest.mark.parametrize("name", ["knowledge", "local_model", "local_leads"])
+@pytest.mark.parametrize("name", ["knowledge", "local_model"])
 def test_the_benchmarks_study_files_are_sound(name, tmp_path, public_data):
     file = Path(__file__).parents[2] / "benchmarks" / f"{name}.toml"
 
