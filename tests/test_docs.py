@@ -76,7 +76,7 @@ def test_the_commands_run(page, command_here, tmp_path, request):
 def test_every_option_that_is_named_exists(page):
     shipped = typer.main.get_command(app).commands.values()
     known = {name for command in shipped for one in command.params for name in one.opts + one.secondary_opts}
-    text = re.sub(r"^(?:pip|python) .*|`python [^`]*`", "", PAGES[page], flags=re.M)
+    text = re.sub(r"^(?:pip|python) .*|`(?:python )?[\w/]+\.py [^`]*`", "", PAGES[page], flags=re.M)
 
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)) - known - {"--help"} == set()
 
