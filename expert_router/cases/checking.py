@@ -11,6 +11,7 @@ from pydantic import Field
 
 from expert_router.cases.identifiers import identifiers_in, in_words
 from expert_router.cases.loading import CaseSource, read_selection
+from expert_router.cases.readers.alternatives import written_reference
 from expert_router.cases.readers.answers import looks_like_answer, reference_heading_rank
 from expert_router.cases.readers.headings import words_of
 from expert_router.cases.readers.loaded import LoadedCases
@@ -31,7 +32,7 @@ from expert_router.core.case import (
 from expert_router.core.errors import InputError
 from expert_router.core.records import Record, with_fields_in_help
 from expert_router.files.images import check_image
-from expert_router.files.tables import listed
+from expert_router.files.tables import and_more, listed
 from expert_router.text.language import seems_foreign
 
 _BYTES_A_TOKEN = 4
@@ -85,7 +86,7 @@ class CaseCheck(Record):
             **Counter(f"flagged {flag!r}" for case in self.cases for flag in case.flags),
             f"tokens, roughly: {median(sizes):,.0f} in the median case, {max(sizes):,} at most": sum(sizes),
         }
-        references = {" || ".join(accepted_names(c.reference)): None for c in self.cases if c.reference}
+        references = {written_reference(c.reference): None for c in self.cases if c.reference}
         lines = [
             f"Read as {self.form}.",
             *(f"  {heading:<{width}}  {use}" for heading, use in self.read_as.items()),
@@ -275,7 +276,7 @@ def _is_garbled(case: Case) -> bool:
 
 def _merged_labels(loaded: LoadedCases) -> list[tuple[str, str]]:
     told = [f"{label!r} under {above!r}" for label, above in islice(loaded.merged.items(), _MOST_LABELS)]
-    more = f" and {len(loaded.merged) - len(told):,} more" * (len(loaded.merged) > len(told))
+    more = and_more(len(loaded.merged) - len(told))
     sentence = (
         f"Some labels are not known headings, so they stay in the section above: {', '.join(told)}{more}. "
         'In a note, --stage "tests+=HEADING" moves one.'

@@ -9,7 +9,7 @@ import typer
 
 from expert_router.cli import options
 from expert_router.cli.terminal import say
-from expert_router.core.case import Case, accepted_names
+from expert_router.core.case import Case
 from expert_router.core.errors import InputError
 from expert_router.report.text import plain
 
@@ -81,7 +81,9 @@ def cases(
 
 
 def _print_references(cases: Sequence[Case]) -> None:
-    lines = (f"  {case.id}: {' || '.join(accepted_names(case.reference)) or '(none)'}" for case in cases)
+    from expert_router.cases.readers.alternatives import written_reference
+
+    lines = (f"  {case.id}: {written_reference(case.reference) or '(none)'}" for case in cases)
     print(plain("\n".join(["", "Every reference:", *lines])))
 
 

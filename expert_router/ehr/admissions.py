@@ -38,6 +38,7 @@ from expert_router.ehr.lines import (
     when,
 )
 from expert_router.ehr.view import KNOWN_AT, PatientView
+from expert_router.files.tables import and_more
 from expert_router.knowledge.drugs import generic_name
 
 MOST_ADMISSIONS = 20_000
@@ -75,7 +76,7 @@ def read_database(folder: Path, naming: ReadOptions, selection: Selection) -> Lo
     cases = list(islice(admission_cases(database, patients, left_out), limit))
     sentences = [f"skipped the table {name} ({why})." for name, why in database.skipped.items()]
     if left_out:
-        more = f" and {len(left_out) - 5:,} more" if len(left_out) > 5 else ""
+        more = and_more(len(left_out) - 5)
         sentences.append(f"skipped {', '.join(left_out[:5])}{more}.")
     used = {table: topic for topic, tables in TOPICS.items() for table in tables if table in database.tables}
     return LoadedCases("MIMIC-IV tables", cases, used, remarks=[("ignored", text) for text in sentences])

@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.table import Table
 
-from expert_router.core.case import accepted_names
+from expert_router.cases.readers.alternatives import written_reference
 from expert_router.eval.agreement.results import COEFFICIENTS, Agreement
 from expert_router.report.grading_table import p_text, text_table
 from expert_router.report.text import plain
@@ -55,7 +55,7 @@ def _worst(agreement: Agreement) -> Table:
             if agreement.scale and point.label.is_integer()
             else f"{point.label:.3g}"
         )
-        reference = " || ".join(accepted_names(point.reference))
+        reference = written_reference(point.reference)
         texts = (point.id, f"{point.score:.2f}", label, _excerpt(point.prediction), _excerpt(reference))
         table.add_row(*map(plain, texts))
     return table

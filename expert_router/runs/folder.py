@@ -26,6 +26,7 @@ from expert_router.core.errors import InputError, StorageError
 from expert_router.core.records import first_fault
 from expert_router.core.results import OK, Result, is_incomplete
 from expert_router.files.storage import atomic_file, refuse_newer, unused_name
+from expert_router.files.tables import and_more
 from expert_router.runs.corrections import CORRECTIONS_FORMAT, Correction, CorrectionsFile, corrected, latest
 from expert_router.runs.info import FORMAT_VERSION, RunInfo
 
@@ -183,7 +184,7 @@ class RunFolder:
         with atomic_file(self.results_file) as kept, atomic_file(aside) as moved:
             for number, line in enumerate(self._whole_lines(), 1):
                 (moved if number in damaged else kept).write(line)
-        lines = f"Line {min(damaged)}" + f" and {len(damaged) - 1:,} more" * (len(damaged) > 1)
+        lines = f"Line {min(damaged)}{and_more(len(damaged) - 1)}"
         warnings.warn(
             f"{lines} of {self.results_file} could not be read. What was damaged is now in {aside.name}, and "
             "is worked out again.",

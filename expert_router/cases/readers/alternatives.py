@@ -4,12 +4,17 @@ import ast
 import json
 import re
 
-from expert_router.core.case import MAX_REFERENCE_CHARACTERS, Reference
+from expert_router.core.case import MAX_REFERENCE_CHARACTERS, Reference, accepted_names
 from expert_router.core.errors import InputError
 
 ALTERNATIVES = "||"
 
 _OPENS_LIKE_A_LIST = re.compile(r"""\[\s*(?:["'\]{\[]|null\b)""")
+
+
+def written_reference(reference: Reference | None) -> str:
+    """As one would write it in a cell; empty if there is none."""
+    return f" {ALTERNATIVES} ".join(accepted_names(reference))
 
 
 def read_reference(text: str, where: str) -> Reference | None:

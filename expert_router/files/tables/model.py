@@ -103,4 +103,9 @@ def tidy(text: str) -> str:
 def listed(names: Iterable[str], most: int = 10) -> str:
     every = list(names)
     shown = ", ".join(repr(name if len(name) <= 60 else name[:59] + "…") for name in every[:most])
-    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")
+    return shown + and_more(len(every) - most)
+
+
+def and_more(count: int) -> str:
+    """The end of a list that was cut short by so many."""
+    return f" and {count:,} more" if count > 0 else ""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from expert_router.cases.readers.alternatives import ALTERNATIVES
-from expert_router.core.case import Decision, accepted_names
+from expert_router.cases.readers.alternatives import written_reference
+from expert_router.core.case import Decision
 from expert_router.core.results import Result
 from expert_router.tasks.conclusion import unframed
 
@@ -16,7 +16,7 @@ def answer_cells(result: Result, *, is_shared: bool) -> dict[str, str]:
     Those would show whether a chair was called. ClinFEScore still reads the whole conclusion.
     """
     return {
-        "reference": f" {ALTERNATIVES} ".join(accepted_names(result.reference)),
+        "reference": written_reference(result.reference),
         "diagnosis": result.diagnosis,
         "conclusion": unframed(result) if is_shared else result.conclusion,
         PLAN: "\n".join(f"{s.name}: {_decided(d)}" for s in result.stages for d in s.decisions),
